@@ -1,0 +1,29 @@
+"""Errors whose message a user can act on. Each front end turns them into a notice in one place."""
+
+
+class TokenloupeError(Exception):
+    """The base of every error that tokenloupe raises on purpose."""
+
+
+class TokenizerError(TokenloupeError):
+    """A tokenizer cannot be found, read or run."""
+
+
+class HubError(TokenloupeError):
+    """The Hub did not hand over a file."""
+
+
+class CorpusError(TokenloupeError):
+    """A text file cannot be read, or lacks what was asked of it."""
+
+
+class OptionError(TokenloupeError):
+    """An option, a catalog or a recipe holds a value that cannot work."""
+
+
+class LimitError(TokenloupeError):
+    """An input is past a stated limit."""
+
+
+class WorkerError(TokenloupeError):
+    """A job was stopped: it was cancelled, ran too long, or crashed its worker."""

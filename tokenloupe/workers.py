@@ -1,0 +1,89 @@
+"""The one way to run work that can hang or abort: a killable process with time and memory caps."""
+
+import multiprocessing
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
+
+from pebble import ProcessExpired, ProcessPool
+
+from .errors import WorkerError
+from .limits import MB
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Job(Generic[T]):
+    future: Future[T]
+    what: str
+    seconds: int | None
+
+    def finished(self, within: float) -> bool:
+        wait([self.future], timeout=within)
+        return self.future.done()
+
+    def cancel(self) -> None:
+        self.future.cancel()
+
+    def result(self) -> T:
+        try:
+            return self.future.result()
+        except CancelledError:
+            raise WorkerError(f"{self.what} was cancelled.") from None
+        except TimeoutError:
+            raise WorkerError(f"{self.what} took over {self.seconds:,} seconds and was stopped.") from None
+        except (ProcessExpired, BrokenProcessPool, MemoryError):
+            raise WorkerError(f"{self.what} crashed or ran out of memory, and was stopped.") from None
+
+
+class Workers:
+    """A pool that starts on first use. With `fresh`, each job has a new process, which frees its memory."""
+
+    def __init__(self, count: int, memory_mb: int | None = None, *, fresh: bool = False) -> None:
+        self._count, self._memory_mb, self._fresh = count, memory_mb, fresh
+        self._pool: ProcessPool | None = None
+        self._lock = threading.Lock()
+
+    def submit(self, work: Callable[[], T], *, what: str, seconds: int | None) -> Job[T]:
+        with self._lock:
+            if self._pool is None or not self._pool.active:
+                self._pool = ProcessPool(
+                    max_workers=self._count,
+                    max_tasks=1 if self._fresh else 0,
+                    initializer=_restrain,
+                    initargs=[self._memory_mb],
+                    # Forking a process that has threads can deadlock the child.
+                    context=multiprocessing.get_context("spawn"),
+                )
+            future = self._pool.schedule(work, timeout=seconds)
+        return Job(cast(Future[T], future), what, seconds)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._pool is not None:
+                self._pool.stop()
+                self._pool.join()
+                self._pool = None
+
+
+def _restrain(memory_mb: int | None) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        os.nice(5)  # People who are typing come first.
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if memory_mb is not None:
+            resource.setrlimit(resource.RLIMIT_DATA, (memory_mb * MB, memory_mb * MB))
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
