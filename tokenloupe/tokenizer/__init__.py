@@ -1,0 +1,1 @@
+"""The one tokenizer object that every source yields."""

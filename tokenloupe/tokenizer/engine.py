@@ -1,0 +1,153 @@
+"""A loaded tokenizer. Encoding and decoding go through here, with padding, truncation and dropout off."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+
+import tokenizers
+from tokenizers import models
+
+from ..errors import TokenizerError, TokenloupeError
+from . import pipeline
+from .spelling import BYTE_CHARACTERS, BYTE_TOKENS, Spelling
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+DROPPED = "\0dropped\0"
+
+# Resident memory for each entry of the vocabulary, rounded up from xlm-roberta and gpt2.
+_BYTES_PER_UNIGRAM, _BYTES_PER_OTHER = 1_200, 700
+
+
+def encodable(text: str) -> str:
+    """`text` with U+FFFD for each lone surrogate, which UTF-8 cannot hold. The length stays."""
+    return _SURROGATE.sub("\ufffd", text)
+
+
+@contextmanager
+def failing_as(message: str) -> Iterator[None]:
+    """Turn the Rust library's errors, which are bare Exceptions or panics, into ours."""
+    try:
+        yield
+    except (TokenloupeError, MemoryError):
+        raise
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        raise TokenizerError(f"{message}: {' '.join(str(error).split())[:200]}") from None
+
+
+class Engine:
+    def __init__(self, definition_json: str, label: str) -> None:
+        with failing_as(f"{label} is not a valid tokenizer"):
+            definition = json.loads(definition_json)
+            self.backend = backend = tokenizers.Tokenizer.from_str(definition_json)
+            backend.no_padding()
+            backend.no_truncation()
+            self.model_type = type(backend.model).__name__
+            if self.model_type == "BPE":
+                backend.model.dropout = None
+            self.start_ids, self.end_ids = _wrapping_ids(backend)
+            # Post-processors trim spaces from offsets. All else that they do is add the ids above.
+            backend.post_processor = None
+
+        model = definition["model"]
+        self.size: int = backend.get_vocab_size()
+        self.added = backend.get_added_tokens_decoder()
+        self.special_ids = frozenset(id_ for id_, token in self.added.items() if token.special)
+        unknown = model.get("unk_token")
+        self.unknown_id: int | None = backend.token_to_id(unknown) if unknown else model.get("unk_id")
+        self.spelling = Spelling(
+            byte_level=pipeline.is_byte_level(definition),
+            byte_fallback=bool(model.get("byte_fallback")),
+            space_marker=pipeline.space_marker(definition),
+            prefix=model.get("continuing_subword_prefix") or "",
+            suffix=model.get("end_of_word_suffix") or "",
+        )
+        self.pre_tokenizer_drops = pipeline.pre_tokenizer_drops_text(definition)
+        self.model_drops = self.model_type == "BPE" and not unknown and not self._covers_every_byte()
+        self.precompiled = any(step.get("type") == "Precompiled" for step in pipeline.input_steps(definition))
+        self.estimated_bytes = self.size * (
+            _BYTES_PER_UNIGRAM if self.model_type == "Unigram" else _BYTES_PER_OTHER
+        )
+        self._bytes: dict[int, bytes] = {}
+        self._variants = {(False, False): backend}
+
+    def encode(
+        self, texts: Sequence[str], *, offsets: bool, plain: bool = False, unmerged: bool = False
+    ) -> list[tokenizers.Encoding]:
+        """With `plain`, special tokens are ordinary text.
+
+        With `unmerged`, a BPE makes no merges, and gives `DROPPED` for each symbol that it would skip.
+        """
+        with failing_as("The tokenizer failed on this text"):
+            backend = self._variant(plain, unmerged)
+            # Only the batch calls release the GIL.
+            encode = backend.encode_batch if offsets else backend.encode_batch_fast
+            return list(encode([encodable(text) for text in texts], add_special_tokens=False))
+
+    def decode(self, sequences: Sequence[Sequence[int]]) -> list[str]:
+        with failing_as("The tokenizer failed to decode"):
+            return list(self.backend.decode_batch(sequences, skip_special_tokens=False))
+
+    def normalise(self, text: str) -> str:
+        normaliser = self.backend.normalizer
+        with failing_as("The tokenizer failed on this text"):
+            return str(normaliser.normalize_str(encodable(text))) if normaliser else text
+
+    def raw(self, id_: int) -> str:
+        return self.backend.id_to_token(id_) or ""
+
+    def bytes_of(self, id_: int) -> bytes:
+        if (known := self._bytes.get(id_)) is None:
+            added = self.added.get(id_)
+            known = added.content.encode() if added else self.spelling.to_bytes(self.raw(id_))
+            self._bytes[id_] = known
+        return known
+
+    def missing_bytes(self) -> list[int]:
+        """The bytes that have no token, in a tokenizer that is meant to have one for each."""
+        if not (self.spelling.byte_level or self.spelling.byte_fallback):
+            return []
+        tokens = BYTE_CHARACTERS if self.spelling.byte_level else BYTE_TOKENS
+        return [byte for byte, token in enumerate(tokens) if self.backend.model.token_to_id(token) is None]
+
+    def _covers_every_byte(self) -> bool:
+        spelling = self.spelling
+        by_bytes = spelling.byte_fallback or (spelling.byte_level and not spelling.prefix + spelling.suffix)
+        return by_bytes and not self.missing_bytes()
+
+    def _variant(self, plain: bool, unmerged: bool) -> tokenizers.Tokenizer:
+        # Threads share the backend, so a switch is a second backend and never a changed setting.
+        if (plain, unmerged) not in self._variants:
+            variant = tokenizers.Tokenizer(self._unmerged_model if unmerged else self.backend.model)
+            variant.normalizer = self.backend.normalizer
+            variant.pre_tokenizer = self.backend.pre_tokenizer
+            variant.add_tokens([token for _, token in sorted(self.added.items())])
+            variant.encode_special_tokens = plain
+            self._variants[plain, unmerged] = variant
+        return self._variants[plain, unmerged]
+
+    @cached_property
+    def _unmerged_model(self) -> models.BPE:
+        spelling = self.spelling
+        vocabulary = self.backend.get_vocab(with_added_tokens=False)
+        symbols = [DROPPED, *(token for token in vocabulary if spelling.symbols(token) == 1)]
+        return models.BPE(
+            {symbol: id_ for id_, symbol in enumerate(symbols)},
+            [],
+            unk_token=DROPPED,
+            continuing_subword_prefix=spelling.prefix,
+            end_of_word_suffix=spelling.suffix,
+            byte_fallback=spelling.byte_fallback,
+        )
+
+
+def _wrapping_ids(backend: tokenizers.Tokenizer) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The ids that the post-processor puts before and after a text."""
+    probe = tokenizers.Tokenizer(models.WordLevel({"x": 0}, unk_token="x"))
+    probe.post_processor = backend.post_processor
+    encoding = probe.encode("x")
+    at = encoding.special_tokens_mask.index(0)
+    return tuple(encoding.ids[:at]), tuple(encoding.ids[at + 1 :])

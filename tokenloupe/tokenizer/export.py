@@ -1,0 +1,63 @@
+"""Write any tokenizer as a Hugging Face tokenizer folder."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from .tokenizer import Definition
+
+# Many repositories leave the roles to their tokenizer class, so the usual spellings stand in.
+_USUAL = {
+    "bos": ("<s>", "<bos>", "<|begin_of_text|>", "<|startoftext|>"),
+    "eos": ("</s>", "<eos>", "<|end_of_text|>", "<|endoftext|>"),
+    "unk": ("<unk>", "[UNK]"),
+    "pad": ("<pad>", "[PAD]", "<|pad|>"),
+    "mask": ("<mask>", "[MASK]"),
+    "cls": ("[CLS]",),
+    "sep": ("[SEP]",),
+}
+_CARRIED_OVER = ("model_max_length", "padding_side", "truncation_side", "model_input_names")
+
+
+def special_roles(definition: Definition) -> dict[str, str]:
+    """From a role such as `eos` to its token."""
+    parsed = json.loads(definition.json)
+    added = {token["content"] for token in parsed.get("added_tokens") or []}
+    roles = {}
+    for role, usual in _USUAL.items():
+        stated = definition.config.get(
+            f"{role}_token", next((token for token in usual if token in added), None)
+        )
+        token = stated.get("content") if isinstance(stated, dict) else stated
+        # Naming a token that is not there would make transformers add it.
+        if isinstance(token, str) and token in added:
+            roles[role] = token
+    return roles
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+
+
+def write_text(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def write_folder(definition: Definition, folder: Path) -> None:
+    """There is no config.json and the class is the generic one, so `AutoTokenizer` runs the file as it is."""
+    roles = {f"{role}_token": token for role, token in special_roles(definition).items()}
+    config: dict[str, Any] = {
+        "tokenizer_class": "PreTrainedTokenizerFast",
+        "clean_up_tokenization_spaces": False,
+    }
+    config |= roles | {key: definition.config[key] for key in _CARRIED_OVER if key in definition.config}
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "chat_template.jinja").unlink(missing_ok=True)
+    template = definition.config.get("chat_template")
+    if isinstance(template, str):
+        write_text(folder / "chat_template.jinja", template)
+    elif template:
+        config["chat_template"] = template  # Several named templates.
+    write_text(folder / "tokenizer.json", definition.json)
+    write_json(folder / "tokenizer_config.json", config)
+    write_json(folder / "special_tokens_map.json", roles)
