@@ -1,0 +1,1 @@
+"""Texts to measure or train on: the bundled one and users' files."""

@@ -1,0 +1,55 @@
+"""What a text's script says about it."""
+
+from collections import Counter
+
+import regex
+
+_UNSPACED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Yi}\p{Javanese}"
+    r"\p{Balinese}\p{Tai_Tham}\p{Tai_Le}\p{New_Tai_Lue}\p{Tai_Viet}]"
+)
+_LETTER = regex.compile(r"[\p{L}\p{M}]")
+_ETHIOPIC_WORDSPACE = "፡"
+_SAMPLE_CHARACTERS = 20_000
+
+
+def count_words(text: str) -> tuple[int, int]:
+    """The runs between whitespace, and the characters in them."""
+    words = text.split()
+    return len(words), sum(map(len, words))
+
+
+def written_with_spaces(text: str) -> bool:
+    """False where counting runs between whitespace would count phrases, as in Chinese or Thai."""
+    sample = _sample(text)
+    if sample.isascii():
+        return True
+    if sample.count(_ETHIOPIC_WORDSPACE) > sample.count(" "):
+        return False
+    return len(_UNSPACED.findall(sample)) <= len(_LETTER.findall(sample)) / 3
+
+
+def script_of(text: str) -> str | None:
+    """The ISO 15924 code of the script that most letters of `text` are in."""
+    from fontTools.unicodedata import script
+
+    counts: Counter[str] = Counter()
+    for character, count in Counter(_sample(text)).items():
+        if character.isalpha():
+            counts[script(character)] += count
+    del counts["Zyyy"]
+    if not counts:
+        return None
+    main = counts.most_common(1)[0][0]
+    kana = counts["Hira"] + counts["Kana"]
+    return "Jpan" if main in ("Hani", "Hira", "Kana") and kana > counts["Hani"] / 10 else main
+
+
+def script_name(code: str) -> str:
+    from fontTools.unicodedata import script_name as name
+
+    return str(name(code, default={"Jpan": "Japanese"}.get(code, code)))
+
+
+def _sample(text: str) -> str:
+    return text[:: len(text) // _SAMPLE_CHARACTERS + 1]

@@ -1,0 +1,39 @@
+"""The bundled corpus: articles 1-30 of the Universal Declaration of Human Rights."""
+
+import csv
+from functools import cache, partial
+from pathlib import Path
+
+from .corpus import Corpus
+from .languages import Language
+
+FOLDER = Path(__file__).parent / "udhr_data"
+CAVEAT = (
+    "The bundled text is one short legal document, the Universal Declaration of Human Rights. "
+    "Everyday text can rank differently, so confirm a result on a corpus of your own."
+)
+_DEFAULT_CODES = (
+    *("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn", "deu_Latn", "kab_Latn", "gax_Latn"),
+    *("rus_Cyrl", "arb_Arab", "hin_Deva", "cmn_Hans", "amh_Ethi"),
+)
+
+
+@cache
+def bundled_corpus() -> Corpus:
+    with (FOLDER / "index.tsv").open(encoding="utf-8", newline="") as index:
+        languages = tuple(
+            Language(
+                row["code"],
+                row["name"],
+                row["own_name"],
+                float(row["latitude"]) if row["latitude"] else None,
+                float(row["longitude"]) if row["longitude"] else None,
+            )
+            for row in csv.DictReader(index, delimiter="\t")
+        )
+    readers = {language.code: partial(_articles, language.code) for language in languages}
+    return Corpus("UDHR", languages, readers, notes=(CAVEAT,), default_codes=_DEFAULT_CODES)
+
+
+def _articles(code: str) -> list[str]:
+    return (FOLDER / f"{code}.txt").read_text(encoding="utf-8").split("\n")[:-1]
