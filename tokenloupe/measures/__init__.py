@@ -1,0 +1,1 @@
+"""What a corpus costs under a tokenizer."""

@@ -1,0 +1,116 @@
+"""From the tallies of one language to its rows: ratios of sums, their intervals, and the ranking."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..segments.split import RANKABLE_LOST_SHARE
+from .bootstrap import Floats, Interval, interval, ratio_interval, resampled_sums
+from .profile import Profile
+from .results import Row, Verdict
+from .tally import Tally
+
+Counted = tuple[Profile, Mapping[str, Tally]]
+"""One language's text, and its tally under each tokenizer."""
+
+
+def language_rows(
+    code: str, counted: Counted, reference: Counted | None, baseline: str | None, context: int
+) -> list[Row]:
+    text, tallies = counted
+    present = text.characters > 0
+    characters = int(text.characters.sum())
+    words = None if text.words is None else int(text.words.sum())
+    totals = {name: int(tally.tokens.sum()) for name, tally in tallies.items()}
+    rankable = {name: _is_rankable(text, tally) for name, tally in tallies.items()}
+
+    series = [text.characters, text.characters if text.words is None else text.words]
+    series += [tally.tokens for tally in tallies.values()]
+    sums = resampled_sums(np.array(series, dtype=np.float64)[:, present])
+    drawn = {} if sums is None else dict(zip(tallies, sums[2:], strict=True))
+    contenders = {name: total for name, total in totals.items() if rankable[name]}
+    ties = _ties(contenders, drawn)
+
+    rows = []
+    for name, tally in tallies.items():
+        tokens = totals[name]
+        premium, premium_interval = _premium(name, counted, reference)
+        rows.append(
+            Row(
+                tokenizer=name,
+                language=code,
+                tokens=tokens,
+                characters=characters,
+                words=words,
+                chars_per_token=_ratio(characters, tokens),
+                chars_per_token_interval=None if sums is None else ratio_interval(sums[0], drawn[name]),
+                bytes_per_token=_ratio(text.bytes, tokens),
+                tokens_per_word=_ratio(tokens, words),
+                tokens_per_word_interval=(
+                    None if sums is None or words is None else ratio_interval(drawn[name], sums[1])
+                ),
+                whole_words=_ratio(tally.whole_words, words),
+                premium=premium,
+                premium_interval=premium_interval,
+                saving=_ratio(totals[baseline], tokens) if baseline else None,
+                saving_interval=ratio_interval(drawn[baseline], drawn[name]) if baseline and drawn else None,
+                words_per_context=_ratio(words and words * context, tokens),
+                lost_characters=tally.lost_characters,
+                lost_share=_lost_share(text, tally),
+                round_trip_rate=_ratio(tally.round_trips, int(present.sum())),
+                vocabulary_used=tally.distinct_tokens / max(tally.vocabulary_size, 1),
+                renyi_efficiency=tally.renyi_efficiency,
+                rankable=rankable[name],
+                premium_rankable=rankable[name]
+                and (reference is None or _is_rankable(reference[0], reference[1][name])),
+                saving_rankable=rankable[name] and (baseline is None or rankable[baseline]),
+                rank=1 + sum(other < tokens for other in contenders.values()) if rankable[name] else None,
+                verdict=_verdict(name, contenders, ties) if len(tallies) > 1 else None,
+                too_close_to=ties.get(name, ()),
+            )
+        )
+    return rows
+
+
+def _ratio(above: float | None, below: float | None) -> float | None:
+    return above / below if above is not None and below else None
+
+
+def _lost_share(text: Profile, tally: Tally) -> float:
+    return tally.lost_characters / max(text.non_space_characters, 1)
+
+
+def _is_rankable(text: Profile, tally: Tally) -> bool:
+    # No tokens at all means that a normaliser deleted the text, which must not count as cheap.
+    return _lost_share(text, tally) <= RANKABLE_LOST_SHARE and bool(tally.tokens.any())
+
+
+def _premium(name: str, counted: Counted, reference: Counted | None) -> tuple[float | None, Interval | None]:
+    if reference is None:
+        return None, None
+    shared = (counted[0].characters > 0) & (reference[0].characters > 0)
+    series = np.array([counted[1][name].tokens, reference[1][name].tokens], dtype=np.float64)[:, shared]
+    sums = resampled_sums(series)
+    premium = _ratio(float(series[0].sum()), float(series[1].sum()))
+    return premium, None if sums is None else ratio_interval(sums[0], sums[1])
+
+
+def _ties(contenders: Mapping[str, int], drawn: Mapping[str, Floats]) -> dict[str, tuple[str, ...]]:
+    def too_close(one: str, other: str) -> bool:
+        # A single unit gives no interval, so it cannot tell any two apart.
+        bounds = interval(drawn[one] - drawn[other]) if drawn else None
+        return bounds is None or bounds[0] <= 0 <= bounds[1]
+
+    return {
+        name: tuple(other for other in contenders if other != name and too_close(name, other))
+        for name in contenders
+    }
+
+
+def _verdict(name: str, contenders: Mapping[str, int], ties: Mapping[str, tuple[str, ...]]) -> Verdict | None:
+    if name not in contenders:
+        return None
+    leader = min(contenders, key=contenders.__getitem__)
+    if name == leader:
+        return "too close to call" if ties[leader] else "best"
+    return "too close to call" if name in ties[leader] else None

@@ -1,0 +1,174 @@
+"""Cut one text into segments: the shortest runs of whole graphemes that hold whole tokens."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Literal
+
+from ..corpora.scripts import count_words, written_with_spaces
+from ..tokenizer.engine import Engine
+from ..tokenizer.tokenizer import Tokenizer, engine_of
+from .alignment import Alignment, Span, align
+from .graphemes import graphemes
+
+RANKABLE_LOST_SHARE = 0.01
+
+Kind = Literal["text", "special", "inserted", "unknown", "dropped", "skipped"]
+"""`inserted` has tokens but no text. `skipped` has text but no tokens, yet nothing is lost."""
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    raw: str
+    """As the vocabulary spells it, such as `Ġkite`."""
+    bytes: bytes
+
+
+@dataclass(frozen=True)
+class Segment:
+    text: str
+    start: int
+    tokens: tuple[Token, ...]
+    kind: Kind
+    lost_characters: int = 0
+    read_as: str | None = None
+    """What the normaliser made of the text, where that differs."""
+
+    @property
+    def ids(self) -> tuple[int, ...]:
+        return tuple(token.id for token in self.tokens)
+
+
+@dataclass(frozen=True)
+class Split:
+    tokenizer: str
+    ids: tuple[int, ...]
+    segments: tuple[Segment, ...]
+    characters: int
+    words: int | None
+    lost_characters: int
+    lost_share: float
+    round_trip: bool
+    adds_space: bool
+    """Decoding puts a space in front of the text, which `round_trip` allows."""
+    is_nfc: bool
+
+    @property
+    def chars_per_token(self) -> float | None:
+        return self.characters / len(self.ids) if self.ids and self.words != 0 else None
+
+    @property
+    def tokens_per_word(self) -> float | None:
+        return len(self.ids) / self.words if self.ids and self.words else None
+
+    @property
+    def rankable(self) -> bool:
+        return self.lost_share <= RANKABLE_LOST_SHARE
+
+
+def comes_back(text: str, decoded: str) -> bool:
+    """A tokenizer that starts every text with a space, as Silbe does, still gives the text back."""
+    return decoded in (text, " " + text)
+
+
+def split(tokenizer: Tokenizer, text: str, *, bos_eos: bool = False, specials_as_text: bool = False) -> Split:
+    """Cut `text`. The segments rejoin to it exactly, and hold every id once, in order.
+
+    `bos_eos` adds the tokens that the tokenizer wraps a text in. With `specials_as_text`, a typed
+    `<|endoftext|>` is ordinary text and not a control token.
+    """
+    return split_window(tokenizer, text, range(len(text)), bos_eos, specials_as_text)
+
+
+def split_window(
+    tokenizer: Tokenizer, text: str, window: range, bos_eos: bool, specials_as_text: bool
+) -> Split:
+    """Count the whole of `text`, but keep only the segments that start inside `window`."""
+    engine = engine_of(tokenizer)
+    alignment = align(engine, [text], plain=specials_as_text)[0]
+    at_end = window.stop >= len(text)
+    segments = [
+        _segment(engine, text, alignment, characters, tokens)
+        for characters, tokens in _runs(text, alignment.spans)
+        if characters.start in window or (at_end and characters.start == len(text))
+    ]
+    before, after = (engine.start_ids, engine.end_ids) if bos_eos else ((), ())
+    if window.start == 0:
+        segments[:0] = [Segment("", 0, (_token(engine, id_),), "special") for id_ in before]
+    if at_end:
+        segments += [Segment("", len(text), (_token(engine, id_),), "special") for id_ in after]
+
+    decoded = engine.decode([alignment.ids])[0]
+    words, letters = count_words(text)
+    return Split(
+        tokenizer=tokenizer.name,
+        ids=(*before, *alignment.ids, *after),
+        segments=tuple(segments),
+        characters=len(text),
+        words=words if written_with_spaces(text) else None,
+        lost_characters=len(alignment.lost),
+        lost_share=len(alignment.lost) / letters if letters else 0.0,
+        round_trip=comes_back(text, decoded),
+        adds_space=decoded == " " + text,
+        is_nfc=unicodedata.is_normalized("NFC", text),
+    )
+
+
+def _runs(text: str, spans: list[Span]) -> Iterator[tuple[range, range]]:
+    """Pairs of characters and tokens that partition both, whatever order the spans come in."""
+    floor, ceiling = _grapheme_edges(text)
+    starts = [floor[start] for start, _ in spans]
+    earliest_from = [*accumulate(reversed(starts), min)][::-1]
+    done, reach, first = 0, 0, 0
+    for index, (_, end) in enumerate(spans):
+        if index == first and earliest_from[index] > done:
+            yield from _gaps(text, done, earliest_from[index], index)
+            done = earliest_from[index]
+        reach = max(reach, done, ceiling[end])
+        if index + 1 == len(spans) or earliest_from[index + 1] >= reach:
+            yield range(done, reach), range(first, index + 1)
+            done, first = reach, index + 1
+    yield from _gaps(text, done, len(text), len(spans))
+
+
+def _gaps(text: str, start: int, end: int, token: int) -> Iterator[tuple[range, range]]:
+    for grapheme in graphemes(text[start:end]):
+        yield range(start, start + len(grapheme)), range(token, token)
+        start += len(grapheme)
+
+
+def _grapheme_edges(text: str) -> tuple[list[int], list[int]]:
+    """For each position, the nearest grapheme boundary at or before it, and at or after it."""
+    floor = list(range(len(text) + 1))
+    ceiling = floor.copy()
+    start = 0
+    for grapheme in graphemes(text):
+        end = start + len(grapheme)
+        for inside in range(start + 1, end):
+            floor[inside], ceiling[inside] = start, end
+        start = end
+    return floor, ceiling
+
+
+def _token(engine: Engine, id_: int) -> Token:
+    return Token(id_, engine.raw(id_), engine.bytes_of(id_))
+
+
+def _segment(engine: Engine, text: str, alignment: Alignment, characters: range, indices: range) -> Segment:
+    own = text[characters.start : characters.stop]
+    ids = alignment.ids[indices.start : indices.stop]
+    tokens = tuple(_token(engine, id_) for id_ in ids)
+    if lost := len(alignment.lost.intersection(characters)):
+        return Segment(
+            own, characters.start, tokens, "unknown" if engine.unknown_id in ids else "dropped", lost
+        )
+    if not own:
+        return Segment(own, characters.start, tokens, "inserted")
+    if not ids:
+        return Segment(own, characters.start, tokens, "skipped", read_as=None if own == " " else "")
+    if engine.special_ids.intersection(ids):
+        return Segment(own, characters.start, tokens, "special")
+    read = b"".join(token.bytes for token in tokens).decode(errors="replace")
+    return Segment(own, characters.start, tokens, "text", read_as=None if comes_back(own, read) else read)
