@@ -1,0 +1,177 @@
+"""Train a BPE at one or more sizes, write each, check it, and score it on text that it never saw."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from tokenizers import models
+
+from ..corpora.alphabets import find_alphabet, require_alphabet
+from ..corpora.corpus import Corpus
+from ..corpora.reader import Text
+from ..measures.compare import compare
+from ..measures.results import Comparison
+from ..measures.sizing import embedding_share
+from ..segments.split import split
+from ..sources.load import from_path
+from ..tokenizer.engine import Engine
+from ..tokenizer.export import write_folder, write_text
+from ..tokenizer.spelling import BYTE_CHARACTERS
+from ..tokenizer.tokenizer import Tokenizer
+from .checks import SAMPLE_TEXTS, Check, check_alphabet, check_reloading, check_round_trip, check_special_ids
+from .learn import learn, trainable
+from .partition import Partition, TextSummary, partition
+from .pipeline import assemble
+from .progress import report
+from .recipe import Recipe
+from .vocabulary import Built, build, check_sizes, special_ids
+
+
+@dataclass(frozen=True)
+class Trained:
+    tokenizer: Tokenizer
+    folder: Path
+    asked_size: int
+    size: int
+    embedding_share: float
+    checks: tuple[Check, ...]
+    probes: Mapping[str, tuple[tuple[str, ...], int]]
+    """Each probe word's pieces, and its number of tokens."""
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Training:
+    recipe: Recipe
+    corpus: tuple[TextSummary, ...]
+    results: tuple[Trained, ...]
+    comparison: Comparison | None
+    """On held-out text, beside the baselines. None when nothing was held out."""
+    notes: tuple[str, ...]
+
+
+def check_recipe(recipe: Recipe) -> None:
+    """Refuse at once what can be refused before the corpus is read."""
+    check_sizes(recipe, len(_symbols(recipe, _letters(recipe, []))))
+
+
+def train_texts(
+    texts: Sequence[Text],
+    tests: Sequence[Text],
+    recipe: Recipe,
+    out: Path,
+    baselines: Sequence[Tokenizer],
+    name: str,
+) -> Training:
+    check_recipe(recipe)
+    parts = partition(texts, tests, recipe)
+    letters = _letters(recipe, texts)
+    sizes = sorted(set(recipe.vocab_sizes))
+    documents = trainable(parts.training_documents(), recipe.special_tokens)
+    learned = learn(
+        assemble(recipe, models.BPE()), documents, sizes[-1], recipe.min_frequency, _symbols(recipe, letters)
+    )
+    check_sizes(recipe, len(learned.symbols))
+
+    test = parts.test_corpus()
+    samples = sample_texts(parts, test)
+    results = []
+    for size in sizes:
+        report("Checking", sizes.index(size), len(sizes))
+        results.append(_finish(build(recipe, learned, size), size, recipe, out, name, letters, samples))
+    report("Scoring on held-out text")
+    comparison = compare([*(result.tokenizer for result in results), *baselines], test) if test else None
+    return Training(
+        recipe, parts.summaries, tuple(results), comparison, () if test else (why_no_score(recipe),)
+    )
+
+
+def why_no_score(recipe: Recipe) -> str:
+    why = (
+        "Nothing was held out"
+        if not recipe.holdout
+        else "The corpus has too few distinct documents to hold any out"
+    )
+    return f"{why}, so there is no score: one on the training text would flatter the tokenizer."
+
+
+def sample_texts(parts: Partition, test: Corpus | None) -> list[str]:
+    """Texts for the checks: unseen ones where there are any."""
+    if test is None:
+        return [document[:5000] for document in islice(parts.training_documents(), SAMPLE_TEXTS)]
+    each = max(SAMPLE_TEXTS // len(test.languages), 1)
+    return [unit[:5000] for language in test.languages for unit in test.units(language.code)[:each]]
+
+
+def _letters(recipe: Recipe, texts: Sequence[Text]) -> list[str]:
+    """The recipe's alphabet, and with it those of the corpus's languages. Bytes already cover them all."""
+    if recipe.style == "byte_level":
+        return []
+    letters = list("".join(recipe.extra_letters.split()))
+    if recipe.alphabet:
+        others = filter(None, map(find_alphabet, {text.language.code for text in texts}))
+        letters += [
+            letter for alphabet in (require_alphabet(recipe.alphabet), *others) for letter in alphabet.letters
+        ]
+    return letters
+
+
+def _symbols(recipe: Recipe, letters: Sequence[str]) -> list[str]:
+    if recipe.style == "byte_level":
+        return list(BYTE_CHARACTERS)
+    normaliser = assemble(recipe, models.BPE()).normalizer
+    return sorted({"▁", *"".join(normaliser.normalize_str(each) if normaliser else each for each in letters)})
+
+
+def _finish(
+    built: Built,
+    size: int,
+    recipe: Recipe,
+    out: Path,
+    name: str,
+    letters: Sequence[str],
+    samples: Sequence[str],
+) -> Trained:
+    folder = out / str(size)
+    write_folder(built.definition, folder)
+    write_text(folder / "recipe.yaml", recipe.to_yaml())
+    engine = Engine(built.definition.json, name)
+    checks = (
+        check_round_trip(engine, samples),
+        check_alphabet(
+            engine, letters or [each for each in dict.fromkeys("".join(samples)) if each.isalpha()]
+        ),
+        check_special_ids(engine, special_ids(recipe)),
+        *check_reloading(engine, folder, [*samples, " a ".join(recipe.special_tokens)]),
+    )
+    tokenizer = from_path(folder, f"{name}-{size}")
+    cuts = {word: split(tokenizer, word) for word in recipe.probe_words}
+    return Trained(
+        tokenizer=tokenizer,
+        folder=folder,
+        asked_size=size,
+        size=built.size,
+        embedding_share=embedding_share(built.size, recipe.embedding_width, recipe.other_parameters),
+        checks=checks,
+        probes={
+            word: (tuple(each.text for each in cut.segments if each.text), len(cut.ids))
+            for word, cut in cuts.items()
+        },
+        notes=_size_notes(built, size, recipe),
+    )
+
+
+def _size_notes(built: Built, size: int, recipe: Recipe) -> tuple[str, ...]:
+    notes = []
+    if built.ran_out:
+        notes.append(
+            f"The corpus is too small for {size:,} tokens: it gave {built.size - built.reserved:,}, and then no pair "
+            f"occurred {max(recipe.min_frequency, 1)} or more times. Add text, or ask for fewer."
+        )
+    if built.reserved:
+        notes.append(
+            f"The vocabulary has {built.size:,} ids, of which {built.reserved:,} are reserved padding that "
+            f"keeps the special tokens at their fixed ids, from {recipe.first_special_id}."
+        )
+    return tuple(notes)
