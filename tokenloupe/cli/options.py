@@ -1,0 +1,56 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Sequence
+
+from ..sources.load import load_tokenizer
+from ..tokenizer.tokenizer import Tokenizer
+from .output import notice
+
+SPEC_HELP = "a catalog name, a Hub id (owner/name[@revision][:path]) or URL, or a local file or folder"
+
+
+def add_tokenizers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-t",
+        "--tokenizer",
+        action="append",
+        required=True,
+        metavar="SPEC",
+        help=f"{SPEC_HELP}; repeat for more",
+    )
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def add_corpus(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--corpus",
+        action="extend",
+        nargs="+",
+        default=[],
+        metavar="PATH",
+        help="files, a folder, a zip, or a Hub data set file (owner/name:path); default: the bundled text",
+    )
+    add_column(parser)
+
+
+def add_column(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--column", help="the one column or JSON key to read from a table")
+
+
+def comma_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def load(spec: str) -> Tokenizer:
+    tokenizer = load_tokenizer(spec)
+    if tokenizer.origin.note:
+        notice(f"{tokenizer.label}: {tokenizer.origin.note}")
+    return tokenizer
+
+
+def load_all(specs: Sequence[str]) -> list[Tokenizer]:
+    return [load(spec) for spec in dict.fromkeys(specs)]

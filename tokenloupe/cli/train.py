@@ -1,0 +1,116 @@
+import argparse
+from functools import partial
+
+import yaml
+
+from ..errors import OptionError, TokenloupeError
+from ..making import make_tokenizer, summarise_inputs
+from ..render import training_tables as tables
+from ..render.bundle import training_stats
+from ..tokenizer.tokenizer import Tokenizer
+from ..training.recipe import Recipe, load_recipe, recipe_names
+from ..training.train import Training, check_recipe
+from .jobs import add_inputs, holdout_options, inputs_of, run_with_progress, warn_of_failures
+from .options import comma_list, load, load_all
+from .output import notice, print_json, print_table
+
+_USUAL_BASELINES = ("qwen3", "gpt2", "xlm-roberta-base")
+_TEXT_OPTIONS = ("name", "summary", "alphabet", "extra_letters", "chat_template", "unicode_form")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    parser.add_argument(
+        "--recipe",
+        default="default",
+        metavar="NAME",
+        help=f"a YAML file, or one of {', '.join(recipe_names())}",
+    )
+    parser.add_argument("--vocab-size", type=comma_list, metavar="N[,N…]", help="default: the recipe's")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help=f"change a recipe option: {', '.join(list(Recipe.model_fields)[4:])}",
+    )
+    parser.add_argument(
+        "--baseline",
+        action="append",
+        metavar="SPEC",
+        help=f"score beside this; default: those of {', '.join(_USUAL_BASELINES)} that load",
+    )
+    parser.add_argument("--dry-run", action="store_true", help="only summarise the corpus")
+
+
+def run(options: argparse.Namespace) -> None:
+    changes = dict(map(_setting, options.set)) | holdout_options(options)
+    if options.vocab_size is not None:
+        changes["vocab_sizes"] = options.vocab_size
+    recipe = load_recipe(options.recipe).with_options(changes)
+    check_recipe(recipe)
+    inputs = inputs_of(options)
+    summaries, notes = summarise_inputs(inputs, recipe)
+    if options.dry_run and options.json:
+        print_json({"corpus": [vars(each) for each in summaries], "notes": notes})
+    elif not options.json:
+        print_table(tables.corpus_table(summaries, notes))
+    if options.dry_run:
+        return
+
+    scored = bool(options.test) or any(each.held_out for each in summaries)
+    baselines = [] if not scored else load_all(options.baseline) if options.baseline else _usual_baselines()
+    work = partial(make_tokenizer, inputs, recipe, options.out, baselines, f"my-{recipe.name}")
+    training = run_with_progress(work, "Training")
+    for note in (*training.notes, *(note for result in training.results for note in result.notes)):
+        notice(note)
+    for result in training.results:
+        warn_of_failures(result.tokenizer.name, result.checks)
+    if options.json:
+        print_json(
+            {
+                "results": [
+                    {"folder": str(each.folder), **training_stats(training, each)}
+                    for each in training.results
+                ]
+            }
+        )
+    else:
+        _print(training)
+
+
+def _setting(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    key = key.strip().replace("-", "_")
+    if not equals:
+        raise OptionError(f"--set takes KEY=VALUE, not “{text}”.")
+    if key in _TEXT_OPTIONS:
+        return key, value
+    if key in ("special_tokens", "probe_words", "vocab_sizes"):
+        return key, comma_list(value)
+    try:
+        return key, yaml.safe_load(value)
+    except yaml.YAMLError:
+        raise OptionError(f"The value of {key} cannot be read: “{value}”.") from None
+
+
+def _usual_baselines() -> list[Tokenizer]:
+    loaded = []
+    for name in _USUAL_BASELINES:
+        try:
+            loaded.append(load(name))
+        except TokenloupeError as error:
+            notice(f"Scoring without {name}. {error}")
+    return loaded
+
+
+def _print(training: Training) -> None:
+    print(tables.training_finding(training), end="\n\n")
+    if training.comparison:
+        print_table(tables.scores_table(training.comparison))
+    print_table(tables.sizes_table(training))
+    if training.recipe.probe_words:
+        print_table(tables.probes_table(training.results))
+    for result in training.results:
+        passed = sum(check.passed for check in result.checks)
+        print(f"Wrote {result.folder}: {passed} of {len(result.checks)} checks passed.")

@@ -1,0 +1,95 @@
+"""A comparison as a sortable heat map, and as a ranked list for one language."""
+
+from collections.abc import Mapping
+
+from ..measures.definitions import MEASURES, NOT_RANKABLE, Measure
+from ..measures.results import Comparison, Row
+from .comparison_tables import GINI_MEANING, loss_text, marked, title
+from .markup import escape, name_html, notes_html, scrolling, signature_html
+
+
+def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
+    values = sorted(
+        value
+        for row in comparison.rows
+        if measure.rankable(row) and (value := measure.value(row)) is not None
+    )
+    # Shading by rank keeps a few extreme languages from washing out the rest.
+    shade = {value: place / max(len(values) - 1, 1) for place, value in reversed(list(enumerate(values)))}
+    cells = {(row.tokenizer, row.language): row for row in comparison.rows}
+    head = _sorter("Language") + "".join(
+        _sorter(name_html(label, colours[name])) for name, label in comparison.labels.items()
+    )
+    body = "".join(
+        f'<tr><th scope="row" data-value="{escape(language.name)}"><bdi>{escape(language.name)}</bdi>'
+        f"<small>{escape(language.code) if language.code != language.name else ''}</small></th>"
+        + "".join(_cell(cells[name, language.code], measure, shade) for name in comparison.labels)
+        + "</tr>"
+        for language in comparison.languages
+    )
+    ginis = "".join(
+        f"<td>{'–' if each.gini is None else f'{each.gini:.3f}'}{'' if each.rankable else ' †'}</td>"
+        for each in comparison.inequality
+    )
+    has_gini = any(each.gini is not None for each in comparison.inequality)
+    foot = f'<tfoot><tr><th scope="row">Gini of cost</th>{ginis}</tr></tfoot>' if has_gini else ""
+    table = (
+        f'<table class="tl-table tl-heat"><thead><tr>{head}</tr></thead><tbody>{body}</tbody>{foot}</table>'
+    )
+    notes = [
+        f"{title(comparison, measure)}; stronger shading is a higher value, and brackets hold the 95% interval. "
+        "★ fewest tokens in that language; ≈ too close to call. "
+        "Choose a heading to sort, or a figure to see that text cut.",
+        *([f"† {NOT_RANKABLE}"] if not all(map(measure.rankable, comparison.rows)) else []),
+        *([GINI_MEANING] if has_gini else []),
+    ]
+    return scrolling(table, "Results") + notes_html(notes) + signature_html(comparison.signature)
+
+
+def _sorter(content: str) -> str:
+    return f'<th scope="col"><button type="button" data-sort>{content}</button></th>'
+
+
+def _cell(row: Row, measure: Measure, shade: Mapping[float, float]) -> str:
+    value, bounds = measure.value(row), measure.interval(row)
+    if value is not None and measure.rankable(row):
+        look = f'style="--heat:{shade[value]:.2f}" data-value="{value}"'
+    else:  # No value to sort by, so it sinks in either direction.
+        look = 'class="unranked"' if value is not None else ""
+    sign = {"best": " ★", "too close to call": " ≈", None: ""}[row.verdict]
+    # Fewest tokens says nothing about measures such as the premium.
+    sign = sign if measure.key in ("chars_per_token", "bytes_per_token", "tokens_per_word", "saving") else ""
+    details = [
+        f"[{measure.format(bounds[0])}, {measure.format(bounds[1])}]" if bounds else "",
+        loss_text(row),
+    ]
+    small = "".join(f"<small>{escape(detail)}</small>" for detail in details if detail)
+    return (
+        f'<td {look}><button type="button" data-language="{escape(row.language)}">'
+        f"{escape(marked(measure, row))}{sign if value is not None else ''}{small}</button></td>"
+    )
+
+
+def ranking_html(comparison: Comparison, code: str, colours: Mapping[str, str]) -> str:
+    rows = sorted(comparison.of_language(code), key=lambda row: (not row.rankable, row.tokens))
+    measure = MEASURES["chars_per_token"]
+    widest = max((row.chars_per_token or 0 for row in rows if row.rankable), default=1)
+    items = []
+    for row in rows:
+        close = ", ".join(comparison.labels[name] for name in row.too_close_to)
+        remarks = [
+            f"{measure.text(row, with_interval=True)} chars per token",
+            f"{row.tokens:,} tokens",
+            loss_text(row),
+            f"too close to call against {close}" if close else "",
+        ]
+        tag = '<span class="tl-tag">best</span>' if row.verdict == "best" else ""
+        bar = f'<span class="tl-bar" style="width:{(row.chars_per_token or 0) / widest:.1%};background:{colours[row.tokenizer]}"></span>'
+        if not row.rankable:
+            tag, bar = '<span class="tl-tag bad">not rankable</span>', ""
+        items.append(
+            f'<li><b>{row.rank or "–"}</b><div><button type="button" data-language="{escape(code)}">'
+            f"{name_html(comparison.labels[row.tokenizer], colours[row.tokenizer])}</button>{tag}{bar}"
+            f"<small>{escape(' · '.join(filter(None, remarks)))}</small></div></li>"
+        )
+    return f'<ol class="tl-ranking">{"".join(items)}</ol>'

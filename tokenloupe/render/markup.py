@@ -1,0 +1,64 @@
+"""Small pieces of HTML that every view uses."""
+
+from collections.abc import Iterable
+from html import escape as _escape
+
+from ..tokenizer.engine import encodable
+from .table import Table, shown
+
+# Okabe and Ito's colour-blind-safe set first, then eight more that also show on light and on dark.
+COLOURS = (
+    *("#2b83c6", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a6fdf", "#8c8c8c"),
+    *("#a6761d", "#7fb800", "#e7298a", "#17a2b8", "#b5a800", "#c0504d", "#5c7f9c", "#b48ead"),
+)
+
+
+def colour(index: int) -> str:
+    return COLOURS[index % len(COLOURS)]
+
+
+def escape(text: str) -> str:
+    return _escape(encodable(text))
+
+
+def name_html(label: str, own_colour: str) -> str:
+    return f'<span class="tl-dot" style="background:{own_colour}"></span><bdi>{escape(label)}</bdi>'
+
+
+def finding_html(finding: str, explanation: str = "") -> str:
+    return f'<p class="tl-finding">{escape(finding)}</p>' + notes_html([explanation] if explanation else [])
+
+
+def notes_html(notes: Iterable[str]) -> str:
+    return "".join(f'<p class="tl-note">{escape(note)}</p>' for note in notes)
+
+
+def problem_html(message: str) -> str:
+    return f'<p class="tl-problem" role="alert">{escape(message)}</p>'
+
+
+def progress_html(stage: str, fraction: float | None) -> str:
+    value = "" if fraction is None else f' value="{fraction:.3f}"'
+    return f'<label class="tl-progress" role="status">{escape(stage)}<progress{value}></progress></label>'
+
+
+def signature_html(signature: str | None) -> str:
+    if not signature:
+        return ""
+    return (
+        f'<p class="tl-signature">Signature, to reproduce these figures: <code>{escape(signature)}</code></p>'
+    )
+
+
+def scrolling(table: str, label: str) -> str:
+    return f'<div class="tl-scroll" tabindex="0" role="group" aria-label="{escape(label)}">{table}</div>'
+
+
+def table_html(table: Table, label: str = "Table") -> str:
+    head = "".join(f'<th scope="col">{escape(column)}</th>' for column in table.columns)
+    body = "".join(
+        "<tr>" + "".join(f"<td><bdi>{escape(shown(cell))}</bdi></td>" for cell in row) + "</tr>"
+        for row in table.rows
+    )
+    markup = f'<table class="tl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    return scrolling(markup, label) + notes_html(table.notes) + signature_html(table.signature)

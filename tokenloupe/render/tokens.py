@@ -1,0 +1,65 @@
+"""Tokens and segments in readable text."""
+
+import regex
+
+from ..segments.split import Segment, Split
+from .table import Table
+
+_UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")
+_SYMBOLS = {"\n": "↵", "\t": "⇥"}
+
+
+def printable(text: str) -> str:
+    """`text` with a stand-in for each character that would move the cursor or turn the line around."""
+    return _UNPRINTABLE.sub(lambda found: _SYMBOLS.get(found[0]) or f"<U+{ord(found[0]):04X}>", text)
+
+
+def visible(text: str) -> str:
+    return printable(text).replace(" ", "␣")
+
+
+def readable(data: bytes) -> str:
+    """A token's bytes as text. Part of a character shows as its bytes: `<E9><9B>`."""
+    text = data.decode(errors="surrogateescape")
+    return visible(regex.sub("[\udc80-\udcff]", lambda found: f"<{ord(found[0]) - 0xDC00:02X}>", text))
+
+
+def remark(segment: Segment) -> str:
+    """What is unusual about a segment, in plain words."""
+    if segment.kind == "skipped":
+        return "Skipped: it gets no token"
+    if segment.read_as is not None:
+        return f"Changed: read as “{visible(segment.read_as)}”"
+    return {
+        "unknown": "Lost: it becomes the unknown token",
+        "dropped": "Lost: the tokenizer silently drops it",
+        "special": "Special token",
+        "inserted": "A word-start token that the tokenizer inserts",
+    }.get(segment.kind, "")
+
+
+def token_table(split: Split) -> Table:
+    rows = [
+        (token.id, visible(segment.text), printable(token.raw), token.bytes.hex(" ").upper(), remark(segment))
+        for segment in split.segments
+        for token in segment.tokens
+    ]
+    return Table(["id", "text", "raw token", "bytes", "note"], rows)
+
+
+def segments_line(split: Split) -> str:
+    """For a terminal: `te·a·␣🫖(3)`."""
+
+    def one(segment: Segment) -> str:
+        text = visible(segment.text) or "".join(readable(token.bytes) for token in segment.tokens)
+        if segment.lost_characters:
+            return f"⟦{text} lost⟧"
+        if segment.kind == "special" or not segment.text:
+            return f"⟨{text}⟩"
+        return f"{text}({len(segment.tokens)})" if len(segment.tokens) > 1 else text
+
+    return "·".join(one(segment) for segment in split.segments if segment.tokens or segment.lost_characters)
+
+
+def round_trip_text(split: Split) -> str:
+    return "no" if not split.round_trip else "yes, with a space in front" if split.adds_space else "yes"
