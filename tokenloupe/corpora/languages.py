@@ -44,6 +44,8 @@ class Language:
     own_name: str = ""
     latitude: float | None = None
     longitude: float | None = None
+    alias: str = ""
+    """The code that the corpus's publisher uses, where that differs."""
 
 
 def recognise(label: str) -> langcodes.Language | None:
@@ -77,23 +79,28 @@ def recognise_in_file_name(stem: str) -> langcodes.Language | None:
 
 def describe(language: langcodes.Language, script: str | None) -> Language:
     """`script` is the one seen in the text, used where the label gave none."""
-    written = language.language or "und"
-    code = written if len(written) == 3 else language.to_alpha3()
-    bare = langcodes.Language.get(written)
+    code = _three_letters(language)
+    bare = langcodes.Language.get(code)
     script = language.script or script
     name, own_name = bare.display_name().removesuffix(" (individual language)"), bare.autonym()
     return Language(f"{code}_{script}" if script else code, name, "" if own_name == name else own_name)
 
 
 def find_language(languages: Sequence[Language], query: str) -> Language | None:
-    """The best match for a code, an English name or an own name. `Oromo` finds `gaz_Latn` or `gax_Latn`."""
+    """The best match for a code, an English name or an own name. `Oromo` finds `gaz_Latn`."""
     folded = _fold(query)
     for field in ("code", "name", "own_name"):
         if matches := [each for each in languages if folded and _fold(getattr(each, field)) == folded]:
             return _in_usual_script(matches)
     wanted = recognise(query)
-    if wanted is None:
-        return None
+    by_alias = (
+        each for each in languages if each.alias and _fold(each.alias) in (folded, wanted and wanted.language)
+    )
+    return (_by_tag(languages, wanted) if wanted else None) or next(by_alias, None)
+
+
+def _by_tag(languages: Sequence[Language], wanted: langcodes.Language) -> Language | None:
+    """The same language; else one that is the usual form of it; else any variety of it."""
     own = langcodes.Language.get(wanted.language or "und")
     broad = own.prefer_macrolanguage().language
     known = [
@@ -103,6 +110,7 @@ def find_language(languages: Sequence[Language], query: str) -> Language | None:
         and (wanted.script is None or not match[2] or _scripts_agree(wanted.script, match[2][1:5]))
     ]
     for matches in (
+        [each for each, _ in known if each.code[:3] == _three_letters(wanted)],
         [each for each, tag in known if tag.language == own.language],
         [each for each, tag in known if tag.prefer_macrolanguage().language == broad],
         [each for each, tag in known if MACROLANGUAGES.get(tag.language or "") == broad],
@@ -120,6 +128,11 @@ def require_language(languages: Sequence[Language], query: str) -> Language:
     offer = close or (languages if len(languages) <= 12 else [])
     hint = f" Try {', '.join(dict.fromkeys(each.code for each in offer))}." if offer else ""
     raise CorpusError(f"The corpus has no language “{query}”.{hint}")
+
+
+def _three_letters(language: langcodes.Language) -> str:
+    written = language.language or "und"
+    return written if len(written) == 3 else language.to_alpha3()
 
 
 def _in_usual_script(matches: list[Language]) -> Language:

@@ -13,7 +13,7 @@ CAVEAT = (
     "Everyday text can rank differently, so confirm a result on a corpus of your own."
 )
 _DEFAULT_CODES = (
-    *("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn", "deu_Latn", "kab_Latn", "gax_Latn"),
+    *("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn", "deu_Latn", "kab_Latn", "gaz_Latn"),
     *("rus_Cyrl", "arb_Arab", "hin_Deva", "cmn_Hans", "amh_Ethi"),
 )
 
@@ -28,6 +28,7 @@ def bundled_corpus() -> Corpus:
                 row["own_name"],
                 float(row["latitude"]) if row["latitude"] else None,
                 float(row["longitude"]) if row["longitude"] else None,
+                row["source_code"],
             )
             for row in csv.DictReader(index, delimiter="\t")
         )

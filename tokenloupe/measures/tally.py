@@ -1,7 +1,7 @@
 """The raw counts of one tokenizer on one text. Every measure is derived from these."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -61,6 +61,10 @@ def tally(tokenizer: Tokenizer, units: Sequence[str], detailed: bool = False) ->
         whole_words=whole_words if detailed else None,
         round_trips=round_trips if detailed else None,
     )
+
+
+def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Sequence[str]], detailed: bool) -> dict[str, Tally]:
+    return {code: tally(tokenizer, units, detailed) for code, units in texts.items()}
 
 
 def _batches(units: Sequence[str]) -> Iterator[list[str]]:

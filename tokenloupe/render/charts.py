@@ -83,7 +83,9 @@ def bar_chart(comparison: Comparison, measure: Measure, colours: Mapping[str, st
             hoverinfo="text",
         )
     figure.update_layout(barmode="group", showlegend=True)
-    figure.update_xaxes(tickvals=list(range(len(names))), ticktext=list(names.values()), showgrid=False)
+    figure.update_xaxes(
+        tickvals=list(range(len(names))), ticktext=list(names.values()), showgrid=False, zeroline=False
+    )
     figure.update_yaxes(
         title=label(title(comparison, measure)), tickformat=".1~%" if measure.key in _SHARES else None
     )
@@ -96,21 +98,21 @@ def world_map(comparison: Comparison, measure: Measure, tokenizer: str) -> go.Fi
     rows = [row for row in comparison.of_tokenizer(tokenizer) if row.language in places and row.premium]
     sound = sorted((row for row in rows if row.premium_rankable), key=lambda row: row.premium or 0)
     # The scale stops short of the few dearest languages, which would otherwise take all of it.
-    top = max(sound[int(0.9 * (len(sound) - 1))].premium or 0, 2) if sound else 2
+    top = max(round(sound[int(0.9 * (len(sound) - 1))].premium or 0), 2) if sound else 2
+    ticks = {"tickvals": list(range(1, top + 1)), "ticktext": [*(f"{n}×" for n in range(1, top)), f"{top}×+"]}
     scale = {
         "color": [row.premium for row in sound],
-        "colorscale": "Plasma",
-        "reversescale": True,
+        "colorscale": ["#fde047", "#f97316", "#db2777", "#6d28d9"],
         "cmin": 1,
         "cmax": top,
         "size": [5 + 7 * min((row.premium or 0) / top, 1.5) for row in sound],
         "line": {"width": 0.5, "color": _INK},
-        "colorbar": {"title": "Premium", "ticksuffix": "×", "thickness": 10, "outlinewidth": 0},
+        "colorbar": {"title": "Premium", "thickness": 10, "outlinewidth": 0, **ticks},
     }
     crosses = {"symbol": "x-thin", "size": 7, "line": {"width": 1.5, "color": _INK}}
     figure = blank_figure(500)
     for name, own, marker in (
-        ("a language: larger and darker is dearer", sound, scale),
+        ("a language: the larger the dot, the dearer", sound, scale),
         ("not rankable", [row for row in rows if not row.premium_rankable], crosses),
     ):
         figure.add_scatter(

@@ -4,6 +4,9 @@ from collections.abc import Mapping
 
 from ..measures.claims import ClaimCheck, ClaimRow, Figure, Measured
 from ..measures.definitions import NOT_RANKABLE, percent
+from ..sources.address import parse_address
+from ..sources.catalog import Entry
+from .markup import escape
 from .table import Table
 
 
@@ -55,3 +58,23 @@ def _measured(measured: Measured | None, row: ClaimRow) -> str:
 
 def _agreement(row: ClaimRow) -> str:
     return {True: " ✓ agrees", False: " ✗ differs", None: ""}[row.agrees]
+
+
+def claims_finding(check: ClaimCheck) -> str:
+    checked = [row.agrees for row in check.rows if row.agrees is not None]
+    if checked:
+        return f"{sum(checked)} of the {len(checked)} figures that could be checked on the card's own sample agree."
+    if any(row.on_corpus for row in check.rows):
+        return "No figure could be checked on the card's own sample; some are measured on a corpus."
+    return "These tokenizers could not be loaded, so the figures are as reported, unchecked."
+
+
+def facts_html(entry: Entry) -> str:
+    facts = {"Languages": ", ".join(entry.languages), **entry.facts, "Licence": entry.licence or ""}
+    items = "".join(
+        f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in facts.items() if value
+    )
+    if entry.hub:
+        address = parse_address(entry.hub)
+        items += f'<dt>On the Hub</dt><dd><a href="{escape(address.url)}" target="_blank" rel="noopener">{escape(address.repo)}</a></dd>'
+    return f'<section class="tl-card"><h2>{escape(entry.label)}</h2><p>{escape(entry.summary)}</p><dl class="tl-facts">{items}</dl></section>'

@@ -80,7 +80,8 @@ def reading_table(comparison: Comparison, measures: Sequence[Measure]) -> Table:
         "Standing",
     ]
     notes = [
-        "Brackets hold 95% intervals. Characters per token compares tokenizers within a language; premium compares languages."
+        "Brackets hold 95% intervals. Characters per token compares tokenizers within a language"
+        + ("; premium compares languages." if comparison.reference else ".")
     ]
     if any(not measure.rankable(row) for measure in measures for row in comparison.rows):
         notes.append(f"† {NOT_RANKABLE}")

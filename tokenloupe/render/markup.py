@@ -13,10 +13,6 @@ COLOURS = (
 )
 
 
-def colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
-
-
 def escape(text: str) -> str:
     return _escape(encodable(text))
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ..corpora.scripts import script_name
 from ..measures.definitions import percent
+from ..measures.results import Comparison
 from ..training.checks import Check
 from ..training.partition import TextSummary
 from ..training.train import Trained, Training
 from .comparison_tables import reading_table, usual_measures
-from ..measures.results import Comparison
 from .table import Table
 
 _COUNTS = {
@@ -61,8 +61,7 @@ def sizes_table(training: Training) -> Table:
         f"Embedding share: the part of a model that only stores tokens, for width {recipe.embedding_width:,} "
         f"and {recipe.other_parameters:,} other parameters."
     )
-    notes = [note for each in training.results for note in each.notes]
-    return Table(["Tokenizer", "Size asked", "Real size", "Embedding share"], rows, [*notes, note])
+    return Table(["Tokenizer", "Size asked", "Real size", "Embedding share"], rows, [note])
 
 
 def probes_table(results: Sequence[Trained]) -> Table:
@@ -97,4 +96,6 @@ def training_finding(training: Training) -> str:
     if not (sound := [(value, name) for (value, counts), name in others if counts]):
         return f"{opening}."
     value, name = max(sound)
-    return f"{opening}. The best baseline, {comparison.labels[name]}, fits {value:.2f}."
+    close = all(name in row.too_close_to for row in comparison.of_tokenizer(largest.name))
+    ending = ", which is too close to call" if close else ""
+    return f"{opening}. The best baseline, {comparison.labels[name]}, fits {value:.2f}{ending}."

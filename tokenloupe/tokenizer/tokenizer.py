@@ -86,3 +86,8 @@ def engine_of(tokenizer: Tokenizer) -> Engine:
     finally:
         with _cache_lock:
             _building.pop(key, None)
+
+
+def try_out(tokenizer: Tokenizer) -> None:
+    """Some damaged files load, and fail only when they are used."""
+    tokenizer.encode("A test.")

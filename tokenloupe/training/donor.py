@@ -17,7 +17,9 @@ def add_donor_tokens(base: Definition, donor: Engine, count: int) -> Definition:
     backend = tokenizers.Tokenizer.from_str(base.json)
     chosen: dict[str, None] = {}
     for id_ in sorted(set(donor.backend.get_vocab().values()) - donor.special_ids):
-        text = donor.bytes_of(id_).decode(errors="replace")
+        if len(data := donor.bytes_of(id_)) == 1:
+            continue  # The donor's alphabet, which it did not learn.
+        text = data.decode(errors="replace")
         # Text that is already some token's spelling would be given that token's id, whatever it stands for.
         if (
             text.strip()

@@ -25,7 +25,7 @@ class Recipe(Strict):
     lowercase: bool = False
     prefix_space: bool = False
     byte_fallback: bool = False
-    min_frequency: int = Field(2, ge=0, le=10**9)
+    min_frequency: int = Field(1, ge=0, le=10**9)
     alphabet: str | None = None
     extra_letters: str = ""
 

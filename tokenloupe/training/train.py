@@ -1,7 +1,7 @@
 """Train a BPE at one or more sizes, write each, check it, and score it on text that it never saw."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -27,6 +27,9 @@ from .progress import report
 from .recipe import Recipe
 from .vocabulary import Built, build, check_sizes, special_ids
 
+# A rule of thumb: with less text than this for each learned token, the last ones are single rare words.
+_CHARACTERS_PER_MERGE = 30
+
 
 @dataclass(frozen=True)
 class Trained:
@@ -38,7 +41,7 @@ class Trained:
     checks: tuple[Check, ...]
     probes: Mapping[str, tuple[tuple[str, ...], int]]
     """Each probe word's pieces, and its number of tokens."""
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,9 @@ def train_texts(
     results = []
     for size in sizes:
         report("Checking", sizes.index(size), len(sizes))
-        results.append(_finish(build(recipe, learned, size), size, recipe, out, name, letters, samples))
+        built = build(recipe, learned, size)
+        notes = _size_notes(built, size, recipe, parts.summaries)
+        results.append(replace(_finish(built, size, recipe, out, name, letters, samples), notes=notes))
     report("Scoring on held-out text")
     comparison = compare([*(result.tokenizer for result in results), *baselines], test) if test else None
     return Training(
@@ -158,16 +163,21 @@ def _finish(
             word: (tuple(each.text for each in cut.segments if each.text), len(cut.ids))
             for word, cut in cuts.items()
         },
-        notes=_size_notes(built, size, recipe),
     )
 
 
-def _size_notes(built: Built, size: int, recipe: Recipe) -> tuple[str, ...]:
+def _size_notes(built: Built, size: int, recipe: Recipe, corpus: Sequence[TextSummary]) -> tuple[str, ...]:
     notes = []
+    characters = sum(each.characters * each.trained_on / each.documents for each in corpus)
     if built.ran_out:
         notes.append(
             f"The corpus is too small for {size:,} tokens: it gave {built.size - built.reserved:,}, and then no pair "
-            f"occurred {max(recipe.min_frequency, 1)} or more times. Add text, or ask for fewer."
+            f"was left that occurs often enough (minimum frequency {recipe.min_frequency}). Add text, or ask for fewer."
+        )
+    elif characters < _CHARACTERS_PER_MERGE * built.merges:
+        notes.append(
+            f"The corpus is small for {size:,} tokens: many were seen only a few times. "
+            "Compare a smaller size, or add text."
         )
     if built.reserved:
         notes.append(

@@ -17,6 +17,7 @@ from .recipe import Recipe
 class Built:
     definition: Definition
     size: int
+    merges: int
     reserved: int
     """Ids that only pad the vocabulary out to the special tokens' fixed ids."""
     ran_out: bool
@@ -72,4 +73,4 @@ def build(recipe: Recipe, learned: Learned, size: int) -> Built:
     config: dict[str, Any] = {f"{role}_token": token for role, token in recipe.roles.items()}
     config |= {"model_max_length": recipe.max_length, "chat_template": recipe.chat_template}
     definition = Definition(backend.to_str(), {key: value for key, value in config.items() if value})
-    return Built(definition, len(ordered), len(ordered) - len(ordinary) - len(specials), ran_out)
+    return Built(definition, len(ordered), len(merges), len(ordered) - len(ordinary) - len(specials), ran_out)

@@ -1,0 +1,1 @@
+"""The Gradio page. Modules here import each other relatively, since a wheel moves this folder."""

@@ -1,0 +1,75 @@
+"""The fold in which a visitor swaps the bundled text for a corpus of their own."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from tokenloupe.corpora.corpus import Corpus
+from tokenloupe.corpora.load import corpus_from_files, fetch_dataset_file
+from tokenloupe.corpora.udhr import bundled_corpus
+from tokenloupe.render.markup import notes_html, progress_html
+
+from .widgets import Page, Updates, listen, output
+
+
+def upload_note(page: Page) -> str:
+    limits = page.services.limits
+    return (
+        f"Up to {limits.corpus_mb:,} MB, unpacked. Only you see your files, "
+        f"and they are deleted after {limits.keep_minutes} minutes."
+    )
+
+
+def build(page: Page, updates_for: Callable[[Corpus], Updates], outputs: list[Any]) -> None:
+    """`updates_for` gives what the rest of the tab must show for a new corpus."""
+    services = page.services
+    limits = services.limits
+    with gr.Accordion("Use your own corpus", open=False):
+        kinds = (
+            "One text file for each language (or a zip of them), named like kab_Latn.txt or Kabyle.txt; "
+            "a CSV, TSV or Excel file with a column for each language; or JSON Lines. "
+            "For a premium, each line must say the same in every language."
+        )
+        output("corpus-help", value=notes_html([kinds, upload_note(page)]))
+        files = gr.File(label="Your files", file_count="multiple", height=140, elem_id="corpus-files")
+        dataset = gr.Textbox(
+            label="Or a file of a Hub data set",
+            placeholder="owner/name:path/to/file.csv",
+            submit_btn="Load",
+            elem_id="corpus-hub",
+        )
+        status = output("corpus-status")
+        back = gr.Button("Back to the bundled text", size="sm", visible=False)
+
+    def adopt(corpus: Corpus, request: gr.Request) -> Updates:
+        services.visitor(request).corpus = corpus
+        own = corpus is not bundled_corpus()
+        said = (
+            [f"Using {corpus.name}: {', '.join(each.code for each in corpus.languages[:20])}."] if own else []
+        )
+        return {status: notes_html(said), back: gr.update(visible=own)} | updates_for(corpus)
+
+    def read(paths: list[Path], request: gr.Request) -> Updates:
+        work = partial(corpus_from_files, paths, max_mb=limits.corpus_mb)
+        job = services.counting.submit(work, what="Reading the corpus", seconds=limits.compare_seconds)
+        return adopt(job.result(), request)
+
+    def from_upload(paths: list[str] | None, request: gr.Request) -> Iterator[Updates]:
+        yield {status: progress_html("Reading", None)}
+        yield read([Path(path) for path in paths], request) if paths else adopt(bundled_corpus(), request)
+
+    def from_hub(spec: str, request: gr.Request) -> Iterator[Updates]:
+        yield {status: progress_html("Downloading", None)}
+        yield read([fetch_dataset_file(spec, replace(services.anonymous, max_mb=limits.corpus_mb))], request)
+
+    def go_back(request: gr.Request) -> Updates:
+        return adopt(bundled_corpus(), request) | {files: None}
+
+    outputs = [*outputs, status, back]
+    listen([files.upload, files.delete, files.clear], from_upload, [files], outputs, problems=status)
+    listen([dataset.submit], from_hub, [dataset], outputs, problems=status)
+    listen([back.click], go_back, [], [*outputs, files])

@@ -1,0 +1,74 @@
+"""Start the page."""
+
+import os
+import signal
+import sys
+
+import gradio as gr
+from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
+
+from tokenloupe.errors import OptionError
+from tokenloupe.limits import MB
+
+from .page import build_page
+from .services import Services
+from .widgets import STATIC
+
+
+def _theme() -> gr.themes.Base:
+    # System fonts only: a web font is a third-party request, and covers few scripts.
+    theme = gr.themes.Base(
+        primary_hue="teal",
+        neutral_hue="slate",
+        font=["system-ui", "sans-serif"],
+        font_mono=["ui-monospace", "monospace"],
+    )
+    return theme.set(
+        button_primary_background_fill="*primary_700",
+        button_primary_background_fill_dark="*primary_700",
+        button_primary_background_fill_hover="*primary_800",
+        button_primary_background_fill_hover_dark="*primary_800",
+        color_accent="*primary_700",
+        body_text_color_subdued="*neutral_600",
+        body_text_color_subdued_dark="*neutral_300",
+        block_title_text_color="*neutral_700",
+        block_label_text_color="*neutral_700",
+        input_border_width="1px",
+    )
+
+
+def _head() -> str:
+    # Gradio's own `css` option breaks selectors that hold a comma. The nesting outranks its reset rules.
+    css = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
+    script = (STATIC / "page.js").read_text(encoding="utf-8")
+    return f"<style>:root:root {{{css}}}</style><script>{script}</script>"
+
+
+def serve(host: str | None = None, port: int | None = None) -> None:
+    """Listens on loopback unless `host` or GRADIO_SERVER_NAME, which a Space sets, says otherwise."""
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    disable_progress_bars()
+    signal.signal(
+        signal.SIGTERM, lambda *_: sys.exit()
+    )  # So that visitors' files are removed on the way out.
+    services = Services()
+    limits = services.limits
+    try:
+        services.start()
+        build_page(services).launch(
+            server_name=host,
+            server_port=port,
+            share=False,
+            ssr_mode=False,
+            run_history=False,
+            enable_monitoring=False,
+            footer_links=[],
+            max_threads=100,
+            max_file_size=max(limits.corpus_mb, limits.tokenizer_mb) * MB,
+            theme=_theme(),
+            head=_head(),
+        )
+    except OSError as error:
+        raise OptionError(f"The page cannot start: {str(error).split('. ')[0]}.") from None
+    finally:
+        services.close()

@@ -1,0 +1,126 @@
+"""What all visitors share: the catalog, loaded tokenizers, workers and limits."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import gradio as gr
+
+from tokenloupe.errors import TokenizerError
+from tokenloupe.limits import Limits, check_count
+from tokenloupe.sources.catalog import Catalog
+from tokenloupe.sources.hub import Access
+from tokenloupe.sources.load import from_entry, from_typed_id
+from tokenloupe.sources.shelf import Failure, Shelf
+from tokenloupe.tokenizer.tokenizer import Tokenizer, try_out
+from tokenloupe.workers import Job, Workers
+
+from .visitors import Visitor, Visitors
+
+T = TypeVar("T")
+LOAD_WAIT_SECONDS = 120
+_DEFAULT_COUNT = 8
+
+
+@dataclass
+class Selection:
+    """The picker's choices, sorted by whether they can be used."""
+
+    ready: list[Tokenizer] = field(default_factory=list)
+    colours: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """One quiet line for each that is loading or has failed."""
+
+
+class Services:
+    def __init__(self) -> None:
+        self.limits = limits = Limits.from_environment()
+        self.catalog = Catalog.from_environment()
+        self.folder = Path(tempfile.mkdtemp(prefix="tokenloupe-"))
+        self.visitors = Visitors(self.folder / "visitors", limits.keep_minutes * 60)
+        self.anonymous = Access(self.folder / "hub", limits.tokenizer_mb)
+        self.shelf = Shelf(self._load)
+        # Separate pools, so that a long job never holds up someone who is typing.
+        self.quick = Workers(2, limits.worker_mb)
+        self.counting = Workers(2, limits.worker_mb)
+        self.training = Workers(2, limits.worker_mb, fresh=True)
+        self.defaults = [entry.name for entry in self.catalog.values() if entry.default]
+        self._closing = threading.Event()
+
+    def start(self) -> None:
+        self.shelf.request(self.defaults)
+        threading.Thread(target=self._tidy, daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self.shelf.close()
+        for workers in (self.quick, self.counting, self.training):
+            workers.close()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def visitor(self, request: gr.Request) -> Visitor:
+        return self.visitors.get(request.session_hash or "")
+
+    def loaded_defaults(self) -> list[str]:
+        return [name for name in self.defaults if isinstance(self.shelf.peek(name), Tokenizer)][
+            :_DEFAULT_COUNT
+        ]
+
+    def select(self, specs: Sequence[str] | None, visitor: Visitor, *, wait: bool = False) -> Selection:
+        keys = list(dict.fromkeys(self._key(spec) for spec in specs or [] if spec and spec.strip()))
+        check_count("The comparison", len(keys), self.limits.tokenizers, "tokenizers")
+        if wait:
+            self.shelf.request([key for key in keys if key not in visitor.tokenizers], LOAD_WAIT_SECONDS)
+        selection = Selection()
+        for key in keys:
+            label = self.catalog[key].label if key in self.catalog else key
+            found = visitor.tokenizers.get(key) or self.shelf.peek(key)
+            if found is None:
+                selection.notes.append(f"{label} is loading…")
+            elif reason := found.reason if isinstance(found, Failure) else visitor.stopped.get(key):
+                selection.notes.append(reason if label in reason else f"{label}: {reason}")
+            elif isinstance(found, Tokenizer):
+                selection.ready.append(found)
+                selection.colours[found.name] = visitor.colour_of(key, keys)
+        return selection
+
+    def run(self, tokenizer: Tokenizer, work: Callable[[], T]) -> T:
+        """Short work on `tokenizer`: here if it is trusted, else in a worker that can be killed."""
+        if tokenizer.trusted:
+            return work()
+        return self.quick.submit(work, what=tokenizer.label, seconds=self.limits.split_seconds).result()
+
+    def follow(self, job: Job[T], visitor: Visitor, kind: str) -> Generator[None, None, T]:
+        """Yield while `job` runs, so that the caller can show progress. It ends if the caller does."""
+        visitor.jobs[kind] = job
+        try:
+            while not job.finished(within=0.3):
+                yield
+            return job.result()
+        finally:
+            job.cancel()
+            if visitor.jobs.get(kind) is job:
+                del visitor.jobs[kind]
+
+    def _key(self, spec: str) -> str:
+        entry = self.catalog.find(spec.strip())
+        return entry.name if entry else spec.strip()[:300]
+
+    def _load(self, key: str) -> Tokenizer:
+        if key in self.catalog:
+            tokenizer = from_entry(self.catalog[key], Access(max_mb=self.limits.tokenizer_mb))
+        elif key.startswith("my-") and "/" not in key:
+            raise TokenizerError(f"{key} is no longer here. What you make lasts only as long as your visit.")
+        else:
+            tokenizer = replace(from_typed_id(key, self.catalog, self.anonymous), trusted=False)
+        self.run(tokenizer, partial(try_out, tokenizer))
+        return tokenizer
+
+    def _tidy(self) -> None:
+        while not self._closing.wait(60):
+            self.visitors.forget_idle()

@@ -1,0 +1,30 @@
+// Gradio supplies `element` and `trigger`. Sorts the heat map, and opens a language in the Split tab.
+function sortBy(heading) {
+  const table = heading.closest("table");
+  const column = heading.cellIndex;
+  const ascending = heading.getAttribute("aria-sort") !== "ascending";
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
+  const rows = [...table.tBodies[0].rows].sort((one, other) => {
+    const [a, b] = [one, other].map((row) => row.cells[column].dataset.value);
+    // A figure that is not rankable has no value, and never comes first.
+    if (a === undefined || b === undefined) return (a === undefined) - (b === undefined);
+    return (column ? a - b : a.localeCompare(b)) * (ascending ? 1 : -1);
+  });
+  table.tBodies[0].append(...rows);
+}
+
+element.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.dataset.language) trigger("select", { language: button.dataset.language });
+  else if (button) sortBy(button.closest("th"));
+});
+
+// Gradio has no event for a click on a plot, so ask Plotly once the pointer reaches a new one.
+const wired = new WeakSet();
+document.addEventListener("pointerover", (event) => {
+  const plot = event.target.closest?.("#chart .js-plotly-plot");
+  if (!plot?.on || wired.has(plot)) return;
+  wired.add(plot);
+  plot.on("plotly_click", ({ points }) => trigger("select", { language: points[0].customdata }));
+});

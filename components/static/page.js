@@ -1,0 +1,32 @@
+// Saving and copying texts that the server hands over.
+window.tokenloupe = {
+  say(message) {
+    const toast = document.createElement("div");
+    toast.className = "tl-toast";
+    toast.setAttribute("role", "status");
+    document.body.append(toast);
+    toast.textContent = message;
+    setTimeout(() => toast.remove(), 3000);
+  },
+
+  save({ name, text, problem }) {
+    if (problem) return this.say(problem);
+    // Without a byte order mark, Excel reads a CSV as a legacy encoding.
+    const blob = new Blob([name.endsWith(".csv") ? "\ufeff" : "", text]);
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  },
+
+  async copy({ text, what, problem }) {
+    if (problem) return this.say(problem);
+    try {
+      await navigator.clipboard.writeText(text);
+      this.say(`${what}: copied.`);
+    } catch {
+      // Browsers refuse the clipboard on plain http, and some do after any wait for the server.
+      this.save({ name: "tokenloupe.txt", text });
+      this.say(`${what}: the browser refused to copy, so it was downloaded.`);
+    }
+  },
+};

@@ -1,0 +1,94 @@
+// Gradio supplies `element`, `trigger` and `watch`. Pointing at a segment, tapping it, or stepping to it
+// with the arrow keys shows its tokens, and lights the same stretch of text in every tokenizer.
+const tip = Object.assign(document.createElement("div"), { className: "tl-tip", hidden: true });
+tip.setAttribute("role", "status");
+document.body.append(tip);
+let current = null;
+
+const range = (segment) => segment.dataset.at.split(" ").map(Number);
+
+function add(parent, tag, text = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }));
+}
+
+function clear() {
+  for (const lit of element.querySelectorAll(".lit")) lit.classList.remove("lit", "current");
+  tip.hidden = true;
+  current = null;
+}
+
+function describe(segment) {
+  const tokens = JSON.parse(segment.closest("[data-tokens]").dataset.tokens);
+  const ids = segment.dataset.ids.split(" ").filter(Boolean);
+  tip.replaceChildren();
+  if (segment.dataset.note) add(tip, "p", segment.dataset.note);
+  if (!ids.length) return;
+  const table = add(tip, "table");
+  const head = add(table, "tr");
+  for (const title of ["id", "raw token", "bytes"]) add(head, "th", title);
+  for (const id of ids.slice(0, 16)) {
+    const row = add(table, "tr");
+    for (const cell of [id, ...tokens[id]]) add(row, "td", cell);
+  }
+  if (ids.length > 16) add(tip, "p", `and ${ids.length - 16} more`);
+}
+
+function place() {
+  if (!current) return;
+  const box = [...current.getClientRects()].at(-1);
+  if (!box) return clear();
+  const fitsBelow = box.bottom + tip.offsetHeight + 12 < innerHeight;
+  tip.style.left = `${Math.max(4, Math.min(box.left, innerWidth - tip.offsetWidth - 4))}px`;
+  tip.style.top = `${fitsBelow ? box.bottom + 6 : Math.max(4, box.top - tip.offsetHeight - 6)}px`;
+}
+
+function show(segment) {
+  if (segment === current) return;
+  clear();
+  if (!segment) return;
+  current = segment;
+  const [start, end] = range(segment);
+  for (const other of element.querySelectorAll("[data-at]")) {
+    const [from, to] = range(other);
+    if (from < end && start < to && start < end && from < to) other.classList.add("lit");
+  }
+  segment.classList.add("lit", "current");
+  describe(segment);
+  tip.hidden = false;
+  place();
+}
+
+element.addEventListener("pointerover", (event) => show(event.target.closest("[data-at]")));
+element.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && clear());
+element.addEventListener("focusout", clear);
+element.addEventListener("focusin", ({ target }) => {
+  if (target.matches(".tl-text:focus-visible")) show(target.firstElementChild);
+});
+document.addEventListener("pointerdown", (event) => element.contains(event.target) || clear());
+document.addEventListener("scroll", place, { capture: true, passive: true });
+watch("value", clear);
+
+element.addEventListener("keydown", (event) => {
+  const text = event.target.closest(".tl-text");
+  if (!text) return;
+  if (event.key === "Escape") return clear();
+  const from = text.contains(current) ? current : null;
+  const next = {
+    ArrowRight: from ? from.nextElementSibling : text.firstElementChild,
+    ArrowLeft: from?.previousElementSibling,
+    Home: text.firstElementChild,
+    End: text.lastElementChild,
+  }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  next.scrollIntoView({ block: "nearest" });
+  show(next);
+});
+
+element.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (!button) return show(event.target.closest("[data-at]"));
+  const { page, copy } = button.dataset;
+  if (page) trigger("select", { page });
+  if (copy) trigger("submit", { what: copy, name: button.closest("[data-name]").dataset.name });
+});

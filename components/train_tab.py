@@ -1,0 +1,290 @@
+"""The Train tab: a corpus in; a new or extended tokenizer out, with the evidence."""
+
+import shutil
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import gradio as gr
+
+from tokenloupe.errors import CorpusError, OptionError, TokenizerError, TokenloupeError
+from tokenloupe.limits import check_count
+from tokenloupe.making import Inputs, make_extension, make_tokenizer, summarise_inputs
+from tokenloupe.render import training_html as html
+from tokenloupe.render.bundle import zip_path
+from tokenloupe.render.markup import notes_html, progress_html, table_html
+from tokenloupe.render.sweep_chart import sweep_chart
+from tokenloupe.render.training_tables import corpus_table
+from tokenloupe.tokenizer.tokenizer import Tokenizer
+from tokenloupe.training.extend import Method
+from tokenloupe.training.progress import latest, run_reporting
+from tokenloupe.training.recipe import Recipe
+from tokenloupe.training.train import check_recipe
+
+from .corpus_chooser import upload_note
+from .examples import write_training_examples
+from .picker import add_own, choices
+from .recipe_form import RecipeForm
+from .visitors import Visitor
+from .widgets import Page, Updates, listen, output, shown
+
+T = TypeVar("T")
+JOB = "train"
+_SUMMARY_OPTIONS = (
+    *("documents", "min_document_characters", "max_short_line_share", "short_line_characters"),
+    *("balance_languages", "holdout", "seed"),
+)
+
+
+class TrainTab:
+    def __init__(self, page: Page) -> None:
+        self.page, self.services = page, page.services
+        self._made: gr.State = gr.State([])
+        self._lay_out_corpus()
+        self._lay_out_jobs()
+        self._wire()
+
+    def _lay_out_corpus(self) -> None:
+        self.files = gr.File(label="Your corpus", file_count="multiple", height=130, elem_id="train-files")
+        kinds = "Text, Word (docx), CSV, TSV, Excel or JSON Lines files, also zipped or gzipped."
+        output("train-help", value=notes_html([f"{kinds} {upload_note(self.page)}"]))
+        with gr.Row(elem_classes="tl-buttons"):
+            examples = write_training_examples(self.services.folder / "examples")
+            self.examples = {
+                gr.Button(f"Example: {title}", size="sm"): example for title, example in examples.items()
+            }
+        self.summary = output("train-summary")
+        with gr.Accordion("Languages, column and your own test file", open=False):
+            with gr.Row():
+                self.languages = gr.Textbox(
+                    label="Languages",
+                    info="One for all files, or one for each, with commas between. Empty takes them from the names.",
+                )
+                self.column = gr.Textbox(
+                    label="Column",
+                    info="The one column of a table to learn from. Empty takes all that hold text.",
+                )
+            self.tests = gr.File(
+                label="Score on these files, and hold nothing out",
+                file_count="multiple",
+                height=130,
+                elem_id="test-files",
+            )
+
+    def _lay_out_jobs(self) -> None:
+        modes = [("Train a new tokenizer", "new"), ("Extend a model's tokenizer", "extend")]
+        self.mode = gr.Radio(
+            modes, value="new", label="What to make", show_label=False, container=False, elem_id="mode"
+        )
+        with gr.Column() as self.new_part:
+            self.form = RecipeForm()
+            self.train = gr.Button("Train", variant="primary", elem_id="train")
+        with gr.Column(visible=False) as self.extend_part:
+            dropdown = partial(gr.Dropdown, choices(self.services), allow_custom_value=True)
+            with gr.Row():
+                self.base = dropdown(
+                    value="smollm2",
+                    label="Tokenizer to extend",
+                    info="A BPE, from the list or by Hub id.",
+                    elem_id="base",
+                )
+                self.add = gr.Number(
+                    2000,
+                    precision=0,
+                    label="Tokens to add",
+                    info="Every old token keeps its id.",
+                    elem_id="add",
+                )
+            with gr.Row():
+                methods = [("Continued BPE (recommended)", "continued"), ("Add a donor's tokens", "donor")]
+                self.method = gr.Radio(
+                    methods, value="continued", label="Method", info="Both are scored. This one is kept."
+                )
+                self.donor = dropdown(value=None, label="Donor", info="Empty trains one on your corpus.")
+            self.extend = gr.Button("Extend", variant="primary", elem_id="extend")
+        self.status = output("train-status")
+        self.cancel = gr.Button("Cancel", visible=False, elem_id="train-cancel")
+        self.headline = output("train-finding")
+        self.downloads = gr.File(
+            label="Download", file_count="multiple", visible=False, interactive=False, elem_id="downloads"
+        )
+        self.chart = gr.Plot(
+            show_label=False, container=False, visible=False, elem_id="sweep", elem_classes="tl-chart"
+        )
+        self.details = output("train-details")
+
+    def _wire(self) -> None:
+        page, form = self.page, self.form
+        corpus = [self.files, self.tests, self.languages, self.column]
+        for button, (path, sizes) in self.examples.items():
+            listen(
+                [button.click], partial(_example, path, sizes), [], [self.files, form.fields["vocab_sizes"]]
+            )
+        changes = [
+            self.files.change,
+            self.tests.change,
+            self.languages.blur,
+            self.column.blur,
+            self.mode.change,
+        ]
+        changes += [form.fields[key].change for key in _SUMMARY_OPTIONS]
+        listen(
+            changes,
+            self._summarise,
+            [self.mode, *corpus, *form.inputs],
+            [self.summary],
+            problems=self.summary,
+        )
+        listen(
+            [self.mode.change], self._for_mode, [self.mode], [self.new_part, self.extend_part], queue=False
+        )
+        listen([page.picker.change], self._for_tokenizers, [], [self.base, self.donor], queue=False)
+        listen([self.cancel.click], self._cancel, [], [], queue=False)
+
+        outputs = [self.headline, self.downloads, self.chart, self.details, self._made]
+        extension = [self.base, self.add, self.method, self.donor]
+        for button, handler, inputs in (
+            (self.train, self._train, [page.picker, *corpus, *form.inputs]),
+            (self.extend, self._extend, [*extension, *corpus, *form.inputs]),
+        ):
+            done = listen(
+                [button.click],
+                handler,
+                inputs,
+                outputs,
+                problems=self.status,
+                on_problem=self._running(False),
+            )
+            # A second step, so that it adds to the selection as it is now, not as it was at the start.
+            listen([done.then], self._select_made, [self._made, page.picker], [page.picker, self._made])
+
+    def _running(self, running: bool) -> Updates:
+        buttons = {button: gr.update(interactive=not running) for button in (self.train, self.extend)}
+        return {self.cancel: shown(running), **buttons}
+
+    def _for_mode(self, mode: str) -> Updates:
+        parts = {"new": self.new_part, "extend": self.extend_part}
+        return {part: shown(name == mode) for name, part in parts.items()}
+
+    def _for_tokenizers(self, request: gr.Request) -> Updates:
+        own = choices(self.services, self.services.visitor(request))
+        return {each: gr.update(choices=own) for each in (self.base, self.donor)}
+
+    def _cancel(self, request: gr.Request) -> None:
+        self.services.visitor(request).cancel(JOB)
+
+    def _select_made(self, made: list[Tokenizer], selected: list[str], request: gr.Request) -> Updates:
+        if not made:
+            return {self._made: []}
+        return {
+            self.page.picker: add_own(self.services, self.services.visitor(request), made, selected),
+            self._made: [],
+        }
+
+    def _read(self, mode: str, values: tuple[Any, ...]) -> tuple[Inputs, Recipe]:
+        files, tests, languages, column, *form = values
+        if not files:
+            raise CorpusError("Upload a corpus first, or choose an example.")
+        names = [name.strip() for name in (languages or "").split(",") if name.strip()]
+        paths, test_paths = ([Path(path) for path in each or []] for each in (files, tests))
+        inputs = Inputs(
+            paths, test_paths, names, (column or "").strip() or None, self.services.limits.corpus_mb
+        )
+        return inputs, self.form.read(form) if mode == "new" else Recipe()
+
+    def _summarise(self, mode: str, *values: Any) -> Iterator[str]:
+        if not values[0]:
+            yield ""
+            return
+        yield progress_html("Reading", None)
+        work = partial(summarise_inputs, *self._read(mode, values))
+        job = self.services.counting.submit(
+            work, what="Reading the corpus", seconds=self.services.limits.compare_seconds
+        )
+        yield table_html(corpus_table(*job.result()), "Your corpus")
+
+    def _train(self, request: gr.Request, specs: list[str], *values: Any) -> Iterator[Updates]:
+        services = self.services
+        inputs, recipe = self._read("new", values)
+        most = max(*recipe.vocab_sizes, (recipe.first_special_id or 0) + len(recipe.special_tokens))
+        check_count("The vocabulary", most, services.limits.vocabulary, "tokens")
+        check_recipe(recipe)
+        visitor = services.visitor(request)
+        selection = services.select(specs, visitor)
+        # An earlier result may have been trained on what is held out now, so it is no fair baseline.
+        baselines = [each for each in selection.ready if each.trusted and each.name not in visitor.tokenizers]
+        out = visitor.new_folder()
+        work = partial(make_tokenizer, inputs, recipe, out, baselines, visitor.free_name(recipe.name))
+        training = yield from self._run(work, "Training", visitor, out)
+        comparison = training.comparison
+        figure = (
+            sweep_chart(training, comparison, selection.colours)
+            if comparison and len(training.results) > 1
+            else None
+        )
+        made = {result.tokenizer: result.folder for result in training.results}
+        yield self._finished(made, html.training_headline(training), html.training_details(training), figure)
+
+    def _extend(
+        self, request: gr.Request, base: str, add: int, method: Method, donor: str, *values: Any
+    ) -> Iterator[Updates]:
+        inputs, recipe = self._read("extend", values)
+        if not base or not add:
+            raise OptionError("Choose a tokenizer to extend, and how many tokens to add.")
+        check_count("The addition", add, self.services.limits.vocabulary, "tokens")
+        visitor = self.services.visitor(request)
+        yield {self.status: progress_html("Loading", None)}
+        old, giver = self._load(base, visitor), self._load(donor, visitor) if donor else None
+        out = visitor.new_folder()
+        work = partial(
+            make_extension, inputs, recipe, out, old, add, method, giver, visitor.free_name("extended")
+        )
+        extension = yield from self._run(work, "Extending", visitor, out)
+        made = {
+            replace(
+                extension.tokenizer, trusted=old.trusted and (giver is None or giver.trusted)
+            ): extension.folder
+        }
+        yield self._finished(
+            made, html.extension_headline(extension), html.extension_details(extension), None
+        )
+
+    def _load(self, spec: str, visitor: Visitor) -> Tokenizer:
+        selection = self.services.select([spec], visitor, wait=True)
+        if not selection.ready:
+            raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer.")
+        return selection.ready[0]
+
+    def _run(
+        self, work: Callable[[], T], what: str, visitor: Visitor, out: Path
+    ) -> Generator[Updates, None, T]:
+        visitor.cancel(JOB)
+        log = out / "progress"
+        job = self.services.training.submit(
+            partial(run_reporting, work, log), what=what, seconds=self.services.limits.train_seconds
+        )
+        try:
+            for _ in self.services.follow(job, visitor, JOB):
+                stage = latest(log) if job.future.running() else ("Waiting for other visitors' jobs", None)
+                yield {self.status: progress_html(*stage)} | self._running(True)
+            return job.result()
+        except TokenloupeError:
+            shutil.rmtree(out, ignore_errors=True)
+            raise
+
+    def _finished(self, made: dict[Tokenizer, Path], headline: str, details: str, figure: object) -> Updates:
+        zips = [str(zip_path(folder).rename(folder / f"{each.name}.zip")) for each, folder in made.items()]
+        return self._running(False) | {
+            self.status: "",
+            self.headline: headline,
+            self.downloads: gr.update(value=zips, visible=True),
+            self.chart: gr.update(value=figure, visible=figure is not None),
+            self.details: details,
+            self._made: list(made),
+        }
+
+
+def _example(path: Path, sizes: str) -> tuple[list[str], str]:
+    return [str(path)], sizes

@@ -1,0 +1,86 @@
+"""What belongs to one visitor alone: trained tokenizers, an uploaded corpus, and running jobs."""
+
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tokenloupe.corpora.corpus import Corpus
+from tokenloupe.corpora.udhr import bundled_corpus
+from tokenloupe.measures.results import Comparison
+from tokenloupe.render.markup import COLOURS
+from tokenloupe.tokenizer.tokenizer import Tokenizer
+from tokenloupe.workers import Job
+
+
+@dataclass
+class Visitor:
+    folder: Path
+    last_seen: float = 0.0
+    tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
+    stopped: dict[str, str] = field(default_factory=dict)
+    """Tokenizers that hung or crashed on this visitor's text, with the reason. They are not run again."""
+    corpus: Corpus = field(default_factory=bundled_corpus)
+    comparison: Comparison | None = None
+    jobs: dict[str, Job[Any]] = field(default_factory=dict)
+    cancelled: set[str] = field(default_factory=set)
+    _colours: dict[str, str] = field(default_factory=dict)
+
+    def colour_of(self, name: str, selected: Sequence[str]) -> str:
+        """A tokenizer keeps its colour for the visit, unless the palette runs out while it is not selected."""
+        if name not in self._colours:
+            if len(self._colours) >= len(COLOURS):
+                self._colours = {other: own for other, own in self._colours.items() if other in selected}
+            taken = list(self._colours.values())
+            self._colours[name] = min(COLOURS, key=taken.count)
+        return self._colours[name]
+
+    def new_folder(self) -> Path:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        return Path(tempfile.mkdtemp(dir=self.folder))
+
+    def free_name(self, stem: str) -> str:
+        """A name that starts none of this visitor's tokenizers. `my-` keeps it apart from the catalog's."""
+        names = (f"my-{stem}" if number == 1 else f"my-{stem}{number}" for number in range(1, 10_000))
+        return next(
+            name for name in names if not any(f"{own}-".startswith(f"{name}-") for own in self.tokenizers)
+        )
+
+    def cancel(self, kind: str) -> None:
+        self.cancelled.add(kind)
+        if job := self.jobs.pop(kind, None):
+            job.cancel()
+
+
+class Visitors:
+    def __init__(self, root: Path, keep_seconds: float) -> None:
+        self._root, self._keep_seconds = root, keep_seconds
+        self._by_session: dict[str, Visitor] = {}
+        self._arrivals = 0
+        self._lock = threading.Lock()
+
+    def get(self, session: str) -> Visitor:
+        with self._lock:
+            if session not in self._by_session:
+                self._arrivals += 1
+                # The browser chooses the session's name, so it is never part of a path.
+                self._by_session[session] = Visitor(self._root / str(self._arrivals))
+            visitor = self._by_session[session]
+            visitor.last_seen = time.monotonic()
+            return visitor
+
+    def forget_idle(self) -> None:
+        with self._lock:
+            cutoff = time.monotonic() - self._keep_seconds
+            idle = [
+                session
+                for session, each in self._by_session.items()
+                if each.last_seen <= cutoff and not each.jobs
+            ]
+            gone = [self._by_session.pop(session) for session in idle]
+        for visitor in gone:
+            shutil.rmtree(visitor.folder, ignore_errors=True)

@@ -1,0 +1,118 @@
+"""Pieces that the tabs share: output areas, event wiring, downloads, and errors as notices."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial, wraps
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from gradio.events import Dependency
+
+from tokenloupe.errors import TokenloupeError
+from tokenloupe.render.markup import problem_html
+
+from .services import Services
+
+STATIC = Path(__file__).parent / "static"
+Updates = dict[Any, Any]
+"""New values, by the component that gets each."""
+
+
+@dataclass(frozen=True)
+class Page:
+    services: Services
+    blocks: gr.Blocks
+    tabs: gr.Tabs
+    picker: gr.Dropdown
+    active: gr.Textbox
+    """The id of the open tab. A tab that is hidden computes nothing."""
+    text: gr.Textbox
+    """The Split tab's text, which other tabs can fill."""
+
+
+def output(elem_id: str, script: str | None = None, value: str = "") -> gr.HTML:
+    """An area for our own HTML. With any other template, Gradio would evaluate `${…}` in users' text."""
+    js = (STATIC / script).read_text(encoding="utf-8") if script else None
+    return gr.HTML(value, elem_id=elem_id, elem_classes="tl", apply_default_css=False, js_on_load=js)
+
+
+def listen(
+    triggers: Sequence[Any],
+    handler: Callable[..., Any],
+    inputs: Sequence[Any],
+    outputs: Sequence[Any],
+    *,
+    problems: gr.HTML | None = None,
+    on_problem: Updates | None = None,
+    queue: bool = True,
+) -> Dependency:
+    """Wire an internal event. An error of ours becomes a notice in `problems`, and inputs stay as they are."""
+    if problems is not None:
+        handler = _with_notices(handler, problems, on_problem or {})
+        outputs = list(dict.fromkeys([*outputs, problems, *(on_problem or {})]))
+    # `gr.on` does not take a `.then`.
+    wire = triggers[0] if len(triggers) == 1 else partial(gr.on, list(triggers))
+    event: Dependency = wire(
+        handler,
+        list(inputs),
+        list(outputs),
+        queue=queue,
+        trigger_mode="always_last",  # The default loses the last keystrokes.
+        show_progress="hidden",
+        api_visibility="private",
+        concurrency_limit=None,
+    )
+    return event
+
+
+def in_browser(trigger: Any, js: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> None:
+    trigger(None, list(inputs), list(outputs), js=js, api_visibility="private", show_progress="hidden")
+
+
+def _with_notices(handler: Callable[..., Any], problems: gr.HTML, also: Updates) -> Callable[..., Any]:
+    def notice(error: TokenloupeError) -> Updates:
+        return {problems: problem_html(str(error))} | {
+            # Gradio consumes an update as it applies it.
+            component: dict(update) if isinstance(update, dict) else update
+            for component, update in also.items()
+        }
+
+    @wraps(handler)
+    def once(*arguments: Any) -> Any:
+        try:
+            return handler(*arguments)
+        except TokenloupeError as error:
+            return notice(error)
+
+    @wraps(handler)
+    def streaming(*arguments: Any) -> Iterator[Any]:
+        try:
+            yield from handler(*arguments)
+        except TokenloupeError as error:
+            yield notice(error)
+
+    return streaming if inspect.isgeneratorfunction(handler) else once
+
+
+def hand_over(trigger: Any, make: Callable[..., dict[str, str]], inputs: Sequence[Any], action: str) -> None:
+    """Pass a text to the browser without writing it to disk. `action` is `save` or `copy`."""
+    parcel = gr.JSON(visible=False)
+
+    @wraps(make)
+    def packed(*arguments: Any) -> dict[str, str]:
+        try:
+            return make(*arguments)
+        except TokenloupeError as error:
+            return {"problem": str(error)}
+
+    in_browser(
+        listen([trigger], packed, inputs, [parcel]).success,
+        f"parcel => tokenloupe.{action}(parcel)",
+        [parcel],
+    )
+
+
+def shown(visible: bool) -> dict[str, Any]:
+    return gr.update(visible=visible)

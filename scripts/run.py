@@ -1,0 +1,60 @@
+"""Install into .venv what is missing, then do one job. Needs nothing but Python 3.11 or later.
+
+python scripts/run.py serve [options]    the web page
+python scripts/run.py test [options]     the tests, with options for pytest
+python scripts/run.py lint               ruff and mypy
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def module(*arguments: str) -> None:
+    if status := subprocess.run([PYTHON, "-m", *arguments], cwd=ROOT).returncode:
+        sys.exit(status)
+
+
+def install(*groups: str) -> None:
+    if not PYTHON.exists():
+        venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
+    wanted = "".join(
+        (ROOT / name).read_text(encoding="utf-8") for name in ("requirements.txt", "pyproject.toml")
+    )
+    # Skipping an install that is up to date lets the page start with no network.
+    stamp = ROOT / ".venv" / "-".join(["installed", *groups])
+    if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
+        print("Installing into .venv. The first time takes a few minutes.", flush=True)
+        module("pip", "install", "--quiet", "pip>=25.1")
+        module("pip", "install", "--quiet", "--editable", ".", *(f"--group={group}" for group in groups))
+        stamp.write_text(wanted, encoding="utf-8")
+
+
+def main() -> None:
+    job, *options = sys.argv[1:] or [""]
+    if job == "serve":
+        install()
+        module("tokenloupe", "serve", *options)
+    elif job == "test":
+        install("test")
+        module("tests.chromium")
+        module("pytest", *options)
+    elif job == "lint":
+        install("lint", "test")
+        module("ruff", "check", ".")
+        module("ruff", "format", "--check", ".")
+        module("mypy")
+    else:
+        sys.exit(__doc__)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)

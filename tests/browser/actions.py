@@ -1,0 +1,62 @@
+"""What a visitor does."""
+
+from playwright.sync_api import expect
+
+HOSTILE = '<img src=x onerror="window.hacked=1">${6*7}{{6*7}}'
+
+
+def open_tab(page, name):
+    expect(page.get_by_role("tab").first).to_be_visible()
+    tab = page.get_by_role("tab", name=name)
+    if tab.is_visible():
+        tab.click()
+    else:  # On a phone, the last tabs are in a menu.
+        page.locator(".overflow-menu > button").click()
+        page.locator(".overflow-dropdown").get_by_role("button", name=name).click()
+
+
+def card(page, name):
+    return page.locator(f'#splits .tl-card[data-name="{name}"]')
+
+
+def pieces(page, name):
+    return card(page, name).locator(".tl-text > span")
+
+
+def type_text(page, text):
+    page.fill("#text textarea", text)
+
+
+def choose(page, dropdown, option):
+    box = page.locator(f"{dropdown} input")
+    box.click()
+    if box.is_editable():
+        box.fill(option)
+    page.get_by_role("option", name=option).first.click()
+    box.blur()
+
+
+def add_tokenizer(page, spec):
+    box = page.locator("#picker input")
+    box.fill(spec)
+    box.press("Enter")
+    box.blur()
+
+
+def upload(page, widget, *paths):
+    page.locator(f"{widget} input[type=file]").first.set_input_files(paths)
+
+
+def download(page, control):
+    with page.expect_download() as pending:
+        control.click()
+    return pending.value.path()
+
+
+def assert_harmless(page):
+    expect(page.locator('img[src="x"]')).to_have_count(0)
+    assert page.evaluate("window.hacked") is None
+
+
+def assert_fits(page):
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")

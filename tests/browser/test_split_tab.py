@@ -1,0 +1,170 @@
+import json
+import re
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tokenloupe.sources.builtin import bytes_definition
+
+from ..support import free_port, serving
+from .actions import HOSTILE, add_tokenizer, assert_fits, assert_harmless, card, open_tab, pieces, type_text
+
+
+def test_the_first_screen_is_a_result_and_names_what_is_missing(page):
+    expect(card(page, "gpt2").locator(".tl-text")).to_have_text(
+        "Taqbaylit d tutlayt tameẓẓyant yellan deg tmurt n Leqbayel."
+    )
+    assert card(page, "gpt2").bounding_box()["y"] < 650
+    expect(page.locator("#unavailable summary")).to_contain_text("Cijov-lang, Kabyle v2, Oromo-BBPE")
+
+
+def test_silbe_cuts_a_compound_as_it_is_typed(page, site_hub):
+    expect(page.locator("#unavailable summary")).to_be_visible()
+    type_text(page, "")
+    before = len(site_hub.requests)
+    page.locator("#text textarea").press_sequentially("Donaudampfschifffahrtsgesellschaft", delay=5)
+    expect(pieces(page, "silbe-16384")).to_have_text(["Donau", "dampf", "schiff", "fahrts", "gesellschaft"])
+    expect(card(page, "silbe-16384")).to_contain_text("fewest tokens here")
+    assert len(site_hub.requests) == before
+
+
+def test_an_example_fills_the_text_and_lost_text_never_wins(page):
+    page.get_by_role("button", name="Amharic").click()
+    expect(card(page, "mbert")).to_contain_text("not rankable")
+    expect(card(page, "mbert").locator(".lost").first).to_be_visible()
+    expect(card(page, "mbert")).not_to_contain_text("fewest")
+
+
+def test_pointing_shows_the_tokens_and_lights_the_same_stretch(page):
+    type_text(page, "tea 🫖 ž")
+    expect(pieces(page, "gpt2")).to_have_text(["te", "a", " 🫖", " ž"])
+    expect(pieces(page, "gpt2").nth(2)).to_have_attribute("data-n", "3")
+    pieces(page, "gpt2").first.hover()
+    expect(page.locator(".tl-tip td")).to_have_text(["660", "te", "74 65"])
+    expect(card(page, "bytes").locator(".lit")).to_have_text(["t", "e"])
+
+
+def test_the_keyboard_steps_through_segments(page):
+    type_text(page, "tea")
+    expect(pieces(page, "bytes")).to_have_count(3)
+    card(page, "bytes").get_by_role("button", name="token table").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".tl-tip td")).to_have_text(["101", "e", "65"])
+
+
+def test_a_tap_on_a_phone(visit, site):
+    page = visit(site, width=390, has_touch=True, color_scheme="dark")
+    expect(page.locator("#splits .tl-card")).to_have_count(5)
+    pieces(page, "bytes").first.tap()
+    expect(page.locator(".tl-tip td")).to_have_text(["84", "T", "54"])
+    assert_fits(page)
+
+
+def test_arabic_stays_joined_and_english_left_to_right(page):
+    type_text(page, "بيت red kite")
+    expect(pieces(page, "bytes")).to_have_count(12)
+    lefts = [box["x"] for box in (pieces(page, "bytes").nth(n).bounding_box() for n in range(12))]
+    assert lefts[0] > lefts[1] > lefts[2] > lefts[11]
+    assert lefts[4:] == sorted(lefts[4:])
+    cut, joined, apart = (
+        card(page, "bytes")
+        .locator(".tl-text")
+        .evaluate("""text => {
+        const width = (content) => {
+            const probe = text.appendChild(Object.assign(document.createElement("b"), {textContent: content}));
+            probe.style.cssText = "font-weight: inherit; position: absolute";
+            return probe.getBoundingClientRect().width;
+        };
+        const spans = [...text.children].slice(0, 3).reduce((sum, span) => sum + span.getBoundingClientRect().width, 0);
+        return [spans, width("بيت"), width("ب\\u200cي\\u200cت")];
+    }""")
+    )
+    assert cut == pytest.approx(joined, abs=2)
+    assert apart > joined + 8
+
+
+def test_each_newline_is_visible_and_breaks_the_line(page):
+    type_text(page, "red\n\n\nkite")
+    expect(card(page, "gpt2").locator(".nl")).to_have_count(3)
+    tops = (
+        card(page, "gpt2").locator(".nl").evaluate_all("all => all.map(each => each.getClientRects()[0].top)")
+    )
+    assert tops[0] < tops[1] < tops[2] < pieces(page, "gpt2").last.bounding_box()["y"]
+
+
+def test_the_switches(page):
+    type_text(page, "end with <|endoftext|> ok")
+    expect(card(page, "gpt2").locator(".special")).to_have_text("<|endoftext|>")
+    page.get_by_role("button", name="Options").click()
+    page.get_by_label("Read special tokens as plain text").check()
+    expect(pieces(page, "gpt2")).to_have_count(10)
+    page.get_by_label("Add start and end tokens").check()
+    expect(card(page, "mbert").locator(".special")).to_have_count(2)
+    page.get_by_label("Show raw tokens").check()
+    expect(pieces(page, "gpt2").last).to_have_text("Ġok")
+
+
+def test_a_long_text_is_paged_but_counted_and_copied_whole(page):
+    type_text(page, "a" * 2000 + "b" * 10)
+    expect(card(page, "bytes").locator("dd").first).to_have_text("2,010")
+    page.get_by_role("button", name="Next").click()
+    expect(card(page, "bytes").locator(".tl-text")).to_have_text("b" * 10)
+    card(page, "bytes").get_by_role("button", name="ids").click()
+    expect(page.locator(".tl-toast")).to_contain_text("The ids: copied")
+    assert json.loads(page.evaluate("navigator.clipboard.readText()")) == [97] * 2000 + [98] * 10
+    card(page, "bytes").get_by_role("button", name="token table").click()
+    expect(page.locator(".tl-toast").last).to_contain_text("token table: copied")
+    assert page.evaluate("navigator.clipboard.readText()").splitlines()[1] == "97\ta\ta\t61\t"
+
+
+def test_text_past_the_limit_is_refused_and_kept(page):
+    type_text(page, "a " * 100_001)
+    expect(page.locator("#splits")).to_contain_text("200,002 characters; the limit is 200,000")
+    assert len(page.input_value("#text textarea")) == 200_002
+
+
+def test_text_stays_text(page):
+    type_text(page, HOSTILE)
+    expect(card(page, "gpt2").locator(".tl-text")).to_have_text(HOSTILE)
+    add_tokenizer(page, HOSTILE)
+    expect(page.locator("#splits .tl-note").last).to_contain_text(f"{HOSTILE}” is not a Hub id")
+    assert_harmless(page)
+
+
+def test_a_lone_surrogate_gets_a_normal_reply(page):
+    page.locator("#text textarea").evaluate(
+        "box => { box.value = 'a\\ud800b'; box.dispatchEvent(new Event('input')); }"
+    )
+    expect(pieces(page, "bytes")).to_have_count(3)
+
+
+def test_typed_ids_load_without_the_hosts_token_and_fail_one_by_one(page, site_hub):
+    tiny = json.loads(bytes_definition().json)
+    site_hub.add("visitor/fine", {"tokenizer.json": json.dumps(tiny).encode()})
+    site_hub.add("host/secret", {"tokenizer.json": json.dumps(tiny).encode()}, "private")
+    doubling = {"type": "Replace", "pattern": {"Regex": "."}, "content": "x" * 50}
+    bomb = tiny | {"normalizer": {"type": "Sequence", "normalizers": [doubling] * 12}}
+    site_hub.add("visitor/bomb", {"tokenizer.json": json.dumps(bomb).encode()})
+    for spec in ("host/secret", "visitor/bomb", "https://huggingface.co/visitor/fine"):
+        add_tokenizer(page, spec)
+    expect(page.locator("#splits .tl-card h2").last).to_have_text("visitor/fine")
+    expect(page.locator("#splits")).to_contain_text("host/secret was not found")
+    expect(page.locator("#splits")).to_contain_text(re.compile("visitor/bomb (crashed|took over)"))
+    expect(page.locator("#splits .tl-card")).to_have_count(6)
+    assert {token for _, path, token in site_hub.requests if "visitor/" in path or "host/" in path} == {None}
+
+
+def test_with_no_network_the_page_splits_and_trains(visit, tmp_path):
+    with serving(
+        [sys.executable, "app.py"], HF_ENDPOINT=f"http://127.0.0.1:{free_port()}", HF_HOME=tmp_path
+    ) as url:
+        page = visit(url)
+        expect(page.locator("#splits .tl-card h2")).to_have_text(["UTF-8 bytes"])
+        expect(page.locator("#unavailable")).to_contain_text("offline")
+        open_tab(page, "Train")
+        page.get_by_role("button", name="Example: Kabyle").click()
+        expect(page.locator("#train-summary")).to_contain_text("kab_Latn")
+        page.click("#train")
+        expect(page.locator("#train-finding")).to_contain_text("The best baseline, UTF-8 bytes")

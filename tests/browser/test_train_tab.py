@@ -1,0 +1,120 @@
+import json
+import random
+import zipfile
+
+import pytest
+import tokenizers
+from playwright.sync_api import expect
+
+from components.recipe_form import parse_sizes
+
+from ..support import flores
+from .actions import add_tokenizer, card, choose, download, open_tab, pieces, type_text, upload
+
+SIZES = "#recipe-vocab_sizes :is(input, textarea)"
+
+
+@pytest.fixture
+def tab(page):
+    open_tab(page, "Train")
+    return page
+
+
+def test_train_score_download_and_use_for_this_visitor_only(tab, visit, site):
+    upload(tab, "#train-files", flores("kab_Latn", "dev"))
+    expect(tab.locator("#train-summary td")).to_contain_text(["kab_Latn", "Latin", "UTF-8", "997"])
+    tab.fill(SIZES, "1,000, 2000")
+    tab.click("#train")
+    expect(tab.locator("#train-finding")).to_contain_text("On text that it never saw, my-default-2000")
+    expect(tab.locator("#train-details")).to_contain_text("my-default-1000: 5 of 5 checks passed")
+    expect(tab.locator("#train-details tr", has_text="gpt2")).to_be_visible()
+    expect(tab.locator("#sweep .scatterlayer .trace")).to_have_count(7)
+    with zipfile.ZipFile(download(tab, tab.locator("#downloads a").last)) as archive:
+        downloaded = tokenizers.Tokenizer.from_str(archive.read("tokenizer.json").decode())
+    assert downloaded.get_vocab_size() == 2000
+
+    open_tab(tab, "Split")
+    type_text(tab, "deg tmurt")
+    expect(card(tab, "my-default-2000").locator(".tl-text")).to_have_text("deg tmurt")
+    shown = pieces(tab, "my-default-2000").evaluate_all("all => all.map(each => Number(each.dataset.ids))")
+    assert shown == downloaded.encode("deg tmurt").ids
+    open_tab(tab, "Languages")
+    expect(tab.locator(".tl-heat thead")).to_contain_text("my-default-2000")
+
+    other = visit(site)
+    expect(other.locator("#splits .tl-card")).to_have_count(5)
+    add_tokenizer(other, "my-default-2000")
+    expect(other.locator("#splits")).to_contain_text("my-default-2000 is no longer here")
+
+
+def test_cancelling_and_mistakes_keep_the_upload_and_settings(tab, write):
+    letters = random.Random(0).choices("abcdefghijklmnopqrstuvwxyz   \n", k=8_000_000)
+    upload(tab, "#train-files", write("big.txt", "".join(letters)))
+    expect(tab.locator("#train-summary")).to_contain_text("big.txt")
+    for size, said in [
+        ("100", "The minimum is 257"),
+        ("300000", "the limit is 262,144"),
+        ("big", "not a vocabulary size"),
+    ]:
+        tab.fill(SIZES, size)
+        tab.click("#train")
+        expect(tab.locator("#train-status")).to_contain_text(said)
+    tab.fill(SIZES, "200000")
+    tab.click("#train")
+    expect(tab.locator("#train-status progress[value]")).to_be_visible()
+    tab.click("#train-cancel")
+    expect(tab.locator("#train-status")).to_contain_text("Training was cancelled")
+    expect(tab.locator(SIZES)).to_have_value("200000")
+    expect(tab.locator("#train-files")).to_contain_text("big")
+    tab.get_by_role("button", name="Example: Kabyle").click()
+    expect(tab.locator("#train-summary")).to_contain_text("kab_Latn")
+    tab.click("#train")
+    expect(tab.locator("#train-finding")).to_contain_text("my-default-600")
+
+
+def test_a_recipe_fills_the_form_and_can_be_adjusted(tab):
+    choose(tab, "#recipe", "kabyle")
+    expect(tab.locator(SIZES)).to_have_value("48000")
+    tab.get_by_role("button", name="Example: Kabyle").click()
+    tab.get_by_role("button", name="Adjust the recipe").click()
+    expect(tab.get_by_label("Lowercase")).to_be_checked()
+    tab.get_by_label("Spell unseen characters as bytes").check()
+    tab.get_by_label("Probe words").fill("tlelli")
+    expect(tab.locator(SIZES)).to_have_value("600")
+    tab.click("#train")
+    expect(tab.locator("#train-details")).to_contain_text("tlelli")
+    with zipfile.ZipFile(download(tab, tab.locator("#downloads a"))) as archive:
+        model = json.loads(archive.read("tokenizer.json"))["model"]
+    assert (model["byte_fallback"], model["unk_token"], "ẓ" in model["vocab"]) == (True, "<unk>", True)
+
+
+def test_extending(tab):
+    upload(tab, "#train-files", flores("gaz_Latn", "dev"))
+    expect(tab.locator("#train-summary")).to_contain_text("gaz_Latn")
+    tab.get_by_label("Extend a model's tokenizer").check()
+    choose(tab, "#base", "mBERT")
+    tab.click("#extend")
+    expect(tab.locator("#train-status")).to_contain_text("mBERT is a WordPiece tokenizer")
+    choose(tab, "#base", "SmolLM2")
+    tab.fill("#add input", "500")
+    tab.click("#extend")
+    expect(tab.locator("#train-finding")).to_contain_text("With 500 new tokens")
+    expect(tab.locator("#train-details tr", has_text="donor's tokens added")).to_have_count(2)
+    with zipfile.ZipFile(download(tab, tab.locator("#downloads a"))) as archive:
+        assert {"new_tokens.json", "chat_template.jinja"} <= set(archive.namelist())
+    expect(tab.locator("#picker")).to_contain_text("my-extended")
+
+
+@pytest.mark.parametrize(
+    ("typed", "sizes"),
+    [
+        ("8,000", [8000]),
+        ("8 000", [8000]),
+        ("8k", [8000]),
+        ("4000,8000", [4000, 8000]),
+        ("500, 600", [500, 600]),
+        ("4,096, 16,384", [4096, 16384]),
+    ],
+)
+def test_sizes_as_people_type_them(typed, sizes):
+    assert parse_sizes(typed) == sizes

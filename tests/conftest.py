@@ -1,0 +1,72 @@
+import json
+
+import huggingface_hub.constants
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tokenloupe.cli.main import main
+
+from .standin_hub import StandInHub
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=200,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A stand-in Hub, with a cache of its own so that nothing from it is ever taken for the real thing."""
+    server = StandInHub()
+    monkeypatch.setenv("HF_ENDPOINT", server.url)
+    monkeypatch.delenv("HF_TOKEN", raising=False)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub-cache"))
+    yield server
+    server.stop()
+
+
+class Command:
+    def __init__(self, capsys):
+        self._capsys = capsys
+
+    def run(self, *arguments):
+        self._capsys.readouterr()
+        try:
+            status = main([str(each) for each in arguments])
+        except SystemExit as stop:
+            status = stop.code
+        self.out, self.err = self._capsys.readouterr()
+        return status
+
+    def __call__(self, *arguments):
+        assert self.run(*arguments) == 0, self.err
+        return self.out
+
+    def json(self, *arguments):
+        return json.loads(self(*arguments, "--json"))
+
+    def error(self, *arguments):
+        assert self.run(*arguments) != 0
+        assert len(self.err.splitlines()) == 1, self.err
+        return self.err
+
+
+@pytest.fixture
+def cli(capsys):
+    return Command(capsys)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode(encoding) if isinstance(content, str) else content)
+        return path
+
+    return written
