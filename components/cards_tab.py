@@ -41,18 +41,11 @@ def build(page: Page) -> None:
         needed = tokenizers_needed([entry])
         services.shelf.request(needed, LOAD_WAIT_SECONDS)
         found = {each: services.shelf.peek(each) or f"{each} is still loading." for each in needed}
-        loaded = {
-            each: outcome.reason if isinstance(outcome, Failure) else outcome
-            for each, outcome in found.items()
-        }
+        loaded = {each: outcome.reason if isinstance(outcome, Failure) else outcome for each, outcome in found.items()}
         check = check_claims([entry], loaded, services.visitor(request).corpus)
         table = claims_table(check, {each.name: each.label for each in catalog.values()})
-        explanation = (
-            "Reported figures are the card's own. Measured ones are ours, on the corpus of the Languages tab."
-        )
-        yield (
-            facts_html(entry) + finding_html(claims_finding(check), explanation) + table_html(table, "Claims")
-        )
+        explanation = "Reported figures are the card's own. Measured ones are ours, on the corpus of the Languages tab."
+        yield (facts_html(entry) + finding_html(claims_finding(check), explanation) + table_html(table, "Claims"))
 
     listen([page.active.change, card.change], draw, [page.active, card], [results], problems=results)
     _build_calculator()
@@ -78,9 +71,7 @@ def _build_calculator() -> None:
     listen(triggers, _calculate, [*numbers, tied], [answer], problems=answer, queue=False)
 
 
-def _calculate(
-    loss: float, chars_per_token: float, vocabulary: int, width: int, others: int, tied: bool
-) -> str:
+def _calculate(loss: float, chars_per_token: float, vocabulary: int, width: int, others: int, tied: bool) -> str:
     if None in (loss, chars_per_token, vocabulary, width, others):
         raise OptionError("Fill in all five numbers.")
     return finding_html(

@@ -48,9 +48,7 @@ def build(page: Page, updates_for: Callable[[Corpus], Updates], outputs: list[An
     def adopt(corpus: Corpus, request: gr.Request) -> Updates:
         services.visitor(request).corpus = corpus
         own = corpus is not bundled_corpus()
-        said = (
-            [f"Using {corpus.name}: {', '.join(each.code for each in corpus.languages[:20])}."] if own else []
-        )
+        said = [f"Using {corpus.name}: {', '.join(each.code for each in corpus.languages[:20])}."] if own else []
         return {status: notes_html(said), back: gr.update(visible=own)} | updates_for(corpus)
 
     def read(paths: list[Path], request: gr.Request) -> Updates:

@@ -36,9 +36,7 @@ class Counter:
         keys = {code: (tokenizer.fingerprint, text.digest, detailed) for code, text in plan.profiles.items()}
         with self._lock:
             tallies = {code: self._known[key] for code, key in keys.items() if key in self._known}
-        sizes = {
-            code: int(text.characters.sum()) for code, text in plan.profiles.items() if code not in tallies
-        }
+        sizes = {code: int(text.characters.sum()) for code, text in plan.profiles.items() if code not in tallies}
         here = tokenizer.trusted and sum(sizes.values()) <= _IN_PROCESS_CHARACTERS
         for batch in _batches(sizes):
             if JOB in visitor.cancelled:
@@ -47,9 +45,7 @@ class Counter:
             if here:
                 tallies |= work()
             else:
-                job = self._services.counting.submit(
-                    work, what=tokenizer.label, seconds=self._seconds(sizes, batch)
-                )
+                job = self._services.counting.submit(work, what=tokenizer.label, seconds=self._seconds(sizes, batch))
                 for _ in self._services.follow(job, visitor, JOB):
                     yield len(tallies) / len(keys)
                 tallies |= job.result()

@@ -13,7 +13,10 @@ _SCRIPTS = {
     "Chinese": "cmn_Hans",
     "Thai": "tha_Thai",
 }
-_CODE = "def premium(tokens, reference):\n    if not reference:\n        return None\n    return len(tokens) / len(reference)"
+_CODE = """def premium(tokens, reference):
+    if not reference:
+        return None
+    return len(tokens) / len(reference)"""
 _ROMANCE = (
     "fra",
     "spa",

@@ -63,10 +63,7 @@ def _choices(corpus: Corpus) -> list[tuple[str, str]]:
     def searchable(language: Language) -> str:
         return " · ".join(dict.fromkeys(filter(None, [language.name, language.own_name, language.code])))
 
-    return [
-        (searchable(each), each.code)
-        for each in sorted(corpus.languages, key=lambda each: each.name.lstrip("("))
-    ]
+    return [(searchable(each), each.code) for each in sorted(corpus.languages, key=lambda each: each.name.lstrip("("))]
 
 
 def _first_codes(corpus: Corpus) -> list[str]:
@@ -84,19 +81,13 @@ class LanguagesTab:
         corpus = bundled_corpus()
         # The choices change with the visitor's corpus and tokenizers, so values are checked by us.
         dropdown = partial(gr.Dropdown, allow_custom_value=True, interactive=True)
-        self.view = gr.Radio(
-            _VIEWS, value="bars", label="View", show_label=False, container=False, elem_id="view"
-        )
-        self.mine = dropdown(
-            _choices(corpus), value="kab_Latn", label="My language", visible=False, elem_id="mine"
-        )
+        self.view = gr.Radio(_VIEWS, value="bars", label="View", show_label=False, container=False, elem_id="view")
+        self.mine = dropdown(_choices(corpus), value="kab_Latn", label="My language", visible=False, elem_id="mine")
         self.mapped = dropdown([], label="Tokenizer on the map", visible=False, elem_id="mapped")
         self.status = output("languages-status")
         self.cancel = gr.Button("Cancel", size="sm", visible=False, elem_id="compare-cancel")
         self.headline = output("finding")
-        self.chart = gr.Plot(
-            show_label=False, container=False, visible=False, elem_id="chart", elem_classes="tl-chart"
-        )
+        self.chart = gr.Plot(show_label=False, container=False, visible=False, elem_id="chart", elem_classes="tl-chart")
         self.caveats = output("caveats")
         with gr.Row() as self.controls:
             with gr.Column(scale=1, min_width=240):
@@ -116,9 +107,7 @@ class LanguagesTab:
             )
         self.table = output("comparison", "comparison.js")
         with gr.Row(elem_classes="tl-buttons"):
-            self.exports = {
-                form: gr.Button(f"Download {_FORMAT_TITLES[form]}", size="sm") for form in EXPORT_FORMATS
-            }
+            self.exports = {form: gr.Button(f"Download {_FORMAT_TITLES[form]}", size="sm") for form in EXPORT_FORMATS}
         with gr.Accordion("Reference language, baseline and context window", open=False), gr.Row():
             self.reference = dropdown(
                 _choices(corpus),
@@ -127,9 +116,7 @@ class LanguagesTab:
                 info="Premiums are against it.",
                 elem_id="reference",
             )
-            self.baseline = dropdown(
-                [], label="Baseline tokenizer", info="Savings are against it.", elem_id="baseline"
-            )
+            self.baseline = dropdown([], label="Baseline tokenizer", info="Savings are against it.", elem_id="baseline")
             self.context = gr.Number(DEFAULT_CONTEXT, precision=0, label="Context window", info="In tokens.")
         self.corpus_changes = gr.Number(0, visible="hidden")
         changed = [self.languages, self.mine, self.reference, self.corpus_changes]
@@ -202,9 +189,7 @@ class LanguagesTab:
         ready = self.services.select(specs, self.services.visitor(request), wait=True).ready
         choices, names = [(each.label, each.name) for each in ready], [each.name for each in ready]
         return {
-            self.mapped: gr.update(
-                choices=choices, value=mapped if mapped in names else next(iter(names), None)
-            ),
+            self.mapped: gr.update(choices=choices, value=mapped if mapped in names else next(iter(names), None)),
             self.baseline: gr.update(choices=choices, value=baseline if baseline in names else None),
         }
 
@@ -274,9 +259,7 @@ class LanguagesTab:
             if any(language.latitude is not None for language in comparison.languages):
                 figure = world_map(comparison, measure, next(iter(comparison.labels)))
             else:
-                notes.insert(
-                    0, "Only the bundled text has coordinates, so your corpus is shown as a heat map."
-                )
+                notes.insert(0, "Only the bundled text has coordinates, so your corpus is shown as a heat map.")
         elif settings.view == "bars" and has_values:
             if len(comparison.languages) <= _MOST_BARS:
                 figure = bar_chart(comparison, measure, selection.colours)
@@ -285,9 +268,7 @@ class LanguagesTab:
                     "Whiskers are 95% intervals. A pale bar with † is not rankable: it loses over 1% of the text.",
                 )
             else:
-                notes.insert(
-                    0, f"Bars are drawn for up to {_MOST_BARS} languages, so these are shown as a heat map."
-                )
+                notes.insert(0, f"Bars are drawn for up to {_MOST_BARS} languages, so these are shown as a heat map.")
         return {
             self.headline: finding_html(headline, f"{measure.title}: {measure.meaning} {measure.direction}"),
             self.chart: gr.update(value=figure, visible=figure is not None),

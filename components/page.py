@@ -25,7 +25,8 @@ _HEADING = (
 
 def build_page(services: Services) -> gr.Blocks:
     expiry = (60, services.limits.keep_minutes * 60)
-    with gr.Blocks(title="tokenloupe", analytics_enabled=False, delete_cache=expiry) as blocks:
+    blocks = gr.Blocks(title="tokenloupe", analytics_enabled=False, delete_cache=expiry)
+    with blocks:
         active = gr.Textbox("split", visible="hidden")
         page = Page(
             services,

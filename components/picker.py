@@ -5,7 +5,7 @@ from typing import Any
 
 import gradio as gr
 
-from tokenloupe.render.markup import escape, notes_html
+from tokenloupe.render.markup import folded, notes_html
 from tokenloupe.sources.shelf import Failure
 from tokenloupe.tokenizer.tokenizer import Tokenizer
 
@@ -76,4 +76,4 @@ def _unavailable_html(services: Services) -> str:
     if not failed:
         return ""
     reasons = notes_html(f"{label}: {reason}" for label, reason in failed.items())
-    return f'<details class="tl-note"><summary>Could not be loaded: {escape(", ".join(failed))}</summary>{reasons}</details>'
+    return folded(f"Could not be loaded: {', '.join(failed)}", reasons, "tl-note")

@@ -28,18 +28,14 @@ def parse_sizes(text: str) -> list[int]:
     )
     words = re.split(r"[\s,;]+", plain.strip(" ,;").lower())
     if not all(re.fullmatch(r"\d{1,9}k?", word) for word in words):
-        raise OptionError(
-            f"“{text}” is not a vocabulary size. Write a number such as 8000, or several: 4000, 8000."
-        )
+        raise OptionError(f"“{text}” is not a vocabulary size. Write a number such as 8000, or several: 4000, 8000.")
     return [int(word.replace("k", "000")) for word in words]
 
 
 def _to_form(recipe: Recipe) -> dict[str, Any]:
     values = recipe.model_dump()
     values |= {key: " ".join(values[key]) for key in _LISTS}
-    values |= {
-        key: "" if values[key] is None else str(values[key]) for key in (*_OPTIONAL_TEXTS, *_OPTIONAL_NUMBERS)
-    }
+    values |= {key: "" if values[key] is None else str(values[key]) for key in (*_OPTIONAL_TEXTS, *_OPTIONAL_NUMBERS)}
     values["roles"] = " ".join(f"{role}={token}" for role, token in recipe.roles.items())
     return values | {"vocab_sizes": ", ".join(map(str, recipe.vocab_sizes))}
 
@@ -47,8 +43,7 @@ def _to_form(recipe: Recipe) -> dict[str, Any]:
 def _from_form(values: dict[str, Any]) -> dict[str, Any]:
     values = values | {key: (values[key] or "").split() for key in _LISTS}
     values |= {
-        key: values[key] if (values[key] or "").strip() else None
-        for key in (*_OPTIONAL_TEXTS, *_OPTIONAL_NUMBERS)
+        key: values[key] if (values[key] or "").strip() else None for key in (*_OPTIONAL_TEXTS, *_OPTIONAL_NUMBERS)
     }
     values["roles"] = dict(pair.partition("=")[::2] for pair in (values["roles"] or "").split())
     return values | {"vocab_sizes": parse_sizes(values["vocab_sizes"] or "")}
@@ -100,9 +95,7 @@ class RecipeForm:
 
     def read(self, values: Sequence[Any]) -> Recipe:
         """`values` are those of `inputs`."""
-        return load_recipe(values[0]).with_options(
-            _from_form(dict(zip(self.fields, values[1:], strict=True)))
-        )
+        return load_recipe(values[0]).with_options(_from_form(dict(zip(self.fields, values[1:], strict=True))))
 
     def _show(self, recipe: Recipe) -> Updates:
         values = _to_form(recipe)

@@ -5,7 +5,7 @@ import signal
 import sys
 
 import gradio as gr
-from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
+from huggingface_hub.utils import disable_progress_bars
 
 from tokenloupe.errors import OptionError
 from tokenloupe.limits import MB
@@ -48,9 +48,7 @@ def serve(host: str | None = None, port: int | None = None) -> None:
     """Listens on loopback unless `host` or GRADIO_SERVER_NAME, which a Space sets, says otherwise."""
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     disable_progress_bars()
-    signal.signal(
-        signal.SIGTERM, lambda *_: sys.exit()
-    )  # So that visitors' files are removed on the way out.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that visitors' files are removed on the way out.
     services = Services()
     limits = services.limits
     try:

@@ -17,7 +17,7 @@ from tokenloupe.sources.catalog import Catalog
 from tokenloupe.sources.hub import Access
 from tokenloupe.sources.load import from_entry, from_typed_id
 from tokenloupe.sources.shelf import Failure, Shelf
-from tokenloupe.tokenizer.tokenizer import Tokenizer, try_out
+from tokenloupe.tokenizer.tokenizer import Tokenizer, opened
 from tokenloupe.workers import Job, Workers
 
 from .visitors import Visitor, Visitors
@@ -67,9 +67,7 @@ class Services:
         return self.visitors.get(request.session_hash or "")
 
     def loaded_defaults(self) -> list[str]:
-        return [name for name in self.defaults if isinstance(self.shelf.peek(name), Tokenizer)][
-            :_DEFAULT_COUNT
-        ]
+        return [name for name in self.defaults if isinstance(self.shelf.peek(name), Tokenizer)][:_DEFAULT_COUNT]
 
     def select(self, specs: Sequence[str] | None, visitor: Visitor, *, wait: bool = False) -> Selection:
         keys = list(dict.fromkeys(self._key(spec) for spec in specs or [] if spec and spec.strip()))
@@ -118,8 +116,7 @@ class Services:
             raise TokenizerError(f"{key} is no longer here. What you make lasts only as long as your visit.")
         else:
             tokenizer = replace(from_typed_id(key, self.catalog, self.anonymous), trusted=False)
-        self.run(tokenizer, partial(try_out, tokenizer))
-        return tokenizer
+        return self.run(tokenizer, partial(opened, tokenizer))
 
     def _tidy(self) -> None:
         while not self._closing.wait(60):

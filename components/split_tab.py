@@ -54,9 +54,7 @@ def build(page: Page) -> None:
 
     def cut(tokenizer: Tokenizer, typed: str, window: range, switches: list[str]) -> Split:
         check_count("The text", len(typed), services.limits.text_characters, "characters")
-        work = partial(
-            split_window, tokenizer, typed, window, "bos_eos" in switches, "specials_as_text" in switches
-        )
+        work = partial(split_window, tokenizer, typed, window, "bos_eos" in switches, "specials_as_text" in switches)
         return services.run(tokenizer, work)
 
     def draw(typed: str, specs: list[str], switches: list[str], request: gr.Request, number: int = 1) -> str:
@@ -69,9 +67,7 @@ def build(page: Page) -> None:
         cuts = []
         for tokenizer in selection.ready:
             try:
-                cuts.append(
-                    (tokenizer, selection.colours[tokenizer.name], cut(tokenizer, typed, window, switches))
-                )
+                cuts.append((tokenizer, selection.colours[tokenizer.name], cut(tokenizer, typed, window, switches)))
             except WorkerError as error:
                 visitor.stopped[tokenizer.name] = str(error)
                 selection.notes.append(str(error))
@@ -84,9 +80,7 @@ def build(page: Page) -> None:
     def redraw(typed: str, specs: list[str], switches: list[str], request: gr.Request) -> str:
         return draw(typed, specs, switches, request)
 
-    def turn_page(
-        typed: str, specs: list[str], switches: list[str], request: gr.Request, event: gr.EventData
-    ) -> str:
+    def turn_page(typed: str, specs: list[str], switches: list[str], request: gr.Request, event: gr.EventData) -> str:
         return draw(typed, specs, switches, request, int(event.page))
 
     def wait_for_loading(specs: list[str], request: gr.Request) -> None:

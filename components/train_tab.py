@@ -52,9 +52,7 @@ class TrainTab:
         output("train-help", value=notes_html([f"{kinds} {upload_note(self.page)}"]))
         with gr.Row(elem_classes="tl-buttons"):
             examples = write_training_examples(self.services.folder / "examples")
-            self.examples = {
-                gr.Button(f"Example: {title}", size="sm"): example for title, example in examples.items()
-            }
+            self.examples = {gr.Button(f"Example: {title}", size="sm"): example for title, example in examples.items()}
         self.summary = output("train-summary")
         with gr.Accordion("Languages, column and your own test file", open=False):
             with gr.Row():
@@ -110,18 +108,14 @@ class TrainTab:
         self.downloads = gr.File(
             label="Download", file_count="multiple", visible=False, interactive=False, elem_id="downloads"
         )
-        self.chart = gr.Plot(
-            show_label=False, container=False, visible=False, elem_id="sweep", elem_classes="tl-chart"
-        )
+        self.chart = gr.Plot(show_label=False, container=False, visible=False, elem_id="sweep", elem_classes="tl-chart")
         self.details = output("train-details")
 
     def _wire(self) -> None:
         page, form = self.page, self.form
         corpus = [self.files, self.tests, self.languages, self.column]
         for button, (path, sizes) in self.examples.items():
-            listen(
-                [button.click], partial(_example, path, sizes), [], [self.files, form.fields["vocab_sizes"]]
-            )
+            listen([button.click], partial(_example, path, sizes), [], [self.files, form.fields["vocab_sizes"]])
         changes = [
             self.files.change,
             self.tests.change,
@@ -137,9 +131,7 @@ class TrainTab:
             [self.summary],
             problems=self.summary,
         )
-        listen(
-            [self.mode.change], self._for_mode, [self.mode], [self.new_part, self.extend_part], queue=False
-        )
+        listen([self.mode.change], self._for_mode, [self.mode], [self.new_part, self.extend_part], queue=False)
         listen([page.picker.change], self._for_tokenizers, [], [self.base, self.donor], queue=False)
         listen([self.cancel.click], self._cancel, [], [], queue=False)
 
@@ -189,9 +181,7 @@ class TrainTab:
             raise CorpusError("Upload a corpus first, or choose an example.")
         names = [name.strip() for name in (languages or "").split(",") if name.strip()]
         paths, test_paths = ([Path(path) for path in each or []] for each in (files, tests))
-        inputs = Inputs(
-            paths, test_paths, names, (column or "").strip() or None, self.services.limits.corpus_mb
-        )
+        inputs = Inputs(paths, test_paths, names, (column or "").strip() or None, self.services.limits.corpus_mb)
         return inputs, self.form.read(form) if mode == "new" else Recipe()
 
     def _summarise(self, mode: str, *values: Any) -> Iterator[str]:
@@ -220,9 +210,7 @@ class TrainTab:
         training = yield from self._run(work, "Training", visitor, out)
         comparison = training.comparison
         figure = (
-            sweep_chart(training, comparison, selection.colours)
-            if comparison and len(training.results) > 1
-            else None
+            sweep_chart(training, comparison, selection.colours) if comparison and len(training.results) > 1 else None
         )
         made = {result.tokenizer: result.folder for result in training.results}
         yield self._finished(made, html.training_headline(training), html.training_details(training), figure)
@@ -238,18 +226,12 @@ class TrainTab:
         yield {self.status: progress_html("Loading", None)}
         old, giver = self._load(base, visitor), self._load(donor, visitor) if donor else None
         out = visitor.new_folder()
-        work = partial(
-            make_extension, inputs, recipe, out, old, add, method, giver, visitor.free_name("extended")
-        )
+        work = partial(make_extension, inputs, recipe, out, old, add, method, giver, visitor.free_name("extended"))
         extension = yield from self._run(work, "Extending", visitor, out)
         made = {
-            replace(
-                extension.tokenizer, trusted=old.trusted and (giver is None or giver.trusted)
-            ): extension.folder
+            replace(extension.tokenizer, trusted=old.trusted and (giver is None or giver.trusted)): extension.folder
         }
-        yield self._finished(
-            made, html.extension_headline(extension), html.extension_details(extension), None
-        )
+        yield self._finished(made, html.extension_headline(extension), html.extension_details(extension), None)
 
     def _load(self, spec: str, visitor: Visitor) -> Tokenizer:
         selection = self.services.select([spec], visitor, wait=True)
@@ -257,9 +239,7 @@ class TrainTab:
             raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer.")
         return selection.ready[0]
 
-    def _run(
-        self, work: Callable[[], T], what: str, visitor: Visitor, out: Path
-    ) -> Generator[Updates, None, T]:
+    def _run(self, work: Callable[[], T], what: str, visitor: Visitor, out: Path) -> Generator[Updates, None, T]:
         visitor.cancel(JOB)
         log = out / "progress"
         job = self.services.training.submit(

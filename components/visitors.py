@@ -46,9 +46,7 @@ class Visitor:
     def free_name(self, stem: str) -> str:
         """A name that starts none of this visitor's tokenizers. `my-` keeps it apart from the catalog's."""
         names = (f"my-{stem}" if number == 1 else f"my-{stem}{number}" for number in range(1, 10_000))
-        return next(
-            name for name in names if not any(f"{own}-".startswith(f"{name}-") for own in self.tokenizers)
-        )
+        return next(name for name in names if not any(f"{own}-".startswith(f"{name}-") for own in self.tokenizers))
 
     def cancel(self, kind: str) -> None:
         self.cancelled.add(kind)
@@ -76,11 +74,7 @@ class Visitors:
     def forget_idle(self) -> None:
         with self._lock:
             cutoff = time.monotonic() - self._keep_seconds
-            idle = [
-                session
-                for session, each in self._by_session.items()
-                if each.last_seen <= cutoff and not each.jobs
-            ]
+            idle = [session for session, each in self._by_session.items() if each.last_seen <= cutoff and not each.jobs]
             gone = [self._by_session.pop(session) for session in idle]
         for visitor in gone:
             shutil.rmtree(visitor.folder, ignore_errors=True)

@@ -84,9 +84,7 @@ def with_unique_codes(translations: list[Translation]) -> list[Translation]:
         unique.append(group[0])
         for other in group[1:]:
             variant = other.source_code.removeprefix(code[:3]).removeprefix("_hans").strip("_")
-            unique.append(
-                replace(other, language=replace(other.language, code=f"{code}_{variant or code[:3]}"))
-            )
+            unique.append(replace(other, language=replace(other.language, code=f"{code}_{variant or code[:3]}")))
     return sorted(unique, key=lambda each: each.language.code)
 
 

@@ -23,9 +23,7 @@ def module(*arguments: str) -> None:
 def install(*groups: str) -> None:
     if not PYTHON.exists():
         venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
-    wanted = "".join(
-        (ROOT / name).read_text(encoding="utf-8") for name in ("requirements.txt", "pyproject.toml")
-    )
+    wanted = "".join((ROOT / name).read_text(encoding="utf-8") for name in ("requirements.txt", "pyproject.toml"))
     # Skipping an install that is up to date lets the page start with no network.
     stamp = ROOT / ".venv" / "-".join(["installed", *groups])
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:

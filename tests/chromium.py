@@ -8,9 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-HOW_TO_GET = (
-    "No Chromium found: install it (apt-get install chromium), or set TOKENLOUPE_CHROMIUM to its path."
-)
+HOW_TO_GET = "No Chromium found: install it (apt-get install chromium), or set TOKENLOUPE_CHROMIUM to its path."
 
 
 def find_chromium(playwright):

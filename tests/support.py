@@ -115,3 +115,9 @@ def _answers(url):
         return urllib.request.urlopen(url, timeout=5).status == 200
     except OSError:
         return False
+
+
+@cache
+def flores_sample(each=3):
+    """The first lines of all 204 languages."""
+    return [line for path in sorted(data("flores200/devtest").iterdir()) for line in lines(path)[:each]]

@@ -4,11 +4,7 @@ from .support import flores, large_baseline, silbe_files
 
 
 def sample_figures(rows, claim):
-    return {
-        row["tokenizer"]: row["on_sample"] and row["on_sample"]["value"]
-        for row in rows
-        if row["claim"] == claim
-    }
+    return {row["tokenizer"]: row["on_sample"] and row["on_sample"]["value"] for row in rows if row["claim"] == claim}
 
 
 def test_silbes_columns_are_reproduced_on_its_own_samples(hub, cli):
@@ -38,9 +34,7 @@ def test_the_oromo_cards_baseline_counts(hub, cli):
         hub.add(repo, {"tokenizer.json": large_baseline(package).read_bytes()})
     rows = cli.json("claims", "oromo-bbpe")["rows"]
     assert list(sample_figures(rows, "Tokens in the card's sentence").values()) == [None, 54, 53, 51, 45, 57]
-    assert all(
-        row["on_corpus"] for row in rows if row["measure"] == "chars_per_token" and not row["not_loaded"]
-    )
+    assert all(row["on_corpus"] for row in rows if row["measure"] == "chars_per_token" and not row["not_loaded"])
 
 
 def test_what_cannot_be_loaded_is_reported_only(hub, cli):
@@ -58,7 +52,5 @@ def test_a_claim_that_does_not_hold_is_shown_to_differ(hub, cli):
     assert sample_figures(rows, "Id of <|im_start|>") == {"cijov-lang": "absent"}
     assert sample_figures(rows, "Vocabulary size") == {"cijov-lang": 4096}
     assert {row["agrees"] for row in rows if row["on_sample"]} == {False}
-    assert [row["on_corpus"]["value"] for row in rows if row["measure"] == "gain_percent"] == pytest.approx(
-        [0] * 4
-    )
+    assert [row["on_corpus"]["value"] for row in rows if row["measure"] == "gain_percent"] == pytest.approx([0] * 4)
     assert "✗ differs" in next(line for line in cli("claims", "kabyle").splitlines() if "▁yewwi-" in line)

@@ -45,9 +45,7 @@ def test_the_bundled_text_has_every_complete_translation():
     corpus = load_corpus()
     assert (len(corpus.languages), len({each.code[:3] for each in corpus.languages})) == (521, 440)
     assert {len(corpus.units(each.code)) for each in corpus.languages} == {30}
-    assert (
-        corpus.units("eng_Latn")[2] == "Everyone has the right to life, liberty and the security of person."
-    )
+    assert corpus.units("eng_Latn")[2] == "Everyone has the right to life, liberty and the security of person."
 
 
 @pytest.mark.parametrize(
@@ -67,9 +65,7 @@ def test_a_language_is_found_by_any_of_its_names(code, queries):
 
 def test_flores_and_ntrex_names_work_as_they_are():
     flores = load_corpus(data("flores200/dev"))
-    assert [each.code for each in flores.languages] == sorted(
-        path.stem for path in data("flores200/dev").iterdir()
-    )
+    assert [each.code for each in flores.languages] == sorted(path.stem for path in data("flores200/dev").iterdir())
     ntrex = load_corpus(data("ntrex"))
     assert {"eng_Latn", "orm_Latn", "tha_Thai"} <= {each.code for each in ntrex.languages}
     assert ntrex.aligned
@@ -214,6 +210,4 @@ def test_a_bad_file_gets_one_line_that_names_the_cause(cli, write, name, content
 def test_the_limit_counts_the_unpacked_size(write, name):
     big = b"a\n" * 600_000
     with pytest.raises(LimitError, match="limit of 1 MB"):
-        corpus_from_files(
-            [write(name, gzip.compress(big) if "gz" in name else zipped({"a.txt": big}))], max_mb=1
-        )
+        corpus_from_files([write(name, gzip.compress(big) if "gz" in name else zipped({"a.txt": big}))], max_mb=1)

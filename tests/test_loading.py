@@ -23,12 +23,8 @@ TINY = {"tokenizer.json": bytes_definition().json.encode()}
 
 def test_the_catalog_has_each_documented_tokenizer_with_its_facts():
     documented = {entry.name: entry for entry in Catalog().values() if entry.group == "documented"}
-    assert set(documented) == {"cijov-lang", "kabyle-v2", "oromo-bbpe"} | {
-        f"silbe-{2**n}" for n in range(12, 16)
-    }
-    assert all(
-        each.languages and each.licence and each.examples and each.claims for each in documented.values()
-    )
+    assert set(documented) == {"cijov-lang", "kabyle-v2", "oromo-bbpe"} | {f"silbe-{2**n}" for n in range(12, 16)}
+    assert all(each.languages and each.licence and each.examples and each.claims for each in documented.values())
     named = {name for each in documented.values() for claim in each.claims for name in claim.reported}
     assert named <= set(Catalog())
 
@@ -67,10 +63,7 @@ def test_a_gated_baseline_falls_back_to_its_mirror_and_says_so(hub, cli):
     hub.add("meta-llama/Llama-3.2-1B-Instruct", TINY, "gated")
     hub.add("unsloth/Llama-3.2-1B-Instruct", TINY)
     cli("split", "-t", "llama-3.2", "x")
-    assert (
-        "open mirror unsloth/Llama-3.2-1B-Instruct, because meta-llama/Llama-3.2-1B-Instruct is gated"
-        in cli.err
-    )
+    assert "open mirror unsloth/Llama-3.2-1B-Instruct, because meta-llama/Llama-3.2-1B-Instruct is gated" in cli.err
 
 
 @pytest.mark.parametrize(
@@ -174,9 +167,7 @@ def test_what_is_no_address_is_refused(spec):
 
 def test_a_host_catalog_may_name_local_files(write, monkeypatch):
     write("extra/files/mine.json", TINY["tokenizer.json"])
-    path = write(
-        "extra/mine.yaml", "version: 1\ntokenizers:\n  - {name: mine, label: Mine, file: files/mine.json}\n"
-    )
+    path = write("extra/mine.yaml", "version: 1\ntokenizers:\n  - {name: mine, label: Mine, file: files/mine.json}\n")
     monkeypatch.setenv("TOKENLOUPE_CATALOG", str(path.parent))
     assert load_tokenizer("mine").encode("é") == [0xC3, 0xA9]
 

@@ -30,9 +30,7 @@ def by_words(tmp_path):
 
 @pytest.fixture(scope="module")
 def devtest():
-    return load_corpus(
-        *(flores(code) for code in ("eng_Latn", "kab_Latn", "gaz_Latn", "amh_Ethi", "zho_Hans"))
-    )
+    return load_corpus(*(flores(code) for code in ("eng_Latn", "kab_Latn", "gaz_Latn", "amh_Ethi", "zho_Hans")))
 
 
 def test_every_measure_against_a_hand_calculation(write, by_words):
@@ -79,19 +77,12 @@ def test_formats():
     ]
 
 
-@pytest.mark.parametrize(
-    "spec", ["openai-community/gpt2", "FacebookAI/xlm-roberta-base", "google/flan-t5-small"]
-)
+@pytest.mark.parametrize("spec", ["openai-community/gpt2", "FacebookAI/xlm-roberta-base", "google/flan-t5-small"])
 def test_the_published_counts_of_petrov_et_al(spec, write):
     with data("flores200/published-token-counts.csv").open() as table:
         published = {row["language"]: int(row[spec]) for row in csv.DictReader(table)}
-    both = {
-        code: [flores(code, part).read_text(encoding="utf-8") for part in ("dev", "devtest")]
-        for code in published
-    }
-    joined = {
-        code: " ".join(item for text in texts for item in text.split("\n")) for code, texts in both.items()
-    }
+    both = {code: [flores(code, part).read_text(encoding="utf-8") for part in ("dev", "devtest")] for code in published}
+    joined = {code: " ".join(item for text in texts for item in text.split("\n")) for code, texts in both.items()}
     assert {code: len(real(spec).encode(text)) for code, text in joined.items()} == published
     corpus = load_corpus(*(write(f"{code}.txt", "".join(texts)) for code, texts in both.items()))
     assert {row.language: row.tokens for row in compare([real(spec)], corpus).rows} == pytest.approx(
@@ -147,9 +138,7 @@ def test_a_premium_over_a_lost_reference_is_not_rankable(devtest):
 
 def test_too_close_to_call(devtest):
     """roberta has gpt2's merges, so their difference is exactly zero."""
-    rows = compare(
-        [real("gpt2"), real("FacebookAI/roberta-base"), real("bytes")], devtest, languages=["eng"]
-    ).rows
+    rows = compare([real("gpt2"), real("FacebookAI/roberta-base"), real("bytes")], devtest, languages=["eng"]).rows
     assert [row.verdict for row in rows] == ["too close to call", "too close to call", None]
     assert [row.too_close_to for row in rows] == [("FacebookAI/roberta-base",), ("gpt2",), ()]
 

@@ -106,9 +106,7 @@ def test_the_published_file_decides_and_not_autotokenizer():
 
 
 def test_special_tokens_are_control_tokens_unless_read_as_text():
-    control, plain = (
-        split(real("gpt2"), "end with <|endoftext|> ok", specials_as_text=each) for each in (False, True)
-    )
+    control, plain = (split(real("gpt2"), "end with <|endoftext|> ok", specials_as_text=each) for each in (False, True))
     assert (len(control.ids), len(plain.ids)) == (5, 10)
     assert [segment.text for segment in control.segments if segment.kind == "special"] == ["<|endoftext|>"]
     assert {segment.kind for segment in plain.segments} == {"text"}
@@ -151,8 +149,7 @@ def test_pages_hold_each_segment_once_and_count_the_whole():
     text = "tea 🫖 ž 雨傘 " * 9
     whole = split(real("xlm-roberta-base"), text, bos_eos=True)
     pages = [
-        split_window(real("xlm-roberta-base"), text, range(at, at + 7), True, False)
-        for at in range(0, len(text), 7)
+        split_window(real("xlm-roberta-base"), text, range(at, at + 7), True, False) for at in range(0, len(text), 7)
     ]
     assert tuple(segment for page in pages for segment in page.segments) == whole.segments
     assert {page.ids for page in pages} == {whole.ids}
@@ -175,15 +172,11 @@ TEXTS = st.lists(
 ).map("".join)
 
 
-@pytest.fixture(
-    scope="module", params=["gpt2", "smollm2", "xlm-roberta-base", "mbert", BERT, "metaspace", "dropping"]
-)
+@pytest.fixture(scope="module", params=["gpt2", "smollm2", "xlm-roberta-base", "mbert", BERT, "metaspace", "dropping"])
 def pair(request, tmp_path_factory):
     """One of ours, and the plain library's tokenizer for the same file."""
     if request.param in ("metaspace", "dropping"):
-        backend = tokenizers.Tokenizer(
-            models.BPE(unk_token="<unk>" if request.param == "metaspace" else None)
-        )
+        backend = tokenizers.Tokenizer(models.BPE(unk_token="<unk>" if request.param == "metaspace" else None))
         backend.normalizer = normalizers.Sequence([normalizers.NFKC(), normalizers.Lowercase()])
         backend.pre_tokenizer, backend.decoder = pre_tokenizers.Metaspace(), decoders.Metaspace()
         trainer = trainers.BpeTrainer(vocab_size=500, special_tokens=["<unk>", "<s>"], show_progress=False)

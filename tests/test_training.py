@@ -53,9 +53,7 @@ def test_the_default_recipe_reaches_its_targets(tmp_path, ntrex, code, target, w
 
 
 def test_the_score_is_on_held_out_text(tmp_path):
-    training = train(
-        flores("kab_Latn", "dev"), tmp_path, vocab_size=8000, test=[flores("kab_Latn")], split="gpt2"
-    )
+    training = train(flores("kab_Latn", "dev"), tmp_path, vocab_size=8000, test=[flores("kab_Latn")], split="gpt2")
     assert round(training.comparison.rows[0].chars_per_token, 2) == 3.22
 
 
@@ -92,9 +90,7 @@ def test_a_corpus_that_only_just_fills_the_size_says_so(trained):
 
 
 def test_a_size_below_the_minimum_is_refused_with_the_minimum(cli, write, tmp_path):
-    assert "The minimum is 257" in cli.error(
-        "train", write("x.txt", "a"), "--vocab-size", 100, "--out", tmp_path / "o"
-    )
+    assert "The minimum is 257" in cli.error("train", write("x.txt", "a"), "--vocab-size", 100, "--out", tmp_path / "o")
     assert not (tmp_path / "o").exists()
 
 
@@ -134,9 +130,7 @@ def test_a_sweep_equals_the_plain_trainer_at_each_size(tmp_path):
         reference.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
         specials = ["<|startoftext|>", "<|endoftext|>", "<|pad|>"]
         alphabet = pre_tokenizers.ByteLevel.alphabet()
-        trainer = trainers.BpeTrainer(
-            vocab_size=result.size, special_tokens=specials, initial_alphabet=alphabet
-        )
+        trainer = trainers.BpeTrainer(vocab_size=result.size, special_tokens=specials, initial_alphabet=alphabet)
         reference.train([str(path)], trainer)
         ours, theirs = (
             json.loads(result.tokenizer.read().json)["model"],
@@ -207,9 +201,7 @@ def test_no_duplicate_is_on_both_sides_and_the_seed_decides(write):
 
 
 def test_what_the_test_file_has_is_not_trained_on(write):
-    texts, tests = (
-        read_texts([write(name, text)])[0] for name, text in (("x.txt", "a\nb\nc"), ("t.txt", "b\nd"))
-    )
+    texts, tests = (read_texts([write(name, text)])[0] for name, text in (("x.txt", "a\nb\nc"), ("t.txt", "b\nd")))
     assert list(partition(texts, tests, Recipe()).training_documents()) == ["a\n", "c\n"]
 
 
@@ -239,13 +231,9 @@ def test_the_cijov_recipe(write, tmp_path, size):
         "<|fim_suffix|>": 151661,
         "<|cijov|>": 151667,
     }
-    assert {token: auto.encode(token) for token in on_the_card} == {
-        token: [id_] for token, id_ in on_the_card.items()
-    }
+    assert {token: auto.encode(token) for token in on_the_card} == {token: [id_] for token, id_ in on_the_card.items()}
     assert (len(auto), len(auto.added_tokens_decoder)) == (max(size, 151_668), 25)
-    chat = auto.apply_chat_template(
-        [{"role": "user", "content": "Hi"}], tokenize=False, add_generation_prompt=True
-    )
+    chat = auto.apply_chat_template([{"role": "user", "content": "Hi"}], tokenize=False, add_generation_prompt=True)
     assert chat == "<|im_start|>user\nHi<|im_end|>\n<|im_start|>assistant\n"
     assert auto("a kite", return_offsets_mapping=True)["offset_mapping"][1][0] == 1
 
@@ -258,9 +246,7 @@ def test_learned_tokens_go_around_anchored_specials(trained):
 def test_the_kabyle_recipe(trained):
     result = trained("Yewwi-t-id ukan, berra.\n" * 9, recipe="kabyle")
     tokens = [
-        token.raw
-        for segment in split(result.tokenizer, "YEWWI-T-ID berra.").segments
-        for token in segment.tokens
+        token.raw for segment in split(result.tokenizer, "YEWWI-T-ID berra.").segments for token in segment.tokens
     ]
     assert tokens == ["▁yewwi-t-id", "▁berra", "."]
     vocabulary = json.loads(result.tokenizer.read().json)["model"]["vocab"]
@@ -320,14 +306,14 @@ def test_the_round_trip_check_fails_on_an_unseen_character(write, tmp_path):
 
 
 def test_the_other_checks_can_fail(trained):
-    smollm2, xlm = (Engine(real(name).read().json, name) for name in ("smollm2", "xlm-roberta-base"))
+    smollm2, xlm = (Engine(real(name).read(), name) for name in ("smollm2", "xlm-roberta-base"))
     assert not checks.check_alphabet(smollm2, []).passed
     assert [checks.check_alphabet(xlm, [letter]).passed for letter in "zẓ"] == [True, False]
     assert [checks.check_special_ids(smollm2, {"<|im_end|>": id_}).passed for id_ in (2, 3)] == [True, False]
-    other = Engine(bytes_definition().json, "bytes")
-    assert [
-        check.passed for check in checks.check_reloading(other, trained("red\n" * 9).folder, ["red"])
-    ] == [False] * 2
+    other = Engine(bytes_definition(), "bytes")
+    assert [check.passed for check in checks.check_reloading(other, trained("red\n" * 9).folder, ["red"])] == [
+        False
+    ] * 2
 
 
 def test_a_trained_folder_loads_like_any_other(trained):

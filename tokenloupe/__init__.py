@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .making import extend, train
     from .measures.compare import compare
     from .segments.split import split
+    from .sources.in_code import build_tokenizer
     from .sources.load import load_tokenizer
     from .tokenizer.tokenizer import Tokenizer
 
@@ -21,6 +22,7 @@ __all__ = [
     "Tokenizer",
     "TokenloupeError",
     "__version__",
+    "build_tokenizer",
     "compare",
     "extend",
     "load_corpus",
@@ -32,6 +34,7 @@ __all__ = [
 # Imported on first use, so that a command or a worker pays only for what it runs.
 _HOMES = {
     "Tokenizer": ".tokenizer.tokenizer",
+    "build_tokenizer": ".sources.in_code",
     "compare": ".measures.compare",
     "extend": ".making",
     "load_corpus": ".corpora.load",

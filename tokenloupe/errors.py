@@ -9,6 +9,14 @@ class TokenizerError(TokenloupeError):
     """A tokenizer cannot be found, read or run."""
 
 
+class SeveralTokenizersError(TokenizerError):
+    """A folder or repository holds more than one tokenizer."""
+
+    def __init__(self, message: str, choices: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.choices = choices
+
+
 class HubError(TokenloupeError):
     """The Hub did not hand over a file."""
 

@@ -30,9 +30,7 @@ class Inputs:
 
     def read(self) -> tuple[list[Text], list[Text], list[str]]:
         texts, notes = read_texts(self.files, column=self.column, max_mb=self.max_mb)
-        tests = (
-            read_texts(self.test_files, column=self.column, max_mb=self.max_mb)[0] if self.test_files else []
-        )
+        tests = read_texts(self.test_files, column=self.column, max_mb=self.max_mb)[0] if self.test_files else []
         test_languages = self.languages if len(self.languages) == 1 else ()
         return with_languages(texts, self.languages), with_languages(tests, test_languages), notes
 
@@ -52,9 +50,7 @@ def summarise_inputs(inputs: Inputs, recipe: Recipe) -> tuple[tuple[TextSummary,
     return partition(texts, tests, recipe).summaries, notes
 
 
-def make_tokenizer(
-    inputs: Inputs, recipe: Recipe, out: Path, baselines: Sequence[Tokenizer], name: str
-) -> Training:
+def make_tokenizer(inputs: Inputs, recipe: Recipe, out: Path, baselines: Sequence[Tokenizer], name: str) -> Training:
     texts, tests, notes = inputs.read()
     training = train_texts(texts, tests, recipe, out, baselines, name)
     training = replace(training, notes=(*training.notes, *notes))

@@ -75,7 +75,5 @@ def visit(browser, request):
 @pytest.fixture
 def page(visit, site):
     page = visit(site)
-    expect(page.locator("#splits .tl-card h2")).to_have_text(
-        ["Silbe-16384", "gpt2", "mBERT", "SmolLM2", "UTF-8 bytes"]
-    )
+    expect(page.locator("#splits .tl-card h2")).to_have_text(["Silbe-16384", "gpt2", "mBERT", "SmolLM2", "UTF-8 bytes"])
     return page

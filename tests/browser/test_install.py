@@ -56,9 +56,7 @@ def install(folder, *requirements):
 
 
 def assert_page_works(visit, command, cwd, home, **variables):
-    with serving(
-        command, cwd, HF_ENDPOINT=f"http://127.0.0.1:{free_port()}", HF_HOME=home, **variables
-    ) as url:
+    with serving(command, cwd, HF_ENDPOINT=f"http://127.0.0.1:{free_port()}", HF_HOME=home, **variables) as url:
         page = visit(url)
         expect(page.locator("#splits .tl-card")).to_have_css("border-radius", "10px")
         open_tab(page, "Languages")
@@ -70,12 +68,9 @@ def test_an_install_runs_the_page_and_the_cli(visit, clone, tmp_path, way):
     if way == "wheel":
         run(sys.executable, "-m", "uv", "build", "--python", sys.executable, "--out-dir", tmp_path, clone)
     command = (
-        install(tmp_path, next(tmp_path.glob("*.whl")) if way == "wheel" else f"git+{clone.as_uri()}")
-        / "tokenloupe"
+        install(tmp_path, next(tmp_path.glob("*.whl")) if way == "wheel" else f"git+{clone.as_uri()}") / "tokenloupe"
     )
-    assert json.loads(run(command, "split", "-t", "bytes", "a", "--json", cwd=tmp_path))["results"][0][
-        "ids"
-    ] == [97]
+    assert json.loads(run(command, "split", "-t", "bytes", "a", "--json", cwd=tmp_path))["results"][0]["ids"] == [97]
     (tmp_path / "kab.txt").write_text("azul fell-awen\n")
     run(command, "train", "kab.txt", "--recipe", "kabyle", "--out", "out", cwd=tmp_path)
     assert (tmp_path / "out/48000/tokenizer.json").exists()
@@ -84,13 +79,10 @@ def test_an_install_runs_the_page_and_the_cli(visit, clone, tmp_path, way):
 
 
 def test_app_py_runs_uninstalled_after_what_a_space_installs(visit, clone, tmp_path):
-    front = yaml.safe_load(
-        re.match(r"---\n(.*?)\n---", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    )
+    front = yaml.safe_load(re.match(r"---\n(.*?)\n---", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1])
     assert (front["sdk"], front["python_version"]) == ("gradio", "3.11")
     assert len(front["short_description"]) <= 60
     python = (
-        install(tmp_path, "-r", clone / "requirements.txt", f"gradio[oauth,mcp]=={front['sdk_version']}")
-        / "python"
+        install(tmp_path, "-r", clone / "requirements.txt", f"gradio[oauth,mcp]=={front['sdk_version']}") / "python"
     )
     assert_page_works(visit, [python, front["app_file"]], clone, tmp_path)

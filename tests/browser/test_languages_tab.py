@@ -25,14 +25,10 @@ def test_the_chart_its_table_and_its_exports_agree_with_the_library(tab):
     expect(tab.locator("#caveats")).to_contain_text("one short legal document")
     expect(tab.locator("#finding")).to_contain_text("compares tokenizers within a language")
     (expected,) = compare([real("gpt2")], languages=["kab"]).rows
-    expect(tab.locator(ROWS, has_text="Kabyle").locator("td").nth(1)).to_contain_text(
-        f"{expected.chars_per_token:.2f}"
-    )
+    expect(tab.locator(ROWS, has_text="Kabyle").locator("td").nth(1)).to_contain_text(f"{expected.chars_per_token:.2f}")
     expect(tab.locator(ROWS, has_text="Amharic").locator("td").nth(2)).to_contain_text("†")
     with download(tab, tab.get_by_role("button", name="Download CSV")).open(encoding="utf-8-sig") as file:
-        (row,) = [
-            row for row in csv.DictReader(file) if (row["tokenizer"], row["language"]) == ("gpt2", "kab_Latn")
-        ]
+        (row,) = [row for row in csv.DictReader(file) if (row["tokenizer"], row["language"]) == ("gpt2", "kab_Latn")]
     assert (int(row["tokens"]), float(row["premium"])) == (expected.tokens, expected.premium)
     expect(tab.locator("#comparison code")).to_have_text(row["signature"])
     assert (
@@ -50,9 +46,7 @@ def test_a_language_is_found_by_its_own_name(tab):
 
 def test_other_measures(tab):
     choose(tab, "#measure", "Premium")
-    expect(tab.locator("#finding")).to_contain_text(
-        re.compile(r"needs \d+\.\d× as many tokens for \w+ as for English")
-    )
+    expect(tab.locator("#finding")).to_contain_text(re.compile(r"needs \d+\.\d× as many tokens for \w+ as for English"))
     choose(tab, "#measure", "Round-trip rate")
     expect(tab.locator(ROWS).first.locator("td").nth(1)).to_have_text("100%")
     choose(tab, "#measure", "Saving")
@@ -123,9 +117,7 @@ def test_a_bad_file_leaves_the_chart_and_a_hub_data_set_loads(tab, write, site_h
     upload(tab, "#corpus-files", write("photo.txt", bytes(range(256)) * 9))
     expect(tab.locator("#corpus-status")).to_contain_text("photo.txt is not text")
     expect(tab.locator(ROWS)).to_have_count(12)
-    site_hub.add(
-        "datasets/some/set", {"pairs.jsonl": b'{"en": "Yes.", "fr": "Oui."}\n{"en": "No.", "fr": "Non."}'}
-    )
+    site_hub.add("datasets/some/set", {"pairs.jsonl": b'{"en": "Yes.", "fr": "Oui."}\n{"en": "No.", "fr": "Non."}'})
     tab.locator("#corpus-hub").get_by_role("textbox").fill("some/set:pairs.jsonl")
     tab.locator("#corpus-hub").get_by_role("button", name="Load").click()
     expect(tab.locator(f"{ROWS} th bdi")).to_have_text(["English", "French"])
@@ -133,9 +125,7 @@ def test_a_bad_file_leaves_the_chart_and_a_hub_data_set_loads(tab, write, site_h
 
 def test_the_cards_claims_and_the_calculator(page):
     open_tab(page, "Model cards")
-    expect(page.locator("#claims tr", has_text="Characters per token, Romanian").first).to_contain_text(
-        "reported only"
-    )
+    expect(page.locator("#claims tr", has_text="Characters per token, Romanian").first).to_contain_text("reported only")
     page.locator("#card").get_by_label("Silbe-16384").check()
     expect(page.locator("#claims tr", has_text="Tokens per compound")).to_contain_text("5.44 ✓ agrees")
     page.get_by_role("button", name="Choosing a vocabulary size").click()

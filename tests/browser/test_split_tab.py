@@ -88,9 +88,7 @@ def test_arabic_stays_joined_and_english_left_to_right(page):
 def test_each_newline_is_visible_and_breaks_the_line(page):
     type_text(page, "red\n\n\nkite")
     expect(card(page, "gpt2").locator(".nl")).to_have_count(3)
-    tops = (
-        card(page, "gpt2").locator(".nl").evaluate_all("all => all.map(each => each.getClientRects()[0].top)")
-    )
+    tops = card(page, "gpt2").locator(".nl").evaluate_all("all => all.map(each => each.getClientRects()[0].top)")
     assert tops[0] < tops[1] < tops[2] < pieces(page, "gpt2").last.bounding_box()["y"]
 
 
@@ -157,9 +155,7 @@ def test_typed_ids_load_without_the_hosts_token_and_fail_one_by_one(page, site_h
 
 
 def test_with_no_network_the_page_splits_and_trains(visit, tmp_path):
-    with serving(
-        [sys.executable, "app.py"], HF_ENDPOINT=f"http://127.0.0.1:{free_port()}", HF_HOME=tmp_path
-    ) as url:
+    with serving([sys.executable, "app.py"], HF_ENDPOINT=f"http://127.0.0.1:{free_port()}", HF_HOME=tmp_path) as url:
         page = visit(url)
         expect(page.locator("#splits .tl-card h2")).to_have_text(["UTF-8 bytes"])
         expect(page.locator("#unavailable")).to_contain_text("offline")

@@ -27,17 +27,13 @@ def run(options: argparse.Namespace) -> None:
     catalog = Catalog.from_environment()
     documented = [entry for entry in catalog.values() if entry.claims]
     wanted = (options.name or "").casefold()
-    entries = [
-        entry for entry in documented if entry.name.startswith(wanted) or entry.label.casefold() == wanted
-    ]
+    entries = [entry for entry in documented if entry.name.startswith(wanted) or entry.label.casefold() == wanted]
     if not entries:
         raise OptionError(
             f"No card is kept for {options.name}. Choose from: {', '.join(each.name for each in documented)}."
         )
     corpus = load_corpus(*options.corpus, column=options.column)
-    check = check_claims(
-        entries, {name: _load_or_reason(name) for name in tokenizers_needed(entries)}, corpus
-    )
+    check = check_claims(entries, {name: _load_or_reason(name) for name in tokenizers_needed(entries)}, corpus)
     if options.json:
         print_json(asdict(check))
     else:

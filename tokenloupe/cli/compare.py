@@ -14,13 +14,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     add_corpus(parser)
     parser.add_argument("--languages", type=comma_list, metavar="A,B", help="codes or names, or `all`")
-    parser.add_argument(
-        "--reference", metavar="CODE", help="the language that premiums are against; default: English"
-    )
+    parser.add_argument("--reference", metavar="CODE", help="the language that premiums are against; default: English")
     parser.add_argument("--baseline", metavar="SPEC", help="the tokenizer that savings are against")
-    parser.add_argument(
-        "--context", type=int, default=DEFAULT_CONTEXT, metavar="N", help="tokens in a context window"
-    )
+    parser.add_argument("--context", type=int, default=DEFAULT_CONTEXT, metavar="N", help="tokens in a context window")
     parser.add_argument(
         "--measures",
         type=comma_list,

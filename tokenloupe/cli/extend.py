@@ -47,6 +47,4 @@ def run(options: argparse.Namespace) -> None:
     print_table(tables.corpus_table(extension.corpus))
     print_table(tables.scores_table(extension.comparison))
     print_table(tables.checks_table(extension.checks))
-    print(
-        f"Wrote {extension.folder} ({METHOD_LABELS[extension.method]}). Its README says how to resize the model."
-    )
+    print(f"Wrote {extension.folder} ({METHOD_LABELS[extension.method]}). Its README says how to resize the model.")

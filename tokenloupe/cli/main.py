@@ -19,6 +19,13 @@ COMMANDS = {
     "claims": "Show what the model cards report, beside what we measure.",
     "train": "Train a BPE tokenizer on your corpus.",
     "extend": "Add tokens for a new language to an existing tokenizer.",
+    "inspect": "Look inside a tokenizer: its pipeline, a word's merges, its vocabulary, its chat template.",
+    "decode": "Turn ids back into text.",
+    "convert": "Write any tokenizer as a Hugging Face tokenizer folder.",
+    "morphemes": "Score tokenizers' cuts against gold morpheme boundaries.",
+    "alphabet": "Show what tokenizers do to each letter of a language.",
+    "spelling": "Find look-alike letters and other slips in a corpus, and fix a copy.",
+    "words": "List the words of a corpus that cost most.",
 }
 
 

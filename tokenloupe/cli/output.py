@@ -22,8 +22,6 @@ def print_table(table: Table) -> None:
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in (cells[0], ["-" * width for width in widths], *cells[1:]):
         print(
-            "  ".join(
-                cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
-            ).rstrip()
+            "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         )
     print("", *map(printable, footer(table)), sep="\n", end="\n\n" if footer(table) else "\n")

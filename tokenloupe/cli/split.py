@@ -24,8 +24,7 @@ def run(options: argparse.Namespace) -> None:
     text = "".join(File(options.file).lines()) if options.file else options.text
     tokenizers = load_all(options.tokenizer)
     splits = [
-        split(each, text, bos_eos=options.bos_eos, specials_as_text=options.specials_as_text)
-        for each in tokenizers
+        split(each, text, bos_eos=options.bos_eos, specials_as_text=options.specials_as_text) for each in tokenizers
     ]
     if not splits[0].is_nfc:
         notice("The text is not in composed form (NFC). It is cut as given.")
@@ -49,9 +48,7 @@ def run(options: argparse.Namespace) -> None:
         ]
         for tokenizer, each in zip(tokenizers, splits, strict=True)
     ]
-    print_table(
-        Table(["Tokenizer", "Tokens", "Chars per token", "Tokens per word", "Lost", "Text comes back"], rows)
-    )
+    print_table(Table(["Tokenizer", "Tokens", "Chars per token", "Tokens per word", "Lost", "Text comes back"], rows))
 
 
 def _as_json(result: Split) -> dict[str, object]:

@@ -68,12 +68,7 @@ def run(options: argparse.Namespace) -> None:
         warn_of_failures(result.tokenizer.name, result.checks)
     if options.json:
         print_json(
-            {
-                "results": [
-                    {"folder": str(each.folder), **training_stats(training, each)}
-                    for each in training.results
-                ]
-            }
+            {"results": [{"folder": str(each.folder), **training_stats(training, each)} for each in training.results]}
         )
     else:
         _print(training)

@@ -34,9 +34,7 @@ def alphabets() -> Mapping[str, Alphabet]:
     for record in gflanguages.LoadLanguages().values():
         exemplars = record.exemplar_chars
         if exemplars.base:
-            code = (
-                record.language if len(record.language) == 3 else langcodes.get(record.language).to_alpha3()
-            )
+            code = record.language if len(record.language) == 3 else langcodes.get(record.language).to_alpha3()
             language = Language(f"{code}_{record.script}", record.name, record.autonym)
             main, auxiliary = _parse(exemplars.base), _parse(exemplars.auxiliary)
             # A mark that only ever comes composed into a letter is not typed on its own.
@@ -54,9 +52,7 @@ def find_alphabet(query: str) -> Alphabet | None:
 def require_alphabet(query: str) -> Alphabet:
     if alphabet := find_alphabet(query):
         return alphabet
-    raise OptionError(
-        f"No alphabet is known for “{query}”. Give a code such as kab_Latn, or type the letters."
-    )
+    raise OptionError(f"No alphabet is known for “{query}”. Give a code such as kab_Latn, or type the letters.")
 
 
 def _parse(exemplars: str) -> tuple[str, ...]:

@@ -50,16 +50,12 @@ class File:
             with ExitStack() as stack:
                 stream: IO[bytes] = stack.enter_context(self.path.open("rb"))
                 if self.member:
-                    stream = stack.enter_context(
-                        stack.enter_context(zipfile.ZipFile(stream)).open(self.member)
-                    )
+                    stream = stack.enter_context(stack.enter_context(zipfile.ZipFile(stream)).open(self.member))
                 if self.gzipped:
                     stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
                 yield stream
         except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError):
-            raise CorpusError(
-                f"{self._stored_name} is cut off, damaged, or not what its name says."
-            ) from None
+            raise CorpusError(f"{self._stored_name} is cut off, damaged, or not what its name says.") from None
         except OSError as error:
             raise CorpusError(f"{self._stored_name} cannot be read: {error.strerror}.") from None
 
@@ -132,9 +128,7 @@ def _expand(path: Path) -> list[File]:
     for info in sorted(members, key=lambda info: info.filename):
         parts = PurePosixPath(info.filename.replace("\\", "/")).parts
         if ".." in parts or parts[:1] == ("/",):
-            raise CorpusError(
-                f"{path.name} names a file outside itself ({info.filename}), so it was refused."
-            )
+            raise CorpusError(f"{path.name} names a file outside itself ({info.filename}), so it was refused.")
         if info.flag_bits & 1:
             raise CorpusError(f"{path.name} is protected by a password. Unpack it first.")
         if parts and _is_content(parts):

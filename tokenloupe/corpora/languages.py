@@ -93,9 +93,7 @@ def find_language(languages: Sequence[Language], query: str) -> Language | None:
         if matches := [each for each in languages if folded and _fold(getattr(each, field)) == folded]:
             return _in_usual_script(matches)
     wanted = recognise(query)
-    by_alias = (
-        each for each in languages if each.alias and _fold(each.alias) in (folded, wanted and wanted.language)
-    )
+    by_alias = (each for each in languages if each.alias and _fold(each.alias) in (folded, wanted and wanted.language))
     return (_by_tag(languages, wanted) if wanted else None) or next(by_alias, None)
 
 

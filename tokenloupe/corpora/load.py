@@ -41,9 +41,7 @@ def fetch_dataset_file(spec: str, access: Access) -> Path:
     return path
 
 
-def corpus_from_files(
-    paths: Sequence[Path], *, column: str | None = None, max_mb: int | None = None
-) -> Corpus:
+def corpus_from_files(paths: Sequence[Path], *, column: str | None = None, max_mb: int | None = None) -> Corpus:
     texts, notes = read_texts(paths, column=column, max_mb=max_mb)
     name = paths[0].absolute().name if len(paths) == 1 else f"{len(paths)} files"
     if len(texts) == 1 and not texts[0].from_table and paths[0].name.startswith(texts[0].file):

@@ -46,9 +46,7 @@ def read_texts(
     texts, notes = [], []
     for file in gather(paths, max_mb):
         if file.suffix in _SAVE_AS:
-            raise CorpusError(
-                f"{file.name} is a kind of file that cannot be read. Save it as {_SAVE_AS[file.suffix]}."
-            )
+            raise CorpusError(f"{file.name} is a kind of file that cannot be read. Save it as {_SAVE_AS[file.suffix]}.")
         if file.suffix in TABLE_SUFFIXES:
             columns, own_notes = read_columns(file, column)
             texts += [_text(file, each.label, each.units) for each in columns]
@@ -69,12 +67,9 @@ def with_languages(texts: Sequence[Text], names: Sequence[str]) -> list[Text]:
     if not names:
         return list(texts)
     if len(names) not in (1, len(texts)):
-        raise CorpusError(
-            f"There are {len(texts)} texts but {len(names)} languages. Give one, or one for each."
-        )
+        raise CorpusError(f"There are {len(texts)} texts but {len(names)} languages. Give one, or one for each.")
     return [
-        replace(text, language=_language(recognise(name), name, text.script))
-        for text, name in zip(texts, cycle(names))
+        replace(text, language=_language(recognise(name), name, text.script)) for text, name in zip(texts, cycle(names))
     ]
 
 
@@ -85,15 +80,11 @@ def _language(known: langcodes.Language | None, label: str, script: str | None) 
 def _text(file: File, label: str | None, units: Units) -> Text:
     sample = " ".join(unit[:2000] for unit in islice(filter(str.strip, units()), 200))
     if not sample:
-        raise CorpusError(
-            f"The column {label} of {file.name} is empty." if label else f"{file.name} is empty."
-        )
+        raise CorpusError(f"The column {label} of {file.name} is empty." if label else f"{file.name} is empty.")
     script = script_of(sample)
     stem = PurePosixPath(file.name).stem
     # Parallel corpora often put the code last, as in `train.kab`.
-    in_suffix = file.suffix not in (".txt", ".docx", ".md", *TABLE_SUFFIXES) and recognise_in_file_name(
-        file.name
-    )
+    in_suffix = file.suffix not in (".txt", ".docx", ".md", *TABLE_SUFFIXES) and recognise_in_file_name(file.name)
     known = recognise(label) if label else in_suffix or recognise_in_file_name(stem)
     language = _language(known, label or stem, script)
     return Text(language, file.name, file.encoding, script, units, file.suffix in TABLE_SUFFIXES)

@@ -70,7 +70,7 @@ def _sheet_rows(file: File) -> Iterator[list[str]]:
     try:
         sheets = []
         for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             sheets.append([[_as_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)])
     except (KeyError, ValueError, TypeError, SyntaxError, OSError):
         raise CorpusError(f"{file.name} is damaged, or is not an Excel workbook.") from None

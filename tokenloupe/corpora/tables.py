@@ -58,12 +58,8 @@ def read_columns(file: File, chosen: str | None) -> tuple[list[Column], list[str
         return _grouped(body, wanted[0], by_language, by_id), notes
     if not chosen and (skipped := [name for index, name in enumerate(names) if name and index not in wanted]):
         notes.append(f"Left out of {file.name}, as not a language's text: {', '.join(skipped)}.")
-    labels = [
-        None if keys[index] in _TEXT_NAMES else names[index] or f"column {index + 1}" for index in wanted
-    ]
-    return [
-        Column(label, partial(_cells, body, index)) for label, index in zip(labels, wanted, strict=True)
-    ], notes
+    labels = [None if keys[index] in _TEXT_NAMES else names[index] or f"column {index + 1}" for index in wanted]
+    return [Column(label, partial(_cells, body, index)) for label, index in zip(labels, wanted, strict=True)], notes
 
 
 def _filled_rows(file: File) -> Iterator[list[str]]:
@@ -105,9 +101,7 @@ def _text_columns(keys: list[str], sample: list[list[str]]) -> list[int]:
     columns = [
         index
         for index, key in enumerate(keys)
-        if key not in _LANGUAGE_NAMES | _OTHER_NAMES
-        and (key not in _ID_NAMES or is_prose(index))
-        and holds_text(index)
+        if key not in _LANGUAGE_NAMES | _OTHER_NAMES and (key not in _ID_NAMES or is_prose(index)) and holds_text(index)
     ]
     return [index for index in columns if keys[index] in _TEXT_NAMES][:1] or columns
 
@@ -139,16 +133,12 @@ def _grouped(body: Rows, text: int, language: int, by_id: int | None) -> list[Co
     ids = list(dict.fromkeys(row[by_id] for row in body())) if by_id is not None else []
     shares_ids = len(counts) > 1 and len(ids) == max(counts.values(), default=0)
     return [
-        Column(
-            label or None, partial(_group, body, text, language, label, by_id if shares_ids else None, ids)
-        )
+        Column(label or None, partial(_group, body, text, language, label, by_id if shares_ids else None, ids))
         for label in counts
     ]
 
 
-def _group(
-    body: Rows, text: int, language: int, label: str, by_id: int | None, ids: list[str]
-) -> Iterator[str]:
+def _group(body: Rows, text: int, language: int, label: str, by_id: int | None, ids: list[str]) -> Iterator[str]:
     own = (row for row in body() if row[language].strip() == label)
     if by_id is None:
         return (row[text].strip() for row in own)

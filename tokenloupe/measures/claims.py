@@ -53,9 +53,7 @@ def tokenizers_needed(entries: Sequence[Entry]) -> list[str]:
     return list(dict.fromkeys(name for claim in claims for name in (*claim.reported, claim.against) if name))
 
 
-def check_claims(
-    entries: Sequence[Entry], loaded: Mapping[str, Tokenizer | str], corpus: Corpus
-) -> ClaimCheck:
+def check_claims(entries: Sequence[Entry], loaded: Mapping[str, Tokenizer | str], corpus: Corpus) -> ClaimCheck:
     """`loaded` holds each tokenizer needed, or the reason why it could not be loaded."""
     rows = [
         _row(entry, claim, name, loaded, corpus)
@@ -71,9 +69,7 @@ def check_claims(
     return ClaimCheck(signature, corpus.name, tuple(rows), tuple(notes))
 
 
-def _row(
-    entry: Entry, claim: Claim, name: str, loaded: Mapping[str, Tokenizer | str], corpus: Corpus
-) -> ClaimRow:
+def _row(entry: Entry, claim: Claim, name: str, loaded: Mapping[str, Tokenizer | str], corpus: Corpus) -> ClaimRow:
     tokenizer, against = loaded[name], loaded[claim.against or name]
     language = find_language(corpus.languages, claim.language) if claim.language else None
     on_sample = on_corpus = None

@@ -50,8 +50,7 @@ def compare(
     plan = plan_comparison(corpus or bundled_corpus(), languages, reference)
     chosen = list({each.name: each for each in [*tokenizers, *filter(None, [baseline])]}.values())
     tallies = {
-        each.name: {code: tally(each, plan.corpus.units(code), detailed) for code in plan.profiles}
-        for each in chosen
+        each.name: {code: tally(each, plan.corpus.units(code), detailed) for code in plan.profiles} for each in chosen
     }
     return summarise(plan, chosen, tallies, baseline.name if baseline else None, context)
 
@@ -140,9 +139,7 @@ def _notes(plan: Plan, tokenizers: Sequence[Tokenizer]) -> tuple[str, ...]:
     filled = {code: int((text.characters > 0).sum()) for code, text in plan.profiles.items()}
     usual = max(filled.values())
     if plan.reference and (gaps := [code for code, count in filled.items() if count < usual]):
-        notes.append(
-            f"Lines are missing in {_some(gaps)}. A premium uses only the lines that both languages have."
-        )
+        notes.append(f"Lines are missing in {_some(gaps)}. A premium uses only the lines that both languages have.")
     if usual < _FEW_UNITS:
         notes.append(f"With fewer than {_FEW_UNITS} lines, intervals and rankings are only a rough guide.")
     if mixed := [code for code, text in plan.profiles.items() if not text.is_nfc]:

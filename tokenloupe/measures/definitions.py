@@ -90,7 +90,7 @@ _ALL = [
     Measure(
         "saving",
         "Saving",
-        "Against the baseline tokenizer: +76% is 76% more text in each token, and 2.3× fewer is 2.3 times fewer tokens.",
+        "Against the baseline tokenizer: +76% is 76% more text in each token; 2.3× fewer counts tokens.",
         True,
         saving,
     ),
@@ -132,6 +132,4 @@ _ALL = [
     ),
 ]
 MEASURES = {measure.key: measure for measure in _ALL}
-NOT_RANKABLE = (
-    "Not rankable: over 1% of the text behind the figure is lost, so a low token count means nothing."
-)
+NOT_RANKABLE = "Not rankable: over 1% of the text behind the figure is lost, so a low token count means nothing."

@@ -102,8 +102,7 @@ def _ties(contenders: Mapping[str, int], drawn: Mapping[str, Floats]) -> dict[st
         return bounds is None or bounds[0] <= 0 <= bounds[1]
 
     return {
-        name: tuple(other for other in contenders if other != name and too_close(name, other))
-        for name in contenders
+        name: tuple(other for other in contenders if other != name and too_close(name, other)) for name in contenders
     }
 
 

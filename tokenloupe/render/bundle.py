@@ -49,9 +49,7 @@ def zip_path(folder: Path) -> Path:
 def bundle_training(training: Training) -> None:
     for result in training.results:
         write_json(result.folder / "stats.json", training_stats(training, result))
-        intro = (
-            f"A BPE tokenizer with {result.size:,} ids, trained with tokenloupe. `recipe.yaml` rebuilds it."
-        )
+        intro = f"A BPE tokenizer with {result.size:,} ids, trained with tokenloupe. `recipe.yaml` rebuilds it."
         sections = {
             "Measured on held-out text": scores_table(training.comparison) if training.comparison else None,
             "Probe words": probes_table([result]) if result.probes else None,
@@ -71,9 +69,7 @@ def training_stats(training: Training, result: Trained) -> dict[str, object]:
         "notes": [*result.notes, *training.notes],
         "corpus": [asdict(each) for each in training.corpus],
         "held_out": as_json(training.comparison) if training.comparison else None,
-        "probe_words": {
-            word: {"pieces": pieces, "tokens": count} for word, (pieces, count) in result.probes.items()
-        },
+        "probe_words": {word: {"pieces": pieces, "tokens": count} for word, (pieces, count) in result.probes.items()},
         "checks": [asdict(check) for check in result.checks],
     }
 
@@ -111,9 +107,7 @@ def extension_stats(extension: Extension) -> dict[str, object]:
 
 
 def _finish(folder: Path, title: str, opening: list[str], sections: dict[str, Table | None]) -> None:
-    tables = [
-        f"## {heading}\n\n{to_markdown(table).rstrip()}" for heading, table in sections.items() if table
-    ]
+    tables = [f"## {heading}\n\n{to_markdown(table).rstrip()}" for heading, table in sections.items() if table]
     write_text(
         folder / "README.md",
         "\n\n".join([_FRONT_MATTER, f"# {markdown_text(title)}", *opening, *tables]) + "\n",

@@ -53,9 +53,7 @@ def bar_chart(comparison: Comparison, measure: Measure, colours: Mapping[str, st
         values = [measure.value(row) for row in rows]
         sound = [measure.rankable(row) for row in rows]
         spans = [
-            (value - bounds[0], bounds[1] - value)
-            if (bounds := measure.interval(row)) and value
-            else (None, None)
+            (value - bounds[0], bounds[1] - value) if (bounds := measure.interval(row)) and value else (None, None)
             for row, value in zip(rows, values, strict=True)
         ]
         figure.add_bar(
@@ -83,12 +81,8 @@ def bar_chart(comparison: Comparison, measure: Measure, colours: Mapping[str, st
             hoverinfo="text",
         )
     figure.update_layout(barmode="group", showlegend=True)
-    figure.update_xaxes(
-        tickvals=list(range(len(names))), ticktext=list(names.values()), showgrid=False, zeroline=False
-    )
-    figure.update_yaxes(
-        title=label(title(comparison, measure)), tickformat=".1~%" if measure.key in _SHARES else None
-    )
+    figure.update_xaxes(tickvals=list(range(len(names))), ticktext=list(names.values()), showgrid=False, zeroline=False)
+    figure.update_yaxes(title=label(title(comparison, measure)), tickformat=".1~%" if measure.key in _SHARES else None)
     return figure
 
 
@@ -136,6 +130,4 @@ def world_map(comparison: Comparison, measure: Measure, tokenizer: str) -> go.Fi
 
 def _hover(heading: str, measure: Measure, row: Row) -> str:
     lines = [label(measure.text(row, with_interval=True)), label(loss_text(row))]
-    return "<br>".join(
-        filter(None, [f"<b>{heading}</b>", *lines, "" if measure.rankable(row) else "not rankable"])
-    )
+    return "<br>".join(filter(None, [f"<b>{heading}</b>", *lines, "" if measure.rankable(row) else "not rankable"]))

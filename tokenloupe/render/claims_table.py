@@ -6,7 +6,7 @@ from ..measures.claims import ClaimCheck, ClaimRow, Figure, Measured
 from ..measures.definitions import NOT_RANKABLE, percent
 from ..sources.address import parse_address
 from ..sources.catalog import Entry
-from .markup import escape
+from .markup import escape, facts_list
 from .table import Table
 
 
@@ -16,9 +16,7 @@ def claims_table(check: ClaimCheck, labels: Mapping[str, str]) -> Table:
             row.claim,
             labels.get(row.tokenizer, row.tokenizer),
             _figure(row.reported, row, reported=True),
-            "not loaded: reported only"
-            if row.not_loaded
-            else _measured(row.on_sample, row) + _agreement(row),
+            "not loaded: reported only" if row.not_loaded else _measured(row.on_sample, row) + _agreement(row),
             _measured(row.on_corpus, row),
         ]
         for row in check.rows
@@ -71,10 +69,5 @@ def claims_finding(check: ClaimCheck) -> str:
 
 def facts_html(entry: Entry) -> str:
     facts = {"Languages": ", ".join(entry.languages), **entry.facts, "Licence": entry.licence or ""}
-    items = "".join(
-        f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in facts.items() if value
-    )
-    if entry.hub:
-        address = parse_address(entry.hub)
-        items += f'<dt>On the Hub</dt><dd><a href="{escape(address.url)}" target="_blank" rel="noopener">{escape(address.repo)}</a></dd>'
-    return f'<section class="tl-card"><h2>{escape(entry.label)}</h2><p>{escape(entry.summary)}</p><dl class="tl-facts">{items}</dl></section>'
+    listed = facts_list(facts, parse_address(entry.hub).url if entry.hub else None)
+    return f'<section class="tl-card"><h2>{escape(entry.label)}</h2><p>{escape(entry.summary)}</p>{listed}</section>'

@@ -10,9 +10,7 @@ from .markup import escape, name_html, notes_html, scrolling, signature_html
 
 def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
     values = sorted(
-        value
-        for row in comparison.rows
-        if measure.rankable(row) and (value := measure.value(row)) is not None
+        value for row in comparison.rows if measure.rankable(row) and (value := measure.value(row)) is not None
     )
     # Shading by rank keeps a few extreme languages from washing out the rest.
     shade = {value: place / max(len(values) - 1, 1) for place, value in reversed(list(enumerate(values)))}
@@ -33,9 +31,7 @@ def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str
     )
     has_gini = any(each.gini is not None for each in comparison.inequality)
     foot = f'<tfoot><tr><th scope="row">Gini of cost</th>{ginis}</tr></tfoot>' if has_gini else ""
-    table = (
-        f'<table class="tl-table tl-heat"><thead><tr>{head}</tr></thead><tbody>{body}</tbody>{foot}</table>'
-    )
+    table = f'<table class="tl-table tl-heat"><thead><tr>{head}</tr></thead><tbody>{body}</tbody>{foot}</table>'
     notes = [
         f"{title(comparison, measure)}; stronger shading is a higher value, and brackets hold the 95% interval. "
         "★ fewest tokens in that language; ≈ too close to call. "
@@ -84,7 +80,8 @@ def ranking_html(comparison: Comparison, code: str, colours: Mapping[str, str]) 
             f"too close to call against {close}" if close else "",
         ]
         tag = '<span class="tl-tag">best</span>' if row.verdict == "best" else ""
-        bar = f'<span class="tl-bar" style="width:{(row.chars_per_token or 0) / widest:.1%};background:{colours[row.tokenizer]}"></span>'
+        width = (row.chars_per_token or 0) / widest
+        bar = f'<span class="tl-bar" style="width:{width:.1%};background:{colours[row.tokenizer]}"></span>'
         if not row.rankable:
             tag, bar = '<span class="tl-tag bad">not rankable</span>', ""
         items.append(

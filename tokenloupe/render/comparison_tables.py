@@ -9,9 +9,7 @@ from ..measures.definitions import MEASURES, NOT_RANKABLE, Measure, percent
 from ..measures.results import Comparison, Row
 from .table import Cell, Table, to_csv, to_latex, to_markdown
 
-GINI_MEANING = (
-    "Gini: how unequal the cost is across these languages, from 0 (all equal) to 1. Lower is fairer."
-)
+GINI_MEANING = "Gini: how unequal the cost is across these languages, from 0 (all equal) to 1. Lower is fairer."
 EXPORT_FORMATS = {"csv": "csv", "json": "json", "markdown": "md", "latex": "tex"}
 """Each with its file ending."""
 
@@ -61,7 +59,7 @@ def data_table(comparison: Comparison) -> Table:
 
 def reading_table(comparison: Comparison, measures: Sequence[Measure]) -> Table:
     """One row for each language and tokenizer, rounded for people."""
-    rows = [
+    rows: list[list[Cell]] = [
         [
             language.code if language.name == language.code else f"{language.name} ({language.code})",
             comparison.labels[row.tokenizer],

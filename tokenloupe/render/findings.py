@@ -17,9 +17,7 @@ def finding(comparison: Comparison, measure: Measure) -> str:
     valued = [(value, row) for row in comparison.rows if (value := measure.value(row)) is not None]
     sound = [(value, row) for value, row in valued if measure.rankable(row)]
     if not sound:
-        return (
-            "No figure here is rankable: too much text is lost." if valued else _why_none(comparison, measure)
-        )
+        return "No figure here is rankable: too much text is lost." if valued else _why_none(comparison, measure)
     (low, at_low), (high, at_high) = (pick(sound, key=lambda pair: pair[0]) for pick in (min, max))
     if measure.key == "premium" and comparison.reference and at_high.language != comparison.reference.code:
         return (
@@ -56,10 +54,7 @@ def language_finding(comparison: Comparison, code: str) -> str:
 def _leaders(comparison: Comparison) -> str:
     if len(comparison.languages) == 1:
         return language_finding(comparison, comparison.languages[0].code)
-    wins = {
-        name: sum(row.verdict == "best" for row in comparison.of_tokenizer(name))
-        for name in comparison.labels
-    }
+    wins = {name: sum(row.verdict == "best" for row in comparison.of_tokenizer(name)) for name in comparison.labels}
     most = max(wins.values())
     if not most:
         return "In each of these languages, the leading tokenizers are too close to call."

@@ -1,6 +1,6 @@
 """Small pieces of HTML that every view uses."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from html import escape as _escape
 
 from ..tokenizer.engine import encodable
@@ -41,9 +41,19 @@ def progress_html(stage: str, fraction: float | None) -> str:
 def signature_html(signature: str | None) -> str:
     if not signature:
         return ""
-    return (
-        f'<p class="tl-signature">Signature, to reproduce these figures: <code>{escape(signature)}</code></p>'
-    )
+    return f'<p class="tl-signature">Signature, to reproduce these figures: <code>{escape(signature)}</code></p>'
+
+
+def folded(summary: str, content: str, style: str = "") -> str:
+    return f'<details class="{style}"><summary>{escape(summary)}</summary>{content}</details>'
+
+
+def facts_list(facts: Mapping[str, str], link: str | None = None) -> str:
+    items = "".join(f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in facts.items() if value)
+    if link:
+        anchor = f'<a href="{escape(link)}" target="_blank" rel="noopener">{escape(link.partition("//")[2])}</a>'
+        items += f"<dt>On the Hub</dt><dd>{anchor}</dd>"
+    return f'<dl class="tl-facts">{items}</dl>'
 
 
 def scrolling(table: str, label: str) -> str:
@@ -53,8 +63,7 @@ def scrolling(table: str, label: str) -> str:
 def table_html(table: Table, label: str = "Table") -> str:
     head = "".join(f'<th scope="col">{escape(column)}</th>' for column in table.columns)
     body = "".join(
-        "<tr>" + "".join(f"<td><bdi>{escape(shown(cell))}</bdi></td>" for cell in row) + "</tr>"
-        for row in table.rows
+        "<tr>" + "".join(f"<td><bdi>{escape(shown(cell))}</bdi></td>" for cell in row) + "</tr>" for row in table.rows
     )
     markup = f'<table class="tl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     return scrolling(markup, label) + notes_html(table.notes) + signature_html(table.signature)

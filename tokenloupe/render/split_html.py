@@ -16,9 +16,7 @@ from .table import shown
 from .tokens import printable, readable, remark, round_trip_text
 
 # Joiners, variation selectors and tags are invisible too, but shape their neighbours, so they stay.
-_NEEDS_A_SIGN = regex.compile(
-    r"([\p{Cc}\p{Cs}\p{Z}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff]|^[\u200c\u200d]$)"
-)
+_NEEDS_A_SIGN = regex.compile(r"([\p{Cc}\p{Cs}\p{Z}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff]|^[\u200c\u200d]$)")
 _LEGEND = {
     "many": "the number is how many tokens it costs",
     "lost": "lost: unknown or dropped",
@@ -28,9 +26,7 @@ _LEGEND = {
 _FILL = {"many": ("é", ' data-n="2"'), "lost": ("ẓ", ""), "changed": ("A", ""), "special": ("&lt;s&gt;", "")}
 
 
-def splits_html(
-    results: Sequence[tuple[Tokenizer, str, Split]], *, raw: bool = False, buttons: bool = True
-) -> str:
+def splits_html(results: Sequence[tuple[Tokenizer, str, Split]], *, raw: bool = False, buttons: bool = True) -> str:
     """Each result is a tokenizer, its colour and its split. `raw` shows the vocabulary's own spelling."""
     counts = [len(split.ids) for _, _, split in results if split.rankable and split.chars_per_token]
     fewest = min(counts) if len(set(counts)) > 1 else None
@@ -42,15 +38,12 @@ def splits_html(
         if kind in used
     )
     not_nfc = any(not split.is_nfc for _, _, split in results)
-    note = [
-        "This text is not in composed form (NFC): some accents are separate characters. It is cut as given."
-    ]
-    return f'<div class="tl-legend">{legend}</div>{notes_html(note if not_nfc else [])}<div class="tl-cards">{cards}</div>'
+    note = ["This text is not in composed form (NFC): some accents are separate characters. It is cut as given."]
+    notes = notes_html(note if not_nfc else [])
+    return f'<div class="tl-legend">{legend}</div>{notes}<div class="tl-cards">{cards}</div>'
 
 
-def _card(
-    tokenizer: Tokenizer, colour: str, split: Split, fewest: int | None, raw: bool, buttons: bool
-) -> str:
+def _card(tokenizer: Tokenizer, colour: str, split: Split, fewest: int | None, raw: bool, buttons: bool) -> str:
     tag = ""
     if not split.rankable:
         tag = '<span class="tl-tag bad" title="It loses over 1% of the text">not rankable</span>'

@@ -7,7 +7,7 @@ from ..training.extend import METHOD_LABELS, Extension
 from ..training.train import Training
 from . import training_tables as tables
 from .bundle import RESIZE_SNIPPET
-from .markup import escape, finding_html, notes_html, problem_html, table_html
+from .markup import escape, finding_html, folded, notes_html, problem_html, table_html
 
 _WHERE = "It is now selected at the top of the page, so the other tabs show it too. Download it to keep it."
 
@@ -29,16 +29,12 @@ def training_details(training: Training) -> str:
 
 def extension_headline(extension: Extension) -> str:
     comparison = extension.comparison
-    before, after = (
-        comparison.of_tokenizer(name) for name in (extension.base.name, METHOD_LABELS[extension.method])
-    )
+    before, after = (comparison.of_tokenizer(name) for name in (extension.base.name, METHOD_LABELS[extension.method]))
     changes = [
         f"{language.name} {new.tokens / max(old.tokens, 1) - 1:+.0%}"
         for language, old, new in zip(comparison.languages, before, after, strict=True)
     ]
-    finding = (
-        f"With {len(extension.new_tokens):,} new tokens, the token count changes by: {'; '.join(changes)}."
-    )
+    finding = f"With {len(extension.new_tokens):,} new tokens, the token count changes by: {'; '.join(changes)}."
     return finding_html(finding, f"Fewer is better. {_WHERE}") + notes_html(extension.notes)
 
 
@@ -46,14 +42,12 @@ def extension_details(extension: Extension) -> str:
     return (
         table_html(tables.scores_table(extension.comparison), "Scores")
         + _checks_html(extension.tokenizer.label, extension.checks)
-        + f'<details><summary>Code that gives the model the new tokens</summary><pre tabindex="0">{escape(RESIZE_SNIPPET)}</pre></details>'
+        + folded("Code that gives the model the new tokens", f'<pre tabindex="0">{escape(RESIZE_SNIPPET)}</pre>')
     )
 
 
 def _checks_html(label: str, checks: Sequence[Check]) -> str:
     failed = [check for check in checks if not check.passed]
     summary = f"{label}: {len(checks) - len(failed)} of {len(checks)} checks passed"
-    problems = "".join(
-        problem_html(f"{label} failed the check “{check.name}”. {check.detail}") for check in failed
-    )
-    return f"{problems}<details><summary>{escape(summary)}</summary>{table_html(tables.checks_table(checks), 'Checks')}</details>"
+    problems = "".join(problem_html(f"{label} failed the check “{check.name}”. {check.detail}") for check in failed)
+    return problems + folded(summary, table_html(tables.checks_table(checks), "Checks"))

@@ -9,7 +9,7 @@ from ..training.checks import Check
 from ..training.partition import TextSummary
 from ..training.train import Trained, Training
 from .comparison_tables import reading_table, usual_measures
-from .table import Table
+from .table import Cell, Table
 
 _COUNTS = {
     "duplicates": "Duplicates",
@@ -53,9 +53,8 @@ def checks_table(checks: Sequence[Check]) -> Table:
 
 def sizes_table(training: Training) -> Table:
     recipe = training.recipe
-    rows = [
-        [each.tokenizer.label, each.asked_size, each.size, percent(each.embedding_share)]
-        for each in training.results
+    rows: list[list[Cell]] = [
+        [each.tokenizer.label, each.asked_size, each.size, percent(each.embedding_share)] for each in training.results
     ]
     note = (
         f"Embedding share: the part of a model that only stores tokens, for width {recipe.embedding_width:,} "
@@ -65,7 +64,7 @@ def sizes_table(training: Training) -> Table:
 
 
 def probes_table(results: Sequence[Trained]) -> Table:
-    rows = [
+    rows: list[list[Cell]] = [
         [word, each.size, count, " · ".join(pieces)]
         for each in results
         for word, (pieces, count) in each.probes.items()
@@ -90,9 +89,7 @@ def training_finding(training: Training) -> str:
     if not rankable:
         return f"{opening}, but loses too much of that text to be ranked."
     trained = {each.tokenizer.name for each in training.results}
-    others = [
-        (pooled_chars_per_token(comparison, name), name) for name in comparison.labels if name not in trained
-    ]
+    others = [(pooled_chars_per_token(comparison, name), name) for name in comparison.labels if name not in trained]
     if not (sound := [(value, name) for (value, counts), name in others if counts]):
         return f"{opening}."
     value, name = max(sound)

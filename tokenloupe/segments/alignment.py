@@ -42,9 +42,7 @@ def may_drop(engine: Engine, text: str) -> bool:
     if engine.spelling.prefix or engine.spelling.suffix:
         return True
     alphabet = list(set(text) | set(engine.normalise(text)))
-    return any(
-        DROPPED in encoding.tokens for encoding in engine.encode(alphabet, offsets=True, unmerged=True)
-    )
+    return any(DROPPED in encoding.tokens for encoding in engine.encode(alphabet, offsets=True, unmerged=True))
 
 
 def _align(engine: Engine, text: str, encoding: Encoding, plain: bool) -> Alignment:
@@ -62,9 +60,7 @@ def _align(engine: Engine, text: str, encoding: Encoding, plain: bool) -> Alignm
     return Alignment(ids, spans, frozenset(at for at in lost if not text[at].isspace()))
 
 
-def _around_dropped_symbols(
-    engine: Engine, text: str, encoding: Encoding, plain: bool
-) -> tuple[list[Span], set[int]]:
+def _around_dropped_symbols(engine: Engine, text: str, encoding: Encoding, plain: bool) -> tuple[list[Span], set[int]]:
     """Encode again with no merges, then hand each real token the symbols that it was merged from."""
     symbols = engine.encode([text], offsets=True, plain=plain, unmerged=True)[0]
     kept: dict[int | None, list[Span]] = defaultdict(list)
@@ -121,9 +117,7 @@ def _uncovered_positions(engine: Engine, text: str, spans: list[Span]) -> set[in
         missing = [at for at in own if at not in covered]
         # Where the normaliser composed or deleted characters, it is they that have no offsets.
         if missing and (len(missing) == len(own) or engine.normalise(grapheme) == grapheme):
-            positions.update(
-                at for at in missing if engine.normalise("a" + text[at]) != engine.normalise("a")
-            )
+            positions.update(at for at in missing if engine.normalise("a" + text[at]) != engine.normalise("a"))
     return positions
 
 

@@ -82,9 +82,7 @@ def split(tokenizer: Tokenizer, text: str, *, bos_eos: bool = False, specials_as
     return split_window(tokenizer, text, range(len(text)), bos_eos, specials_as_text)
 
 
-def split_window(
-    tokenizer: Tokenizer, text: str, window: range, bos_eos: bool, specials_as_text: bool
-) -> Split:
+def split_window(tokenizer: Tokenizer, text: str, window: range, bos_eos: bool, specials_as_text: bool) -> Split:
     """Count the whole of `text`, but keep only the segments that start inside `window`."""
     engine = engine_of(tokenizer)
     alignment = align(engine, [text], plain=specials_as_text)[0]
@@ -161,9 +159,7 @@ def _segment(engine: Engine, text: str, alignment: Alignment, characters: range,
     ids = alignment.ids[indices.start : indices.stop]
     tokens = tuple(_token(engine, id_) for id_ in ids)
     if lost := len(alignment.lost.intersection(characters)):
-        return Segment(
-            own, characters.start, tokens, "unknown" if engine.unknown_id in ids else "dropped", lost
-        )
+        return Segment(own, characters.start, tokens, "unknown" if engine.unknown_id in ids else "dropped", lost)
     if not own:
         return Segment(own, characters.start, tokens, "inserted")
     if not ids:

@@ -28,11 +28,7 @@ class Address:
     dataset: bool = False
 
     def __str__(self) -> str:
-        return (
-            self.repo
-            + (f"@{self.revision}" if self.revision else "")
-            + (f":{self.path}" if self.path else "")
-        )
+        return self.repo + (f"@{self.revision}" if self.revision else "") + (f":{self.path}" if self.path else "")
 
     @property
     def url(self) -> str:

@@ -3,8 +3,8 @@
 import tokenizers
 from tokenizers import decoders, models, pre_tokenizers
 
+from ..tokenizer.definition import Definition
 from ..tokenizer.spelling import BYTE_CHARACTERS
-from ..tokenizer.tokenizer import Definition
 
 
 def bytes_definition() -> Definition:

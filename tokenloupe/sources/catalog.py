@@ -106,9 +106,7 @@ class Catalog(Mapping[str, Entry]):
     def find(self, spec: str) -> Entry | None:
         """The entry that has `spec` as its name or label, in any case."""
         wanted = spec.casefold()
-        return next(
-            (entry for entry in self.values() if wanted in (entry.name, entry.label.casefold())), None
-        )
+        return next((entry for entry in self.values() if wanted in (entry.name, entry.label.casefold())), None)
 
     def __getitem__(self, name: str) -> Entry:
         return self._entries[name]

@@ -1,18 +1,22 @@
 """Files from the Hugging Face Hub. Only data is ever fetched, and each failure has its own message."""
 
+import hashlib
 import os
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import httpx2
 import huggingface_hub as hub
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
+from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
 from ..errors import HubError
 from ..limits import check_size
 from .address import Address, endpoint
+from .formats.gguf_metadata import read_metadata
 
 TIMEOUT_SECONDS = 10
 
@@ -67,15 +71,46 @@ class HubRepository:
             return Path(known)
 
     def names(self) -> list[str]:
+        return [sibling.rfilename for sibling in self._info().siblings or []]
+
+    def licence(self) -> str | None:
+        card = self._info().card_data
+        return str(card.license) if card and card.license else None
+
+    def _info(self) -> hub.ModelInfo:
         with self._explaining():
-            info = hub.HfApi(endpoint=endpoint()).repo_info(
+            return hub.HfApi(endpoint=endpoint()).model_info(
                 self.address.repo,
                 revision=self.commit or self.address.revision,
-                repo_type=self._type,
                 timeout=TIMEOUT_SECONDS,
                 token=self._access.token,
             )
-        return [sibling.rfilename for sibling in info.siblings or []]
+
+    def _gguf_metadata(self, name: str, url: str, metadata: hub.HfFileMetadata) -> Path:
+        """A copy of the start of the file, fetched by ranges. The weights after it are never asked for."""
+        key = hashlib.sha256(f"{url} {metadata.commit_hash} {metadata.etag}".encode()).hexdigest()
+        cache = self._access.anonymous_cache or Path(constants.HF_HUB_CACHE).parent / "tokenloupe"
+        path = cache / "gguf" / key / PurePosixPath(name).name
+        if not path.exists():
+            headers = build_hf_headers(token=self._access.token)
+
+            def read(start: int, count: int) -> bytes:
+                asked = headers | {"Range": f"bytes={start}-{start + count - 1}"}
+                with get_session().stream(
+                    "GET", url, headers=asked, timeout=TIMEOUT_SECONDS, follow_redirects=True
+                ) as reply:
+                    hf_raise_for_status(reply)
+                    if reply.status_code != 206:
+                        raise HubError(f"The Hub will not send a part of {name}, and the whole is not needed.")
+                    return reply.read()
+
+            data = read_metadata(read, metadata.size or 0, path.name, self._access.max_mb).data
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_name(uuid.uuid4().hex)
+            partial.write_bytes(data)
+            partial.replace(path)
+        self.commit = metadata.commit_hash
+        return path
 
     def _download(self, name: str) -> Path | None:
         repo, revision = self.address.repo, self.commit or self.address.revision
@@ -92,6 +127,8 @@ class HubRepository:
                 if error.response.status_code == 404:
                     return None
                 raise
+            if name.lower().endswith(".gguf"):
+                return self._gguf_metadata(name, url, metadata)
             check_size(f"{name} in {repo}", metadata.size or 0, self._access.max_mb)
             path = self._cached(name, metadata.commit_hash)
             if not isinstance(path, str):
@@ -109,9 +146,7 @@ class HubRepository:
         return Path(path)
 
     def _cached(self, name: str, revision: str | None) -> object:
-        return hub.try_to_load_from_cache(
-            self.address.repo, name, self._access.anonymous_cache, revision, self._type
-        )
+        return hub.try_to_load_from_cache(self.address.repo, name, self._access.anonymous_cache, revision, self._type)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -141,9 +176,7 @@ class HubRepository:
 
 def _refusal(repo: str, status: int) -> HubError:
     if status == 429:
-        return UnreachableError(
-            f"The Hub is rate-limiting requests, so {repo} must wait. Try again in a minute."
-        )
+        return UnreachableError(f"The Hub is rate-limiting requests, so {repo} must wait. Try again in a minute.")
     if status >= 500:
         return UnreachableError(f"The Hub is having trouble (error {status}), so {repo} must wait.")
     if status == 404:

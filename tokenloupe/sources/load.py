@@ -1,13 +1,13 @@
 """From a SPEC (a catalog name, a Hub id or URL, or a local path) to a Tokenizer."""
 
 import difflib
-import hashlib
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import HubError, TokenizerError
-from ..tokenizer.tokenizer import Origin, Tokenizer, engine_of
+from ..tokenizer.tokenizer import Origin, Tokenizer, from_definition, opened
 from .address import Address, parse_address
 from .builtin import bytes_definition
 from .catalog import Catalog, Entry
@@ -18,25 +18,25 @@ from .hub import Access, GatedError, HubRepository, NotFoundError
 def load_tokenizer(spec: str | os.PathLike[str]) -> Tokenizer:
     """Load a catalog name, a Hub id (`owner/name[@revision][:path]`), a Hub URL, or a local file or folder."""
     name = os.fspath(spec).strip()
+    place, choice = _without_choice(name)
     catalog = Catalog.from_environment()
     if isinstance(spec, str) and (entry := catalog.find(name)):
         tokenizer = replace(from_entry(entry, Access()), name=name)
-    elif not isinstance(spec, str) or _is_local(name):
-        tokenizer = from_path(Path(name).expanduser(), name)
+    elif not isinstance(spec, str) or _is_local(place):
+        tokenizer = from_path(Path(place).expanduser(), name, choice=choice)
     else:
         tokenizer = from_typed_id(name, catalog, Access())
-    engine_of(tokenizer)
-    return tokenizer
+    return opened(tokenizer)
 
 
 def from_entry(entry: Entry, access: Access) -> Tokenizer:
     if entry.hub:
         tokenizer = _from_hub_or_mirror(entry.hub, entry.mirror, access)
     elif entry.file:
-        tokenizer = from_path(entry.file, entry.name, shown_as=entry.file.name)
+        place, choice = _without_choice(str(entry.file))
+        tokenizer = from_path(Path(place), entry.name, shown_as=entry.file.name, choice=choice)
     else:
-        fingerprint = hashlib.sha256(bytes_definition().json.encode()).hexdigest()
-        tokenizer = Tokenizer(entry.name, entry.label, Origin("built in"), fingerprint, bytes_definition)
+        tokenizer = from_definition(entry.name, bytes_definition(), "built in")
     origin = replace(tokenizer.origin, licence=entry.licence)
     return replace(tokenizer, name=entry.name, label=entry.label, origin=origin)
 
@@ -44,35 +44,54 @@ def from_entry(entry: Entry, access: Access) -> Tokenizer:
 def from_typed_id(spec: str, catalog: Catalog, access: Access) -> Tokenizer:
     """Never touches the disk outside the download cache, so it is safe for what a visitor types."""
     try:
-        return replace(_from_hub(parse_address(spec), access), name=spec)
+        return replace(_from_hub(spec, access), name=spec)
     except (NotFoundError, GatedError) as error:
         close = difflib.get_close_matches(spec.lower(), catalog, n=1) if "/" not in spec else []
         raise HubError(f"{error} Did you mean {close[0]}?" if close else str(error)) from None
 
 
-def from_path(path: Path, name: str, *, shown_as: str | None = None, max_mb: int | None = None) -> Tokenizer:
+def from_path(
+    path: Path, name: str, *, choice: str | None = None, shown_as: str | None = None, max_mb: int | None = None
+) -> Tokenizer:
     shown = shown_as or str(path)
     if not path.exists():
         raise TokenizerError(f"There is no file or folder {shown}.")
     path = path.absolute()
     root, inner = (path, None) if path.is_dir() else (path.parent, path.name)
-    files = find_files(LocalFolder(root, max_mb), inner, shown)
+    files = find_files(LocalFolder(root, max_mb), inner, shown, choice)
     return Tokenizer(name, name, Origin(files.name), files.fingerprint(), files.read)
 
 
+def licence_of(tokenizer: Tokenizer, access: Access) -> str | None:
+    """The catalog's, else the one that the Hub states. That takes a request, so loading does not ask."""
+    origin = tokenizer.origin
+    if origin.licence or not origin.url:
+        return origin.licence
+    try:
+        return HubRepository(Address(origin.place.partition(":")[0], origin.revision), access).licence()
+    except HubError:
+        return None
+
+
+def _without_choice(spec: str) -> tuple[str, str | None]:
+    """`ranks.tiktoken#o200k` says how to split text, where the file does not."""
+    match = re.fullmatch(r"(.+)#([\w-]+)", spec)
+    return (match[1], match[2]) if match else (spec, None)
+
+
 def _is_local(spec: str) -> bool:
-    looks_like_file = spec.endswith(".json") and ":" not in spec
+    looks_like_file = spec.endswith((".json", ".txt", ".model", ".gguf", ".tiktoken")) and ":" not in spec
     return looks_like_file or spec.startswith((".", "/", "~")) or os.path.exists(spec)  # noqa: PTH110 (no error on long names)
 
 
 def _from_hub_or_mirror(spec: str, mirror: str | None, access: Access) -> Tokenizer:
     try:
-        return _from_hub(parse_address(spec), access)
+        return _from_hub(spec, access)
     except HubError as error:
         if mirror is None:
             raise
         try:
-            tokenizer = _from_hub(parse_address(mirror), access)
+            tokenizer = _from_hub(mirror, access)
         except HubError as second:
             raise HubError(f"{error} Its mirror failed too: {second}") from None
         why = "is gated" if isinstance(error, GatedError) else "could not be loaded"
@@ -80,15 +99,15 @@ def _from_hub_or_mirror(spec: str, mirror: str | None, access: Access) -> Tokeni
         return replace(tokenizer, origin=replace(tokenizer.origin, note=note))
 
 
-def _from_hub(address: Address, access: Access) -> Tokenizer:
+def _from_hub(spec: str, access: Access) -> Tokenizer:
+    place, choice = _without_choice(spec)
+    address = parse_address(place)
     repository = HubRepository(address, access)
-    files = find_files(repository, address.path, address.repo)
+    files = find_files(repository, address.path, address.repo, choice)
     origin = Origin(
         place=f"{address.repo}:{files.name}",
         revision=repository.commit,
         url=address.url,
-        note="The Hub is out of reach, so this is the copy from an earlier download."
-        if repository.offline
-        else None,
+        note="The Hub is out of reach, so this is the copy from an earlier download." if repository.offline else None,
     )
     return Tokenizer(str(address), str(address), origin, files.fingerprint(), files.read)

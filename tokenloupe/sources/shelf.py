@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from cachetools import LRUCache
 
-from ..errors import TokenloupeError
+from ..errors import SeveralTokenizersError, TokenloupeError
 from ..tokenizer.tokenizer import Tokenizer
 
 RETRY_AFTER_SECONDS = 120
@@ -19,6 +19,7 @@ RETRY_AFTER_SECONDS = 120
 class Failure:
     reason: str
     at: float
+    choices: tuple[str, ...] = ()
 
 
 class Shelf:
@@ -37,10 +38,6 @@ class Shelf:
         """Start what is missing, and try again what failed long enough ago."""
         wait([self._future(spec, retry=True) for spec in specs], timeout=wait_seconds)
 
-    def forget(self, spec: str) -> None:
-        with self._lock:
-            self._futures.pop(spec, None)
-
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
 
@@ -57,6 +54,8 @@ class Shelf:
     def _attempt(self, spec: str) -> Tokenizer | Failure:
         try:
             return self._load(spec)
+        except SeveralTokenizersError as error:
+            return Failure(str(error), time.monotonic(), error.choices)
         except TokenloupeError as error:
             return Failure(str(error), time.monotonic())
         except Exception:  # One failure, even a bug of ours, must not take the other tokenizers with it.

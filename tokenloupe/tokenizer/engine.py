@@ -11,6 +11,7 @@ from tokenizers import models
 
 from ..errors import TokenizerError, TokenloupeError
 from . import pipeline
+from .definition import Definition
 from .spelling import BYTE_CHARACTERS, BYTE_TOKENS, Spelling
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -39,10 +40,11 @@ def failing_as(message: str) -> Iterator[None]:
 
 
 class Engine:
-    def __init__(self, definition_json: str, label: str) -> None:
+    def __init__(self, source: Definition, label: str) -> None:
+        self.notes = source.notes
         with failing_as(f"{label} is not a valid tokenizer"):
-            definition = json.loads(definition_json)
-            self.backend = backend = tokenizers.Tokenizer.from_str(definition_json)
+            definition = json.loads(source.json)
+            self.backend = backend = tokenizers.Tokenizer.from_str(source.json)
             backend.no_padding()
             backend.no_truncation()
             self.model_type = type(backend.model).__name__
@@ -68,9 +70,7 @@ class Engine:
         self.pre_tokenizer_drops = pipeline.pre_tokenizer_drops_text(definition)
         self.model_drops = self.model_type == "BPE" and not unknown and not self._covers_every_byte()
         self.precompiled = any(step.get("type") == "Precompiled" for step in pipeline.input_steps(definition))
-        self.estimated_bytes = self.size * (
-            _BYTES_PER_UNIGRAM if self.model_type == "Unigram" else _BYTES_PER_OTHER
-        )
+        self.estimated_bytes = self.size * (_BYTES_PER_UNIGRAM if self.model_type == "Unigram" else _BYTES_PER_OTHER)
         self._bytes: dict[int, bytes] = {}
         self._variants = {(False, False): backend}
 
@@ -121,7 +121,7 @@ class Engine:
     def _variant(self, plain: bool, unmerged: bool) -> tokenizers.Tokenizer:
         # Threads share the backend, so a switch is a second backend and never a changed setting.
         if (plain, unmerged) not in self._variants:
-            variant = tokenizers.Tokenizer(self._unmerged_model if unmerged else self.backend.model)
+            variant = tokenizers.Tokenizer(self.unmerged_model if unmerged else self.backend.model)
             variant.normalizer = self.backend.normalizer
             variant.pre_tokenizer = self.backend.pre_tokenizer
             variant.add_tokens([token for _, token in sorted(self.added.items())])
@@ -130,7 +130,7 @@ class Engine:
         return self._variants[plain, unmerged]
 
     @cached_property
-    def _unmerged_model(self) -> models.BPE:
+    def unmerged_model(self) -> models.BPE:
         spelling = self.spelling
         vocabulary = self.backend.get_vocab(with_added_tokens=False)
         symbols = [DROPPED, *(token for token in vocabulary if spelling.symbols(token) == 1)]

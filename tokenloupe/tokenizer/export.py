@@ -1,13 +1,14 @@
 """Write any tokenizer as a Hugging Face tokenizer folder."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .tokenizer import Definition
+from .definition import Definition
 
 # Many repositories leave the roles to their tokenizer class, so the usual spellings stand in.
-_USUAL = {
+USUAL_SPECIALS = {
     "bos": ("<s>", "<bos>", "<|begin_of_text|>", "<|startoftext|>"),
     "eos": ("</s>", "<eos>", "<|end_of_text|>", "<|endoftext|>"),
     "unk": ("<unk>", "[UNK]"),
@@ -19,18 +20,20 @@ _USUAL = {
 _CARRIED_OVER = ("model_max_length", "padding_side", "truncation_side", "model_input_names")
 
 
+def stated_token(config: Mapping[str, Any], role: str) -> str | None:
+    stated = config.get(f"{role}_token")
+    token = stated.get("content") if isinstance(stated, dict) else stated
+    return token if isinstance(token, str) else None
+
+
 def special_roles(definition: Definition) -> dict[str, str]:
     """From a role such as `eos` to its token."""
-    parsed = json.loads(definition.json)
-    added = {token["content"] for token in parsed.get("added_tokens") or []}
+    added = {token["content"] for token in json.loads(definition.json).get("added_tokens") or []}
     roles = {}
-    for role, usual in _USUAL.items():
-        stated = definition.config.get(
-            f"{role}_token", next((token for token in usual if token in added), None)
-        )
-        token = stated.get("content") if isinstance(stated, dict) else stated
+    for role, usual in USUAL_SPECIALS.items():
+        candidates = [stated_token(definition.config, role)] if f"{role}_token" in definition.config else usual
         # Naming a token that is not there would make transformers add it.
-        if isinstance(token, str) and token in added:
+        if token := next((each for each in candidates if each in added), None):
             roles[role] = token
     return roles
 

@@ -1,25 +1,21 @@
 """A tokenizer as the rest of the library sees it."""
 
+import hashlib
+import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
 
 from cachetools import LRUCache
 
+from ..errors import TokenizerError
 from ..limits import MB, Limits
+from .definition import Definition
 from .engine import Engine
-
-
-@dataclass(frozen=True)
-class Definition:
-    """What any file format is read into: the text of a tokenizer.json, and its tokenizer_config.json."""
-
-    json: str
-    config: Mapping[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+from .export import special_roles, write_folder
 
 
 @dataclass(frozen=True)
@@ -50,12 +46,29 @@ class Tokenizer:
         """The Hub commit where there is one, else the hash of the content."""
         return (self.origin.revision or self.fingerprint)[:10]
 
+    @property
+    def vocab_size(self) -> int:
+        return engine_of(self).size
+
+    @property
+    def special_tokens(self) -> dict[str, int]:
+        """The id for each role that the tokenizer has: `bos`, `eos`, `pad`, `unk`, `mask`, `cls`, `sep`."""
+        backend = engine_of(self).backend
+        return {role: backend.token_to_id(token) or 0 for role, token in special_roles(self.read()).items()}
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write a Hugging Face tokenizer folder."""
+        write_folder(self.read(), Path(folder))
+
     def encode(self, text: str) -> list[int]:
         """The ids of `text`, without BOS or EOS."""
         return list(engine_of(self).encode([text], offsets=False)[0].ids)
 
-    def decode(self, ids: list[int]) -> str:
-        return engine_of(self).decode([ids])[0]
+    def decode(self, ids: Sequence[int]) -> str:
+        engine = engine_of(self)
+        if absent := [id_ for id_ in ids if not 0 <= id_ < 2**32 or engine.backend.id_to_token(id_) is None]:
+            raise TokenizerError(f"{self.label} has no id {absent[0]}: its vocabulary has {engine.size:,} tokens.")
+        return engine.decode([list(ids)])[0]
 
 
 _cache_lock = threading.Lock()
@@ -79,7 +92,7 @@ def engine_of(tokenizer: Tokenizer) -> Engine:
         with building:
             with _cache_lock:
                 engine = _engines().get(key)
-            engine = engine or Engine(tokenizer.read().json, tokenizer.label)
+            engine = engine or Engine(tokenizer.read(), tokenizer.label)
             with _cache_lock:
                 _engines()[key] = engine
             return engine
@@ -88,6 +101,13 @@ def engine_of(tokenizer: Tokenizer) -> Engine:
             _building.pop(key, None)
 
 
-def try_out(tokenizer: Tokenizer) -> None:
-    """Some damaged files load, and fail only when they are used."""
-    tokenizer.encode("A test.")
+def opened(tokenizer: Tokenizer) -> Tokenizer:
+    """`tokenizer`, shown to work, with what was assumed in reading it added to its origin's note."""
+    tokenizer.encode("A test.")  # Some damaged files load, and fail only when they are used.
+    note = " ".join(filter(None, [tokenizer.origin.note, *engine_of(tokenizer).notes]))
+    return replace(tokenizer, origin=replace(tokenizer.origin, note=note or None))
+
+
+def from_definition(name: str, definition: Definition, place: str) -> Tokenizer:
+    fingerprint = hashlib.sha256(definition.json.encode()).hexdigest()
+    return Tokenizer(name, name, Origin(place), fingerprint, partial(replace, definition))

@@ -40,39 +40,27 @@ def check_round_trip(engine: Engine, texts: Sequence[str], expected: Sequence[st
     cause = f"The first is “{texts[failed[0]][:60]}”."
     if lost:
         cause = f"These characters are lost: {' '.join(lost[:30])}. Add them as extra letters, or use byte fallback."
-    return Check(
-        "Round trip", False, f"{len(failed):,} of {len(texts):,} sample texts do not come back. {cause}"
-    )
+    return Check("Round trip", False, f"{len(failed):,} of {len(texts):,} sample texts do not come back. {cause}")
 
 
 def check_alphabet(engine: Engine, letters: Sequence[str]) -> Check:
     if engine.spelling.byte_level:
         missing = [f"{byte:02X}" for byte in engine.missing_bytes()]
-        detail = (
-            f"These bytes have no token: {' '.join(missing)}." if missing else "All 256 bytes have a token."
-        )
+        detail = f"These bytes have no token: {' '.join(missing)}." if missing else "All 256 bytes have a token."
         return Check("Alphabet", not missing, detail)
     needed = dict.fromkeys("".join(map(engine.normalise, letters)))
     missing = [character for character in needed if engine.backend.token_to_id(character) is None]
     if missing:
-        return Check(
-            "Alphabet", False, f"These letters have no token of their own: {' '.join(missing[:40])}."
-        )
+        return Check("Alphabet", False, f"These letters have no token of their own: {' '.join(missing[:40])}.")
     return Check("Alphabet", True, f"Each of the {len(needed):,} letters is a token of its own.")
 
 
 def check_special_ids(engine: Engine, expected: Mapping[str, int]) -> Check:
     encodings = engine.encode(list(expected), offsets=False)
-    wrong = [
-        token for token, found in zip(expected, encodings, strict=True) if found.ids != [expected[token]]
-    ]
+    wrong = [token for token, found in zip(expected, encodings, strict=True) if found.ids != [expected[token]]]
     if wrong:
-        return Check(
-            "Special ids", False, f"These are not one token at the id intended: {' '.join(wrong[:10])}."
-        )
-    return Check(
-        "Special ids", True, f"Each special token ({len(expected)}) is one token at the id intended."
-    )
+        return Check("Special ids", False, f"These are not one token at the id intended: {' '.join(wrong[:10])}.")
+    return Check("Special ids", True, f"Each special token ({len(expected)}) is one token at the id intended.")
 
 
 def check_reloading(engine: Engine, folder: Path, texts: Sequence[str]) -> list[Check]:

@@ -15,8 +15,8 @@ import regex
 import tokenizers
 from tokenizers import models, pre_tokenizers
 
+from ..tokenizer.definition import Definition
 from ..tokenizer.engine import Engine
-from ..tokenizer.tokenizer import Definition
 from .learn import learn, trainable
 
 _FIRST_STAND_IN = 0x10000
@@ -30,7 +30,7 @@ Documents = Callable[[], Iterable[str]]
 def continue_training(base: Definition, documents: Documents, count: int) -> Definition:
     """`base` with up to `count` new tokens, whose ids follow all the old ones."""
     definition = json.loads(base.json)
-    engine = Engine(base.json, "The base")
+    engine = Engine(base, "The base")
     model = definition["model"]
     vocabulary: dict[str, int] = model["vocab"]
     # Added tokens are numbered after the model's own, and would move if the model grew without them.
@@ -41,7 +41,7 @@ def continue_training(base: Definition, documents: Documents, count: int) -> Def
     if not engine.spelling.byte_level:
         for character in _missing_characters(engine, documents())[:count]:
             vocabulary[character], next_id = next_id, next_id + 1
-        engine = Engine(json.dumps(definition), "The base")
+        engine = Engine(Definition(json.dumps(definition)), "The base")
 
     backend = tokenizers.Tokenizer(models.BPE())
     backend.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
@@ -71,9 +71,7 @@ def _missing_characters(engine: Engine, documents: Iterable[str]) -> list[str]:
     return [
         character
         for character, count in counts.most_common()
-        if count >= _MIN_FREQUENCY
-        and not character.isspace()
-        and engine.backend.token_to_id(character) is None
+        if count >= _MIN_FREQUENCY and not character.isspace() and engine.backend.token_to_id(character) is None
     ]
 
 
@@ -99,7 +97,5 @@ def _as_stand_ins(engine: Engine, documents: Iterable[str]) -> Iterator[str]:
             words = groupby(zip(encoding.word_ids, encoding.ids, strict=True), key=lambda pair: pair[0])
             spelt = " ".join("".join(stand_in(id_) for _, id_ in word) for _, word in words)
             yield " ".join(
-                run[at : at + _LONGEST_WORD]
-                for run in spelt.split()
-                for at in range(0, len(run), _LONGEST_WORD)
+                run[at : at + _LONGEST_WORD] for run in spelt.split() for at in range(0, len(run), _LONGEST_WORD)
             )

@@ -1,6 +1,5 @@
 """Extend an existing model's tokenizer to a new language, both ways, and score them side by side."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,10 +16,11 @@ from ..errors import OptionError
 from ..measures.compare import compare
 from ..measures.results import Comparison
 from ..sources.load import from_path
+from ..tokenizer.definition import Definition
 from ..tokenizer.engine import Engine
 from ..tokenizer.export import write_folder, write_json
 from ..tokenizer.spelling import BYTE_CHARACTERS
-from ..tokenizer.tokenizer import Definition, Origin, Tokenizer, engine_of
+from ..tokenizer.tokenizer import Tokenizer, engine_of, from_definition
 from .checks import Check, check_reloading, check_round_trip
 from .continued import continue_training
 from .donor import add_donor_tokens
@@ -80,7 +80,7 @@ def extend_texts(
     }
     report("Checking")
     write_folder(both[method], out)
-    new = Engine(both[method].json, name)
+    new = Engine(both[method], name)
     new_tokens = _new_tokens(old, new)
     write_json(out / "new_tokens.json", [vars(token) for token in new_tokens])
 
@@ -90,8 +90,7 @@ def extend_texts(
     own_decoded = new.decode([encoding.ids for encoding in new.encode(samples, offsets=False)])
     # Where the base already changes a text, giving it back whole or as the base does are both right.
     expected = [
-        back if own == back else text
-        for text, back, own in zip(samples, base_decoded, own_decoded, strict=True)
+        back if own == back else text for text, back, own in zip(samples, base_decoded, own_decoded, strict=True)
     ]
     checks = (
         _check_old_ids(old, new),
@@ -100,7 +99,7 @@ def extend_texts(
         *check_reloading(new, out, samples),
     )
     report("Scoring on held-out text")
-    rivals = [_in_memory(METHOD_LABELS[each], definition) for each, definition in both.items()]
+    rivals = [from_definition(METHOD_LABELS[each], definition, "extended") for each, definition in both.items()]
     notes = ["The model still needs training: until then the new tokens mean nothing to it."]
     if len(new_tokens) < count:
         source = "corpus" if method == "continued" or donor is None else "donor"
@@ -144,7 +143,7 @@ def _train_donor(parts: Partition, count: int) -> Engine:
     size = 3 * count + 1000  # Many of a donor's tokens are in the base already.
     documents = trainable(parts.training_documents(), [])
     learned = learn(assemble(recipe, models.BPE()), documents, size, recipe.min_frequency, BYTE_CHARACTERS)
-    return Engine(build(recipe, learned, size).definition.json, "The donor")
+    return Engine(build(recipe, learned, size).definition, "The donor")
 
 
 def _new_tokens(old: Engine, new: Engine) -> tuple[NewToken, ...]:
@@ -161,9 +160,7 @@ def _check_old_ids(old: Engine, new: Engine) -> Check:
     now = new.backend.get_vocab()
     moved = [token for token, id_ in old.backend.get_vocab().items() if now.get(token) != id_]
     detail = (
-        f"{len(moved):,} tokens moved, such as {moved[0]}."
-        if moved
-        else f"All {old.size:,} tokens keep their ids."
+        f"{len(moved):,} tokens moved, such as {moved[0]}." if moved else f"All {old.size:,} tokens keep their ids."
     )
     return Check("Old ids", not moved, detail)
 
@@ -175,15 +172,8 @@ def _check_reachable(engine: Engine, tokens: Sequence[NewToken]) -> Check:
         return [each.id for each in engine.backend.model.tokenize(token.token)] == [token.id]
 
     missed = sum(not reached(token) for token in tokens)
-    detail = (
-        f"{missed:,} new tokens can never be produced." if missed else f"All {len(tokens):,} can be produced."
-    )
+    detail = f"{missed:,} new tokens can never be produced." if missed else f"All {len(tokens):,} can be produced."
     return Check("New tokens reachable", not missed, detail)
-
-
-def _in_memory(label: str, definition: Definition) -> Tokenizer:
-    fingerprint = hashlib.sha256(definition.json.encode()).hexdigest()
-    return Tokenizer(label, label, Origin("extended"), fingerprint, lambda: definition)
 
 
 def _with_english(test: Corpus | None) -> Corpus:
@@ -191,9 +181,7 @@ def _with_english(test: Corpus | None) -> Corpus:
     if test and find_language(test.languages, "eng"):
         return test
     bundled = bundled_corpus()
-    english = replace(
-        next(each for each in bundled.languages if each.code == "eng_Latn"), name="English, UDHR"
-    )
+    english = replace(next(each for each in bundled.languages if each.code == "eng_Latn"), name="English, UDHR")
     return Corpus(
         f"{test.name}+UDHR" if test else "UDHR",
         (*(test.languages if test else ()), english),

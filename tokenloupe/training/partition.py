@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpora.corpus import Corpus
+from ..corpora.corpus import Corpus, Units
 from ..corpora.reader import Text
 from ..errors import CorpusError
 from .documents import documents, reason_to_drop
@@ -75,20 +75,18 @@ class Partition:
             for text, chosen in zip(self.texts, self.held_out, strict=True)
             if chosen.any()
         ]
-        units = defaultdict(list)
+        units: dict[str, list[str]] = defaultdict(list)
         for text, own in sources:
             units[text.language.code] += [document.rstrip("\n") for document in own]
         if not units:
             return None
         languages = {text.language.code: text.language for text, _ in sources}
         name = ", ".join(dict.fromkeys(text.file for text in self.tests)) or "held-out"
-        readers = {code: partial(list, own) for code, own in units.items()}
+        readers: dict[str, Units] = {code: partial(list, own) for code, own in units.items()}
         return Corpus(name, tuple(languages.values()), readers, aligned=False)
 
     def _chosen(self, text: Text, chosen: NDArray[np.bool_]) -> Iterator[str]:
-        return (
-            document for document, wanted in zip(documents(text, self.kind), chosen, strict=True) if wanted
-        )
+        return (document for document, wanted in zip(documents(text, self.kind), chosen, strict=True) if wanted)
 
 
 def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe) -> Partition:
@@ -124,9 +122,7 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe) -> P
             held_out=int(held.sum()),
             trained_on=int(chosen.sum()),
         )
-        for text, survey, held, free, chosen in zip(
-            texts, surveys, held_out, available, training, strict=True
-        )
+        for text, survey, held, free, chosen in zip(texts, surveys, held_out, available, training, strict=True)
     )
     return Partition(texts, tests, recipe.documents, training, held_out, summaries)
 

@@ -3,16 +3,16 @@
 import tokenizers
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
 
+from ..sources.formats.patterns import GPT2
 from .recipe import Recipe
 
 # A word is letters, with their combining marks, joiners, and apostrophes that have a letter on each side.
 # Every run is capped, because training is quadratic in the length of one.
 _WORD = r"(?:[\p{L}\p{M}\x{200C}\x{200D}]|(?<=[\p{L}\p{M}])['’](?=\p{L})){1,64}"
 _WORDS = rf" ?{_WORD}| ?\p{{N}}{{1,64}}| ?[^\s\p{{L}}\p{{N}}]{{1,64}}|\s{{1,64}}(?!\S)|\s{{1,64}}"
-GPT2_PATTERN = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 # Each punctuation mark but the hyphen stands alone, as does whitespace other than the space.
 _PUNCTUATION = r" ?(?:[^\s\p{P}]|-)+| ?\p{P}|\s"
-_PATTERNS = {"words": _WORDS, "gpt2": GPT2_PATTERN, "punctuation": _PUNCTUATION}
+_PATTERNS = {"words": _WORDS, "gpt2": GPT2, "punctuation": _PUNCTUATION}
 
 
 def assemble(recipe: Recipe, model: models.Model) -> tokenizers.Tokenizer:
@@ -26,9 +26,7 @@ def assemble(recipe: Recipe, model: models.Model) -> tokenizers.Tokenizer:
 
 def _byte_level(backend: tokenizers.Tokenizer, recipe: Recipe) -> None:
     if recipe.split == "gpt2":
-        backend.pre_tokenizer = pre_tokenizers.ByteLevel(
-            add_prefix_space=recipe.prefix_space, trim_offsets=False
-        )
+        backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=recipe.prefix_space, trim_offsets=False)
     else:
         # ByteLevel's own prefix space would go before every piece of an earlier split.
         first = [pre_tokenizers.Metaspace(" ", "always", split=False)] if recipe.prefix_space else []

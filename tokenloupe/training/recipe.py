@@ -17,7 +17,7 @@ class Recipe(Strict):
     version: Literal[1] = 1
     name: str = "custom"
     summary: str = ""
-    vocab_sizes: tuple[int, ...] = Field((8000,), min_length=1, max_length=12)
+    vocab_sizes: tuple[int, ...] = Field(default=(8000,), min_length=1, max_length=12)
 
     style: Literal["byte_level", "metaspace"] = "byte_level"
     split: Literal["words", "gpt2", "punctuation"] = "words"
@@ -25,27 +25,27 @@ class Recipe(Strict):
     lowercase: bool = False
     prefix_space: bool = False
     byte_fallback: bool = False
-    min_frequency: int = Field(1, ge=0, le=10**9)
+    min_frequency: int = Field(default=1, ge=0, le=10**9)
     alphabet: str | None = None
     extra_letters: str = ""
 
     special_tokens: tuple[str, ...] = ("<|endoftext|>",)
     roles: dict[Role, str] = Field(default_factory=dict)
-    first_special_id: int | None = Field(None, ge=0, le=2_000_000)
+    first_special_id: int | None = Field(default=None, ge=0, le=2_000_000)
     chat_template: str | None = None
-    max_length: int | None = Field(None, ge=1)
+    max_length: int | None = Field(default=None, ge=1)
 
     documents: Literal["line", "paragraph", "file"] = "line"
-    min_document_characters: int = Field(0, ge=0)
-    max_short_line_share: float = Field(1.0, ge=0, le=1)
-    short_line_characters: int = Field(40, ge=1)
+    min_document_characters: int = Field(default=0, ge=0)
+    max_short_line_share: float = Field(default=1.0, ge=0, le=1)
+    short_line_characters: int = Field(default=40, ge=1)
     balance_languages: bool = False
-    holdout: float = Field(0.1, ge=0, le=0.5)
-    seed: int = Field(0, ge=0, lt=2**63)
+    holdout: float = Field(default=0.1, ge=0, le=0.5)
+    seed: int = Field(default=0, ge=0, lt=2**63)
 
     probe_words: tuple[str, ...] = ()
-    embedding_width: int = Field(256, ge=1)
-    other_parameters: int = Field(4_016_896, ge=0)
+    embedding_width: int = Field(default=256, ge=1)
+    other_parameters: int = Field(default=4_016_896, ge=0)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -55,17 +55,13 @@ class Recipe(Strict):
         if stray := [token for token in self.roles.values() if token not in specials]:
             raise ValueError(f"{stray[0]} has a role, but is not among the special tokens")
         if self.style == "metaspace" and "unk" not in self.roles and not self.byte_fallback:
-            raise ValueError(
-                "a metaspace tokenizer needs byte_fallback or an unk role, or it would drop text"
-            )
+            raise ValueError("a metaspace tokenizer needs byte_fallback or an unk role, or it would drop text")
         return self
 
     def with_options(self, options: Mapping[str, Any]) -> "Recipe":
         values = self.model_dump() | dict(options)
         if "special_tokens" in options and "roles" not in options:
-            values["roles"] = {
-                role: token for role, token in self.roles.items() if token in values["special_tokens"]
-            }
+            values["roles"] = {role: token for role, token in self.roles.items() if token in values["special_tokens"]}
         return validate(Recipe, values, "The recipe")
 
     def to_yaml(self) -> str:
@@ -83,7 +79,5 @@ def load_recipe(name: str) -> Recipe:
     """A bundled recipe by name, or a YAML file by path."""
     path = FOLDER / "recipes" / f"{name}.yaml" if name in recipe_names() else Path(name)
     if not path.is_file():
-        raise OptionError(
-            f"There is no recipe “{name}”. Give a YAML file, or one of: {', '.join(recipe_names())}."
-        )
+        raise OptionError(f"There is no recipe “{name}”. Give a YAML file, or one of: {', '.join(recipe_names())}.")
     return read_yaml(Recipe, path)

@@ -87,17 +87,11 @@ def train_texts(
         results.append(replace(_finish(built, size, recipe, out, name, letters, samples), notes=notes))
     report("Scoring on held-out text")
     comparison = compare([*(result.tokenizer for result in results), *baselines], test) if test else None
-    return Training(
-        recipe, parts.summaries, tuple(results), comparison, () if test else (why_no_score(recipe),)
-    )
+    return Training(recipe, parts.summaries, tuple(results), comparison, () if test else (why_no_score(recipe),))
 
 
 def why_no_score(recipe: Recipe) -> str:
-    why = (
-        "Nothing was held out"
-        if not recipe.holdout
-        else "The corpus has too few distinct documents to hold any out"
-    )
+    why = "Nothing was held out" if not recipe.holdout else "The corpus has too few distinct documents to hold any out"
     return f"{why}, so there is no score: one on the training text would flatter the tokenizer."
 
 
@@ -116,9 +110,7 @@ def _letters(recipe: Recipe, texts: Sequence[Text]) -> list[str]:
     letters = list("".join(recipe.extra_letters.split()))
     if recipe.alphabet:
         others = filter(None, map(find_alphabet, {text.language.code for text in texts}))
-        letters += [
-            letter for alphabet in (require_alphabet(recipe.alphabet), *others) for letter in alphabet.letters
-        ]
+        letters += [letter for alphabet in (require_alphabet(recipe.alphabet), *others) for letter in alphabet.letters]
     return letters
 
 
@@ -141,12 +133,10 @@ def _finish(
     folder = out / str(size)
     write_folder(built.definition, folder)
     write_text(folder / "recipe.yaml", recipe.to_yaml())
-    engine = Engine(built.definition.json, name)
+    engine = Engine(built.definition, name)
     checks = (
         check_round_trip(engine, samples),
-        check_alphabet(
-            engine, letters or [each for each in dict.fromkeys("".join(samples)) if each.isalpha()]
-        ),
+        check_alphabet(engine, letters or [each for each in dict.fromkeys("".join(samples)) if each.isalpha()]),
         check_special_ids(engine, special_ids(recipe)),
         *check_reloading(engine, folder, [*samples, " a ".join(recipe.special_tokens)]),
     )
@@ -160,8 +150,7 @@ def _finish(
         embedding_share=embedding_share(built.size, recipe.embedding_width, recipe.other_parameters),
         checks=checks,
         probes={
-            word: (tuple(each.text for each in cut.segments if each.text), len(cut.ids))
-            for word, cut in cuts.items()
+            word: (tuple(each.text for each in cut.segments if each.text), len(cut.ids)) for word, cut in cuts.items()
         },
     )
 

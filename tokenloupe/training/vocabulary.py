@@ -6,8 +6,8 @@ from typing import Any
 from tokenizers import AddedToken, models
 
 from ..errors import OptionError
+from ..tokenizer.definition import Definition
 from ..tokenizer.spelling import BYTE_TOKENS
-from ..tokenizer.tokenizer import Definition
 from .learn import Learned
 from .pipeline import assemble
 from .recipe import Recipe

@@ -1,14 +1,14 @@
-"""`tokenizer.json`, and the configuration files that lie beside a tokenizer of any format."""
+"""JSON, and the configuration files that lie beside a tokenizer of any format."""
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...errors import TokenizerError
-from ...tokenizer.tokenizer import Definition
 
-COMPANIONS = ("tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja")
+COMPANIONS = ("tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja", "config.json")
 
 
 def read_text(path: Path) -> str:
@@ -24,9 +24,7 @@ def parse_object(text: str, name: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         if not text.lstrip().startswith("{"):
             raise TokenizerError(f"{name} is not a tokenizer file: it is not JSON.") from None
-        raise TokenizerError(
-            f"{name} is cut off or damaged: its JSON breaks at line {error.lineno}."
-        ) from None
+        raise TokenizerError(f"{name} is cut off or damaged: its JSON breaks at line {error.lineno}.") from None
     except (RecursionError, ValueError):
         raise TokenizerError(f"{name} is damaged: its JSON cannot be read.") from None
     if not isinstance(value, dict):
@@ -42,11 +40,7 @@ def read_config(companions: Mapping[str, Path]) -> dict[str, Any]:
             config |= parse_object(read_text(companions[name]), name)
     if "chat_template.jinja" in companions:
         config["chat_template"] = read_text(companions["chat_template.jinja"])
+    if "config.json" in companions:
+        with suppress(TokenizerError):  # It describes the model, so a fault in it is not the tokenizer's.
+            config["model_type"] = parse_object(read_text(companions["config.json"]), "config.json").get("model_type")
     return config
-
-
-def read_tokenizer_json(path: Path, companions: Mapping[str, Path]) -> Definition:
-    text = read_text(path)
-    if not isinstance(parse_object(text, path.name).get("model"), dict):
-        raise TokenizerError(f"{path.name} is JSON, but not a tokenizer: it has no “model”.")
-    return Definition(text, read_config(companions))

@@ -1,0 +1,20 @@
+import argparse
+from pathlib import Path
+
+from .options import SPEC_HELP, add_json, load
+from .output import print_json
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    add_json(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    tokenizer = load(options.spec)
+    tokenizer.save(options.out)
+    if options.json:
+        print_json({"tokenizer": tokenizer.name, "folder": str(options.out), "vocab_size": tokenizer.vocab_size})
+    else:
+        print(f"Wrote {options.out}: {tokenizer.vocab_size:,} tokens, from {tokenizer.origin.place}.")

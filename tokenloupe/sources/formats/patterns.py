@@ -1,0 +1,77 @@
+"""The split patterns of byte-level tokenizers, for formats that name theirs or do not record it.
+
+The patterns are those of the models' own tokenizer.json files, as listed in llama.cpp's `llama-vocab.cpp`.
+"""
+
+from dataclasses import dataclass
+
+from ...errors import OptionError
+
+GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+_CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+_SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+
+
+def _by_letters(digits: str) -> str:
+    return rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_SPACES}"
+
+
+def _by_case(ending: str, digits: str) -> str:
+    words = f"{_LEAD}{_UPPER}*{_LOWER}+{ending}|{_LEAD}{_UPPER}+{_LOWER}*{ending}"
+    return rf"{words}|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_SPACES}"
+
+
+@dataclass(frozen=True)
+class Pattern:
+    regexes: tuple[str, ...]
+    """Each splits the pieces that the one before it left."""
+    ignore_merges: bool = False
+    """A word that is in the vocabulary is one token, whatever the merges would make of it."""
+    adds_bos: bool = False
+
+
+PATTERNS = {
+    "gpt2": Pattern((GPT2,)),
+    "cl100k": Pattern((_by_letters(r"\p{N}{1,3}"),)),
+    "llama3": Pattern((_by_letters(r"\p{N}{1,3}"),), ignore_merges=True, adds_bos=True),
+    "qwen2": Pattern((_by_letters(r"\p{N}"),)),
+    "o200k": Pattern((_by_case(f"{_CONTRACTION}?", r"\p{N}{1,3}"),)),
+    "tekken": Pattern((_by_case("", r"\p{N}"),), ignore_merges=True, adds_bos=True),
+    "smollm": Pattern((r"\p{N}", GPT2)),
+    "falcon": Pattern((r"[\p{P}$+<=>^~|`]+", GPT2, "[0-9]{3}")),
+    "deepseek-coder": Pattern(
+        (r"[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", "[\u4e00-\u9fa5\u0800-\u4e00\uac00-\ud7ff]+", r"\p{N}")
+    ),
+    "deepseek-v3": Pattern(
+        (
+            r"\p{N}{1,3}",
+            "[\u4e00-\u9fa5\u3040-\u30ff]+",
+            r"[!-/:-@\[-`{-~][A-Za-z]+|[^\r\n\p{L}\p{P}\p{S}]?[\p{L}\p{M}]+| ?[\p{P}\p{S}]+[\r\n]*|" + _SPACES,
+        )
+    ),
+}
+
+# From a GGUF's `tokenizer.ggml.pre`, where that is not itself one of the names above.
+GGUF_NAMES = {
+    **dict.fromkeys(("gpt-2", "phi-2", "mpt", "olmo", "jais", "roberta-bpe"), "gpt2"),
+    **dict.fromkeys(("llama-bpe", "llama-v3"), "llama3"),
+    **dict.fromkeys(("dbrx", "smaug-bpe"), "cl100k"),
+    **dict.fromkeys(("deepseek-r1-qwen", "stablelm2"), "qwen2"),
+    **dict.fromkeys(("gpt-4o", "llama4"), "o200k"),
+    **dict.fromkeys(("starcoder", "refact", "command-r", "codeshell", "exaone"), "smollm"),
+}
+CASINGS = ("cased", "uncased")
+CHOICES = (*PATTERNS, *CASINGS)
+
+
+def choose_pattern(choice: str | None, assumed: str, name: str) -> tuple[Pattern, str]:
+    """The pattern for a file that records none, and a note that says which it is."""
+    if choice is None:
+        others = ", ".join(each for each in PATTERNS if each != assumed)
+        note = f"{name} does not record how text is split into words, so {assumed}'s pattern is assumed"
+        return PATTERNS[assumed], f"{note} and ids may be approximate. To choose another, add # and one of: {others}."
+    if choice not in PATTERNS:
+        raise OptionError(f"There is no split pattern “{choice}”. Choose from: {', '.join(PATTERNS)}.")
+    return PATTERNS[choice], f"Read from {name}, and split into words by the chosen pattern, {choice}."
