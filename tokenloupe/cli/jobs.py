@@ -12,7 +12,7 @@ from ..making import Inputs, inputs_from
 from ..training.checks import Check
 from ..training.progress import latest, run_reporting
 from ..workers import Workers
-from .options import add_column, add_json
+from .options import add_column, add_json, add_language
 from .output import notice
 
 T = TypeVar("T")
@@ -36,13 +36,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         help="the share held out for scoring; 0 trains on everything",
     )
     parser.add_argument("--seed", type=int, help="chooses the held-out part")
-    parser.add_argument(
-        "--language",
-        action="append",
-        default=[],
-        metavar="CODE",
-        help="once for all files, or once for each; default: from their names",
-    )
+    add_language(parser)
     add_column(parser)
     add_json(parser)
 

@@ -10,12 +10,13 @@ from .output import notice
 SPEC_HELP = "a catalog name, a Hub id (owner/name[@revision][:path]) or URL, or a local file or folder"
 
 
-def add_tokenizers(parser: argparse.ArgumentParser) -> None:
+def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
     parser.add_argument(
         "-t",
         "--tokenizer",
         action="append",
-        required=True,
+        required=required,
+        default=[],
         metavar="SPEC",
         help=f"{SPEC_HELP}; repeat for more",
     )
@@ -39,6 +40,16 @@ def add_corpus(parser: argparse.ArgumentParser) -> None:
 
 def add_column(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--column", help="the one column or JSON key to read from a table")
+
+
+def add_language(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--language",
+        action="append",
+        default=[],
+        metavar="CODE",
+        help="once for all files, or once for each; default: from their names",
+    )
 
 
 def comma_list(text: str) -> list[str]:

@@ -45,14 +45,12 @@ def read_texts(
     """The texts in files, folders and zips, and notes on what was assumed or left out."""
     texts, notes = [], []
     for file in gather(paths, max_mb):
-        if file.suffix in _SAVE_AS:
-            raise CorpusError(f"{file.name} is a kind of file that cannot be read. Save it as {_SAVE_AS[file.suffix]}.")
         if file.suffix in TABLE_SUFFIXES:
             columns, own_notes = read_columns(file, column)
             texts += [_text(file, each.label, each.units) for each in columns]
             notes += own_notes
         else:
-            texts.append(_text(file, None, partial(_paragraphs if file.suffix == ".docx" else _lines, file)))
+            texts.append(_text(file, None, partial(plain_units, file)))
     return texts, notes
 
 
@@ -90,8 +88,11 @@ def _text(file: File, label: str | None, units: Units) -> Text:
     return Text(language, file.name, file.encoding, script, units, file.suffix in TABLE_SUFFIXES)
 
 
-def _lines(file: File) -> Iterator[str]:
-    return (line.removesuffix("\n") for line in file.lines())
+def plain_units(file: File) -> Iterator[str]:
+    """The lines of a text file, or the paragraphs of a Word document."""
+    if file.suffix in _SAVE_AS:
+        raise CorpusError(f"{file.name} is a kind of file that cannot be read. Save it as {_SAVE_AS[file.suffix]}.")
+    return _paragraphs(file) if file.suffix == ".docx" else (line.removesuffix("\n") for line in file.lines())
 
 
 def _paragraphs(file: File) -> Iterator[str]:

@@ -33,6 +33,10 @@ def problem_html(message: str) -> str:
     return f'<p class="tl-problem" role="alert">{escape(message)}</p>'
 
 
+def warning_html(message: str) -> str:
+    return f'<p class="tl-warning">{escape(message)}</p>'
+
+
 def progress_html(stage: str, fraction: float | None) -> str:
     value = "" if fraction is None else f' value="{fraction:.3f}"'
     return f'<label class="tl-progress" role="status">{escape(stage)}<progress{value}></progress></label>'

@@ -51,7 +51,5 @@ def read_sentencepiece(path: Path, config: Mapping[str, Any]) -> Definition:
         start=start if config.get("add_bos_token", True) else None,
         end=end if config.get("add_eos_token", "add_bos_token" not in config) else None,
         config=config,
-        notes=[
-            f"Read from {path.name}, with its own ids. The model's tokenizer.json may number them differently."
-        ],
+        notes=[f"Read from {path.name}, with its own ids. The model's tokenizer.json may number them differently."],
     )

@@ -86,7 +86,5 @@ def read_wordpiece(text: str, name: str, config: Mapping[str, Any], choice: str 
         start=added.get("[CLS]"),
         end=added.get("[SEP]"),
         config=config,
-        notes=[
-            f"{name} records no preparation of text, so BERT's is assumed, {casing}. Add #{other} to change that."
-        ],
+        notes=[f"{name} records no preparation of text, so BERT's is assumed, {casing}. Add #{other} to change that."],
     )

@@ -1,0 +1,59 @@
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from ..errors import OptionError
+from ..linguistics.letters import typed_letters
+from ..linguistics.spelling import SpellingReport, check_spelling, write_mended
+from ..making import inputs_from
+from ..render.spelling import describe_fix, spelling_finding, spelling_table
+from .options import add_column, add_json, add_language, add_tokenizers, comma_list, load_all
+from .output import notice, print_json, print_table
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    add_tokenizers(parser, required=False)
+    add_language(parser)
+    add_column(parser)
+    parser.add_argument("--letters", help="the alphabet, with spaces between letters; default: the language's")
+    parser.add_argument(
+        "--fix", type=comma_list, default=[], metavar="A,B", help="fixes to apply, by key or kind, or `all`"
+    )
+    parser.add_argument("--out", type=Path, metavar="DIR", help="where the mended copies go")
+    add_json(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    if bool(options.fix) != bool(options.out):
+        raise OptionError("Give --fix and --out together: fixes are only ever applied to a copy.")
+    texts = inputs_from(options.files, [], options.language, options.column).read()[0]
+    tokenizers = load_all(options.tokenizer)
+    reports = [
+        check_spelling(text, tokenizers, typed_letters(options.letters) if options.letters else ()) for text in texts
+    ]
+    fixes = {
+        each.slip.key: each.slip for report in reports for each in report.findings if each.slip.replacement is not None
+    }
+    if unknown := set(options.fix) - {"all", *fixes, *(slip.kind for slip in fixes.values())}:
+        raise OptionError(f"There is no fix {min(unknown)}. This corpus has: {', '.join(fixes) or 'none'}.")
+    for text, report in zip(texts, reports, strict=True) if options.fix else ():
+        chosen = [each.slip for each in report.findings if {"all", each.slip.key, each.slip.kind} & set(options.fix)]
+        notice(f"Wrote {write_mended(text, chosen, options.out)}.")
+    if options.json:
+        print_json({"texts": [_as_json(report) for report in reports]})
+        return
+    print(spelling_finding(reports), end="\n\n")
+    for report in reports:
+        print_table(spelling_table(report, {each.name: each.label for each in tokenizers}))
+    for key, slip in fixes.items():
+        print(f"--fix {key:22}{describe_fix(slip)}")
+
+
+def _as_json(report: SpellingReport) -> dict[str, object]:
+    findings = [
+        {"key": each.slip.key, "kind": each.slip.kind, "found": each.slip.found, "replacement": each.slip.replacement}
+        | {key: value for key, value in asdict(each).items() if key != "slip"}
+        for each in report.findings
+    ]
+    return vars(report) | {"findings": findings}

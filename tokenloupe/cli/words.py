@@ -1,0 +1,34 @@
+import argparse
+from dataclasses import asdict
+
+from ..errors import OptionError
+from ..linguistics.costly_words import costly_words
+from ..making import inputs_from
+from ..render.spelling import costly_tables
+from .options import add_column, add_json, add_tokenizers, load_all
+from .output import print_json, print_table
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    add_tokenizers(parser)
+    add_column(parser)
+    parser.add_argument("--limit", type=int, default=20, metavar="N", help="the most words in each list")
+    add_json(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    tokenizers = load_all(options.tokenizer)
+    if len(tokenizers) > 2:
+        raise OptionError("Give one tokenizer, or two to see where they differ.")
+    texts = inputs_from(options.files, [], [], options.column).read()[0]
+    words = costly_words(texts, tokenizers[0], tokenizers[1] if tokenizers[1:] else None, max(options.limit, 0))
+    if options.json:
+        print_json({"tokenizers": [each.name for each in tokenizers], **asdict(words)})
+        return
+    tables = costly_tables(words, [each.label for each in tokenizers])
+    for heading, table in tables.items():
+        print(heading, end="\n\n")
+        print_table(table)
+    if not tables:
+        print("Every word is a single token.")

@@ -1,0 +1,1 @@
+"""What is inside one tokenizer."""

@@ -1,0 +1,1 @@
+"""Tokenizers against a linguist's own data: morphemes, letters, spelling and words."""

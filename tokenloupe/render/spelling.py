@@ -1,0 +1,101 @@
+"""A spelling check, and the costliest words, as tables."""
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+
+from ..linguistics.costly_words import CostlyWords, WordCost
+from ..linguistics.slips import Slip
+from ..linguistics.spelling import Cost, Finding, SpellingReport
+from .table import Cell, Table
+from .tokens import printable
+
+_KINDS = {
+    "lookalike": "Look-alike from another script",
+    "apostrophe": "Mixed apostrophes",
+    "normal-form": "Words not in composed form (NFC)",
+    "invisible": "Invisible character",
+    "outside": "Outside the alphabet",
+}
+
+
+def _character(character: str) -> str:
+    name = unicodedata.name(character, "control character").lower()
+    return f"{character if character.isprintable() else ''} ({name}, U+{ord(character):04X})".strip()
+
+
+def describe_fix(slip: Slip) -> str:
+    if slip.kind == "normal-form":
+        return "Compose accents with their letters (NFC)"
+    if not slip.replacement:
+        return f"Remove {_character(slip.found)}"
+    return f"Replace {_character(slip.found)} with {_character(slip.replacement)}"
+
+
+def spelling_finding(reports: Sequence[SpellingReport]) -> str:
+    mendable = [each for report in reports for each in report.findings if each.slip.replacement is not None]
+    if not mendable:
+        return "No look-alike letters, mixed apostrophes, separate accents or stray invisible characters were found."
+    top = max(mendable, key=lambda each: each.count)
+    what = f"{_KINDS[top.slip.kind].lower()}{': ' + _character(top.slip.found) if top.slip.found else ''}"
+    return f"Places that could be mended: {sum(each.count for each in mendable):,}. The commonest, {top.count:,} times: {what}."
+
+
+def spelling_table(report: SpellingReport, labels: Mapping[str, str]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            _KINDS[each.slip.kind],
+            _character(each.slip.found) if each.slip.found else None,
+            each.count,
+            _suggestion(each),
+            printable(", ".join(each.examples)),
+            *(_cost(each.costs[name]) for name in labels),
+        ]
+        for each in report.findings
+    ]
+    checked = f"the alphabet of {report.alphabet}" if report.alphabet else "no alphabet, since none is known for it"
+    notes = [f"{report.file} ({report.language}), checked against {checked}."]
+    if labels:
+        notes.append(
+            "A cost is what mending would save. Where nothing is suggested, it is what the letter itself costs."
+        )
+    if report.more_outside:
+        notes.append(f"Rarer letters outside the alphabet, not listed: {report.more_outside:,}.")
+    costs = [f"Cost in {label}" for label in labels.values()]
+    return Table(["Finding", "Character", "Count", "Suggested", "Examples", *costs], rows, notes)
+
+
+def _suggestion(finding: Finding) -> str | None:
+    slip = finding.slip
+    if slip.replacement is None:
+        return None
+    if slip.replacement:
+        return f"{_character(slip.replacement)}, which the text has {finding.replacement_count:,} times"
+    return "compose" if slip.kind == "normal-form" else "remove"
+
+
+def _cost(cost: Cost) -> str:
+    parts = [
+        f"{cost.tokens:,} tokens" if cost.tokens else "",
+        f"{cost.lost_characters:,} lost" if cost.lost_characters else "",
+    ]
+    return ", ".join(filter(None, parts)) or "none"
+
+
+def costly_tables(words: CostlyWords, labels: Sequence[str]) -> dict[str, Table]:
+    """By heading. `labels` are those of the one or two tokenizers."""
+
+    def cells(cost: WordCost) -> list[Cell]:
+        own = zip(cost.pieces, cost.tokens, cost.lost_characters, strict=True)
+        cuts = [f"loses {lost}" if lost else f"{tokens}: {printable('·'.join(pieces))}" for pieces, tokens, lost in own]
+        return [printable(cost.word), cost.count, *cuts]
+
+    columns = ["Word", "Times", *(f"Tokens in {label}" for label in labels)]
+    sections = {
+        f"Costliest in {labels[0]}": (words.costliest, "Ordered by times × tokens beyond the first."),
+        f"Where {' and '.join(labels)} differ most": (
+            words.most_different,
+            "Ordered by times × the difference in tokens.",
+        ),
+        "Words with lost characters": (words.lost, "These look cheap only because text is lost."),
+    }
+    return {heading: Table(columns, list(map(cells, own)), [note]) for heading, (own, note) in sections.items() if own}
