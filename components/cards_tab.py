@@ -31,6 +31,7 @@ def build(page: Page) -> None:
         elem_id="card",
     )
     results = output("claims")
+    page.linked.update(card=card)
 
     def draw(active: str, name: str, request: gr.Request) -> Iterator[object]:
         if active != TAB:

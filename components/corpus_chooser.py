@@ -9,11 +9,19 @@ from typing import Any
 import gradio as gr
 
 from tokenloupe.corpora.corpus import Corpus
+from tokenloupe.corpora.languages import Language
 from tokenloupe.corpora.load import corpus_from_files, fetch_dataset_file
 from tokenloupe.corpora.udhr import bundled_corpus
 from tokenloupe.render.markup import notes_html, progress_html
 
 from .widgets import Page, Updates, listen, output
+
+
+def language_choices(corpus: Corpus) -> list[tuple[str, str]]:
+    def searchable(language: Language) -> str:
+        return " · ".join(dict.fromkeys(filter(None, [language.name, language.own_name, language.code])))
+
+    return [(searchable(each), each.code) for each in sorted(corpus.languages, key=lambda each: each.name.lstrip("("))]
 
 
 def upload_note(page: Page) -> str:
@@ -53,8 +61,7 @@ def build(page: Page, updates_for: Callable[[Corpus], Updates], outputs: list[An
 
     def read(paths: list[Path], request: gr.Request) -> Updates:
         work = partial(corpus_from_files, paths, max_mb=limits.corpus_mb)
-        job = services.counting.submit(work, what="Reading the corpus", seconds=limits.compare_seconds)
-        return adopt(job.result(), request)
+        return adopt(services.apart(work, "Reading the corpus"), request)
 
     def from_upload(paths: list[str] | None, request: gr.Request) -> Iterator[Updates]:
         yield {status: progress_html("Reading", None)}

@@ -57,3 +57,20 @@ def write_training_examples(folder: Path) -> dict[str, tuple[Path, str]]:
         lines = [f"{unit}\n" for code in codes for unit in corpus.units(code) if unit]
         (folder / name).write_text("".join(lines), encoding="utf-8")
     return {title: (folder / name, sizes) for title, (name, _, sizes) in examples.items()}
+
+
+_LABEL = "# These segmentations are model-labelled.\n"
+# The words are those of the Silbe and Kabyle v2 cards. The boundaries are a language model's.
+GOLD_EXAMPLES = {
+    "Kabyle clitics": _LABEL + "yewwi|-t|-id\nyessekcem|-it\nyeffeɣ|-d\nd-|yuɣen\ngma|-s\ntaddart|-nneɣ\ntamurt|-nneɣ",
+    "German compounds": _LABEL
+    + """Haupt|bahn|hof
+Krank|en|ver|sicher|ung
+Auf|ent|halt|s|erlaub|nis
+Wohn|ung|s|geb|er|be|stät|ig|ung
+Geschwind|ig|keit|s|be|grenz|ung
+Bund|es|aus|bild|ung|s|förder|ung|s|gesetz
+Arbeit|s|un|fähig|keit|s|be|schein|ig|ung
+Donau|dampf|schiff|fahr|t|s|gesell|schaft
+Rind|fleisch|etikett|ier|ung|s|über|wach|ung|s|auf|gabe|n|über|trag|ung|s|gesetz""",
+}

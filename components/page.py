@@ -4,18 +4,26 @@ from collections.abc import Callable
 
 import gradio as gr
 
-from . import cards_tab, split_tab
+from . import api, bench_tab, cards_tab, split_tab
+from .arrival import wire_arrival
+from .counting import Counter
+from .inspect_tab import InspectTab
 from .languages_tab import LanguagesTab
-from .picker import fill_with_defaults, make_picker
+from .linking import wire_copying
+from .picker import make_picker, offer_choices
 from .services import Services
-from .train_tab import TrainTab
+from .share_tab import ShareTab
+from .train_tab import TrainTab, make_files
 from .widgets import Page, in_browser, output
 
 _TABS: dict[str, tuple[str, Callable[[Page], object]]] = {
     "split": ("Split", split_tab.build),
     "languages": ("Languages", LanguagesTab),
     "train": ("Train", TrainTab),
+    "inspect": ("Inspect", InspectTab),
+    "bench": ("Linguist's bench", bench_tab.build),
     "cards": ("Model cards", cards_tab.build),
+    "share": ("Share", ShareTab),
 }
 _HEADING = (
     '<header class="tl-heading"><h1><span>token</span><span>loupe</span></h1>'
@@ -23,26 +31,36 @@ _HEADING = (
 )
 
 
-def build_page(services: Services) -> gr.Blocks:
+def build_page(services: Services, counter: Counter) -> gr.Blocks:
     expiry = (60, services.limits.keep_minutes * 60)
     blocks = gr.Blocks(title="tokenloupe", analytics_enabled=False, delete_cache=expiry)
     with blocks:
-        active = gr.Textbox("split", visible="hidden")
         page = Page(
-            services,
-            blocks,
-            gr.Tabs(render=False),
-            make_picker(services),
-            active,
-            split_tab.make_text(services),
+            services=services,
+            counter=counter,
+            blocks=blocks,
+            tabs=gr.Tabs(render=False),
+            picker=make_picker(services),
+            active=gr.Textbox("split", visible="hidden"),
+            url=gr.Textbox(visible=False),
+            text=split_tab.make_text(services),
+            training_files=make_files(),
         )
-        output("heading", value=_HEADING)
+        page.linked.update(tab=page.active, tokenizers=page.picker)
+        with gr.Row(elem_classes="tl-top"):
+            output("heading", value=_HEADING)
+            copy_link = gr.Button("Copy link", size="md", elem_id="copy-link")
+        notice = output("notice", "notice.js")
         page.picker.render()
-        fill_with_defaults(page)
+        unavailable = output("unavailable")
+        offer_choices(page)
         page.tabs.render()
         with page.tabs:
             for id_, (title, build) in _TABS.items():
                 with gr.Tab(title, id=id_) as tab:
                     build(page)
-                in_browser(tab.select, f"() => '{id_}'", outputs=[active])
+                in_browser(tab.select, f"() => '{id_}'", outputs=[page.active])
+        wire_copying(page, copy_link, notice)
+        wire_arrival(page, list(_TABS), notice, unavailable)
+        api.build(services, counter)
     return blocks

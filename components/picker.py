@@ -1,19 +1,21 @@
 """The one list of tokenizers that every tab uses."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import gradio as gr
 
-from tokenloupe.render.markup import folded, notes_html
+from tokenloupe.render.markup import escape
+from tokenloupe.sources.address import parse_address
 from tokenloupe.sources.shelf import Failure
 from tokenloupe.tokenizer.tokenizer import Tokenizer
 
-from .services import LOAD_WAIT_SECONDS, Services
+from .services import Services
 from .visitors import Visitor
 from .widgets import Page, Updates, listen, output
 
-_FIRST_PAINT_SECONDS = 0.5
+_MOST_CHOICES = 40
 
 
 def choices(services: Services, visitor: Visitor | None = None) -> list[tuple[str, str]]:
@@ -44,36 +46,31 @@ def add_own(
     return gr.update(choices=choices(services, visitor), value=value)
 
 
-def fill_with_defaults(page: Page) -> None:
-    """Start with the defaults that have loaded, and add the slower ones unless the visitor has chosen since."""
+def offer_choices(page: Page) -> None:
+    """Where a repository holds several tokenizers, show a button for each."""
     services, picker = page.services, page.picker
-    unavailable = output("unavailable")
-    offered = gr.State([])
+    offer = output("choices", "choices.js")
 
-    def at_once() -> Updates:
-        services.shelf.request(services.defaults, _FIRST_PAINT_SECONDS)
-        return dict.fromkeys((picker, offered), services.loaded_defaults())
+    def draw(specs: list[str], request: gr.Request) -> str:
+        services.select(specs[: services.limits.tokenizers], services.visitor(request), wait=True)
+        typed = [spec for spec in specs[: services.limits.tokenizers] if "/" in spec]
+        return "".join(
+            _choices_html(spec, found.choices)
+            for spec in typed
+            if isinstance(found := services.shelf.peek(spec.strip()), Failure) and found.choices
+        )
 
-    def wait_for_the_rest() -> None:
-        services.shelf.request(services.defaults, LOAD_WAIT_SECONDS)
+    def choose(specs: list[str], event: gr.EventData) -> Updates:
+        chosen = str(replace(parse_address(event.spec.strip().partition("#")[0]), path=event.file))
+        return {picker: [chosen if spec == event.spec else spec for spec in specs]}
 
-    def settle(selected: list[str], first: list[str]) -> Updates:
-        loaded = services.loaded_defaults()
-        untouched = selected == first and loaded != first
-        return {unavailable: _unavailable_html(services)} | ({picker: loaded} if untouched else {})
-
-    painted = listen([page.blocks.load], at_once, [], [picker, offered])
-    waited = listen([painted.then], wait_for_the_rest, [], [])
-    listen([waited.then], settle, [picker, offered], [picker, unavailable])
+    listen([picker.change], draw, [picker], [offer])
+    listen([offer.select], choose, [picker], [picker], problems=offer)
 
 
-def _unavailable_html(services: Services) -> str:
-    failed = {
-        services.catalog[name].label: found.reason
-        for name in services.defaults
-        if isinstance(found := services.shelf.peek(name), Failure)
-    }
-    if not failed:
-        return ""
-    reasons = notes_html(f"{label}: {reason}" for label, reason in failed.items())
-    return folded(f"Could not be loaded: {', '.join(failed)}", reasons, "tl-note")
+def _choices_html(spec: str, files: tuple[str, ...]) -> str:
+    buttons = "".join(
+        f'<button type="button" data-spec="{escape(spec)}" data-file="{escape(file)}">{escape(file)}</button>'
+        for file in files[:_MOST_CHOICES]
+    )
+    return f'<div class="tl-pager"><span>{escape(spec)} holds several tokenizers. Choose one:</span>{buttons}</div>'

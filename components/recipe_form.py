@@ -1,6 +1,5 @@
 """A form with a field for each option of a recipe."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,28 +7,14 @@ from typing import Any
 import gradio as gr
 
 from tokenloupe.config import read_yaml
-from tokenloupe.errors import OptionError
 from tokenloupe.render.markup import notes_html
-from tokenloupe.training.recipe import Recipe, load_recipe, recipe_names
+from tokenloupe.training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
 
 from .widgets import Updates, listen, output
 
 _LISTS = ("special_tokens", "probe_words")
 _OPTIONAL_TEXTS = ("alphabet", "chat_template")
 _OPTIONAL_NUMBERS = ("first_special_id", "max_length")
-
-
-def parse_sizes(text: str) -> list[int]:
-    """`8000`, `8,000`, `8 000` and `8k` are one size; `4000, 8000` and `4000,8000` are two."""
-    plain = re.sub(
-        r"(?<![\d.,])\d{1,3}(?:[,. \u00a0\u202f]\d{3})+(?!\d)",
-        lambda found: re.sub(r"\D", "", found[0]),
-        text,
-    )
-    words = re.split(r"[\s,;]+", plain.strip(" ,;").lower())
-    if not all(re.fullmatch(r"\d{1,9}k?", word) for word in words):
-        raise OptionError(f"“{text}” is not a vocabulary size. Write a number such as 8000, or several: 4000, 8000.")
-    return [int(word.replace("k", "000")) for word in words]
 
 
 def _to_form(recipe: Recipe) -> dict[str, Any]:

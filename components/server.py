@@ -10,9 +10,11 @@ from huggingface_hub.utils import disable_progress_bars
 from tokenloupe.errors import OptionError
 from tokenloupe.limits import MB
 
+from .counting import Counter
+from .embed import embed_route
 from .page import build_page
 from .services import Services
-from .widgets import STATIC
+from .widgets import static, stylesheet
 
 
 def _theme() -> gr.themes.Base:
@@ -37,34 +39,29 @@ def _theme() -> gr.themes.Base:
     )
 
 
-def _head() -> str:
-    # Gradio's own `css` option breaks selectors that hold a comma. The nesting outranks its reset rules.
-    css = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
-    script = (STATIC / "page.js").read_text(encoding="utf-8")
-    return f"<style>:root:root {{{css}}}</style><script>{script}</script>"
-
-
 def serve(host: str | None = None, port: int | None = None) -> None:
     """Listens on loopback unless `host` or GRADIO_SERVER_NAME, which a Space sets, says otherwise."""
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     disable_progress_bars()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that visitors' files are removed on the way out.
     services = Services()
-    limits = services.limits
+    limits, counter = services.limits, Counter(services)
     try:
         services.start()
-        build_page(services).launch(
+        build_page(services, counter).launch(
             server_name=host,
             server_port=port,
             share=False,
             ssr_mode=False,
             run_history=False,
             enable_monitoring=False,
-            footer_links=[],
+            footer_links=["api"],
             max_threads=100,
             max_file_size=max(limits.corpus_mb, limits.tokenizer_mb) * MB,
             theme=_theme(),
-            head=_head(),
+            # Gradio's own `css` option breaks selectors that hold a comma.
+            head=f"<style>{stylesheet()}</style><script>{static('page.js')}</script>",
+            app_kwargs={"routes": [embed_route(services, counter)]},
         )
     except OSError as error:
         raise OptionError(f"The page cannot start: {str(error).split('. ')[0]}.") from None

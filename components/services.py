@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import gradio as gr
 
-from tokenloupe.errors import TokenizerError
+from tokenloupe.errors import TokenizerError, WorkerError
 from tokenloupe.limits import Limits, check_count
 from tokenloupe.sources.catalog import Catalog
 from tokenloupe.sources.hub import Access
@@ -35,6 +35,10 @@ class Selection:
     colours: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """One quiet line for each that is loading or has failed."""
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {each.name: each.label for each in self.ready}
 
 
 class Services:
@@ -87,11 +91,34 @@ class Services:
                 selection.colours[found.name] = visitor.colour_of(key, keys)
         return selection
 
+    def one(self, spec: str | None, visitor: Visitor) -> Tokenizer:
+        selection = self.select([spec or ""], visitor, wait=True)
+        if not selection.ready:
+            raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer.")
+        return selection.ready[0]
+
+    def apart(self, work: Callable[[], T], what: str) -> T:
+        """Longer work, such as reading a corpus, in a worker."""
+        return self.counting.submit(work, what=what, seconds=self.limits.compare_seconds).result()
+
     def run(self, tokenizer: Tokenizer, work: Callable[[], T]) -> T:
         """Short work on `tokenizer`: here if it is trusted, else in a worker that can be killed."""
         if tokenizer.trusted:
             return work()
         return self.quick.submit(work, what=tokenizer.label, seconds=self.limits.split_seconds).result()
+
+    def run_each(self, selection: Selection, work_for: Callable[[Tokenizer], Callable[[], T]]) -> dict[str, T]:
+        """By tokenizer name. One that fails leaves the selection with a note, and the rest go on."""
+        results = {}
+        for tokenizer in list(selection.ready):
+            try:
+                results[tokenizer.name] = self.run(tokenizer, work_for(tokenizer))
+            except (TokenizerError, WorkerError) as error:
+                selection.ready.remove(tokenizer)
+                selection.notes.append(str(error) if tokenizer.label in str(error) else f"{tokenizer.label}: {error}")
+        if not results:
+            raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer at the top of the page.")
+        return results
 
     def follow(self, job: Job[T], visitor: Visitor, kind: str) -> Generator[None, None, T]:
         """Yield while `job` runs, so that the caller can show progress. It ends if the caller does."""

@@ -5,7 +5,7 @@ from functools import partial
 
 import gradio as gr
 
-from tokenloupe.errors import TokenizerError, TokenloupeError, WorkerError
+from tokenloupe.errors import TokenizerError, WorkerError
 from tokenloupe.limits import check_count
 from tokenloupe.render.markup import escape, notes_html
 from tokenloupe.render.split_html import splits_html
@@ -51,6 +51,7 @@ def build(page: Page) -> None:
     with gr.Accordion("Options", open=False):
         options = gr.CheckboxGroup(_OPTIONS, show_label=False, container=False, elem_id="split-options")
     inputs = [text, page.picker, options]
+    page.linked.update(text=text, options=options)
 
     def cut(tokenizer: Tokenizer, typed: str, window: range, switches: list[str]) -> Split:
         check_count("The text", len(typed), services.limits.text_characters, "characters")
@@ -91,10 +92,7 @@ def build(page: Page) -> None:
     def copy(
         typed: str, specs: list[str], switches: list[str], request: gr.Request, event: gr.EventData
     ) -> dict[str, str]:
-        selection = services.select([event.name], services.visitor(request))
-        if not selection.ready:
-            raise TokenloupeError(selection.notes[0])
-        whole = cut(selection.ready[0], typed, range(len(typed)), switches)
+        whole = cut(services.one(event.name, services.visitor(request)), typed, range(len(typed)), switches)
         if event.what == "ids":
             return {"text": str(list(whole.ids)), "what": "The ids"}
         return {"text": to_csv(token_table(whole), delimiter="\t"), "what": "The token table"}

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import gradio as gr
 
-from tokenloupe.errors import CorpusError, OptionError, TokenizerError, TokenloupeError
+from tokenloupe.errors import CorpusError, OptionError, TokenloupeError
 from tokenloupe.limits import check_count
-from tokenloupe.making import Inputs, make_extension, make_tokenizer, summarise_inputs
+from tokenloupe.making import Inputs, make_extension, make_tokenizer, spelling_hint, summarise_inputs
 from tokenloupe.render import training_html as html
 from tokenloupe.render.bundle import zip_path
-from tokenloupe.render.markup import notes_html, progress_html, table_html
+from tokenloupe.render.markup import notes_html, progress_html, table_html, warning_html
 from tokenloupe.render.sweep_chart import sweep_chart
 from tokenloupe.render.training_tables import corpus_table
 from tokenloupe.tokenizer.tokenizer import Tokenizer
@@ -27,6 +27,7 @@ from .corpus_chooser import upload_note
 from .examples import write_training_examples
 from .picker import add_own, choices
 from .recipe_form import RecipeForm
+from .spelling_panel import SpellingPanel
 from .visitors import Visitor
 from .widgets import Page, Updates, listen, output, shown
 
@@ -38,6 +39,10 @@ _SUMMARY_OPTIONS = (
 )
 
 
+def make_files() -> gr.File:
+    return gr.File(label="Your corpus", file_count="multiple", height=150, elem_id="train-files", render=False)
+
+
 class TrainTab:
     def __init__(self, page: Page) -> None:
         self.page, self.services = page, page.services
@@ -47,7 +52,8 @@ class TrainTab:
         self._wire()
 
     def _lay_out_corpus(self) -> None:
-        self.files = gr.File(label="Your corpus", file_count="multiple", height=130, elem_id="train-files")
+        self.files = self.page.training_files
+        self.files.render()
         kinds = "Text, Word (docx), CSV, TSV, Excel or JSON Lines files, also zipped or gzipped."
         output("train-help", value=notes_html([f"{kinds} {upload_note(self.page)}"]))
         with gr.Row(elem_classes="tl-buttons"):
@@ -70,6 +76,9 @@ class TrainTab:
                 height=130,
                 elem_id="test-files",
             )
+
+        with gr.Accordion("Check the spelling", open=False):
+            SpellingPanel(self.page, "train", [self.files, self.tests, self.languages, self.column], self._inputs)
 
     def _lay_out_jobs(self) -> None:
         modes = [("Train a new tokenizer", "new"), ("Extend a model's tokenizer", "extend")]
@@ -175,25 +184,28 @@ class TrainTab:
             self._made: [],
         }
 
-    def _read(self, mode: str, values: tuple[Any, ...]) -> tuple[Inputs, Recipe]:
-        files, tests, languages, column, *form = values
+    def _inputs(self, files: list[str] | None, tests: list[str] | None, languages: str, column: str) -> Inputs:
         if not files:
             raise CorpusError("Upload a corpus first, or choose an example.")
         names = [name.strip() for name in (languages or "").split(",") if name.strip()]
         paths, test_paths = ([Path(path) for path in each or []] for each in (files, tests))
-        inputs = Inputs(paths, test_paths, names, (column or "").strip() or None, self.services.limits.corpus_mb)
-        return inputs, self.form.read(form) if mode == "new" else Recipe()
+        return Inputs(paths, test_paths, names, (column or "").strip() or None, self.services.limits.corpus_mb)
+
+    def _read(self, mode: str, values: tuple[Any, ...]) -> tuple[Inputs, Recipe]:
+        return self._inputs(*values[:4]), self.form.read(values[4:]) if mode == "new" else Recipe()
 
     def _summarise(self, mode: str, *values: Any) -> Iterator[str]:
         if not values[0]:
             yield ""
             return
         yield progress_html("Reading", None)
-        work = partial(summarise_inputs, *self._read(mode, values))
-        job = self.services.counting.submit(
-            work, what="Reading the corpus", seconds=self.services.limits.compare_seconds
+        inputs, recipe = self._read(mode, values)
+        summary = table_html(
+            corpus_table(*self.services.apart(partial(summarise_inputs, inputs, recipe), "Reading")), "Your corpus"
         )
-        yield table_html(corpus_table(*job.result()), "Your corpus")
+        yield summary
+        if hint := self.services.apart(partial(spelling_hint, inputs), "Reading"):
+            yield summary + warning_html(f"{hint} “Check the spelling” lists them, and can mend a copy.")
 
     def _train(self, request: gr.Request, specs: list[str], *values: Any) -> Iterator[Updates]:
         services = self.services
@@ -213,7 +225,7 @@ class TrainTab:
             sweep_chart(training, comparison, selection.colours) if comparison and len(training.results) > 1 else None
         )
         made = {result.tokenizer: result.folder for result in training.results}
-        yield self._finished(made, html.training_headline(training), html.training_details(training), figure)
+        yield self._finished(visitor, made, html.training_headline(training), html.training_details(training), figure)
 
     def _extend(
         self, request: gr.Request, base: str, add: int, method: Method, donor: str, *values: Any
@@ -224,20 +236,14 @@ class TrainTab:
         check_count("The addition", add, self.services.limits.vocabulary, "tokens")
         visitor = self.services.visitor(request)
         yield {self.status: progress_html("Loading", None)}
-        old, giver = self._load(base, visitor), self._load(donor, visitor) if donor else None
+        old, giver = self.services.one(base, visitor), self.services.one(donor, visitor) if donor else None
         out = visitor.new_folder()
         work = partial(make_extension, inputs, recipe, out, old, add, method, giver, visitor.free_name("extended"))
         extension = yield from self._run(work, "Extending", visitor, out)
         made = {
             replace(extension.tokenizer, trusted=old.trusted and (giver is None or giver.trusted)): extension.folder
         }
-        yield self._finished(made, html.extension_headline(extension), html.extension_details(extension), None)
-
-    def _load(self, spec: str, visitor: Visitor) -> Tokenizer:
-        selection = self.services.select([spec], visitor, wait=True)
-        if not selection.ready:
-            raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer.")
-        return selection.ready[0]
+        yield self._finished(visitor, made, html.extension_headline(extension), html.extension_details(extension), None)
 
     def _run(self, work: Callable[[], T], what: str, visitor: Visitor, out: Path) -> Generator[Updates, None, T]:
         visitor.cancel(JOB)
@@ -254,7 +260,10 @@ class TrainTab:
             shutil.rmtree(out, ignore_errors=True)
             raise
 
-    def _finished(self, made: dict[Tokenizer, Path], headline: str, details: str, figure: object) -> Updates:
+    def _finished(
+        self, visitor: Visitor, made: dict[Tokenizer, Path], headline: str, details: str, figure: object
+    ) -> Updates:
+        visitor.made |= {each.name: folder for each, folder in made.items()}
         zips = [str(zip_path(folder).rename(folder / f"{each.name}.zip")) for each, folder in made.items()]
         return self._running(False) | {
             self.status: "",

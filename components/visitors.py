@@ -24,6 +24,9 @@ class Visitor:
     tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
     stopped: dict[str, str] = field(default_factory=dict)
     """Tokenizers that hung or crashed on this visitor's text, with the reason. They are not run again."""
+    made: dict[str, Path] = field(default_factory=dict)
+    """The folder of each tokenizer that was trained or extended here."""
+    has_bench_files: bool = False
     corpus: Corpus = field(default_factory=bundled_corpus)
     comparison: Comparison | None = None
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
@@ -70,6 +73,10 @@ class Visitors:
             visitor = self._by_session[session]
             visitor.last_seen = time.monotonic()
             return visitor
+
+    def passer_by(self) -> Visitor:
+        """For a request with no session, which can own nothing."""
+        return Visitor(self._root)
 
     def forget_idle(self) -> None:
         with self._lock:

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from gradio.events import Dependency
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.render.markup import problem_html
 
+from .counting import Counter
 from .services import Services
 
 STATIC = Path(__file__).parent / "static"
@@ -23,18 +24,37 @@ Updates = dict[Any, Any]
 @dataclass(frozen=True)
 class Page:
     services: Services
+    counter: Counter
     blocks: gr.Blocks
     tabs: gr.Tabs
     picker: gr.Dropdown
     active: gr.Textbox
     """The id of the open tab. A tab that is hidden computes nothing."""
+    url: gr.Textbox
+    """The page's address as the browser has it, which is right behind any proxy."""
     text: gr.Textbox
     """The Split tab's text, which other tabs can fill."""
+    training_files: gr.File
+    """The Train tab's corpus, likewise."""
+    linked: dict[str, Any] = field(default_factory=dict)
+    """The components that a link restores, by their key in the link."""
+
+    def go_to(self, tab: str) -> Updates:
+        return {self.tabs: gr.Tabs(selected=tab), self.active: tab}
+
+
+def static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def stylesheet() -> str:
+    # The nesting outranks Gradio's reset rules.
+    return f":root:root {{{''.join(static(path.name) for path in sorted(STATIC.glob('*.css')))}}}"
 
 
 def output(elem_id: str, script: str | None = None, value: str = "") -> gr.HTML:
     """An area for our own HTML. With any other template, Gradio would evaluate `${…}` in users' text."""
-    js = (STATIC / script).read_text(encoding="utf-8") if script else None
+    js = static(script) if script else None
     return gr.HTML(value, elem_id=elem_id, elem_classes="tl", apply_default_css=False, js_on_load=js)
 
 
@@ -67,8 +87,11 @@ def listen(
     return event
 
 
-def in_browser(trigger: Any, js: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> None:
-    trigger(None, list(inputs), list(outputs), js=js, api_visibility="private", show_progress="hidden")
+def in_browser(trigger: Any, js: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> Dependency:
+    event: Dependency = trigger(
+        None, list(inputs), list(outputs), js=js, api_visibility="private", show_progress="hidden"
+    )
+    return event
 
 
 def _with_notices(handler: Callable[..., Any], problems: gr.HTML, also: Updates) -> Callable[..., Any]:
@@ -112,6 +135,22 @@ def hand_over(trigger: Any, make: Callable[..., dict[str, str]], inputs: Sequenc
         f"parcel => tokenloupe.{action}(parcel)",
         [parcel],
     )
+
+
+def pick_among_selected(page: Page, tab: str, dropdown: gr.Dropdown, default: int | None) -> None:
+    """Keep `dropdown` offering the selected tokenizers. It falls back to the one at `default`, or to none."""
+
+    def refresh(active: str, specs: list[str], chosen: str | None, request: gr.Request) -> object:
+        if active != tab:
+            return gr.skip()
+        services = page.services
+        ready = services.select(specs[: services.limits.tokenizers], services.visitor(request), wait=True).ready
+        names = [each.name for each in ready]
+        if chosen not in names:
+            chosen = names[default] if default is not None and default < len(names) else None
+        return gr.update(choices=[(each.label, each.name) for each in ready], value=chosen)
+
+    listen([page.picker.change, page.active.change], refresh, [page.active, page.picker, dropdown], [dropdown])
 
 
 def shown(visible: bool) -> dict[str, Any]:

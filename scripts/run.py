@@ -3,6 +3,7 @@
 python scripts/run.py serve [options]    the web page
 python scripts/run.py test [options]     the tests, with options for pytest
 python scripts/run.py lint               ruff and mypy
+python scripts/run.py deploy OWNER/NAME  this checkout, to a Space of your own
 """
 
 import os
@@ -42,6 +43,9 @@ def main() -> None:
         install("test")
         module("tests.chromium")
         module("pytest", *options)
+    elif job == "deploy":
+        install()
+        module("scripts.deploy", *options)
     elif job == "lint":
         install("lint", "test")
         module("ruff", "check", ".")

@@ -1,5 +1,6 @@
 """A loopback server that answers as the Hub does, for the real huggingface-hub client to talk to."""
 
+import base64
 import hashlib
 import json
 import re
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
-HOST_TOKEN = "hf_token_of_the_host"
+HOST_TOKEN, USER_TOKEN = "hf_token_of_the_host", "hf_token_of_the_user"
 
 
 @dataclass
@@ -62,7 +63,7 @@ class _Handler(BaseHTTPRequestHandler):
         info = re.fullmatch(r"/api/(?:models/)?(.+?)(?:/revision/([^/]+))?", path)
         match = file or info
         repo = self.server.repos.get(match[1]) if match else None
-        authorised = token == f"Bearer {HOST_TOKEN}"
+        authorised = token in (f"Bearer {HOST_TOKEN}", f"Bearer {USER_TOKEN}")
         if repo is None or (repo.behaviour == "private" and not authorised):
             return self.reply(401, headers={"X-Error-Code": "RepoNotFound"})
         if repo.behaviour == "gated" and not authorised:
@@ -79,10 +80,38 @@ class _Handler(BaseHTTPRequestHandler):
         body = {
             "id": match[1],
             "sha": repo.commit,
+            "private": repo.behaviour == "private",
             "siblings": siblings,
             "cardData": {"license": repo.licence},
         }
         return self.reply(200, json.dumps(body).encode())
+
+    def do_POST(self):
+        path, token = urlsplit(self.path).path, self.headers.get("Authorization")
+        self.server.requests.append((self.command, path, token))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if token != f"Bearer {USER_TOKEN}":
+            return self.reply(401)
+        answer = {}
+        if path == "/api/repos/create":
+            asked = json.loads(body)
+            if asked["organization"] != "user":
+                return self.reply(403)
+            name = f"{'spaces/' if asked.get('type') == 'space' else ''}user/{asked['name']}"
+            private = asked.get("private") or asked.get("visibility") == "private"
+            self.server.add(name, behaviour="private" if private else "open")
+            answer = {"url": f"{self.server.url}/{name}"}
+        elif "/preupload/" in path:
+            files = json.loads(body)["files"]
+            answer = {
+                "files": [{"path": each["path"], "uploadMode": "regular", "shouldIgnore": False} for each in files]
+            }
+        elif commit := re.fullmatch(r"/api/(?:models/)?(.+)/commit/main", path):
+            repo = self.server.repos[commit[1]]
+            sent = [line["value"] for line in map(json.loads, body.splitlines()) if line["key"] == "file"]
+            repo.files |= {each["path"]: base64.b64decode(each["content"]) for each in sent}
+            answer = {"commitUrl": f"{self.server.url}/{commit[1]}/commit/{repo.commit}", "commitOid": repo.commit}
+        return self.reply(200, json.dumps(answer).encode())
 
     def send_file(self, repo, name):
         headers = {"X-Repo-Commit": repo.commit}

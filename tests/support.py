@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+import yaml
 from filelock import FileLock
 
 import tokenloupe
@@ -20,10 +21,26 @@ from tokenloupe.errors import HubError
 
 ROOT = Path(__file__).resolve().parents[1]
 DOWNLOADS = Path.home() / ".cache" / "tokenloupe-tests"
-OROMO_SENTENCE = (
-    "Dabalataan bu'uuraaleen misoomaa akka daandii qonnaan bultoonni omisha isaanii karaa salphaa ta'een "
-    "gabaaf akka dhiyeessan carraa uumu himan."
+HOSTILE = '<img src=x onerror="window.hacked=1">${6*7}{{6*7}}'
+# A stored format: these must open in every release, so they are never regenerated.
+VERSION_1_LINKS = (
+    "#v1.eNqrVipJTFKyUiouyMksUdJRKsnPTs3LrEotKlayilZKLygxAgomVZakFivFAmVTK0qAikOLFDIf7ppclKnwYf7qaUAF-QUlmfl5YC1J-cXxqflA1bUAriggvg",
+    "#v1.eNpVkF1OwzAQhO-yz-WBn1YoZ-AGCFXrZBNbdWzL3rSkwGk4Dbdi3JACL1b8zexsxm-kbKghz2GYeJBCG9J4kODOkgs1z2RmBX0BlleFk-GISV0MVQY_OjmBW2GFNAqXKQtAyjK6aQT7DUfegc3-iTWAD3xePpEiR8mzWhcGanr2RRDlQs3pZFoHRk5JOrDlpzaUpZcsoa2-PvPqM1zEL9Ors41hKXC33eHGucYU543c3O7uHx9gcaEkafXfgh-2LzhQGYrrKj_FS8CpLsN--8fAPlk2oldprQ_t2hjlo68J_G5wsXOygmHNE4p7Ub28Pn190sc3XgaL2w",
 )
+SPACE_VARIABLES = {
+    "SYSTEM": "spaces",
+    "SPACE_ID": "host/tokenloupe",
+    "SPACE_AUTHOR_NAME": "host",
+    "SPACE_REPO_NAME": "tokenloupe",
+    "OAUTH_CLIENT_ID": "client",
+    "OAUTH_CLIENT_SECRET": "secret",
+    "OAUTH_SCOPES": "openid profile contribute-repos",
+    "OPENID_PROVIDER_URL": "http://127.0.0.1:9",
+}
+
+
+def front_matter():
+    return yaml.safe_load((ROOT / "README.md").read_text(encoding="utf-8").split("---\n")[1])
 
 
 def lacking(reason):

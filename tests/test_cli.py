@@ -56,7 +56,7 @@ def test_the_readable_split_shows_no_raw_tokens_and_no_escape_codes(cli):
         ("compare -t bytes --context 0", "at least 1"),
         ("claims gpt2", "No card"),
         ("train README.md --out x --recipe best", "no recipe"),
-        ("train README.md --out x --vocab-size many", "vocab_sizes"),
+        ("train README.md --out x --vocab-size many", "not a vocabulary size"),
         ("train README.md --out x --set lowercase", "KEY=VALUE"),
         ("serve --catalog absent", "does not exist"),
         ("dance", "invalid choice"),

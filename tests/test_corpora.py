@@ -211,3 +211,82 @@ def test_the_limit_counts_the_unpacked_size(write, name):
     big = b"a\n" * 600_000
     with pytest.raises(LimitError, match="limit of 1 MB"):
         corpus_from_files([write(name, gzip.compress(big) if "gz" in name else zipped({"a.txt": big}))], max_mb=1)
+
+
+@pytest.mark.parametrize(("query", "code"), [("Malay", "zlm_Latn"), ("Persian", "pes_Arab"), ("Norwegian", "nob_Latn")])
+def test_a_broad_name_finds_the_variety_that_people_mean(query, code):
+    assert find_language(load_corpus().languages, query).code == code
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("english_bible_kjv.txt", "eng_Latn"),
+        ("french_news_mar.txt", "fra_Latn"),
+        ("oromo_test_set.txt", "orm_Latn"),
+        ("deu_par.txt", "deu_Latn"),
+        ("train.kab", "kab_Latn"),
+        ("corpus.mzb.txt", "mzb_Latn"),
+        ("mzb.txt", "mzb_Latn"),
+        ("spa/data.txt", "spa_Latn"),
+        ("my_field_notes.txt", "my_field_notes"),
+    ],
+)
+def test_the_language_in_a_files_name(write, tmp_path, name, code):
+    write(f"c/{name}", "a")
+    assert list(texts(tmp_path / "c")) == [code]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", delimited([["English text", "sentence_spa_Latn"], *ROWS[1:]])),
+        ("t.csv", delimited([["Anglais", "Espagnol"], *ROWS[1:]])),
+        ("t.csv", delimited([["Ref", "Speaker", "POS", *ROWS[0]], *(["a1", "Ann", "n", *row] for row in ROWS[1:])])),
+        ("t.txt", delimited(ROWS, "\t")),
+        ("t.tsv", delimited(ROWS, ";")),
+        ("t.json", json.dumps([{"en": en, "es": es} for en, es in ROWS[1:]], indent=2)),
+    ],
+)
+def test_tables_as_people_name_them(write, name, content):
+    assert texts(write(name, content)) == CLEAN
+
+
+def test_a_column_that_starts_late_is_kept_and_a_repeating_label_is_not(write):
+    rows = [["origin", "English", "Kabyle"], *(["wiki", f"a {n}", "azul" * (n > 300)] for n in range(400))]
+    assert list(texts(write("t.csv", delimited(rows)))) == ["eng_Latn", "kab_Latn"]
+
+
+def test_a_workbook_with_a_sheet_for_each_language(tmp_path):
+    book = openpyxl.Workbook()
+    for title, sentences in (("English", ENGLISH), ("Spanish", SPANISH)):
+        sheet = book.create_sheet(title)
+        for sentence in sentences:
+            sheet.append([sentence])
+    book.save(tmp_path / "t.xlsx")
+    assert texts(tmp_path / "t.xlsx") == CLEAN
+
+
+@pytest.mark.parametrize("missing", [True, False])
+def test_one_empty_line_in_each_file_is_told_from_spacing(write, missing):
+    both = {code: load_corpus().units(code) for code in ("eng_Latn", "fra_Latn")}
+    saved = {code: [*both[code][:at], "", *both[code][at + missing :]] for code, at in zip(both, (3, 25), strict=True)}
+    assert texts(*(write(f"{code}.txt", "\n".join(own)) for code, own in saved.items())) == (saved if missing else both)
+
+
+def test_a_long_table_is_aligned_by_its_ids(write):
+    path = write("t.csv", "id,language,text\n1,en,a\n2,en,b\n2,fr,B\n3,fr,C\n")
+    assert texts(path) == {"eng_Latn": ["a", "b", ""], "fra_Latn": ["", "B", "C"]}
+
+
+def test_parts_of_each_language_are_joined(write):
+    paths = [
+        write(f"{code}.{part}", line)
+        for code in CLEAN
+        for part, line in zip(("dev", "devtest", "x"), CLEAN[code], strict=True)
+    ]
+    assert texts(*paths) == CLEAN
+
+
+def test_an_assumed_legacy_encoding_is_stated(write):
+    assert "Windows-1252" in load_corpus(write("x.txt", SPANISH[2], "cp1252")).notes[0]

@@ -90,3 +90,8 @@ def test_the_command_never_overwrites_its_base(cli, write, tmp_path):
     corpus = write("x.txt", "azul fell-awen\n" * 9)
     assert cli.json("extend", "bytes", corpus, "--add", 3, "--out", tmp_path / "o")["added"] == 3
     assert "holds the base itself" in cli.error("extend", tmp_path / "o", corpus, "--add", 3, "--out", tmp_path / "o")
+
+
+def test_a_lowercasing_base_passes_the_round_trip_when_a_letter_is_added(write, tmp_path):
+    base = train(write("a.txt", "le the\n"), tmp_path / "base", recipe="kabyle").results[0].tokenizer
+    assert not failed(extend(base, write("b.txt", "Le thé\n" * 5), tmp_path / "out", add=5))

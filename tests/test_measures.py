@@ -211,3 +211,8 @@ def test_the_silbe_study(size, parameters, loss, chars_per_token, bits):
 def test_embedding_shares():
     assert [round(embedding_share(size, 256, 4_016_896), 2) for size in (4096, 32768)] == [0.21, 0.68]
     assert embedding_share(10, 5, 100, tied=False) == 0.5
+
+
+def test_a_tokenizer_that_takes_accents_away_says_so():
+    notes = compare([real("google-bert/bert-base-uncased"), real("gpt2")], languages=["vie"]).notes
+    assert [note.split()[0] for note in notes if "accents away" in note] == ["google-bert/bert-base-uncased"]

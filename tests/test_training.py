@@ -16,7 +16,7 @@ from tokenloupe.tokenizer.engine import Engine
 from tokenloupe.training import checks
 from tokenloupe.training.learn import LONGEST_RUN, trainable
 from tokenloupe.training.partition import partition
-from tokenloupe.training.recipe import Recipe, load_recipe, recipe_names
+from tokenloupe.training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
 
 from .support import data, flores, lines, real
 
@@ -319,3 +319,37 @@ def test_the_other_checks_can_fail(trained):
 def test_a_trained_folder_loads_like_any_other(trained):
     result = trained(udhr("kab_Latn"))
     assert load_tokenizer(result.folder).encode("tlelli") == result.tokenizer.encode("tlelli")
+
+
+@pytest.mark.parametrize(
+    ("typed", "sizes"),
+    [
+        ("8,000", [8000]),
+        ("8 000", [8000]),
+        ("8k", [8000]),
+        ("4000,8000", [4000, 8000]),
+        ("500, 600", [500, 600]),
+        ("4,096, 16,384", [4096, 16384]),
+    ],
+)
+def test_sizes_as_people_type_them(typed, sizes):
+    assert parse_sizes(typed) == sizes
+
+
+def test_a_test_files_lines_are_found_inside_longer_documents(write):
+    prose = load_corpus().units("eng_Latn")
+    corpus = write("x.txt", "\n\n".join("\n".join(prose[at : at + 10]) for at in (0, 10, 20)))
+    texts, tests = (read_texts([path])[0] for path in (corpus, write("t.txt", prose[12])))
+    summary = partition(texts, tests, Recipe(documents="paragraph")).summaries[0]
+    assert (summary.held_out, summary.trained_on) == (1, 2)
+
+
+def test_a_title_does_not_make_the_rest_one_document(write):
+    texts, _ = read_texts([write("x.txt", "Title\n\n" + "".join(f"Article {n}\n" for n in range(199)))])
+    assert partition(texts, [], Recipe(documents="paragraph")).summaries[0].documents == 200
+
+
+def test_one_stated_language_does_not_rename_a_test_file_of_another(write, tmp_path):
+    tests = [write("eng.txt", "red kite"), write("held.txt", "akkam")]
+    training = train(write("x.txt", "nagaa"), tmp_path, vocab_size=300, test=tests, languages=["orm"])
+    assert [row.language for row in training.comparison.rows] == ["eng_Latn", "orm_Latn"]

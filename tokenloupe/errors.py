@@ -29,6 +29,10 @@ class OptionError(TokenloupeError):
     """An option, a catalog or a recipe holds a value that cannot work."""
 
 
+class LinkError(TokenloupeError):
+    """A share link cannot be made or read."""
+
+
 class LimitError(TokenloupeError):
     """An input is past a stated limit."""
 

@@ -8,7 +8,9 @@ from typing import Any
 
 from .corpora.load import locate
 from .corpora.reader import Text, read_texts, with_languages
+from .linguistics.spelling import check_spelling
 from .render.bundle import bundle_extension, bundle_training
+from .render.spelling import KINDS
 from .tokenizer.tokenizer import Tokenizer
 from .training.extend import Extension, Method, extend_texts
 from .training.partition import TextSummary, partition
@@ -16,6 +18,7 @@ from .training.recipe import Recipe, load_recipe
 from .training.train import Training, train_texts
 
 PathLike = str | os.PathLike[str]
+_HINT_TEXTS, _HINT_CHARACTERS = 12, 300_000
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,21 @@ class Inputs:
     languages: Sequence[str] = ()
     column: str | None = None
     max_mb: int | None = None
+    fallback_language: str | None = None
+    """For the texts whose names say none."""
 
     def read(self) -> tuple[list[Text], list[Text], list[str]]:
         texts, notes = read_texts(self.files, column=self.column, max_mb=self.max_mb)
         tests = read_texts(self.test_files, column=self.column, max_mb=self.max_mb)[0] if self.test_files else []
-        test_languages = self.languages if len(self.languages) == 1 else ()
-        return with_languages(texts, self.languages), with_languages(tests, test_languages), notes
+        texts = _named_if_unknown(with_languages(texts, self.languages), self.fallback_language)
+        return texts, _named_if_unknown(tests, self.languages[0] if len(self.languages) == 1 else None), notes
+
+
+def _named_if_unknown(texts: list[Text], language: str | None) -> list[Text]:
+    return [
+        with_languages([text], [language])[0] if language and text.language.code == text.language.name else text
+        for text in texts
+    ]
 
 
 def inputs_from(
@@ -48,6 +60,14 @@ def inputs_from(
 def summarise_inputs(inputs: Inputs, recipe: Recipe) -> tuple[tuple[TextSummary, ...], list[str]]:
     texts, tests, notes = inputs.read()
     return partition(texts, tests, recipe).summaries, notes
+
+
+def spelling_hint(inputs: Inputs) -> str | None:
+    """A quick look at the start of each text, before training learns its slips."""
+    reports = [check_spelling(text, [], most_characters=_HINT_CHARACTERS) for text in inputs.read()[0][:_HINT_TEXTS]]
+    slips = [each.slip for report in reports for each in report.findings if each.slip.replacement is not None]
+    kinds = ", ".join(dict.fromkeys(KINDS[slip.kind].lower().replace("nfc", "NFC") for slip in slips))
+    return f"The corpus has spelling slips that a tokenizer would learn: {kinds}." if slips else None
 
 
 def make_tokenizer(inputs: Inputs, recipe: Recipe, out: Path, baselines: Sequence[Tokenizer], name: str) -> Training:

@@ -30,3 +30,6 @@ window.tokenloupe = {
     }
   },
 };
+
+// A link pasted over this page's address changes only the fragment, which loads nothing by itself.
+addEventListener("hashchange", () => location.reload());

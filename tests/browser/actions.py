@@ -2,8 +2,6 @@
 
 from playwright.sync_api import expect
 
-HOSTILE = '<img src=x onerror="window.hacked=1">${6*7}{{6*7}}'
-
 
 def open_tab(page, name):
     expect(page.get_by_role("tab").first).to_be_visible()

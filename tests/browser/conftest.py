@@ -9,7 +9,7 @@ from ..chromium import launch
 from ..standin_hub import HOST_TOKEN, StandInHub
 from ..support import real, serving, silbe_files
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=40_000)
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +56,7 @@ def visit(browser, request):
             **options,
         )
         page = context.new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(40_000)
         page.on("pageerror", lambda error: faults.append(str(error)))
         own = ("http://127.0.0.1:", "blob:", "data:", "file:")
         page.on("request", lambda sent: sent.url.startswith(own) or faults.append(sent.url))

@@ -2,16 +2,14 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-import yaml
 from playwright.sync_api import expect
 
-from ..support import ROOT, free_port, serving
+from ..support import ROOT, SPACE_VARIABLES, free_port, front_matter, serving
 from .actions import open_tab
 
 BIN = "Scripts" if os.name == "nt" else "bin"
@@ -79,10 +77,10 @@ def test_an_install_runs_the_page_and_the_cli(visit, clone, tmp_path, way):
 
 
 def test_app_py_runs_uninstalled_after_what_a_space_installs(visit, clone, tmp_path):
-    front = yaml.safe_load(re.match(r"---\n(.*?)\n---", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)[1])
+    front = front_matter()
     assert (front["sdk"], front["python_version"]) == ("gradio", "3.11")
     assert len(front["short_description"]) <= 60
     python = (
         install(tmp_path, "-r", clone / "requirements.txt", f"gradio[oauth,mcp]=={front['sdk_version']}") / "python"
     )
-    assert_page_works(visit, [python, front["app_file"]], clone, tmp_path)
+    assert_page_works(visit, [python, front["app_file"]], clone, tmp_path, **SPACE_VARIABLES)

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tokenloupe import compare, load_corpus
 
-from ..support import real
-from .actions import HOSTILE, assert_fits, assert_harmless, choose, download, open_tab, upload
+from ..support import HOSTILE, real
+from .actions import assert_fits, assert_harmless, choose, download, open_tab, upload
 
 ROWS = ".tl-heat tbody tr"
 

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tokenloupe.sources.builtin import bytes_definition
 
-from ..support import free_port, serving
-from .actions import HOSTILE, add_tokenizer, assert_fits, assert_harmless, card, open_tab, pieces, type_text
+from ..support import HOSTILE, free_port, serving
+from .actions import add_tokenizer, assert_fits, assert_harmless, card, open_tab, pieces, type_text
 
 
 def test_the_first_screen_is_a_result_and_names_what_is_missing(page):

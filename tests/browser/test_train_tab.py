@@ -6,8 +6,6 @@ import pytest
 import tokenizers
 from playwright.sync_api import expect
 
-from components.recipe_form import parse_sizes
-
 from ..support import flores
 from .actions import add_tokenizer, card, choose, download, open_tab, pieces, type_text, upload
 
@@ -103,18 +101,3 @@ def test_extending(tab):
     with zipfile.ZipFile(download(tab, tab.locator("#downloads a"))) as archive:
         assert {"new_tokens.json", "chat_template.jinja"} <= set(archive.namelist())
     expect(tab.locator("#picker")).to_contain_text("my-extended")
-
-
-@pytest.mark.parametrize(
-    ("typed", "sizes"),
-    [
-        ("8,000", [8000]),
-        ("8 000", [8000]),
-        ("8k", [8000]),
-        ("4000,8000", [4000, 8000]),
-        ("500, 600", [500, 600]),
-        ("4,096, 16,384", [4096, 16384]),
-    ],
-)
-def test_sizes_as_people_type_them(typed, sizes):
-    assert parse_sizes(typed) == sizes

@@ -33,7 +33,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
         "--holdout",
         type=float,
         metavar="SHARE",
-        help="the share held out for scoring; 0 trains on everything",
+        help="the share held out for scoring, such as 0.1; 0 trains on everything",
     )
     parser.add_argument("--seed", type=int, help="chooses the held-out part")
     add_language(parser)

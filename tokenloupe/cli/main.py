@@ -26,6 +26,9 @@ COMMANDS = {
     "alphabet": "Show what tokenizers do to each letter of a language.",
     "spelling": "Find look-alike letters and other slips in a corpus, and fix a copy.",
     "words": "List the words of a corpus that cost most.",
+    "link": "Print a link that opens a text in the web page.",
+    "card": "Write a section for a model card, with its images.",
+    "publish": "Push a tokenizer's folder to your own repository on the Hub.",
 }
 
 

@@ -3,11 +3,13 @@
 import argparse
 from collections.abc import Sequence
 
+from ..errors import TokenloupeError
 from ..sources.load import load_tokenizer
 from ..tokenizer.tokenizer import Tokenizer
 from .output import notice
 
 SPEC_HELP = "a catalog name, a Hub id (owner/name[@revision][:path]) or URL, or a local file or folder"
+_USUAL_BASELINES = ("qwen3", "gpt2", "xlm-roberta-base")
 
 
 def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
@@ -20,6 +22,11 @@ def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) ->
         metavar="SPEC",
         help=f"{SPEC_HELP}; repeat for more",
     )
+
+
+def add_baselines(parser: argparse.ArgumentParser) -> None:
+    usual = f"default: those of {', '.join(_USUAL_BASELINES)} that load"
+    parser.add_argument("--baseline", action="append", metavar="SPEC", help=f"measure beside this; {usual}")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -65,3 +72,15 @@ def load(spec: str) -> Tokenizer:
 
 def load_all(specs: Sequence[str]) -> list[Tokenizer]:
     return [load(spec) for spec in dict.fromkeys(specs)]
+
+
+def load_baselines(specs: Sequence[str] | None) -> list[Tokenizer]:
+    if specs:
+        return load_all(specs)
+    loaded = []
+    for name in _USUAL_BASELINES:
+        try:
+            loaded.append(load(name))
+        except TokenloupeError as error:
+            notice(f"Measuring without {name}. {error}")
+    return loaded

@@ -3,8 +3,8 @@ from pathlib import Path
 
 from ..corpora.files import File
 from ..render.table import Table
-from ..render.tokens import round_trip_text, segments_line, token_table
-from ..segments.split import Split, split
+from ..render.tokens import round_trip_text, segments_line, split_as_json, token_table
+from ..segments.split import split
 from .options import add_json, add_tokenizers, load_all
 from .output import notice, print_json, print_table
 
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> None:
     if not splits[0].is_nfc:
         notice("The text is not in composed form (NFC). It is cut as given.")
     if options.json:
-        print_json({"results": [_as_json(each) for each in splits]})
+        print_json({"results": [split_as_json(each) for each in splits]})
         return
     for tokenizer, each in zip(tokenizers, splits, strict=True):
         print(f"{tokenizer.label}\n  {segments_line(each)}\n")
@@ -49,20 +49,3 @@ def run(options: argparse.Namespace) -> None:
         for tokenizer, each in zip(tokenizers, splits, strict=True)
     ]
     print_table(Table(["Tokenizer", "Tokens", "Chars per token", "Tokens per word", "Lost", "Text comes back"], rows))
-
-
-def _as_json(result: Split) -> dict[str, object]:
-    keys = (
-        "tokenizer",
-        "ids",
-        "characters",
-        "chars_per_token",
-        "tokens_per_word",
-        "lost_characters",
-        "rankable",
-        "round_trip",
-    )
-    segment_keys = ("text", "ids", "kind", "read_as")
-    return {key: getattr(result, key) for key in keys} | {
-        "segments": [{key: getattr(segment, key) for key in segment_keys} for segment in result.segments]
-    }

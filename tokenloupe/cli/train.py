@@ -3,18 +3,16 @@ from functools import partial
 
 import yaml
 
-from ..errors import OptionError, TokenloupeError
-from ..making import make_tokenizer, summarise_inputs
+from ..errors import OptionError
+from ..making import make_tokenizer, spelling_hint, summarise_inputs
 from ..render import training_tables as tables
 from ..render.bundle import training_stats
-from ..tokenizer.tokenizer import Tokenizer
-from ..training.recipe import Recipe, load_recipe, recipe_names
+from ..training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
 from ..training.train import Training, check_recipe
 from .jobs import add_inputs, holdout_options, inputs_of, run_with_progress, warn_of_failures
-from .options import comma_list, load, load_all
+from .options import add_baselines, comma_list, load_baselines
 from .output import notice, print_json, print_table
 
-_USUAL_BASELINES = ("qwen3", "gpt2", "xlm-roberta-base")
 _TEXT_OPTIONS = ("name", "summary", "alphabet", "extra_letters", "chat_template", "unicode_form")
 
 
@@ -26,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help=f"a YAML file, or one of {', '.join(recipe_names())}",
     )
-    parser.add_argument("--vocab-size", type=comma_list, metavar="N[,N…]", help="default: the recipe's")
+    parser.add_argument("--vocab-size", metavar="N[,N…]", help="default: the recipe's")
     parser.add_argument(
         "--set",
         action="append",
@@ -34,19 +32,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help=f"change a recipe option: {', '.join(list(Recipe.model_fields)[4:])}",
     )
-    parser.add_argument(
-        "--baseline",
-        action="append",
-        metavar="SPEC",
-        help=f"score beside this; default: those of {', '.join(_USUAL_BASELINES)} that load",
-    )
+    add_baselines(parser)
     parser.add_argument("--dry-run", action="store_true", help="only summarise the corpus")
 
 
 def run(options: argparse.Namespace) -> None:
     changes = dict(map(_setting, options.set)) | holdout_options(options)
     if options.vocab_size is not None:
-        changes["vocab_sizes"] = options.vocab_size
+        changes["vocab_sizes"] = parse_sizes(options.vocab_size)
     recipe = load_recipe(options.recipe).with_options(changes)
     check_recipe(recipe)
     inputs = inputs_of(options)
@@ -58,8 +51,13 @@ def run(options: argparse.Namespace) -> None:
     if options.dry_run:
         return
 
+    for size in recipe.vocab_sizes:
+        if (options.out / str(size) / "tokenizer.json").exists():
+            notice(f"Replacing the tokenizer in {options.out / str(size)}.")
+    if hint := spelling_hint(inputs):
+        notice(f"{hint} `tokenloupe spelling` lists them, and can mend a copy.")
     scored = bool(options.test) or any(each.held_out for each in summaries)
-    baselines = [] if not scored else load_all(options.baseline) if options.baseline else _usual_baselines()
+    baselines = load_baselines(options.baseline) if scored else []
     work = partial(make_tokenizer, inputs, recipe, options.out, baselines, f"my-{recipe.name}")
     training = run_with_progress(work, "Training")
     for note in (*training.notes, *(note for result in training.results for note in result.notes)):
@@ -87,16 +85,6 @@ def _setting(text: str) -> tuple[str, object]:
         return key, yaml.safe_load(value)
     except yaml.YAMLError:
         raise OptionError(f"The value of {key} cannot be read: “{value}”.") from None
-
-
-def _usual_baselines() -> list[Tokenizer]:
-    loaded = []
-    for name in _USUAL_BASELINES:
-        try:
-            loaded.append(load(name))
-        except TokenloupeError as error:
-            notice(f"Scoring without {name}. {error}")
-    return loaded
 
 
 def _print(training: Training) -> None:

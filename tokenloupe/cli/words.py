@@ -4,7 +4,7 @@ from dataclasses import asdict
 from ..errors import OptionError
 from ..linguistics.costly_words import costly_words
 from ..making import inputs_from
-from ..render.spelling import costly_tables
+from ..render.spelling import costly_finding, costly_tables
 from .options import add_column, add_json, add_tokenizers, load_all
 from .output import print_json, print_table
 
@@ -26,9 +26,8 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print_json({"tokenizers": [each.name for each in tokenizers], **asdict(words)})
         return
-    tables = costly_tables(words, [each.label for each in tokenizers])
-    for heading, table in tables.items():
+    labels = [each.label for each in tokenizers]
+    print(costly_finding(words, labels[0]), end="\n\n")
+    for heading, table in costly_tables(words, labels).items():
         print(heading, end="\n\n")
         print_table(table)
-    if not tables:
-        print("Every word is a single token.")

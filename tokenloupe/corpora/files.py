@@ -26,6 +26,8 @@ class File:
     path: Path
     member: str | None = None
     """The file's name inside the zip at `path`."""
+    in_folder: bool = False
+    """Whether it lies in a subfolder of what the user gave, whose name may say its language."""
 
     @property
     def _stored_name(self) -> str:
@@ -114,14 +116,19 @@ def gather(paths: Sequence[Path], max_mb: int | None = None) -> list[File]:
     return files
 
 
-def _expand(path: Path) -> list[File]:
+def _expand(path: Path, in_folder: bool = False) -> list[File]:
     if path.is_dir():
         inner = sorted(each for each in path.rglob("*") if each.is_file())
-        return [file for each in inner if _is_content(each.relative_to(path).parts) for file in _expand(each)]
+        return [
+            file
+            for each in inner
+            if _is_content(each.relative_to(path).parts)
+            for file in _expand(each, each.parent != path)
+        ]
     if not path.exists():
         raise CorpusError(f"There is no file or folder {path}.")
     if path.suffix.lower() != ".zip":
-        return [File(path)]
+        return [File(path, None, in_folder)]
     with File(path).open() as stream:
         members = [info for info in zipfile.ZipFile(stream).infolist() if not info.is_dir()]
     files = []
@@ -132,7 +139,7 @@ def _expand(path: Path) -> list[File]:
         if info.flag_bits & 1:
             raise CorpusError(f"{path.name} is protected by a password. Unpack it first.")
         if parts and _is_content(parts):
-            files.append(File(path, info.filename))
+            files.append(File(path, info.filename, len(parts) > 1))
     return files
 
 

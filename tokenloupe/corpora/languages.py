@@ -32,8 +32,18 @@ _EVERYDAY_WORDS = frozenset(
         "two",
         "big",
         "my",
+        "set",
+        "pos",
+        "to",
+        "in",
+        "is",
+        "of",
+        "or",
+        "as",
+        "an",
     }
 )
+_NAMING_LANGUAGES = ("en", "fr", "es", "pt", "de", "ru", "ar")
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,10 @@ class Language:
     longitude: float | None = None
     alias: str = ""
     """The code that the corpus's publisher uses, where that differs."""
+
+    @property
+    def title(self) -> str:
+        return self.name if self.code in self.name else f"{self.name} ({self.code})"
 
 
 def recognise(label: str) -> langcodes.Language | None:
@@ -64,17 +78,27 @@ def recognise(label: str) -> langcodes.Language | None:
     except LookupError:
         return None
     # `find` also matches a name's first word, which would make "English notes" a language.
-    return found if _fold(label) in (_fold(found.display_name()), _fold(found.autonym())) else None
+    names = [found.autonym(), *(found.display_name(each) for each in _NAMING_LANGUAGES)]
+    return found if _fold(label) in map(_fold, names) else None
 
 
-def recognise_in_file_name(stem: str) -> langcodes.Language | None:
-    """`kab_Latn.devtest`, `newstest2019-ref.orm` and `Kabyle` all name a language."""
-    if match := _CODE_WITH_SCRIPT.search(stem):
+def recognise_within(label: str) -> langcodes.Language | None:
+    """The language in a file's or a column's name: `newstest2019-ref.orm`, `sentence_kab_Latn`, `French text`."""
+    if match := _CODE_WITH_SCRIPT.search(label):
         return recognise(match[0])
-    if whole := stem.lower() not in _EVERYDAY_WORDS - {"my"} and recognise(stem):
+    # Nearly any three letters are some language's code, so a rare one counts only where it stands apart.
+    whole = recognise(label)
+    if whole and (len(label) > 3 or _is_widely_spoken(whole) or (label.islower() and label not in _EVERYDAY_WORDS)):
         return whole
-    words = [word for word in re.split(r"[\W_]+", stem) if word.lower() not in _EVERYDAY_WORDS]
-    return next(filter(None, map(recognise, reversed(words))), None)
+    words = [word for word in reversed(re.split(r"[\W_]+", label)) if word.lower() not in _EVERYDAY_WORDS]
+    found = [(word, language) for word in words if (language := recognise(word))]
+    names = [language for word, language in found if len(word) > 3 and _is_widely_spoken(language)]
+    codes = [language for word, language in found if _is_widely_spoken(language) or f".{word}." in f"{label}."]
+    return next(iter(names + codes + [language for word, language in found if len(word) > 4]), None)
+
+
+def _is_widely_spoken(language: langcodes.Language) -> bool:
+    return langcodes.Language.get(language.language or "und").prefer_macrolanguage().speaking_population() > 0
 
 
 def describe(language: langcodes.Language, script: str | None) -> Language:
@@ -91,7 +115,7 @@ def find_language(languages: Sequence[Language], query: str) -> Language | None:
     folded = _fold(query)
     for field in ("code", "name", "own_name"):
         if matches := [each for each in languages if folded and _fold(getattr(each, field)) == folded]:
-            return _in_usual_script(matches)
+            return _likeliest(matches)
     wanted = recognise(query)
     by_alias = (each for each in languages if each.alias and _fold(each.alias) in (folded, wanted and wanted.language))
     return (_by_tag(languages, wanted) if wanted else None) or next(by_alias, None)
@@ -107,14 +131,16 @@ def _by_tag(languages: Sequence[Language], wanted: langcodes.Language) -> Langua
         if (match := re.fullmatch(r"([a-z]{2,3})(_[A-Z][a-z]{3}\w*)?", each.code))
         and (wanted.script is None or not match[2] or _scripts_agree(wanted.script, match[2][1:5]))
     ]
+    varieties = [each for each, tag in known if MACROLANGUAGES.get(tag.language or "") == broad]
     for matches in (
         [each for each, _ in known if each.code[:3] == _three_letters(wanted)],
-        [each for each, tag in known if tag.language == own.language],
-        [each for each, tag in known if tag.prefer_macrolanguage().language == broad],
-        [each for each, tag in known if MACROLANGUAGES.get(tag.language or "") == broad],
+        [each for each, tag in known if tag.prefer_macrolanguage().language == broad and not tag.territory],
+        # Many varieties are languages in their own right: Banjar is not what "Malay" asks for.
+        [each for each in varieties if own.display_name() in re.split(r"\W+", each.name)],
+        varieties,
     ):
         if matches:
-            return _in_usual_script(matches)
+            return _likeliest(matches)
     return None
 
 
@@ -133,11 +159,11 @@ def _three_letters(language: langcodes.Language) -> str:
     return written if len(written) == 3 else language.to_alpha3()
 
 
-def _in_usual_script(matches: list[Language]) -> Language:
-    def unusual(language: Language) -> tuple[bool, int]:
+def _likeliest(matches: list[Language]) -> Language:
+    def unusual(language: Language) -> tuple[bool, int, int]:
         code, *rest = language.code.split("_")
-        usual = langcodes.Language.get(code).maximize().script if re.fullmatch("[a-z]{3}", code) else None
-        return rest[:1] != [usual], len(rest)
+        tag = langcodes.Language.get(code if re.fullmatch("[a-z]{3}", code) else "und")
+        return rest[:1] != [tag.maximize().script], len(rest), -tag.speaking_population()
 
     return min(matches, key=unusual) if len(matches) > 1 else matches[0]
 

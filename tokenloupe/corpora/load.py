@@ -11,6 +11,7 @@ from ..errors import CorpusError
 from ..sources.address import parse_address
 from ..sources.hub import Access, HubRepository
 from .corpus import Corpus, Units
+from .lining_up import line_up
 from .reader import Text, named_by_stem, read_texts
 from .udhr import bundled_corpus
 
@@ -46,10 +47,25 @@ def corpus_from_files(paths: Sequence[Path], *, column: str | None = None, max_m
     name = paths[0].absolute().name if len(paths) == 1 else f"{len(paths)} files"
     if len(texts) == 1 and not texts[0].from_table and paths[0].name.startswith(texts[0].file):
         texts = [named_by_stem(texts[0])]
-    texts = _with_distinct_codes(texts)
-    readers, why_not = _align(texts)
-    notes += filter(None, [why_not])
-    return Corpus(name, tuple(text.language for text in texts), readers, why_not is None, tuple(notes))
+    texts = _with_distinct_codes(_with_parts_joined(texts, notes))
+    readers, aligned, remarks = line_up(texts)
+    return Corpus(name, tuple(text.language for text in texts), readers, aligned, (*notes, *remarks))
+
+
+def _with_parts_joined(texts: list[Text], notes: list[str]) -> list[Text]:
+    """Where every language comes in the same number of files, as FLORES's dev and devtest do, they are parts."""
+    groups: dict[str, list[Text]] = {}
+    for text in texts:
+        groups.setdefault(text.language.code, []).append(text)
+    sizes = {len(group) for group in groups.values()}
+    if len(groups) == 1 or len(sizes) > 1 or sizes == {1}:
+        return texts
+    notes.append(f"Each language has {min(sizes)} texts, which were joined in the order given.")
+    return [replace(group[0], units=partial(_chained, [text.units for text in group])) for group in groups.values()]
+
+
+def _chained(parts: list[Units]) -> Iterator[str]:
+    return (unit for units in parts for unit in units())
 
 
 def _with_distinct_codes(texts: list[Text]) -> list[Text]:
@@ -68,41 +84,3 @@ def _with_distinct_codes(texts: list[Text]) -> list[Text]:
             language = replace(language, code=f"{language.code}_{seen[language.code]}")
         distinct.append(replace(text, language=language))
     return distinct
-
-
-def _align(texts: list[Text]) -> tuple[dict[str, Units], str | None]:
-    """Empty lines are spacing, unless they keep the files level: then they are missing translations."""
-    shapes = [_shape(text.units) for text in texts]
-    filled, lengths = [count for count, _ in shapes], {length for _, length in shapes}
-    one_table = all(text.from_table for text in texts) and len({text.file for text in texts}) == 1
-    level_with_gaps = len(lengths) == 1 and (one_table or len(set(filled)) > 1)
-    if level_with_gaps or (len(set(filled)) > 1 and len(set(map(_last_filled, texts))) == 1):
-        length = max(lengths)
-        return {text.language.code: partial(_in_place, text.units, length) for text in texts}, None
-    readers: dict[str, Units] = {text.language.code: partial(_without_empty, text.units) for text in texts}
-    if len(set(filled)) == 1:
-        return readers, None
-    short, long = texts[filled.index(min(filled))], texts[filled.index(max(filled))]
-    return readers, (
-        f"The texts are not aligned line by line: {long.language.code} has {max(filled):,} lines "
-        f"and {short.language.code} has {min(filled):,}. A premium needs the same content in each language."
-    )
-
-
-def _shape(units: Units) -> tuple[int, int]:
-    """How many units hold text, and how many there are."""
-    counts = Counter(bool(unit.strip()) for unit in units())
-    return counts[True], counts.total()
-
-
-def _last_filled(text: Text) -> int:
-    return max(at for at, unit in enumerate(text.units()) if unit.strip())
-
-
-def _without_empty(units: Units) -> Iterator[str]:
-    return filter(str.strip, units())
-
-
-def _in_place(units: Units, length: int) -> list[str]:
-    kept = [unit if unit.strip() else "" for unit in units()]
-    return kept + [""] * (length - len(kept))

@@ -12,10 +12,10 @@ import langcodes
 from ..errors import CorpusError
 from .corpus import Units
 from .files import File, gather
-from .languages import Language, describe, recognise, recognise_in_file_name
+from .languages import Language, describe, recognise, recognise_within
 from .rows import TABLE_SUFFIXES
 from .scripts import script_of
-from .tables import read_columns
+from .tables import is_table, read_columns
 
 _SAVE_AS = {".pdf": "plain text", ".doc": ".docx", ".rtf": ".docx", ".odt": ".docx", ".xls": ".xlsx"}
 _SAVE_AS |= {
@@ -45,12 +45,15 @@ def read_texts(
     """The texts in files, folders and zips, and notes on what was assumed or left out."""
     texts, notes = [], []
     for file in gather(paths, max_mb):
-        if file.suffix in TABLE_SUFFIXES:
+        _check_readable(file)
+        if file.encoding == "Windows-1252":
+            notes.append(f"{file.name} is not Unicode, so it was read as Windows-1252. UTF-8 is safer.")
+        if is_table(file):
             columns, own_notes = read_columns(file, column)
-            texts += [_text(file, each.label, each.units) for each in columns]
+            texts += [_text(file, each.label, each.units, from_table=True) for each in columns]
             notes += own_notes
         else:
-            texts.append(_text(file, None, partial(plain_units, file)))
+            texts.append(_text(file, None, partial(plain_units, file), from_table=False))
     return texts, notes
 
 
@@ -75,24 +78,31 @@ def _language(known: langcodes.Language | None, label: str, script: str | None) 
     return describe(known, script) if known else Language(label, label)
 
 
-def _text(file: File, label: str | None, units: Units) -> Text:
+def _text(file: File, label: str | None, units: Units, *, from_table: bool) -> Text:
     sample = " ".join(unit[:2000] for unit in islice(filter(str.strip, units()), 200))
     if not sample:
         raise CorpusError(f"The column {label} of {file.name} is empty." if label else f"{file.name} is empty.")
     script = script_of(sample)
     stem = PurePosixPath(file.name).stem
-    # Parallel corpora often put the code last, as in `train.kab`.
-    in_suffix = file.suffix not in (".txt", ".docx", ".md", *TABLE_SUFFIXES) and recognise_in_file_name(file.name)
-    known = recognise(label) if label else in_suffix or recognise_in_file_name(stem)
+    # Parallel corpora often put the code last, as in `train.kab`, or in the folder's name.
+    has_known_suffix = file.suffix in (".txt", ".docx", ".md", *TABLE_SUFFIXES)
+    folder = PurePosixPath(file.member).parent.name if file.member else file.path.parent.name
+    known = recognise_within(label or (stem if has_known_suffix else file.name))
+    if not known and not label and file.in_folder:
+        known = recognise(folder) and recognise_within(folder)
     language = _language(known, label or stem, script)
-    return Text(language, file.name, file.encoding, script, units, file.suffix in TABLE_SUFFIXES)
+    return Text(language, file.name, file.encoding, script, units, from_table)
 
 
 def plain_units(file: File) -> Iterator[str]:
     """The lines of a text file, or the paragraphs of a Word document."""
+    _check_readable(file)
+    return _paragraphs(file) if file.suffix == ".docx" else (line.removesuffix("\n") for line in file.lines())
+
+
+def _check_readable(file: File) -> None:
     if file.suffix in _SAVE_AS:
         raise CorpusError(f"{file.name} is a kind of file that cannot be read. Save it as {_SAVE_AS[file.suffix]}.")
-    return _paragraphs(file) if file.suffix == ".docx" else (line.removesuffix("\n") for line in file.lines())
 
 
 def _paragraphs(file: File) -> Iterator[str]:

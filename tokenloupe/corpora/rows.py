@@ -11,6 +11,7 @@ from typing import Any
 
 from ..errors import CorpusError
 from .files import File
+from .languages import recognise
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", *JSON_SUFFIXES)
@@ -22,7 +23,7 @@ csv.field_size_limit(2**31 - 1)  # One cell may hold a whole document.
 def read_rows(file: File) -> Iterator[list[str]]:
     """For JSON Lines, the first row holds the keys."""
     if file.suffix == ".xlsx":
-        return _sheet_rows(file)
+        return iter(next(iter(read_sheets(file).values()), []))
     return _json_rows(file) if file.suffix in JSON_SUFFIXES else _delimited_rows(file)
 
 
@@ -30,7 +31,7 @@ def _delimited_rows(file: File) -> Iterator[list[str]]:
     head = list(islice(file.lines(), SAMPLE_ROWS))
     # Excel writes and reads a first line such as `sep=;`.
     declared = re.fullmatch(r"sep=(.)\n", head[0]) if head else None
-    candidates = ",;\t|" if file.suffix == ".csv" else "\t"
+    candidates = ",;\t|" if file.suffix == ".csv" else header_delimiter(file) or "\t"
     delimiter = declared[1] if declared else max(candidates, key=lambda each: _regularity(head, each))
     # In most TSV files a quotation mark is just text; spreadsheets quote theirs as in CSV.
     quoting: Any = csv.QUOTE_NONE if delimiter == "\t" and not _quotes_are_markup(file) else csv.QUOTE_MINIMAL
@@ -43,6 +44,16 @@ def _delimited_rows(file: File) -> Iterator[list[str]]:
             f"{file.name} has a stray quotation mark at or before line {reader.line_num}. "
             "Save it again from a spreadsheet, or as .tsv."
         ) from None
+
+
+def header_delimiter(file: File) -> str | None:
+    """What separates languages' names in the first line, which makes it a table whatever the file is called."""
+    first = next(filter(str.strip, file.lines()), "")[:20_000]
+    for delimiter in "\t;,":
+        cells = [cell.strip(' "\n') for cell in first.split(delimiter)]
+        if sum(len(cell) <= 40 and recognise(cell) is not None for cell in cells) >= max(2, len(cells) - 1):
+            return delimiter
+    return None
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
@@ -61,20 +72,21 @@ def _quotes_are_markup(file: File) -> bool:
     return len(widths) <= 1
 
 
-def _sheet_rows(file: File) -> Iterator[list[str]]:
-    """The workbook's fullest sheet, since the first is often a cover."""
+def read_sheets(file: File) -> dict[str, list[list[str]]]:
+    """The sheets that hold anything, fullest first, since the first in the file is often a cover."""
     import openpyxl
 
     with file.open() as stream:
         data = io.BytesIO(stream.read())
     try:
-        sheets = []
+        sheets = {}
         for sheet in openpyxl.load_workbook(data, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()
-            sheets.append([[_as_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)])
+            sheets[sheet.title] = [[_as_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)]
     except (KeyError, ValueError, TypeError, SyntaxError, OSError):
         raise CorpusError(f"{file.name} is damaged, or is not an Excel workbook.") from None
-    yield from max(sheets, key=lambda rows: sum(len(cell) for row in rows for cell in row), default=[])
+    sizes = {title: sum(len(cell) for row in rows for cell in row) for title, rows in sheets.items()}
+    return {title: sheets[title] for title in sorted(sizes, key=lambda title: -sizes[title]) if sizes[title]}
 
 
 def _json_rows(file: File) -> Iterator[list[str]]:
@@ -85,7 +97,8 @@ def _json_rows(file: File) -> Iterator[list[str]]:
 
 
 def _records(file: File) -> Iterator[dict[str, Any]]:
-    for number, line in enumerate(file.lines(), 1):
+    is_one_list = next(filter(str.strip, file.lines()), "").strip() in ("[", "[{")
+    for number, line in enumerate(["".join(file.lines())] if is_one_list else file.lines(), 1):
         if not line.strip():
             continue
         try:

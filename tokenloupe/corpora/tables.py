@@ -11,13 +11,14 @@ from ..errors import CorpusError
 from ..limits import MB
 from .corpus import Units
 from .files import File
-from .languages import recognise
-from .rows import JSON_SUFFIXES, SAMPLE_ROWS, read_rows
+from .languages import recognise, recognise_within
+from .rows import JSON_SUFFIXES, SAMPLE_ROWS, TABLE_SUFFIXES, header_delimiter, read_rows, read_sheets
 
 _TEXT_NAMES = {"text", "sentence", "content", "document", "line", "body"}
 _LANGUAGE_NAMES = {"language", "lang", "locale", "language_code", "lang_code"}
 _ID_NAMES = {"id", "no", "nr", "number", "index", "key", "#", "sentence_id"}
-_OTHER_NAMES = {"note", "notes", "comment", "comments", "url", "date", "author", "topic", "domain", "split"}
+_OTHER_NAMES = {"note", "notes", "comment", "comments", "remark", "remarks", "url", "date", "author", "speaker"}
+_OTHER_NAMES |= {"topic", "domain", "split", "ref", "reference", "pos", "gloss", "status", "category"}
 _HEADER_WITHIN_ROWS = 20
 _KEEP_IN_MEMORY_BYTES = 100 * MB
 
@@ -31,11 +32,38 @@ class Column:
     units: Units
 
 
+def is_table(file: File) -> bool:
+    return file.suffix in TABLE_SUFFIXES or (file.suffix == ".txt" and header_delimiter(file) is not None)
+
+
 def read_columns(file: File, chosen: str | None) -> tuple[list[Column], list[str]]:
     """The table's texts, and notes on what was assumed or left out."""
+    if file.suffix == ".xlsx":
+        return _workbook_columns(file, chosen)
     rows: Rows = partial(_filled_rows, file)
-    if file.suffix == ".xlsx" or file.unpacked_size(_KEEP_IN_MEMORY_BYTES) <= _KEEP_IN_MEMORY_BYTES:
+    if file.unpacked_size(_KEEP_IN_MEMORY_BYTES) <= _KEEP_IN_MEMORY_BYTES:
         rows = partial(iter, list(rows()))
+    return _columns(file, rows, chosen)
+
+
+def _workbook_columns(file: File, chosen: str | None) -> tuple[list[Column], list[str]]:
+    """Every sheet that is named for a language, if several are; else the fullest sheet."""
+    sheets = read_sheets(file)
+    if not sheets:
+        raise CorpusError(f"{file.name} is empty.")
+    named = [title for title in sheets if recognise(title)]
+    used = named if len(named) > 1 else list(sheets)[:1]
+    columns, notes = [], []
+    for title in used:
+        own, own_notes = _columns(file, partial(iter, list(filter(_is_filled, sheets[title]))), chosen)
+        columns += [Column(title, own[0].units)] if len(own) == 1 and len(used) > 1 else own
+        notes += own_notes
+    if others := [title for title in sheets if title not in used]:
+        notes.append(f"Of {file.name}, these sheets were not read: {', '.join(others)}.")
+    return columns, list(dict.fromkeys(notes))
+
+
+def _columns(file: File, rows: Rows, chosen: str | None) -> tuple[list[Column], list[str]]:
     head = list(islice(rows(), SAMPLE_ROWS))
     if not head:
         raise CorpusError(f"{file.name} is empty.")
@@ -49,7 +77,7 @@ def read_columns(file: File, chosen: str | None) -> tuple[list[Column], list[str
     body = partial(_body, file.name, rows, at + 1, len(names))
     keys = [name.lower() for name in names]
 
-    wanted = _chosen_columns(file, names, chosen) if chosen else _text_columns(keys, head[at + 1 :])
+    wanted = _chosen_columns(file, names, chosen) if chosen else _text_columns(names, body)
     if not wanted:
         raise CorpusError(f"{file.name} has no column of text. Its columns are: {', '.join(names)}.")
     by_language = next((index for index, key in enumerate(keys) if key in _LANGUAGE_NAMES), None)
@@ -63,7 +91,11 @@ def read_columns(file: File, chosen: str | None) -> tuple[list[Column], list[str
 
 
 def _filled_rows(file: File) -> Iterator[list[str]]:
-    return (row for row in read_rows(file) if any(cell.strip() for cell in row))
+    return filter(_is_filled, read_rows(file))
+
+
+def _is_filled(row: list[str]) -> bool:
+    return any(cell.strip() for cell in row)
 
 
 def _header_row(head: list[list[str]]) -> int | None:
@@ -88,22 +120,28 @@ def _is_short_label(cell: str) -> bool:
     return len(cell.split()) <= 3 and len(cell) <= 30 and not cell.endswith((".", "!", "?", "。"))
 
 
-def _text_columns(keys: list[str], sample: list[list[str]]) -> list[int]:
+def _text_columns(names: list[str], body: Rows) -> list[int]:
+    """Leaves out numbers, links, labels that repeat, and columns named as notes are."""
+    keys = [name.lower() for name in names]
+    samples: list[list[str]] = [[] for _ in names]
+    for row in islice(body(), 50 * SAMPLE_ROWS):
+        for sample, cell in zip(samples, row, strict=False):
+            if cell.strip() and len(sample) < SAMPLE_ROWS:
+                sample.append(cell.strip())
+    languages = [index for index, name in enumerate(names) if keys[index] not in _ID_NAMES and recognise_within(name)]
+
     def holds_text(index: int) -> bool:
-        cells = [row[index].strip() for row in sample if index < len(row) and row[index].strip()]
+        cells, words = samples[index], set(re.split(r"[\W_]+", keys[index]))
+        # `id` and `no` are also Indonesian and Norwegian, which are told from numbers by their spaces.
+        is_id = keys[index] in _ID_NAMES and not any(" " in cell for cell in cells)
+        is_label = index not in languages and keys[index] not in _TEXT_NAMES and len(set(cells)) < len(cells) / 4
         wordy = [cell for cell in cells if re.search(r"[^\W\d]", cell) and not cell.startswith("http")]
-        return len(wordy) > len(cells) / 2
+        is_other = keys[index] in _LANGUAGE_NAMES or not words.isdisjoint(_OTHER_NAMES)
+        return len(wordy) > len(cells) / 2 and not (is_id or is_label or is_other)
 
-    # `id` and `no` are also Indonesian and Norwegian, which are told from numbers by their spaces.
-    def is_prose(index: int) -> bool:
-        return any(" " in row[index].strip() for row in sample if index < len(row))
-
-    columns = [
-        index
-        for index, key in enumerate(keys)
-        if key not in _LANGUAGE_NAMES | _OTHER_NAMES and (key not in _ID_NAMES or is_prose(index)) and holds_text(index)
-    ]
-    return [index for index in columns if keys[index] in _TEXT_NAMES][:1] or columns
+    columns = list(filter(holds_text, range(len(names))))
+    named_text = [index for index in columns if keys[index] in _TEXT_NAMES]
+    return named_text[:1] if named_text and len(set(languages) & set(columns)) < 2 else columns
 
 
 def _chosen_columns(file: File, names: list[str], chosen: str) -> list[int]:
@@ -131,7 +169,7 @@ def _grouped(body: Rows, text: int, language: int, by_id: int | None) -> list[Co
     """A table with one row for each text, and a column that says its language."""
     counts = Counter(row[language].strip() for row in body())
     ids = list(dict.fromkeys(row[by_id] for row in body())) if by_id is not None else []
-    shares_ids = len(counts) > 1 and len(ids) == max(counts.values(), default=0)
+    shares_ids = len(counts) > 1 and max(counts.values()) <= len(ids) < counts.total()
     return [
         Column(label or None, partial(_group, body, text, language, label, by_id if shares_ids else None, ids))
         for label in counts

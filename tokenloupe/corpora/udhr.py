@@ -36,5 +36,9 @@ def bundled_corpus() -> Corpus:
     return Corpus("UDHR", languages, readers, notes=(CAVEAT,), default_codes=_DEFAULT_CODES)
 
 
+def bundled_file(code: str) -> Path:
+    return FOLDER / f"{code}.txt"
+
+
 def _articles(code: str) -> list[str]:
-    return (FOLDER / f"{code}.txt").read_text(encoding="utf-8").split("\n")[:-1]
+    return bundled_file(code).read_text(encoding="utf-8").split("\n")[:-1]

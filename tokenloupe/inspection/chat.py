@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import OptionError, TokenizerError
 from ..limits import check_count
@@ -59,7 +60,7 @@ def apply_template(tokenizer: Tokenizer, messages: list[Message]) -> Chat:
     quieten_transformers()
     from transformers.utils.chat_template_utils import render_jinja_template
 
-    specials = {f"{role}_token": token for role, token in special_roles(definition).items()}
+    specials: dict[str, Any] = {f"{role}_token": token for role, token in special_roles(definition).items()}
     with failing_as("The chat template failed"):
         rendered = render_jinja_template(
             [messages], chat_template=template, add_generation_prompt=messages[-1]["role"] != "assistant", **specials

@@ -69,5 +69,6 @@ def _describe(step: Step) -> str:
     if kind == "Digits":
         return "sets each digit apart" if step.get("individual_digits") else "sets numbers apart"
     if kind == "Split":
-        return f"{'removes' if step['behavior'] == 'Removed' and not step.get('invert') else 'splits by'} the pattern “{pattern}”"
+        verb = "removes" if step["behavior"] == "Removed" and not step.get("invert") else "splits by"
+        return f"{verb} the pattern “{pattern}”"
     return _FIXED.get(kind, f"runs the step {kind}")

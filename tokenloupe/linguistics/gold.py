@@ -73,7 +73,8 @@ def _from_rows(all_rows: Iterable[list[str]], hyphen: bool, model_labelled: bool
     rows = [(number, row) for number, row in enumerate(all_rows, 1) if row]
     separators = _LEIPZIG if hyphen else _SEPARATORS
     two_columns = sum(len(row) > 1 for _, row in rows) > len(rows) / 2
-    words, unusable = [], []
+    words: list[GoldWord] = []
+    unusable = []
     for number, row in rows:
         if (
             not words

@@ -103,7 +103,7 @@ def summarise(
         reference=plan.reference,
         baseline=baseline,
         context=context,
-        notes=_notes(plan, tokenizers),
+        notes=_notes(plan, tokenizers, tallies),
     )
 
 
@@ -132,7 +132,7 @@ def _signature(plan: Plan, tokenizers: Sequence[Tokenizer], baseline: str | None
     )
 
 
-def _notes(plan: Plan, tokenizers: Sequence[Tokenizer]) -> tuple[str, ...]:
+def _notes(plan: Plan, tokenizers: Sequence[Tokenizer], tallies: Mapping[str, Mapping[str, Tally]]) -> tuple[str, ...]:
     notes = list(plan.corpus.notes)
     if plan.reference is None and plan.corpus.aligned and len(plan.corpus.languages) > 1:
         notes.append("The corpus has no English, so choose a reference language to get a premium.")
@@ -144,6 +144,11 @@ def _notes(plan: Plan, tokenizers: Sequence[Tokenizer]) -> tuple[str, ...]:
         notes.append(f"With fewer than {_FEW_UNITS} lines, intervals and rankings are only a rough guide.")
     if mixed := [code for code, text in plan.profiles.items() if not text.is_nfc]:
         notes.append(f"The text of {_some(mixed)} is not in composed form (NFC). It is measured as given.")
+    notes += [
+        f"{each.label} takes case or accents away before cutting. That saves tokens, and is not counted as loss."
+        for each in tokenizers
+        if any(own.simplifies for own in tallies[each.name].values())
+    ]
     notes += [f"{each.label}: {each.origin.note}" for each in tokenizers if each.origin.note]
     return tuple(notes)
 

@@ -1,6 +1,7 @@
 """The raw counts of one tokenizer on one text. Every measure is derived from these."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -28,6 +29,8 @@ class Tally:
     renyi_efficiency: float | None
     whole_words: int | None
     round_trips: int | None
+    simplifies: bool
+    """Whether the normaliser takes case or accents away."""
 
 
 def tally(tokenizer: Tokenizer, units: Sequence[str], detailed: bool = False) -> Tally:
@@ -60,6 +63,7 @@ def tally(tokenizer: Tokenizer, units: Sequence[str], detailed: bool = False) ->
         renyi_efficiency=renyi_efficiency(uses[uses > 0], engine.size),
         whole_words=whole_words if detailed else None,
         round_trips=round_trips if detailed else None,
+        simplifies="Á" not in unicodedata.normalize("NFC", engine.normalise("Á")),
     )
 
 

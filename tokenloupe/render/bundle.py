@@ -11,7 +11,7 @@ from .comparison_tables import as_json
 from .table import Table, markdown_text, to_markdown
 from .training_tables import checks_table, corpus_table, probes_table, scores_table
 
-_BUNDLED = (
+BUNDLED = (
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "chat_template.jinja"),
     *("recipe.yaml", "stats.json", "new_tokens.json", "README.md"),
 )
@@ -117,7 +117,7 @@ def _finish(folder: Path, title: str, opening: list[str], sections: dict[str, Ta
 
 def zip_folder(folder: Path) -> Path:
     with zipfile.ZipFile(zip_path(folder), "w") as archive:
-        for name in _BUNDLED:
+        for name in BUNDLED:
             if (folder / name).is_file():
                 entry = zipfile.ZipInfo(name)  # Dated 1980, so the same files give the same bytes.
                 entry.external_attr = 0o644 << 16

@@ -8,7 +8,8 @@ from .comparison_tables import GINI_MEANING, loss_text, marked, title
 from .markup import escape, name_html, notes_html, scrolling, signature_html
 
 
-def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
+def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str], *, linked: bool = True) -> str:
+    """`linked` is for the page, where a figure opens its text in the Split tab."""
     values = sorted(
         value for row in comparison.rows if measure.rankable(row) and (value := measure.value(row)) is not None
     )
@@ -21,7 +22,7 @@ def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str
     body = "".join(
         f'<tr><th scope="row" data-value="{escape(language.name)}"><bdi>{escape(language.name)}</bdi>'
         f"<small>{escape(language.code) if language.code != language.name else ''}</small></th>"
-        + "".join(_cell(cells[name, language.code], measure, shade) for name in comparison.labels)
+        + "".join(_cell(cells[name, language.code], measure, shade, linked) for name in comparison.labels)
         + "</tr>"
         for language in comparison.languages
     )
@@ -35,7 +36,7 @@ def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str
     notes = [
         f"{title(comparison, measure)}; stronger shading is a higher value, and brackets hold the 95% interval. "
         "★ fewest tokens in that language; ≈ too close to call. "
-        "Choose a heading to sort, or a figure to see that text cut.",
+        f"Choose a heading to sort{', or a figure to see that text cut' if linked else ''}.",
         *([f"† {NOT_RANKABLE}"] if not all(map(measure.rankable, comparison.rows)) else []),
         *([GINI_MEANING] if has_gini else []),
     ]
@@ -46,7 +47,7 @@ def _sorter(content: str) -> str:
     return f'<th scope="col"><button type="button" data-sort>{content}</button></th>'
 
 
-def _cell(row: Row, measure: Measure, shade: Mapping[float, float]) -> str:
+def _cell(row: Row, measure: Measure, shade: Mapping[float, float], linked: bool) -> str:
     value, bounds = measure.value(row), measure.interval(row)
     if value is not None and measure.rankable(row):
         look = f'style="--heat:{shade[value]:.2f}" data-value="{value}"'
@@ -60,10 +61,10 @@ def _cell(row: Row, measure: Measure, shade: Mapping[float, float]) -> str:
         loss_text(row),
     ]
     small = "".join(f"<small>{escape(detail)}</small>" for detail in details if detail)
-    return (
-        f'<td {look}><button type="button" data-language="{escape(row.language)}">'
-        f"{escape(marked(measure, row))}{sign if value is not None else ''}{small}</button></td>"
-    )
+    content = f"{escape(marked(measure, row))}{sign if value is not None else ''}{small}"
+    if not linked:
+        return f"<td {look}><div>{content}</div></td>"
+    return f'<td {look}><button type="button" data-language="{escape(row.language)}">{content}</button></td>'
 
 
 def ranking_html(comparison: Comparison, code: str, colours: Mapping[str, str]) -> str:

@@ -61,7 +61,7 @@ def reading_table(comparison: Comparison, measures: Sequence[Measure]) -> Table:
     """One row for each language and tokenizer, rounded for people."""
     rows: list[list[Cell]] = [
         [
-            language.code if language.name == language.code else f"{language.name} ({language.code})",
+            language.title,
             comparison.labels[row.tokenizer],
             row.tokens,
             *(marked(measure, row, with_interval=True) for measure in measures),

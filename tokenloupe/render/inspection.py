@@ -66,7 +66,10 @@ def trace_facts(trace: Trace) -> dict[str, str]:
 
 
 def trace_html(trace: Trace) -> str:
-    note = "A token never crosses the pre-split. Merges with low numbers were learned first, and apply first. <C3> is one byte of a character."
+    note = (
+        "A token never crosses the pre-split. Merges with low numbers were learned first, and apply first. "
+        "<C3> is one byte of a character."
+    )
     bodies = "".join(map(_piece_html, trace.pieces))
     return (
         facts_list(trace_facts(trace))

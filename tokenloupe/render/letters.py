@@ -19,8 +19,8 @@ _MEANING = (
 
 
 def letters_finding(fates: Fates, labels: Mapping[str, str]) -> str:
-    for verb, has in (("loses", lambda fate: fate.lost), ("needs several tokens for", lambda fate: fate.split)):
-        hit = {name: [fate.letter for fate in own if has(fate)] for name, own in fates.items()}
+    for verb, state in (("loses", "lost"), ("needs several tokens for", "split")):
+        hit = {name: [fate.letter for fate in own if _state(fate) == state] for name, own in fates.items()}
         worst = max(hit, key=lambda name: len(hit[name]))
         if letters := hit[worst]:
             listed = " ".join(map(_shown, letters[:20])) + (" …" if len(letters) > 20 else "")
@@ -62,6 +62,7 @@ def letters_html(fates: Fates, labels: Mapping[str, str], colours: Mapping[str, 
         + "</tr>"
         for row in rows[:_MOST_SHOWN]
     )
-    table = f'<table class="tl-table tl-letters"><thead><tr><th scope="col">Letter</th>{head}</tr></thead><tbody>{body}</tbody></table>'
+    head = f'<thead><tr><th scope="col">Letter</th>{head}</tr></thead>'
+    table = f'<table class="tl-table tl-letters">{head}<tbody>{body}</tbody></table>'
     more = [f"Showing {_MOST_SHOWN} of {len(rows):,} letters."] if len(rows) > _MOST_SHOWN else []
     return notes_html([_MEANING, *more]) + scrolling(table, "Letters")

@@ -17,7 +17,10 @@ _MEANING = (
     "it cuts, and F1 balances the two. Higher is better, but recall rewards cutting everywhere: read it beside tokens "
     "per word. Brackets hold 95% intervals. Words are cut as in running text, after a space."
 )
-_LEGEND = "| a gold boundary that is cut; × a cut where there is none; ˽ a gold boundary that is missed. A number counts wrong cuts inside a character."
+_LEGEND = (
+    "| a gold boundary that is cut; × a cut where there is none; _ a gold boundary that is missed. "
+    "A raised number counts wrong cuts inside a character."
+)
 _MOST_SHOWN = 60
 
 
@@ -138,7 +141,7 @@ def _marked(gold: GoldWord, own: WordCuts) -> str:
     parts = []
     for at, character in enumerate(gold.word):
         if not own.lost and (at in own.cuts or at in gold.cuts):
-            style, sign = ("miss", "˽") if at not in own.cuts else ("hit", "|") if at in gold.cuts else ("wrong", "×")
+            style, sign = ("miss", "_") if at not in own.cuts else ("hit", "|") if at in gold.cuts else ("wrong", "×")
             parts.append(f'<b class="{style}">{sign}</b>')
         parts.append(f'<s class="bad">{escape(character)}</s>' if at in own.lost else escape(character))
         if inside := own.inside.count(at):

@@ -9,7 +9,7 @@ from ..linguistics.spelling import Cost, Finding, SpellingReport
 from .table import Cell, Table
 from .tokens import printable
 
-_KINDS = {
+KINDS = {
     "lookalike": "Look-alike from another script",
     "apostrophe": "Mixed apostrophes",
     "normal-form": "Words not in composed form (NFC)",
@@ -36,14 +36,15 @@ def spelling_finding(reports: Sequence[SpellingReport]) -> str:
     if not mendable:
         return "No look-alike letters, mixed apostrophes, separate accents or stray invisible characters were found."
     top = max(mendable, key=lambda each: each.count)
-    what = f"{_KINDS[top.slip.kind].lower()}{': ' + _character(top.slip.found) if top.slip.found else ''}"
-    return f"Places that could be mended: {sum(each.count for each in mendable):,}. The commonest, {top.count:,} times: {what}."
+    what = f"{KINDS[top.slip.kind].lower()}{': ' + _character(top.slip.found) if top.slip.found else ''}"
+    total = sum(each.count for each in mendable)
+    return f"Places that could be mended: {total:,}. The commonest, {top.count:,} times: {what}."
 
 
 def spelling_table(report: SpellingReport, labels: Mapping[str, str]) -> Table:
     rows: list[list[Cell]] = [
         [
-            _KINDS[each.slip.kind],
+            KINDS[each.slip.kind],
             _character(each.slip.found) if each.slip.found else None,
             each.count,
             _suggestion(each),
@@ -74,11 +75,20 @@ def _suggestion(finding: Finding) -> str | None:
 
 
 def _cost(cost: Cost) -> str:
+    amounts = {"tokens": cost.tokens, "lost characters": cost.lost_characters}
     parts = [
-        f"{cost.tokens:,} tokens" if cost.tokens else "",
-        f"{cost.lost_characters:,} lost" if cost.lost_characters else "",
+        f"{count:,} {unit}" if count > 0 else f"mending adds {-count:,} {unit}"
+        for unit, count in amounts.items()
+        if count
     ]
-    return ", ".join(filter(None, parts)) or "none"
+    return "; ".join(parts) or "none"
+
+
+def costly_finding(words: CostlyWords, label: str) -> str:
+    if not words.costliest:
+        return f"No word that {label} keeps needs more than one token."
+    top = words.costliest[0]
+    return f"“{printable(top.word)}” costs {label} most: {top.tokens[0]} tokens, {top.count:,} times."
 
 
 def costly_tables(words: CostlyWords, labels: Sequence[str]) -> dict[str, Table]:

@@ -56,6 +56,8 @@ def segments_line(split: Split) -> str:
             return f"⟦{text} lost⟧"
         if segment.kind == "special" or not segment.text:
             return f"⟨{text}⟩"
+        if segment.read_as is not None and segment.read_as.strip() != segment.text.strip():
+            text += f"→{visible(segment.read_as.strip())}"
         return f"{text}({len(segment.tokens)})" if len(segment.tokens) > 1 else text
 
     return "·".join(one(segment) for segment in split.segments if segment.tokens or segment.lost_characters)
@@ -63,3 +65,20 @@ def segments_line(split: Split) -> str:
 
 def round_trip_text(split: Split) -> str:
     return "no" if not split.round_trip else "yes, with a space in front" if split.adds_space else "yes"
+
+
+def split_as_json(result: Split) -> dict[str, object]:
+    keys = (
+        "tokenizer",
+        "ids",
+        "characters",
+        "chars_per_token",
+        "tokens_per_word",
+        "lost_characters",
+        "rankable",
+        "round_trip",
+    )
+    segment_keys = ("text", "ids", "kind", "read_as")
+    return {key: getattr(result, key) for key in keys} | {
+        "segments": [{key: getattr(segment, key) for key in segment_keys} for segment in result.segments]
+    }

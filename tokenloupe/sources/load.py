@@ -22,7 +22,7 @@ def load_tokenizer(spec: str | os.PathLike[str]) -> Tokenizer:
     catalog = Catalog.from_environment()
     if isinstance(spec, str) and (entry := catalog.find(name)):
         tokenizer = replace(from_entry(entry, Access()), name=name)
-    elif not isinstance(spec, str) or _is_local(place):
+    elif not isinstance(spec, str) or is_local(name):
         tokenizer = from_path(Path(place).expanduser(), name, choice=choice)
     else:
         tokenizer = from_typed_id(name, catalog, Access())
@@ -79,7 +79,8 @@ def _without_choice(spec: str) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (spec, None)
 
 
-def _is_local(spec: str) -> bool:
+def is_local(spec: str) -> bool:
+    spec = _without_choice(spec)[0]
     looks_like_file = spec.endswith((".json", ".txt", ".model", ".gguf", ".tiktoken")) and ":" not in spec
     return looks_like_file or spec.startswith((".", "/", "~")) or os.path.exists(spec)  # noqa: PTH110 (no error on long names)
 

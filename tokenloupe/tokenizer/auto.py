@@ -27,7 +27,7 @@ def auto_tokenizer_ids(folder: Path, texts: Sequence[str]) -> list[list[int]]:
 
 def auto_tokenizer_ids_for(definition: Definition, texts: Sequence[str]) -> list[list[int]]:
     """As `AutoTokenizer` would load the repository. Only switches are passed on: other keys can name files."""
-    config = {key: value for key, value in definition.config.items() if isinstance(value, bool)}
+    config: dict[str, object] = {key: value for key, value in definition.config.items() if isinstance(value, bool)}
     config |= {f"{role}_token": token for role, token in special_roles(definition).items()}
     config.pop("trust_remote_code", None)
     names = {key: definition.config.get(key) for key in ("tokenizer_class", "model_type")}

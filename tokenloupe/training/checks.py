@@ -39,7 +39,7 @@ def check_round_trip(engine: Engine, texts: Sequence[str], expected: Sequence[st
     lost = sorted({texts[at][place] for at in failed for place in alignments[at].lost})
     cause = f"The first is “{texts[failed[0]][:60]}”."
     if lost:
-        cause = f"These characters are lost: {' '.join(lost[:30])}. Add them as extra letters, or use byte fallback."
+        cause = f"These characters are lost: {' '.join(lost[:30])}. Extra letters or byte fallback keep them."
     return Check("Round trip", False, f"{len(failed):,} of {len(texts):,} sample texts do not come back. {cause}")
 
 

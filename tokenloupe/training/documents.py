@@ -1,6 +1,7 @@
 """From a text's lines to documents, and the filters that drop some."""
 
 from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import Literal
 
 from ..corpora.reader import Text
@@ -16,7 +17,7 @@ def documents(text: Text, kind: str) -> Iterator[str]:
         kind = "line"
     lines: list[str] = []
     for line in text.units():
-        filled = bool(line.strip())
+        filled = _is_filled(line)
         if filled and lines and (kind == "line" or (kind == "paragraph" and not lines[-1].strip())):
             yield "\n".join(lines) + "\n"
             lines = []
@@ -27,15 +28,13 @@ def documents(text: Text, kind: str) -> Iterator[str]:
 
 
 def _has_paragraphs(text: Text) -> bool:
-    seen_text = seen_gap = False
-    for line in text.units():
-        if not line.strip():
-            seen_gap = seen_text
-        elif seen_gap:
-            return True
-        else:
-            seen_text = True
-    return False
+    """One empty line in a long file sets off its title, and no more."""
+    blocks = [sum(1 for _ in block) for filled, block in islice(groupby(text.units(), key=_is_filled), 6) if filled]
+    return len(blocks) > 2 or (len(blocks) == 2 and sum(blocks) < 100)
+
+
+def _is_filled(line: str) -> bool:
+    return bool(line.strip())
 
 
 def reason_to_drop(document: str, recipe: Recipe) -> Literal["short", "list_like"] | None:

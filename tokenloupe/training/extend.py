@@ -90,7 +90,8 @@ def extend_texts(
     own_decoded = new.decode([encoding.ids for encoding in new.encode(samples, offsets=False)])
     # Where the base already changes a text, giving it back whole or as the base does are both right.
     expected = [
-        back if own == back else text for text, back, own in zip(samples, base_decoded, own_decoded, strict=True)
+        back if own == back else new.normalise(text)
+        for text, back, own in zip(samples, base_decoded, own_decoded, strict=True)
     ]
     checks = (
         _check_old_ids(old, new),
@@ -102,8 +103,10 @@ def extend_texts(
     rivals = [from_definition(METHOD_LABELS[each], definition, "extended") for each, definition in both.items()]
     notes = ["The model still needs training: until then the new tokens mean nothing to it."]
     if len(new_tokens) < count:
-        source = "corpus" if method == "continued" or donor is None else "donor"
-        notes.append(f"The {source} is too small for {count:,} new tokens: it gave {len(new_tokens):,}.")
+        why = "The donor is too small" if method == "donor" and donor else "The corpus is too small"
+        if method == "continued":
+            why += ", or the base cuts this language's words up before merging (as GPT-2 does at vowel signs),"
+        notes.append(f"{why} for {count:,} new tokens: it gave {len(new_tokens):,}.")
     if donor is None:
         notes.append("No donor was named, so one was trained on this corpus by the Oromo-BBPE card's recipe.")
     return Extension(

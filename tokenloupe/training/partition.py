@@ -20,6 +20,7 @@ from .recipe import Recipe
 
 # More held-out text than this only slows the scoring.
 MAX_HELD_OUT_CHARACTERS = 2_000_000
+_DISTINCTIVE_CHARACTERS = 30
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class TextSummary:
 class _Survey:
     keys: NDArray[np.uint64]
     kept: NDArray[np.bool_]
+    has_test_line: NDArray[np.bool_]
     dropped: Counter[str]
     characters: int
 
@@ -91,7 +93,9 @@ class Partition:
 
 def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe) -> Partition:
     report("Reading the corpus")
-    surveys = [_survey(text, recipe) for text in texts]
+    # A test file may cut the same text into other documents, so its lines are looked for too.
+    test_lines = {key for text in tests for unit in text.units() for key in _line_keys(unit)}
+    surveys = [_survey(text, recipe, test_lines) for text in texts]
     if not any(survey.kept.any() for survey in surveys):
         raise CorpusError(
             f"The recipe's filters dropped all {sum(survey.keys.size for survey in surveys):,} documents, as under "
@@ -99,10 +103,10 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe) -> P
             "and max_short_line_share to 1, or separate whole articles with an empty line."
         )
     if tests:
-        test_keys = np.concatenate([_survey(text, recipe).keys for text in tests])
+        test_keys = np.concatenate([_survey(text, recipe, set()).keys for text in tests])
     else:
         test_keys = _held_out_keys(surveys, recipe.holdout)
-    held_out = [survey.kept & np.isin(survey.keys, test_keys) for survey in surveys]
+    held_out = [survey.kept & (np.isin(survey.keys, test_keys) | survey.has_test_line) for survey in surveys]
     available = [survey.kept & ~held for survey, held in zip(surveys, held_out, strict=True)]
     training = _balanced(texts, surveys, available) if recipe.balance_languages else available
     if not any(chosen.any() for chosen in training):
@@ -127,19 +131,29 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe) -> P
     return Partition(texts, tests, recipe.documents, training, held_out, summaries)
 
 
-def _survey(text: Text, recipe: Recipe) -> _Survey:
-    keys, kept, characters = array("Q"), bytearray(), 0
+def _plain(text: str) -> str:
+    """Texts that differ only in case, spacing or the encoding of accents count as duplicates."""
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
+
+
+def _line_keys(text: str) -> set[int]:
+    """Of the lines that are too long to recur by chance, as headings do."""
+    return {hash(_plain(line)) for line in text.split("\n") if len(line) >= _DISTINCTIVE_CHARACTERS}
+
+
+def _survey(text: Text, recipe: Recipe, test_lines: set[int]) -> _Survey:
+    keys, kept, has_test_line, characters = array("Q"), bytearray(), bytearray(), 0
     dropped: Counter[str] = Counter()
     salt = recipe.seed.to_bytes(8)
     for document in documents(text, recipe.documents):
-        # Documents that differ only in case, spacing or accent encoding count as duplicates.
-        plain = unicodedata.normalize("NFC", " ".join(document.split())).casefold()
-        keys.append(int.from_bytes(hashlib.blake2b(plain.encode(), digest_size=8, salt=salt).digest()))
+        keys.append(int.from_bytes(hashlib.blake2b(_plain(document).encode(), digest_size=8, salt=salt).digest()))
         if reason := reason_to_drop(document, recipe):
             dropped[reason] += 1
         kept.append(reason is None)
+        has_test_line.append(bool(test_lines) and not test_lines.isdisjoint(_line_keys(document)))
         characters += len(document.rstrip("\n"))
-    return _Survey(np.array(keys, dtype=np.uint64), np.array(kept, dtype=np.bool_), dropped, characters)
+    flags = (np.array(each, dtype=np.bool_) for each in (kept, has_test_line))
+    return _Survey(np.array(keys, dtype=np.uint64), next(flags), next(flags), dropped, characters)
 
 
 def _held_out_keys(surveys: Sequence[_Survey], share: float) -> NDArray[np.uint64]:

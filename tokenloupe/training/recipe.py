@@ -1,5 +1,6 @@
 """A recipe: every choice that goes into training. docs/recipes.md explains each option."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -81,3 +82,16 @@ def load_recipe(name: str) -> Recipe:
     if not path.is_file():
         raise OptionError(f"There is no recipe “{name}”. Give a YAML file, or one of: {', '.join(recipe_names())}.")
     return read_yaml(Recipe, path)
+
+
+def parse_sizes(text: str) -> list[int]:
+    """`8000`, `8,000`, `8 000` and `8k` are one size; `4000, 8000` and `4000,8000` are two."""
+    plain = re.sub(
+        r"(?<![\d.,])\d{1,3}(?:[,. \u00a0\u202f]\d{3})+(?!\d)",
+        lambda found: re.sub(r"\D", "", found[0]),
+        text,
+    )
+    words = re.split(r"[\s,;]+", plain.strip(" ,;").lower())
+    if not all(re.fullmatch(r"\d{1,9}k?", word) for word in words):
+        raise OptionError(f"“{text}” is not a vocabulary size. Write a number such as 8000, or several: 4000, 8000.")
+    return [int(word.replace("k", "000")) for word in words]

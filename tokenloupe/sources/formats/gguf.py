@@ -73,7 +73,8 @@ def read_gguf(path: Path, choice: str | None) -> Definition:
     roles = _roles(keys, family, pieces)
     start = roles.get("cls") or roles.get("bos") if family == "bert" else roles.get("bos")
     end = roles.get("sep") if family == "bert" else roles.get("eos")
-    adds_start, adds_end, notes = family in ("llama", "bert"), family in ("t5", "bert"), []
+    adds_start, adds_end = family == "llama", family == "t5"
+    notes: list[str] = []
 
     if family == "gpt2":
         pattern, notes = _pattern(keys, choice)

@@ -15,7 +15,7 @@ _UNIGRAM, _BPE = 1, 2
 
 def read_sentencepiece(path: Path, config: Mapping[str, Any]) -> Definition:
     from google.protobuf.message import DecodeError
-    from sentencepiece.sentencepiece_model_pb2 import ModelProto
+    from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
     try:
         proto = ModelProto.FromString(path.read_bytes())

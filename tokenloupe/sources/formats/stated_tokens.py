@@ -10,7 +10,7 @@ from .assembly import Added
 def stated_tokens(config: Mapping[str, Any], vocabulary: Mapping[str, int]) -> list[Added]:
     """Those with a usual spelling or a role, and those that the config adds at an id that is still free."""
     named = [token for role, usual in USUAL_SPECIALS.items() for token in (*usual, stated_token(config, role))]
-    tokens = [Added(vocabulary[text], text) for text in named if text in vocabulary]
+    tokens = [Added(vocabulary[text], text) for text in named if text and text in vocabulary]
     decoder, taken = config.get("added_tokens_decoder"), set(vocabulary.values())
     for key, token in decoder.items() if isinstance(decoder, dict) else ():
         text = token.get("content") if isinstance(token, dict) else None

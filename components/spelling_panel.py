@@ -1,0 +1,95 @@
+"""The spelling check with its fixes, as both the bench and the Train tab show it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from tokenloupe.errors import OptionError
+from tokenloupe.linguistics.letters import typed_letters
+from tokenloupe.linguistics.slips import Slip
+from tokenloupe.linguistics.spelling import SpellingReport, check_spelling, write_mended
+from tokenloupe.making import Inputs
+from tokenloupe.render.markup import finding_html, notes_html, progress_html, table_html
+from tokenloupe.render.spelling import describe_fix, spelling_finding, spelling_table
+from tokenloupe.tokenizer.tokenizer import Tokenizer
+
+from .widgets import Page, Updates, listen, output, shown
+
+
+class SpellingPanel:
+    def __init__(self, page: Page, prefix: str, sources: Sequence[Any], to_inputs: Callable[..., Inputs]) -> None:
+        """`to_inputs` turns the values of `sources` into the files to check."""
+        self.page, self.services = page, page.services
+        letters = gr.Textbox(label="Your own alphabet", info="Letters with spaces between. Empty takes the language's.")
+        check = gr.Button("Check the spelling", variant="primary", elem_id=f"{prefix}-check")
+        self.report = output(f"{prefix}-spelling")
+        self.fixes = gr.CheckboxGroup([], label="Fixes to apply to a copy", visible=False, elem_id=f"{prefix}-fixes")
+        self.mend = gr.Button("Make a mended copy", visible=False, elem_id=f"{prefix}-mend")
+        self.status = output(f"{prefix}-mend-status")
+        self.copies = gr.File(
+            label="The mended copy", file_count="multiple", visible=False, interactive=False, elem_id=f"{prefix}-copies"
+        )
+        self.use = gr.Button("Use the copy for training", visible=False, elem_id=f"{prefix}-use")
+        self.checked = gr.State(None)
+        self._to_inputs = to_inputs
+
+        later = [self.fixes, self.mend, self.copies, self.use]
+        listen(
+            [check.click], self._check, [page.picker, letters, *sources], [self.checked, *later], problems=self.report
+        )
+        listen([self.mend.click], self._mend, [self.checked, self.fixes], [self.copies, self.use], problems=self.status)
+        listen([self.use.click], self._use, [self.copies], [page.training_files, page.tabs, page.active])
+
+    def _check(self, request: gr.Request, specs: list[str], letters: str, *values: Any) -> Iterator[Updates]:
+        inputs = self._to_inputs(*values)
+        yield {self.report: progress_html("Checking", None)} | {
+            each: shown(False) for each in (self.fixes, self.mend, self.copies, self.use)
+        }
+        selection = self.services.select(specs, self.services.visitor(request), wait=True)
+        alphabet = typed_letters(letters[:5000]) if letters and letters.strip() else ()
+        reports = self.services.apart(partial(_check_all, inputs, selection.ready, alphabet), "The spelling check")
+        fixes = {
+            describe_fix(each.slip)
+            for report in reports
+            for each in report.findings
+            if each.slip.replacement is not None
+        }
+        tables = [spelling_table(report, selection.labels) for report in reports]
+        yield {
+            self.report: finding_html(spelling_finding(reports), "Nothing is changed unless you choose it below.")
+            + "".join(table_html(table, "Findings") if table.rows else notes_html(table.notes[:1]) for table in tables)
+            + notes_html(selection.notes),
+            self.fixes: gr.update(choices=sorted(fixes), value=[], visible=bool(fixes)),
+            self.mend: shown(bool(fixes)),
+            self.checked: (inputs, reports),
+        }
+
+    def _mend(
+        self, checked: tuple[Inputs, list[SpellingReport]] | None, chosen: list[str], request: gr.Request
+    ) -> Updates:
+        if not checked or not chosen:
+            raise OptionError("Tick at least one fix first.")
+        inputs, reports = checked
+        slips = [[each.slip for each in report.findings if describe_fix(each.slip) in chosen] for report in reports]
+        paths = self.services.apart(
+            partial(_mend_all, inputs, slips, self.services.visitor(request).new_folder()), "Mending"
+        )
+        return {
+            self.status: "",
+            self.copies: gr.update(value=list(map(str, paths)), visible=True),
+            self.use: shown(True),
+        }
+
+    def _use(self, copies: list[str]) -> Updates:
+        return {self.page.training_files: copies} | self.page.go_to("train")
+
+
+def _check_all(inputs: Inputs, tokenizers: Sequence[Tokenizer], letters: Sequence[str]) -> list[SpellingReport]:
+    return [check_spelling(text, tokenizers, letters) for text in inputs.read()[0]]
+
+
+def _mend_all(inputs: Inputs, slips: Sequence[Sequence[Slip]], folder: Path) -> list[Path]:
+    return [write_mended(text, own, folder) for text, own in zip(inputs.read()[0], slips, strict=True)]

@@ -1,0 +1,36 @@
+"""Deploy this checkout to a Space of your own, with your Hub login. Only files that git tracks are sent."""
+
+import argparse
+import subprocess
+import sys
+
+from huggingface_hub import get_token
+
+from tokenloupe.cli.publish import add_destination
+from tokenloupe.errors import TokenloupeError
+from tokenloupe.sharing.publish import publish
+
+from .run import ROOT
+
+NEEDED = ("app.py", "requirements.txt", "README.md", "LICENSE", "components", "tokenloupe", "tokenizers_cfg", "docs")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python scripts/run.py deploy", description=__doc__)
+    add_destination(parser)
+    options = parser.parse_args()
+    listed = subprocess.run(["git", "ls-files", "-z", *NEEDED], cwd=ROOT, capture_output=True, encoding="utf-8")
+    if listed.returncode:
+        sys.exit("Deploy from a git clone, so that only the project's own files are sent.")
+    files = {name: ROOT / name for name in listed.stdout.split("\0") if (ROOT / name).is_file()}
+    try:
+        url = publish(
+            files, options.repo, get_token() or "", public=options.public, overwrite=options.overwrite, space=True
+        )
+    except TokenloupeError as error:
+        sys.exit(str(error))
+    print(f"Deployed to {url}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Taking results elsewhere: links, model cards and the Hub."""

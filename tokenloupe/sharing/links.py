@@ -1,0 +1,105 @@
+"""Share links. All state is in the fragment: `#v1.` and then JSON, deflated and in URL-safe base64.
+
+This is a stored format. Keys may be added, but every key here must keep its meaning.
+"""
+
+import base64
+import json
+import re
+import zlib
+from urllib.parse import parse_qs, unquote
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ..errors import LinkError
+from ..tokenizer.engine import encodable
+
+MOST_CHARACTERS = 32_000
+_MOST_UNPACKED_BYTES = 2_000_000
+_LISTS = ("tokenizers", "languages", "options")
+
+
+class LinkState(BaseModel):
+    """None leaves the page's default in place. A key from a later release is passed over."""
+
+    model_config = ConfigDict(extra="ignore", frozen=True)
+
+    tab: str | None = None
+    tokenizers: list[str] | None = None
+    text: str | None = None
+    options: list[str] | None = None
+    view: str | None = None
+    measure: str | None = None
+    languages: list[str] | None = None
+    everything: bool | None = None
+    mine: str | None = None
+    mapped: str | None = None
+    reference: str | None = None
+    baseline: str | None = None
+    context: int | None = None
+    card: str | None = None
+    inspected: str | None = None
+    inspect_section: str | None = None
+    word: str | None = None
+    bench_section: str | None = None
+    bench_language: str | None = None
+    gold: str | None = None
+    hyphen: bool | None = None
+    letters: str | None = None
+
+
+def make_link(base: str, state: LinkState) -> str:
+    data = encodable(json.dumps(state.model_dump(exclude_none=True), ensure_ascii=False, separators=(",", ":")))
+    packed = base64.urlsafe_b64encode(zlib.compress(data.encode(), 9)).decode().rstrip("=")
+    if len(packed) > MOST_CHARACTERS or len(data.encode()) > _MOST_UNPACKED_BYTES:
+        raise LinkError(
+            f"This is too much for a link, which holds {MOST_CHARACTERS:,} characters after compression. "
+            "Shorten the text, or download a report."
+        )
+    return f"{base_of(base)}#v1.{packed}"
+
+
+def base_of(url: str) -> str:
+    """The page's address without its query and fragment, which may hold a Space's own signed parameters."""
+    base = re.split(r"[?#]", url.strip())[0]
+    if not re.fullmatch(r"https?://[^\s\"'<>()]+", base):
+        raise LinkError(f"“{url[:100]}” is not the address of a page. It must start with http:// or https://.")
+    return base
+
+
+def read_link(query: str, fragment: str) -> LinkState | None:
+    """None where neither holds any state. The fragment wins over a hand-written query."""
+    if len(query) + len(fragment) > MOST_CHARACTERS + 1000:
+        raise LinkError(f"This link is over the limit of {MOST_CHARACTERS:,} characters.")
+    if match := re.match(r"#?v(\d+)\.(.*)", unquote(fragment)):
+        if match[1] != "1":
+            raise LinkError("This link was made by a newer release of tokenloupe.")
+        return _validated(_unpacked(match[2]))
+    given = parse_qs(query.removeprefix("?"))
+    values: dict[str, object] = {key: given[key][-1] for key in LinkState.model_fields if key in given}
+    values |= {
+        key: [each.strip() for each in ",".join(given[key]).split(",") if each.strip()]
+        for key in _LISTS
+        if key in given
+    }
+    if values.keys() & {"languages", "measure", "view"}:
+        values.setdefault("tab", "languages")
+    return _validated(values) if values else None
+
+
+def _unpacked(packed: str) -> object:
+    try:
+        inflater = zlib.decompressobj()
+        data = inflater.decompress(base64.urlsafe_b64decode(packed + "=" * (-len(packed) % 4)), _MOST_UNPACKED_BYTES)
+        if inflater.unconsumed_tail:
+            raise LinkError("This link unpacks to more than the limit.")
+        return json.loads(encodable(json.dumps(json.loads(data), ensure_ascii=False))) if inflater.eof else None
+    except (ValueError, zlib.error, RecursionError):
+        return None
+
+
+def _validated(values: object) -> LinkState:
+    try:
+        return LinkState.model_validate(values)
+    except ValidationError:
+        raise LinkError("This link is damaged. It may have been cut short when it was copied.") from None
