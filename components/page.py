@@ -34,6 +34,7 @@ _HEADING = (
 def build_page(services: Services, counter: Counter) -> gr.Blocks:
     expiry = (60, services.limits.keep_minutes * 60)
     blocks = gr.Blocks(title="tokenloupe", analytics_enabled=False, delete_cache=expiry)
+    blocks.space_id = None  # With it, Gradio adds a header that fetches fonts from Google.
     with blocks:
         page = Page(
             services=services,

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ import gradio as gr
 from tokenloupe.errors import TokenizerError, WorkerError
 from tokenloupe.limits import Limits, check_count
 from tokenloupe.sources.catalog import Catalog
-from tokenloupe.sources.hub import Access
+from tokenloupe.sources.hub import Access, prune_cache
 from tokenloupe.sources.load import from_entry, from_typed_id
 from tokenloupe.sources.shelf import Failure, Shelf
 from tokenloupe.tokenizer.tokenizer import Tokenizer, opened
@@ -148,3 +149,6 @@ class Services:
     def _tidy(self) -> None:
         while not self._closing.wait(60):
             self.visitors.forget_idle()
+            with suppress(OSError):  # A download may move a file while it is being counted.
+                if prune_cache(self.folder / "hub", self.limits.cache_mb):
+                    self.shelf.keep_only(self.catalog)

@@ -124,7 +124,8 @@ def serving(command, cwd=ROOT, **variables):
             log.seek(0)
             output = log.read()
             print(output)
-        assert "Traceback" not in output
+        # With a Space's variables, Gradio looks for the hot-reloading package that only real Spaces have.
+        assert output.count("Traceback") == output.count("RuntimeError: `spaces` package is required")
 
 
 def _answers(url):

@@ -223,3 +223,11 @@ def test_the_cache_keeps_to_its_bound_and_reloads_what_it_dropped(write, monkeyp
         assert loaded[0].encode("a") == [97]
     finally:
         tokenizer_module._engines.cache_clear()
+
+
+def test_visitors_downloads_are_pruned_oldest_first(hub, tmp_path):
+    for name in ("old", "new"):
+        hub.add(f"some/{name}", {"tokenizer.json": TINY["tokenizer.json"] + b" " * 600_000})
+        from_typed_id(f"some/{name}", Catalog(), Access(tmp_path / "visitors"))
+    assert [hub_module.prune_cache(tmp_path / "visitors", most_mb) for most_mb in (2, 1)] == [False, True]
+    assert [path.name for path in tmp_path.glob("visitors/models*")] == ["models--some--new"]

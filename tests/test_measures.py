@@ -176,14 +176,14 @@ def test_each_export_carries_the_signature_and_the_mark(cli, form):
 
 
 def test_names_stay_text_in_exports(cli, write):
-    corpus = write("t.csv", 'en,"=1+1 <b>_x_|50%"\nred kite,milan royal\n')
+    corpus = write("t.csv", 'en,"=1+1 <b>_x_|50% [a](b)"\nred kite,milan royal\n')
     exported = {
         form: cli("compare", "-t", "bytes", "--corpus", corpus, "--format", form)
         for form in ("csv", "markdown", "latex")
     }
     assert "'=1+1" in exported["csv"]
     assert ",=1+1" not in exported["csv"]
-    assert r"=1+1 \<b\>\_x\_\|50%" in exported["markdown"]
+    assert r"=1+1 \<b\>\_x\_\|50% [a\](b)" in exported["markdown"]
     assert r"\textless{}b\textgreater{}\_x\_\textbar{}50\%" in exported["latex"]
 
 

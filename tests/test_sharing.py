@@ -95,7 +95,7 @@ def test_the_card_kit(cli, tmp_path):
     section = (tmp_path / "model-card-section.md").read_text(encoding="utf-8")
     row = compare([real("gpt2")], languages=["kab"]).rows[0]
     low, high = row.chars_per_token_interval
-    assert rf"| Kabyle (kab_Latn) | {row.chars_per_token:.2f} \[{low:.2f}, {high:.2f}\]" in section
+    assert f"| Kabyle (kab_Latn) | {row.chars_per_token:.2f} [{low:.2f}, {high:.2f}]" in section
     assert "†, loses 100%" in section
     assert real("gpt2").origin.revision in section
     badge = state_of(re.search(r"\]\((https://host[^)]+)\)", section)[1])

@@ -57,7 +57,7 @@ def _inert(cell: Cell) -> Cell:
 
 def markdown_text(text: str) -> str:
     """A one-line `text` that no Markdown renderer reads as markup."""
-    return re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.splitlines()))
+    return re.sub(r"[\\`*<>|&~$#]|\](?=[(\[:])|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.splitlines()))
 
 
 def to_markdown(table: Table) -> str:

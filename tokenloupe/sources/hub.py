@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from huggingface_hub import constants, errors
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
 from ..errors import HubError
-from ..limits import check_size
+from ..limits import MB, check_size
 from .address import Address, endpoint
 from .formats.gguf_metadata import read_metadata
 
@@ -172,6 +173,19 @@ class HubRepository:
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno else "the file was incomplete"
             raise UnreachableError(f"The download of {repo} failed: {cause}.") from None
+
+
+def prune_cache(cache: Path, most_mb: int) -> bool:
+    """Delete the oldest downloads from a cache of our own until it fits. True if any went."""
+    folders = [*cache.glob("*--*"), *cache.glob("gguf/*")]
+    files = {folder: [each.lstat() for each in folder.rglob("*")] for folder in folders}
+    total, pruned = 0, False
+    for folder in sorted(files, key=lambda each: max((file.st_mtime for file in files[each]), default=0), reverse=True):
+        total += sum(file.st_size for file in files[folder])
+        if total > most_mb * MB:
+            shutil.rmtree(folder, ignore_errors=True)
+            pruned = True
+    return pruned
 
 
 def _refusal(repo: str, status: int) -> HubError:

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
@@ -37,6 +37,11 @@ class Shelf:
     def request(self, specs: Sequence[str], wait_seconds: float = 0) -> None:
         """Start what is missing, and try again what failed long enough ago."""
         wait([self._future(spec, retry=True) for spec in specs], timeout=wait_seconds)
+
+    def keep_only(self, specs: Container[str]) -> None:
+        with self._lock:
+            for spec in [spec for spec in self._futures if spec not in specs]:
+                del self._futures[spec]
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

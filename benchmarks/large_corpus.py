@@ -1,0 +1,47 @@
+"""Does training stream? Trains the cijov recipe on a generated corpus, and prints peak memory over its size.
+
+Usage: python -m benchmarks.large_corpus MEGABYTES
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from tokenloupe import load_corpus
+from tokenloupe.limits import MB
+
+LANGUAGES = ("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn")
+DISTINCT_WORDS, WORDS_IN_A_DOCUMENT = 1_000_000, 220
+
+
+def write_language(path: Path, code: str, size: int) -> None:
+    """Words drawn by Zipf's law, so that new ones keep turning up as they do in web text."""
+    random = np.random.default_rng(0)
+    real = " ".join(load_corpus().units(code)).split()
+    pairs = random.integers(len(real), size=(DISTINCT_WORDS, 3))
+    words = np.array([*real, *(real[a][:3] + real[b][1:4] + real[c][-2:] for a, b, c in pairs)], dtype=object)
+    with path.open("w", encoding="utf-8") as file:
+        while file.tell() < size:
+            ranks = (len(words) ** random.random((1000, WORDS_IN_A_DOCUMENT))).astype(int)
+            file.writelines(" ".join(document) + "\n" for document in words[ranks])
+
+
+def main(megabytes: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder) / f"{code}.txt" for code in LANGUAGES]
+        for path in paths:
+            write_language(path, path.stem, megabytes * MB // len(paths))
+        options = ("--recipe", "cijov", "--baseline", "bytes", "--out", f"{folder}/out")
+        started = time.monotonic()
+        subprocess.run([sys.executable, "-m", "tokenloupe", "train", *map(str, paths), *options], check=True)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / MB
+    print(f"Peak memory {peak:,.0f} MB, {peak / megabytes:.1f}× the corpus, in {time.monotonic() - started:,.0f} s")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

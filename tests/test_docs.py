@@ -1,0 +1,78 @@
+"""The docs' commands and examples run, and their lists are complete."""
+
+import re
+import shlex
+from dataclasses import fields
+
+import pytest
+
+from tokenloupe import load_corpus
+from tokenloupe.cli.main import COMMANDS
+from tokenloupe.limits import Limits
+from tokenloupe.measures.definitions import MEASURES
+from tokenloupe.sources.catalog import Catalog
+from tokenloupe.sources.formats.patterns import CHOICES
+from tokenloupe.training.recipe import Recipe
+
+from .support import ROOT, real
+
+PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
+
+
+def text(name):
+    return PAGES[name].read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", text(name), re.DOTALL)
+
+
+@pytest.fixture
+def desk(write, tmp_path, monkeypatch):
+    real("gpt2")
+    write("corpus.txt", "\n".join(load_corpus().units("kab_Latn")))
+    write("gold.txt", "yewwi|-t|-id\ngma|-s\n")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", ["cli.md", "training.md", "sharing.md"])
+def test_the_commands_run(cli, desk, page):
+    commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
+    assert commands
+    assert all(cli(*command[1:]) for command in commands)
+
+
+def test_the_python_example_runs(desk, capsys):
+    exec(blocks("cli.md", "python")[0], {})
+    assert "my-default-600" in capsys.readouterr().out
+
+
+def test_the_catalog_example_is_valid(write):
+    assert Catalog(write("c/mine.yaml", blocks("tokenizers.md", "yaml")[0]).parent)["tuareg"].default
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("README.md", set(COMMANDS) - {"serve"}),
+        ("measures.md", MEASURES),
+        ("training.md", Recipe.model_fields),
+        ("tokenizers.md", [*Catalog(), *CHOICES]),
+    ],
+)
+def test_nothing_is_left_undocumented(page, names):
+    assert [name for name in names if f"`{name}`" not in text(page)] == []
+
+
+def test_the_limits_are_those_of_the_code():
+    stated = dict(re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+) \|", text("hosting.md"), re.MULTILINE))
+    assert stated == {field.name.upper(): f"{field.default:,}" for field in fields(Limits)}
+
+
+def test_links_between_pages_lead_somewhere():
+    targets = [
+        path.parent / target
+        for name, path in PAGES.items()
+        for target in re.findall(r"\]\((?!http)([^)#]+)", text(name))
+    ]
+    assert [target for target in targets if not target.exists()] == []
