@@ -16,7 +16,7 @@ from tokenloupe.measures.definitions import MEASURES
 from tokenloupe.measures.results import Comparison
 from tokenloupe.render.charts import bar_chart, world_map
 from tokenloupe.render.comparison_html import heat_map_html, ranking_html
-from tokenloupe.render.comparison_tables import EXPORT_FORMATS, export, usual_measures
+from tokenloupe.render.comparison_tables import BARS_LEGEND, EXPORT_FORMATS, export, usual_measures
 from tokenloupe.render.findings import finding, language_finding
 from tokenloupe.render.markup import finding_html, notes_html, progress_html, signature_html
 from tokenloupe.sharing.links import LinkState
@@ -192,7 +192,7 @@ class LanguagesTab:
                 figure = bar_chart(comparison, measure, selection.colours)
                 notes.insert(
                     0,
-                    "Whiskers are 95% intervals. A pale bar with † is not rankable: it loses over 1% of the text.",
+                    BARS_LEGEND,
                 )
             else:
                 notes.insert(0, f"Bars are drawn for up to {MOST_BARS} languages, so these are shown as a heat map.")

@@ -30,7 +30,7 @@ def make_picker(services: Services) -> gr.Dropdown:
         multiselect=True,
         allow_custom_value=True,
         label="Tokenizers",
-        info="Choose from the list, or type any Hub id or URL and press Enter.",
+        info="Choose, or type a Hub id or URL and press Enter.",
         elem_id="picker",
         render=False,
     )

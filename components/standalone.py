@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 
 from tokenloupe.measures.definitions import Measure
 from tokenloupe.measures.results import Comparison
-from tokenloupe.render.comparison_html import heat_map_html
+from tokenloupe.render.comparison_html import bars_html, heat_map_html
 from tokenloupe.render.findings import finding
 from tokenloupe.render.markup import finding_html, notes_html
 from tokenloupe.render.split_html import splits_html
-from tokenloupe.render.svg import Theme, chart_svg
 from tokenloupe.segments.split import Split
 
 from .services import Selection
 from .widgets import static, stylesheet
 
 MOST_BARS = 24
-_PAGE_THEME = Theme("var(--tl-paper)", "var(--tl-ink)", "var(--tl-quiet)", "var(--tl-accent)", "var(--tl-bad)")
 
 
 def document(title: str, body: str, *more_scripts: str) -> str:
@@ -39,10 +37,9 @@ def cuts_html(selection: Selection, cuts: Mapping[str, Split], options: Sequence
 
 def comparison_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
     has_bars = len(comparison.languages) <= MOST_BARS and any(measure.value(row) is not None for row in comparison.rows)
-    chart = chart_svg(comparison, measure, colours, _PAGE_THEME) if has_bars else ""
     return (
         finding_html(finding(comparison, measure), f"{measure.title}: {measure.meaning} {measure.direction}")
-        + (chart and f'<div class="tl-scroll tl-figure" tabindex="0">{chart}</div>')
+        + (bars_html(comparison, measure, colours) if has_bars else "")
         + notes_html(comparison.notes)
         + heat_map_html(comparison, measure, colours, linked=False)
     )

@@ -111,7 +111,7 @@ def test_what_is_private_is_not_linked_but_is_reported_and_gets_a_kit(page, visi
     path.write_bytes(download(page, page.locator("#report")).read_bytes())
     report = visit(path.as_uri(), offline=True)
     expect(report.locator('[data-name="my-default-600"] .tl-text')).to_have_text(HOSTILE)
-    expect(report.locator("svg")).to_contain_text(name)
+    expect(report.locator(".tl-bars")).to_contain_text(name)
     expect(report.locator("code").last).to_contain_text("corpus:notes.csv#")
     report.locator('[data-name="bytes"] .tl-text > span').first.hover()
     expect(report.locator(".tl-tip td")).to_have_text(["60", "<", "3C"])

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ..measures.definitions import MEASURES, NOT_RANKABLE, Measure
 from ..measures.results import Comparison, Row
-from .comparison_tables import GINI_MEANING, loss_text, marked, title
+from .comparison_tables import BARS_LEGEND, GINI_MEANING, loss_text, marked, title
 from .markup import escape, name_html, notes_html, scrolling, signature_html
 
 
@@ -91,3 +91,24 @@ def ranking_html(comparison: Comparison, code: str, colours: Mapping[str, str]) 
             f"<small>{escape(' · '.join(filter(None, remarks)))}</small></div></li>"
         )
     return f'<ol class="tl-ranking">{"".join(items)}</ol>'
+
+
+def bars_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
+    """The bar chart with no script, for a report or an embed of any width."""
+    widest = max((measure.interval(row) or (0, measure.value(row) or 0))[1] for row in comparison.rows) or 1
+
+    def bar(row: Row) -> str:
+        paint = "background" if measure.rankable(row) else "border:1px dashed;border-color"
+        width = (measure.value(row) or 0) / widest
+        drawn = f'<span class="tl-bar" style="width:{width:.1%};{paint}:{colours[row.tokenizer]}"></span>'
+        if bounds := measure.interval(row):
+            drawn += f'<i style="left:{bounds[0] / widest:.1%};width:{(bounds[1] - bounds[0]) / widest:.1%}"></i>'
+        label = escape(comparison.labels[row.tokenizer])
+        return f"<bdi>{label}</bdi><div>{drawn}</div><span>{escape(marked(measure, row))}</span>"
+
+    groups = "".join(
+        f"<section><h3><bdi>{escape(language.name)}</bdi></h3>"
+        f"{''.join(map(bar, comparison.of_language(language.code)))}</section>"
+        for language in comparison.languages
+    )
+    return f'<div class="tl-bars">{groups}</div>' + notes_html([BARS_LEGEND])

@@ -9,6 +9,7 @@ from ..measures.definitions import MEASURES, NOT_RANKABLE, Measure, percent
 from ..measures.results import Comparison, Row
 from .table import Cell, Table, to_csv, to_latex, to_markdown
 
+BARS_LEGEND = "Lines are 95% intervals. A hollow bar with † is not rankable: over 1% of the text is lost."
 GINI_MEANING = "Gini: how unequal the cost is across these languages, from 0 (all equal) to 1. Lower is fairer."
 EXPORT_FORMATS = {"csv": "csv", "json": "json", "markdown": "md", "latex": "tex"}
 """Each with its file ending."""

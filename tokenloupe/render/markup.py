@@ -64,10 +64,13 @@ def scrolling(table: str, label: str) -> str:
     return f'<div class="tl-scroll" tabindex="0" role="group" aria-label="{escape(label)}">{table}</div>'
 
 
+def _cell_html(text: str) -> str:
+    """A figure stays on one line with its interval; a sentence may wrap."""
+    return f"<td{' class=long' if len(text) > 28 else ''}><bdi>{escape(text)}</bdi></td>"
+
+
 def table_html(table: Table, label: str = "Table") -> str:
     head = "".join(f'<th scope="col">{escape(column)}</th>' for column in table.columns)
-    body = "".join(
-        "<tr>" + "".join(f"<td><bdi>{escape(shown(cell))}</bdi></td>" for cell in row) + "</tr>" for row in table.rows
-    )
+    body = "".join("<tr>" + "".join(_cell_html(shown(cell)) for cell in row) + "</tr>" for row in table.rows)
     markup = f'<table class="tl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     return scrolling(markup, label) + notes_html(table.notes) + signature_html(table.signature)

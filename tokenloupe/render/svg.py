@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..measures.definitions import Measure
 from ..measures.results import Comparison
 from ..segments.split import Segment, Split
-from .comparison_tables import loss_text, marked, title
+from .comparison_tables import BARS_LEGEND, loss_text, marked, title
 from .markup import escape
 from .tokens import printable
 
@@ -80,8 +80,7 @@ def chart_svg(comparison: Comparison, measure: Measure, colours: Mapping[str, st
                 _text(left + (bounds[1] if bounds else value) * scale + 6, y, said, theme.ink if sound else theme.bad)
             )
     y += 10
-    notes = "Lines are 95% intervals. † is not rankable: over 1% of the text is lost."
-    for line in [notes, *textwrap.wrap(comparison.signature, 125)]:
+    for line in [BARS_LEGEND, *textwrap.wrap(comparison.signature, 125)]:
         y += 14
         parts.append(_text(_MARGIN, y, line, theme.quiet, 10))
     return _document(parts, y + _MARGIN, theme, heading)

@@ -50,13 +50,13 @@ def read_metadata(read: Read, size: int, name: str, max_mb: int | None) -> Metad
     for _ in range(count):
         key = cursor.value(_STRING).decode(errors="replace")
         values[key] = cursor.value(cursor.value(_UINT32))
-    return Metadata(values, bytes(cursor.buffer[: cursor.at]))
+    return Metadata(values, cursor.buffer[: cursor.at])
 
 
 class _Cursor:
     def __init__(self, read: Read, size: int, name: str, max_mb: int) -> None:
         self._read, self._size, self._name, self._max_mb = read, size, name, max_mb
-        self.buffer, self.at = bytearray(), 0
+        self.buffer, self.at = b"", 0
 
     def check(self, count: int) -> None:
         if self.at + count > self._size:
@@ -68,12 +68,12 @@ class _Cursor:
         end = self.at + count
         if end > len(self.buffer):
             self.check(count)
-            wanted = min(end + _BLOCK_BYTES, self._size, self._max_mb * MB)
+            wanted = min(end + max(_BLOCK_BYTES, end // 8), self._size, self._max_mb * MB)
             self.buffer += self._read(len(self.buffer), wanted - len(self.buffer))
             if end > len(self.buffer):
                 raise TokenizerError(f"{self._name} is cut off: it ended while it was being read.")
         start, self.at = self.at, end
-        return bytes(self.buffer[start:end])
+        return self.buffer[start:end]
 
     def value(self, kind: int, depth: int = 0) -> Any:
         if kind == _STRING:
@@ -86,7 +86,21 @@ class _Cursor:
         if inner in _SCALARS:
             return self._scalars(inner, count)
         self.check(count * 8)
+        if inner == _STRING:
+            return self._strings(count)
         return [self.value(inner, depth + 1) for _ in range(count)]
+
+    def _strings(self, count: int) -> list[bytes]:
+        """Most of a file is this loop, so strings that are already in the buffer skip the calls."""
+        strings, unpack = [], _LENGTH.unpack_from
+        for _ in range(count):
+            buffer, start = self.buffer, self.at + 8
+            if start <= len(buffer) and (end := start + unpack(buffer, self.at)[0]) <= len(buffer):
+                strings.append(buffer[start:end])
+                self.at = end
+            else:
+                strings.append(self.value(_STRING))
+        return strings
 
     def _scalars(self, kind: int, count: int) -> list[Any]:
         data = self.take(count * struct.calcsize(f"<{_SCALARS[kind]}"))
