@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import gradio as gr
+from gradio.events import api
 
 from tokenloupe.errors import TokenizerError, TokenloupeError
 from tokenloupe.render.comparison_tables import as_json
@@ -51,5 +52,5 @@ def build(services: Services, counter: Counter) -> None:
             comparison = counter.compare(selection, state, services.visitors.passer_by())
         return as_json(comparison)
 
-    gr.api(split, api_name="split", concurrency_limit=8)
-    gr.api(compare, api_name="compare", concurrency_limit=2)
+    api(split, api_name="split", concurrency_limit=8)
+    api(compare, api_name="compare", concurrency_limit=2)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 import gradio as gr
 
@@ -21,7 +20,7 @@ from tokenloupe.tokenizer.tokenizer import Tokenizer
 from . import morphemes_section
 from .corpus_chooser import language_choices, upload_note
 from .spelling_panel import SpellingPanel
-from .widgets import Page, Updates, listen, output, pick_among_selected, shown
+from .widgets import Page, Updates, listen, output, pick_among_selected, shown, uploaded
 
 TAB = "bench"
 _SECTIONS = [("Morphemes", "morphemes"), ("Alphabet", "alphabet"), ("Spelling", "spelling"), ("Worst words", "words")]
@@ -55,9 +54,7 @@ def build(page: Page) -> None:
 
     def to_inputs(paths: list[str] | None, chosen: str | None) -> Inputs:
         if paths:
-            return Inputs(
-                [Path(path) for path in paths], max_mb=page.services.limits.corpus_mb, fallback_language=chosen
-            )
+            return Inputs(uploaded(paths), max_mb=page.services.limits.corpus_mb, fallback_language=chosen)
         code = require_language(bundled_corpus().languages, chosen or "").code
         return Inputs([bundled_file(code)])
 

@@ -14,7 +14,7 @@ from tokenloupe.corpora.load import corpus_from_files, fetch_dataset_file
 from tokenloupe.corpora.udhr import bundled_corpus
 from tokenloupe.render.markup import notes_html, progress_html
 
-from .widgets import Page, Updates, listen, output
+from .widgets import Page, Updates, listen, output, uploaded
 
 
 def language_choices(corpus: Corpus) -> list[tuple[str, str]]:
@@ -65,7 +65,7 @@ def build(page: Page, updates_for: Callable[[Corpus], Updates], outputs: list[An
 
     def from_upload(paths: list[str] | None, request: gr.Request) -> Iterator[Updates]:
         yield {status: progress_html("Reading", None)}
-        yield read([Path(path) for path in paths], request) if paths else adopt(bundled_corpus(), request)
+        yield read(uploaded(paths), request) if paths else adopt(bundled_corpus(), request)
 
     def from_hub(spec: str, request: gr.Request) -> Iterator[Updates]:
         yield {status: progress_html("Downloading", None)}

@@ -98,7 +98,12 @@ class LanguagesTab:
         linked: dict[str, Any] = {key: getattr(self, key) for key in _SETTINGS}
         page.linked.update(linked)
         settings = list(linked.values())
-        triggers = [each.change for each in (page.active, page.picker, self.corpus_changes, *settings)]
+        triggers = [
+            page.active.change,
+            page.picker.change,
+            self.corpus_changes.change,
+            *(each.change for each in settings),
+        ]
         results = [self.headline, self.chart, self.caveats, self.table]
         blank: Updates = {self.headline: "", self.chart: shown(False), self.caveats: "", self.table: ""}
         listen(

@@ -95,6 +95,7 @@ class RecipeForm:
             info=info,
             elem_id=f"recipe-{key}",
             interactive=True,
+            min_width=220,
             **more,
         )
 

@@ -16,7 +16,7 @@ from tokenloupe.sources.load import from_path
 from tokenloupe.tokenizer.tokenizer import Tokenizer, opened
 
 from .picker import add_own
-from .widgets import Page, Updates, listen, output
+from .widgets import Page, Updates, listen, output, uploaded
 
 
 def build(page: Page, inspected: gr.Dropdown) -> None:
@@ -46,7 +46,7 @@ def build(page: Page, inspected: gr.Dropdown) -> None:
         yield {status: progress_html("Opening", None)}
         visitor = services.visitor(request)
         folder = visitor.new_folder()
-        copies = [Path(shutil.copy(path, folder)) for path in paths]
+        copies = [Path(shutil.copy(path, folder)) for path in uploaded(paths)]
         name = visitor.free_name(re.sub(r"[^\w.]+", "_", copies[0].stem)[:40] if len(copies) == 1 else "upload")
         work = partial(
             _open, copies[0] if len(copies) == 1 else folder, name, chosen or None, services.limits.tokenizer_mb

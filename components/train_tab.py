@@ -29,7 +29,7 @@ from .picker import add_own, choices
 from .recipe_form import RecipeForm
 from .spelling_panel import SpellingPanel
 from .visitors import Visitor
-from .widgets import Page, Updates, listen, output, shown
+from .widgets import Page, Updates, listen, output, shown, uploaded
 
 T = TypeVar("T")
 JOB = "train"
@@ -188,8 +188,9 @@ class TrainTab:
         if not files:
             raise CorpusError("Upload a corpus first, or choose an example.")
         names = [name.strip() for name in (languages or "").split(",") if name.strip()]
-        paths, test_paths = ([Path(path) for path in each or []] for each in (files, tests))
-        return Inputs(paths, test_paths, names, (column or "").strip() or None, self.services.limits.corpus_mb)
+        return Inputs(
+            uploaded(files), uploaded(tests), names, (column or "").strip() or None, self.services.limits.corpus_mb
+        )
 
     def _read(self, mode: str, values: tuple[Any, ...]) -> tuple[Inputs, Recipe]:
         return self._inputs(*values[:4]), self.form.read(values[4:]) if mode == "new" else Recipe()

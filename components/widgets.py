@@ -10,7 +10,7 @@ from typing import Any
 import gradio as gr
 from gradio.events import Dependency
 
-from tokenloupe.errors import TokenloupeError
+from tokenloupe.errors import CorpusError, TokenloupeError
 from tokenloupe.render.markup import problem_html
 
 from .counting import Counter
@@ -151,6 +151,14 @@ def pick_among_selected(page: Page, tab: str, dropdown: gr.Dropdown, default: in
         return gr.update(choices=[(each.label, each.name) for each in ready], value=chosen)
 
     listen([page.picker.change, page.active.change], refresh, [page.active, page.picker, dropdown], [dropdown])
+
+
+def uploaded(paths: Sequence[str] | None) -> list[Path]:
+    """The files of an upload widget, which goes on listing them after they have expired."""
+    files = [Path(path) for path in paths or []]
+    if gone := [file.name for file in files if not file.exists()]:
+        raise CorpusError(f"{gone[0]} has been deleted, as all uploads are after a while. Upload it again.")
+    return files
 
 
 def shown(visible: bool) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def spelling_hint(inputs: Inputs) -> str | None:
     """A quick look at the start of each text, before training learns its slips."""
     reports = [check_spelling(text, [], most_characters=_HINT_CHARACTERS) for text in inputs.read()[0][:_HINT_TEXTS]]
     slips = [each.slip for report in reports for each in report.findings if each.slip.replacement is not None]
-    kinds = ", ".join(dict.fromkeys(KINDS[slip.kind].lower().replace("nfc", "NFC") for slip in slips))
+    kinds = ", ".join(dict.fromkeys(KINDS[slip.kind] for slip in slips))
     return f"The corpus has spelling slips that a tokenizer would learn: {kinds}." if slips else None
 
 

@@ -63,7 +63,7 @@ def bar_chart(comparison: Comparison, measure: Measure, colours: Mapping[str, st
             customdata=[row.language for row in rows],
             marker={
                 "color": colours[name],
-                "opacity": [1 if each else 0.45 for each in sound],
+                "line": {"color": colours[name], "width": [0 if each else 1 for each in sound]},
                 "pattern": {"shape": ["" if each else "x" for each in sound], "fgcolor": colours[name]},
             },
             error_y={

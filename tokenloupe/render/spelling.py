@@ -10,11 +10,11 @@ from .table import Cell, Table
 from .tokens import printable
 
 KINDS = {
-    "lookalike": "Look-alike from another script",
-    "apostrophe": "Mixed apostrophes",
-    "normal-form": "Words not in composed form (NFC)",
-    "invisible": "Invisible character",
-    "outside": "Outside the alphabet",
+    "lookalike": "look-alike from another script",
+    "apostrophe": "mixed apostrophes",
+    "normal-form": "words not in composed form (NFC)",
+    "invisible": "invisible character",
+    "outside": "outside the alphabet",
 }
 
 
@@ -36,7 +36,7 @@ def spelling_finding(reports: Sequence[SpellingReport]) -> str:
     if not mendable:
         return "No look-alike letters, mixed apostrophes, separate accents or stray invisible characters were found."
     top = max(mendable, key=lambda each: each.count)
-    what = f"{KINDS[top.slip.kind].lower()}{': ' + _character(top.slip.found) if top.slip.found else ''}"
+    what = f"{KINDS[top.slip.kind]}{': ' + _character(top.slip.found) if top.slip.found else ''}"
     total = sum(each.count for each in mendable)
     return f"Places that could be mended: {total:,}. The commonest, {top.count:,} times: {what}."
 
@@ -76,11 +76,8 @@ def _suggestion(finding: Finding) -> str | None:
 
 def _cost(cost: Cost) -> str:
     amounts = {"tokens": cost.tokens, "lost characters": cost.lost_characters}
-    parts = [
-        f"{count:,} {unit}" if count > 0 else f"mending adds {-count:,} {unit}"
-        for unit, count in amounts.items()
-        if count
-    ]
+    parts = [f"{count:,} {unit}" for unit, count in amounts.items() if count > 0]
+    parts += [f"mending adds {-count:,} {unit}" for unit, count in amounts.items() if count < 0]
     return "; ".join(parts) or "none"
 
 

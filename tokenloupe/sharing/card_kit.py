@@ -48,7 +48,9 @@ def card_kit(
 
 
 def live_link(base: str, specs: Sequence[str], languages: Sequence[str] | None, text: str) -> str:
-    state = LinkState(tab="languages", tokenizers=list(specs), languages=languages and list(languages), text=text)
+    state = LinkState(
+        tab="languages", tokenizers=list(specs), languages=list(languages) if languages else None, text=text
+    )
     return make_link(base, state)
 
 
