@@ -83,6 +83,7 @@ class InspectTab:
         self.zip = gr.File(label="Download", visible=False, interactive=False, elem_id="exported")
         self.result = output("inspection", "split.js")
         page.linked.update(inspected=self.chosen, inspect_section=self.section, word=word)
+        page.linked.update(query=query, other=other, ids=ids, conversation=chat)
 
         controls: dict[Any, str] = {
             word: "word",

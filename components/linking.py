@@ -14,7 +14,7 @@ from tokenloupe.sharing.links import LinkState, make_link, read_link
 from .visitors import Visitor
 from .widgets import Page, Updates, hand_over, in_browser, listen
 
-_NAMING_TOKENIZERS = ("mapped", "baseline", "inspected")
+_NAMING_TOKENIZERS = ("mapped", "baseline", "inspected", "other")
 _NAMING_LANGUAGES = ("languages", "mine", "reference")
 
 
@@ -66,7 +66,13 @@ def restore(page: Page, url: str, tabs: Sequence[str]) -> Updates:
 def wire_copying(page: Page, button: gr.Button, notice: gr.HTML) -> None:
     def link(request: gr.Request, url: str, values: Sequence[Any]) -> dict[str, str]:
         state = without_private(state_from(page, values), page.services.visitor(request))
-        return {"text": make_link(url, state), "what": "The link"}
+        try:
+            return {"text": make_link(url, state), "what": "The link"}
+        except LinkError:
+            if state.tab == "bench":
+                raise
+            shorter = make_link(url, state.model_copy(update={"gold": None}))
+            return {"text": shorter, "what": "The link, without the bench's long list of segmentations"}
 
     def copy_or_warn(request: gr.Request, url: str, *values: Any) -> tuple[str, dict[str, str]]:
         try:
@@ -82,6 +88,7 @@ def wire_copying(page: Page, button: gr.Button, notice: gr.HTML) -> None:
     parcel, inputs = gr.JSON(visible=False), [page.url, *state_inputs(page)]
     made = listen([button.click], copy_or_warn, inputs, [notice, parcel])
     in_browser(made.success, "parcel => { if (parcel?.text) tokenloupe.copy(parcel); }", [parcel])
+    in_browser(page.tabs.select, "() => ''", outputs=[notice])
     hand_over(notice.submit, copy_the_rest, inputs, "copy")
     listen([notice.select], lambda: page.go_to("share") | {notice: ""}, [], [page.tabs, page.active, notice])
 

@@ -15,7 +15,7 @@ from tokenloupe.render.table import to_csv
 
 from .examples import GOLD_EXAMPLES
 from .services import Selection
-from .widgets import Page, Updates, hand_over, listen, output
+from .widgets import Page, Updates, hand_over, in_browser, listen, output
 
 
 def build(page: Page, section: gr.Radio, is_open: Callable[[str, str], bool]) -> None:
@@ -78,4 +78,5 @@ def build(page: Page, section: gr.Radio, is_open: Callable[[str, str], bool]) ->
         problems=results,
     )
     listen([upload.upload], from_file, [upload], [gold], problems=status)
+    in_browser(gold.input, "() => ''", outputs=[status])
     hand_over(download.click, as_csv, inputs, "save")

@@ -19,7 +19,7 @@ from . import publishing
 from .linking import private_parts, state_from, state_inputs, without_private
 from .results import cut_each, measure_of
 from .standalone import comparison_html, cuts_html, document
-from .widgets import Page, Updates, hand_over, listen, output, pick_among_selected
+from .widgets import Page, Updates, hand_over, listen, output, pick_among_selected, shown
 
 TAB = "share"
 _REPORT_CHARACTERS, _KIT_CHARACTERS = 10_000, 500
@@ -93,6 +93,8 @@ class ShareTab:
         self.kit_file = gr.File(label="Download", visible=False, interactive=False, elem_id="kit-file")
         self.kit_text = output("kit-text")
         listen([make.click], self._kit, [chosen, hub_id, page.url, *state], [self.kit_file], problems=self.kit_text)
+
+        listen([chosen.input], lambda: ("", shown(False)), [], [self.kit_text, self.kit_file], queue=False)
 
         output("publish-heading", value='<h2 class="tl-section">Publish to the Hub</h2>')
         publishing.build(page, chosen)

@@ -40,14 +40,19 @@ class SpellingPanel:
         listen(
             [check.click], self._check, [page.picker, letters, *sources], [self.checked, *later], problems=self.report
         )
+        # A report on files that have since been replaced would mend the wrong ones.
+        changes = [each.change for each in (letters, *sources)]
+        listen(changes, self._reset, [], [self.report, self.checked, *later], queue=False)
         listen([self.mend.click], self._mend, [self.checked, self.fixes], [self.copies, self.use], problems=self.status)
         listen([self.use.click], self._use, [self.copies], [page.training_files, page.tabs, page.active])
 
+    def _reset(self) -> Updates:
+        hidden = {each: shown(False) for each in (self.fixes, self.mend, self.copies, self.use)}
+        return {self.report: "", self.checked: None, **hidden}
+
     def _check(self, request: gr.Request, specs: list[str], letters: str, *values: Any) -> Iterator[Updates]:
         inputs = self._to_inputs(*values)
-        yield {self.report: progress_html("Checking", None)} | {
-            each: shown(False) for each in (self.fixes, self.mend, self.copies, self.use)
-        }
+        yield self._reset() | {self.report: progress_html("Checking", None)}
         selection = self.services.select(specs, self.services.visitor(request), wait=True)
         alphabet = typed_letters(letters[:5000]) if letters and letters.strip() else ()
         reports = self.services.apart(partial(_check_all, inputs, selection.ready, alphabet), "The spelling check")

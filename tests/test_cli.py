@@ -54,6 +54,7 @@ def test_the_readable_split_shows_no_raw_tokens_and_no_escape_codes(cli):
         ("compare -t bytes --corpus absent", "no file or folder"),
         ("compare -t bytes --measures speed", "no measure speed"),
         ("compare -t bytes --context 0", "at least 1"),
+        ("split -t gpt2,mbert x", "-t gpt2 -t mbert"),
         ("claims gpt2", "No card"),
         ("train README.md --out x --recipe best", "no recipe"),
         ("train README.md --out x --vocab-size many", "not a vocabulary size"),

@@ -213,3 +213,9 @@ def test_the_switches_of_a_tokenizer_given_in_code(switch, space, expected):
 def test_a_merge_of_absent_tokens_is_refused_by_name():
     with pytest.raises(TokenloupeError, match="needs the token “hel”"):
         build_tokenizer({"hello": 0}, [("hel", "lo")])
+
+
+def test_convert_replaces_a_tokenizer_only_when_asked(cli, tmp_path):
+    cli("convert", "bytes", "--out", tmp_path)
+    assert "already holds" in cli.error("convert", "gpt2", "--out", tmp_path)
+    assert load_tokenizer(tmp_path).vocab_size == 256

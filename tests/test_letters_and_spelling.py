@@ -108,4 +108,5 @@ def test_the_costliest_words(cli, write):
     assert output["most_different"][0]["tokens"] == [4, 1]
     assert [each["word"] for each in output["lost"]] == ["iẓri"]
     assert "iẓri" not in [each["word"] for each in output["most_different"]]
+    assert "loses characters in “እና”" in cli("words", flores("amh_Ethi"), "-t", "mbert").splitlines()[0]
     assert "without spaces" in cli.error("words", flores("tha_Thai"), "-t", "bytes")

@@ -25,6 +25,10 @@ def test_silbe_on_the_long_compound():
         "# From my notes\n\n yewwi + -t + -id \r\ngma·-s\n",
         "word\tsegmentation\nyewwi-t-id\tyewwi|-t|-id\ngma-s\tgma|-s",
         "Word;Morphemes\nyewwi-t-id;YEWWI|-t|-id\ngma-s;gma -s",
+        "1. yewwi•-t•-id ‘he brought it’\n2) gma‧-s|Ø 'his brother'",
+        "yewwi|-t|-id\the brought it\ngma|-s\this brother",
+        "yewwi|-t|-id, gma|-s",
+        "id,segmentation,word\n1,yewwi|-t|-id,yewwi-t-id\n2,gma|-s,gma-s",
         "yewwi-t-id yewwi|-t|-id\ngma-s  gma|-s",
         "yewwi-t-id\tyewwi @@-t @@-id\t100\ngma-s\tgma @@-s\t100",
     ],
@@ -94,3 +98,11 @@ def test_sigmorphon_against_a_plain_count_in_bytes(cli, name):
     assert (row["precision"], row["recall"]) == pytest.approx((hits / made, hits / needed))
     assert row["f1_interval"][0] < row["f1"] < row["f1_interval"][1]
     assert (len(output["unusable"]), row["words_scored"] + misspelt) == (misspelt, len(lines(path)))
+
+
+def test_leipzig_data_in_two_columns_and_with_its_gloss_lines():
+    assert parse_gold("ev-ler\tev-ler", hyphen=True).words == (GoldWord("evler", frozenset({2})),)
+    gold = parse_gold("s<um>ulat\nhouse-PL-LOC\ntwo words-here", hyphen=True)
+    assert (gold.words, [each.line for each in gold.unusable]) == ((GoldWord("sumulat", frozenset({1, 3})),), [2, 3])
+    with pytest.raises(TokenloupeError, match="leave out the word's hyphens"):
+        parse_gold("yewwi-t-id\tyewwi|t|id")

@@ -132,6 +132,9 @@ def test_a_mended_copy_is_downloaded_and_trained_on(bench):
     bench.click("#bench-use")
     expect(bench.locator("#train-summary")).to_contain_text("kab_Latn.mended.txt")
     expect(bench.locator("#train-summary")).to_contain_text("spelling slips")  # Greek Γ was left as it is.
+    open_tab(bench, "Linguist's bench")
+    bench.locator("#bench-files").get_by_label("Clear").click()
+    expect(bench.locator("#bench-mend")).to_be_hidden()
 
 
 def test_both_tabs_fit_a_phone(visit, site):

@@ -15,6 +15,8 @@ from gradio_client import Client
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
+from tokenloupe.sharing.links import read_link
+
 from ..standin_hub import HOST_TOKEN, USER_TOKEN
 from ..support import HOSTILE, SPACE_VARIABLES, VERSION_1_LINKS, serving
 from .actions import assert_fits, assert_harmless, card, download, open_tab, pieces, type_text, upload
@@ -63,7 +65,11 @@ def test_a_version_1_link_restores_every_setting(visit, site):
     expect(page.locator("#comparison code")).to_contain_text("baseline:bytes | context:256")
     expect(page.locator("#chart")).to_be_hidden()
     page.click("#copy-link")
-    assert copied(page) == f"{site}/{VERSION_1_LINKS[1]}"
+    stored, again = (
+        read_link("", link.partition("#")[2]).model_dump(exclude_none=True)
+        for link in (VERSION_1_LINKS[1], copied(page))
+    )
+    assert {key: again[key] for key in stored} == stored
     open_tab(page, "Inspect")
     expect(page.locator("#ids")).to_be_visible()
 

@@ -1,6 +1,7 @@
 import argparse
 from pathlib import Path
 
+from ..errors import OptionError
 from .options import SPEC_HELP, add_json, load
 from .output import print_json
 
@@ -8,10 +9,13 @@ from .output import print_json
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--overwrite", action="store_true", help="replace a tokenizer that DIR already holds")
     add_json(parser)
 
 
 def run(options: argparse.Namespace) -> None:
+    if (options.out / "tokenizer.json").exists() and not options.overwrite:
+        raise OptionError(f"{options.out} already holds a tokenizer. Choose another folder, or give --overwrite.")
     tokenizer = load(options.spec)
     tokenizer.save(options.out)
     if options.json:

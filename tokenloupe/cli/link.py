@@ -1,10 +1,13 @@
 import argparse
 
+from ..corpora.languages import require_language
+from ..corpora.udhr import bundled_corpus
 from ..errors import LinkError
 from ..sharing.links import LinkState, make_link
+from ..sources.catalog import Catalog
 from ..sources.load import is_local
 from .options import add_json, add_tokenizers, comma_list
-from .output import print_json
+from .output import notice, print_json
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +21,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if local := [spec for spec in options.tokenizer if is_local(spec)]:
         raise LinkError(f"{local[0]} is on this machine only, so a link cannot open it. Publish it first.")
+    catalog = Catalog.from_environment()
+    if unknown := [spec for spec in options.tokenizer if "/" not in spec and not catalog.find(spec)]:
+        notice(f"{unknown[0]} is not in the catalog here, so the link may not find it.")
+    for language in options.languages or []:
+        require_language(bundled_corpus().languages, language)
     tab = "languages" if options.languages else "split"
     state = LinkState(tab=tab, tokenizers=options.tokenizer, text=options.text, languages=options.languages)
     link = make_link(options.base, state)

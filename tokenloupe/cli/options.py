@@ -3,8 +3,8 @@
 import argparse
 from collections.abc import Sequence
 
-from ..errors import TokenloupeError
-from ..sources.load import load_tokenizer
+from ..errors import OptionError, TokenloupeError
+from ..sources.load import is_local, load_tokenizer
 from ..tokenizer.tokenizer import Tokenizer
 from .output import notice
 
@@ -71,6 +71,8 @@ def load(spec: str) -> Tokenizer:
 
 
 def load_all(specs: Sequence[str]) -> list[Tokenizer]:
+    if joined := [spec for spec in specs if "," in spec and not is_local(spec)]:
+        raise OptionError(f"Give each tokenizer its own option, as in -t {' -t '.join(comma_list(joined[0]))}.")
     return [load(spec) for spec in dict.fromkeys(specs)]
 
 

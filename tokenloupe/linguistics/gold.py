@@ -3,7 +3,6 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -13,8 +12,11 @@ from ..corpora.reader import plain_units
 from ..corpora.rows import JSON_SUFFIXES, TABLE_SUFFIXES, read_rows
 from ..errors import CorpusError
 
-_SEPARATORS = r"\s*(?:@@|[|+·])\s*"
-_LEIPZIG = r"\s*(?:@@|[|+·=‐-])\s*"
+_MARKS = "|+·•‧∙⋅"
+_LEIPZIG_MARKS = "-‐=~<>"
+_ZERO_MORPHEMES = ("Ø", "∅")
+_NUMBERING_OR_GLOSS = re.compile(r"^\(?\d+[.)]\s+|\s+['‘\"“«(].*$")
+_GLOSS_LABEL = re.compile(r"\d?[A-Z]{2,}(\.[A-Z0-9]+)*")
 _HEADINGS = re.compile(r"(?i)(word|form|token|segment|morph|gold|analys|pars)\w*([ _]\w+)?")
 
 
@@ -40,7 +42,35 @@ class Gold:
 
 def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
     """With `hyphen`, `-` and `=` mark boundaries, as in Leipzig glosses. Otherwise they are spelling."""
-    return _from_rows(map(_cells, text.splitlines()), hyphen, "model-labelled" in text.partition("\n")[0])
+    marks = _MARKS + (_LEIPZIG_MARKS if hyphen else "")
+    separator = re.compile(rf"\s*(?:@@|[{re.escape(marks)}])\s*")
+    rows = [(number, row) for number, line in enumerate(text.splitlines(), 1) if (row := _cells(line, separator))]
+    word_at, parts_at = _columns([row for _, row in rows[:500]], separator)
+    words: list[GoldWord] = []
+    unusable = []
+    for number, row in rows:
+        if not words and len(row) > 1 and sum(bool(_HEADINGS.fullmatch(cell)) for cell in set(row)) > 1:
+            continue
+        if word_at is not None:
+            pairs = [(row[word_at], row[parts_at])] if max(word_at, parts_at) < len(row) else []
+        else:  # A line may list several words.
+            listed = row if all(map(separator.search, row)) else row[parts_at : parts_at + 1]
+            pairs = [(separator.sub("", cell), cell) for cell in listed]
+        for word, analysis in pairs:
+            entry = _entry(word, analysis, separator, hyphen, is_alone=word_at is None)
+            if isinstance(entry, GoldWord):
+                words.append(entry)
+            else:
+                unusable.append(Unusable(number, analysis if word_at is None else f"{word} → {analysis}", entry))
+        if not pairs:
+            unusable.append(Unusable(number, " ".join(row), "it has no segmentation"))
+    if not any(word.cuts for word in words):
+        why = f" In line {unusable[0].line}, {unusable[0].reason}." if unusable else ""
+        raise CorpusError(
+            f"No entry has a boundary that can be scored.{why} Write one word a line, as in yewwi|-t|-id, or a word "
+            "and its parts in two columns. If hyphens mark your boundaries, choose that option."
+        )
+    return Gold(tuple(words), tuple(unusable), "model-labelled" in text.partition("\n")[0])
 
 
 def gold_text(path: Path, max_mb: int | None = None) -> str:
@@ -55,50 +85,54 @@ def gold_text(path: Path, max_mb: int | None = None) -> str:
     return "\n".join(lines)
 
 
-def _cells(line: str) -> list[str]:
+def _cells(line: str, separator: re.Pattern[str]) -> list[str]:
     if line.lstrip().startswith("#"):
         return []
-    cells = line.split("\t") if "\t" in line else next(csv.reader([line], delimiter=";" if ";" in line else ","), [])
+    if "\t" in line:
+        return [cell.strip() for cell in line.split("\t") if cell.strip()]
+    line = _NUMBERING_OR_GLOSS.sub("", line.strip())
+    cells = next(csv.reader([line], delimiter=";" if ";" in line else ","), [])
     # `Hunde Hund|e`: the word, then its parts.
-    if (
-        len(cells) == 1
-        and len(pair := line.split(maxsplit=1)) == 2
-        and _fold(pair[0]) == _fold(re.sub(_SEPARATORS, "", pair[1]))
-    ):
+    pair = line.split(maxsplit=1)
+    if len(cells) == 1 and len(pair) == 2 and _fold(pair[0]) == _fold(separator.sub("", pair[1])):
         cells = pair
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def _from_rows(all_rows: Iterable[list[str]], hyphen: bool, model_labelled: bool) -> Gold:
-    rows = [(number, row) for number, row in enumerate(all_rows, 1) if row]
-    separators = _LEIPZIG if hyphen else _SEPARATORS
-    two_columns = sum(len(row) > 1 for _, row in rows) > len(rows) / 2
-    words: list[GoldWord] = []
-    unusable = []
-    for number, row in rows:
-        if (
-            not words
-            and len(row) > two_columns
-            and all(map(_HEADINGS.fullmatch, row[:2]))
-            and len(set(row)) == len(row)
-        ):
-            continue
-        word = row[0] if len(row) > 1 else re.sub(separators, "", row[0])
-        analysis = row[1] if len(row) > 1 else row[0]
-        parts = re.split(separators if " " in word else rf"{separators}|\s+", analysis)
-        cuts = _cuts(word, parts)
-        if len(row) == len(parts) == 1 and (two_columns or " " in word):
-            unusable.append(Unusable(number, row[0], "it has no segmentation"))
-        elif cuts is None:
-            unusable.append(Unusable(number, f"{word} → {analysis}", "the parts do not spell the word"))
-        else:
-            words.append(GoldWord(word, cuts))
-    if not any(word.cuts for word in words):
-        raise CorpusError(
-            "No entry has a boundary that can be scored. Write one word a line, as in yewwi|-t|-id, or a word and "
-            "its parts in two columns. If hyphens mark your boundaries, choose that option."
-        )
-    return Gold(tuple(words), tuple(unusable), model_labelled)
+def _columns(rows: list[list[str]], separator: re.Pattern[str]) -> tuple[int | None, int]:
+    """The column of words, if there is one, and the column of their parts."""
+    places = range(min(max(map(len, rows), default=1), 12))
+    parts_at = max(places, key=lambda at: (sum(bool(separator.search("".join(row[at : at + 1]))) for row in rows), at))
+
+    def letters(cell: str) -> str:
+        return re.sub(r"[\W_]", "", _fold(cell))
+
+    spelling = {
+        at: sum(letters(row[at]) == letters(row[parts_at]) for row in rows if max(at, parts_at) < len(row))
+        for at in places
+        if at != parts_at
+    }
+    word_at = max(spelling, key=spelling.__getitem__, default=None)
+    return (word_at if word_at is not None and spelling[word_at] else None), parts_at
+
+
+def _entry(word: str, analysis: str, separator: re.Pattern[str], hyphen: bool, *, is_alone: bool) -> GoldWord | str:
+    """The entry, or why it cannot be scored. `is_alone` says that the word was made by joining the parts."""
+    parts = [part for part in separator.split(analysis) if part not in _ZERO_MORPHEMES]
+    if is_alone:
+        word = "".join(parts)
+        if " " in word:
+            return "it has spaces: give a phrase and its parts in two columns"
+    elif " " not in word:
+        parts = [each for part in parts for each in part.split()]
+    if hyphen and not analysis.isupper() and any(map(_GLOSS_LABEL.fullmatch, parts)):
+        return "it looks like a line of glosses"
+    word = re.sub(f"[{re.escape(_LEIPZIG_MARKS)}]", "", word) if hyphen else word
+    if (cuts := _cuts(word, parts)) is not None:
+        return GoldWord(word, cuts)
+    if _cuts(word.replace("-", ""), parts) is not None:
+        return "the parts leave out the word's hyphens: keep them, as in yewwi|-t|-id"
+    return "the parts do not spell the word"
 
 
 def _cuts(word: str, parts: list[str]) -> frozenset[int] | None:

@@ -96,7 +96,7 @@ def _letter_slips(
         twin = _twin(letter, native, words, with_character[letter]) if foreign or not letter.isascii() else None
         if foreign and twin:
             yield Slip("lookalike", letter, twin, main_script)
-        elif alphabet and not _INVISIBLE.match(letter):
+        elif alphabet and (foreign or script(letter) == main_script) and not _INVISIBLE.match(letter):
             yield Slip("outside", letter, twin if script(letter) == main_script else None)
 
 

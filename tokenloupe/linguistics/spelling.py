@@ -41,6 +41,7 @@ class SpellingReport:
     file: str
     language: str
     alphabet: str | None
+    words: int
     findings: tuple[Finding, ...]
     more_outside: int
     """Rarer letters outside the alphabet, which are not listed."""
@@ -82,7 +83,7 @@ def check_spelling(
         for slip in listed
     )
     name = known.language.code if known else "the letters given" if letters else None
-    return SpellingReport(text.file, text.language.code, name, findings, len(ordered) - len(listed))
+    return SpellingReport(text.file, text.language.code, name, words.total(), findings, len(ordered) - len(listed))
 
 
 def _cost(tokenizer: Tokenizer, slip: Slip, words: Counter[str]) -> Cost:

@@ -35,7 +35,8 @@ def morphemes_finding(scores: Sequence[MorphemeScore], labels: Mapping[str, str]
         return f"{labels[best.tokenizer]} matches the gold boundaries with an F1 of {best.f1:.2f}."
     low, high = best.f1_interval or (0, 1), ranked[1].f1_interval or (0, 1)
     close = f", though its interval overlaps that of {labels[ranked[1].tokenizer]}" if low[0] <= high[1] else ""
-    return f"{labels[best.tokenizer]} has the highest F1, {best.f1:.2f}{close}."
+    cost = f"at {best.tokens_per_word:.1f} tokens a word"
+    return f"{labels[best.tokenizer]} has the highest F1, {best.f1:.2f}, {cost}{close}."
 
 
 def scores_table(gold: Gold, scores: Sequence[MorphemeScore], labels: Mapping[str, str], signature: str) -> Table:

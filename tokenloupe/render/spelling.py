@@ -38,7 +38,7 @@ def spelling_finding(reports: Sequence[SpellingReport]) -> str:
     top = max(mendable, key=lambda each: each.count)
     what = f"{KINDS[top.slip.kind]}{': ' + _character(top.slip.found) if top.slip.found else ''}"
     total = sum(each.count for each in mendable)
-    return f"Places that could be mended: {total:,}. The commonest, {top.count:,} times: {what}."
+    return f"Places that could be mended: {total:,}. The commonest ({top.count:,}) is {what}."
 
 
 def spelling_table(report: SpellingReport, labels: Mapping[str, str]) -> Table:
@@ -49,12 +49,17 @@ def spelling_table(report: SpellingReport, labels: Mapping[str, str]) -> Table:
             each.count,
             _suggestion(each),
             printable(", ".join(each.examples)),
-            *(_cost(each.costs[name]) for name in labels),
+            *(_cost(each.costs[name], each.slip.replacement is not None) for name in labels),
         ]
         for each in report.findings
     ]
     checked = f"the alphabet of {report.alphabet}" if report.alphabet else "no alphabet, since none is known for it"
     notes = [f"{report.file} ({report.language}), checked against {checked}."]
+    if (
+        report.alphabet
+        and sum(each.count for each in report.findings if each.slip.kind == "outside") > report.words / 10
+    ):
+        notes.append("Many words have letters outside that alphabet. Is the language right?")
     if labels:
         notes.append(
             "A cost is what mending would save. Where nothing is suggested, it is what the letter itself costs."
@@ -70,22 +75,31 @@ def _suggestion(finding: Finding) -> str | None:
     if slip.replacement is None:
         return None
     if slip.replacement:
-        return f"{_character(slip.replacement)}, which the text has {finding.replacement_count:,} times"
+        return f"{_character(slip.replacement)}, which the text has {_counted(finding.replacement_count, 'time')}"
     return "compose" if slip.kind == "normal-form" else "remove"
 
 
-def _cost(cost: Cost) -> str:
-    amounts = {"tokens": cost.tokens, "lost characters": cost.lost_characters}
-    parts = [f"{count:,} {unit}" for unit, count in amounts.items() if count > 0]
-    parts += [f"mending adds {-count:,} {unit}" for unit, count in amounts.items() if count < 0]
+def _counted(count: int, unit: str) -> str:
+    return f"{count:,} {unit}{'s' * (count != 1)}"
+
+
+def _cost(cost: Cost, is_mendable: bool) -> str:
+    amounts = {"extra token": cost.tokens, "lost character": cost.lost_characters}
+    parts = [_counted(count, unit) for unit, count in amounts.items() if count > 0]
+    parts += [
+        f"mending brings {_counted(-count, unit)}" for unit, count in amounts.items() if count < 0 and is_mendable
+    ]
     return "; ".join(parts) or "none"
 
 
 def costly_finding(words: CostlyWords, label: str) -> str:
-    if not words.costliest:
-        return f"No word that {label} keeps needs more than one token."
-    top = words.costliest[0]
-    return f"“{printable(top.word)}” costs {label} most: {top.tokens[0]} tokens, {top.count:,} times."
+    top = next(iter(words.costliest), None)
+    lost = next((each for each in words.lost if each.lost_characters[0]), None)
+    if lost and (top is None or lost.count > top.count):
+        return f"{label} loses characters in “{printable(lost.word)}”, which occurs {_counted(lost.count, 'time')}."
+    if top is None:
+        return f"No word needs more than one token in {label}."
+    return f"“{printable(top.word)}” costs {label} most: {top.tokens[0]} tokens, {_counted(top.count, 'time')}."
 
 
 def costly_tables(words: CostlyWords, labels: Sequence[str]) -> dict[str, Table]:

@@ -41,6 +41,10 @@ class LinkState(BaseModel):
     inspected: str | None = None
     inspect_section: str | None = None
     word: str | None = None
+    query: str | None = None
+    other: str | None = None
+    ids: str | None = None
+    conversation: str | None = None
     bench_section: str | None = None
     bench_language: str | None = None
     gold: str | None = None
@@ -54,7 +58,7 @@ def make_link(base: str, state: LinkState) -> str:
     if len(packed) > MOST_CHARACTERS or len(data.encode()) > _MOST_UNPACKED_BYTES:
         raise LinkError(
             f"This is too much for a link, which holds {MOST_CHARACTERS:,} characters after compression. "
-            "Shorten the text, or download a report."
+            "Shorten the text or the segmentations, or download a report."
         )
     return f"{base_of(base)}#v1.{packed}"
 
