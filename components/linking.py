@@ -60,7 +60,7 @@ def restore(page: Page, url: str, tabs: Sequence[str]) -> Updates:
         wanted = value if isinstance(value, list) else [value]
         if fixed and not getattr(component, "allow_custom_value", False) and not set(wanted) <= set(fixed):
             raise LinkError(f"This link asks for a {key} that does not exist here: {str(value)[:60]}.")
-    return {page.linked[key]: value for key, value in values.items()} | page.go_to(state.tab or "split")
+    return {page.linked[key]: value for key, value in values.items()} | (page.go_to(state.tab) if state.tab else {})
 
 
 def wire_copying(page: Page, button: gr.Button, notice: gr.HTML) -> None:

@@ -12,6 +12,11 @@ def test_the_json_of_split(cli, write):
     assert [(each["text"], each["ids"]) for each in result["segments"]] == [("a", [97]), ("é", [195, 169])]
 
 
+def test_empty_text_is_no_mistake(cli, write):
+    for source in ([""], ["--file", write("empty.txt", "")]):
+        assert cli.json("split", "-t", "bytes", *source)["results"][0]["segments"] == []
+
+
 def test_the_json_of_compare(cli, write):
     folder = write("c/eng.txt", "ab\ncd\n").parent
     write("c/kab_Latn.txt", "aɣ b\nẓẓ\n")

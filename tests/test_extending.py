@@ -6,7 +6,7 @@ import tokenizers
 from tokenloupe import extend, load_tokenizer, split, train
 from tokenloupe.tokenizer.tokenizer import engine_of
 
-from .support import data, flores, large_baseline, lines, real
+from .support import data, flores, lines, real
 
 
 def tokens(extension):
@@ -72,8 +72,10 @@ def test_a_sentencepiece_style_base_learns_a_new_script(write, tmp_path):
     assert all(split(extension.tokenizer, line).round_trip for line in lines(flores("amh_Ethi"))[:50])
 
 
-def test_gemma_which_has_no_word_splitter_grows_only_within_words(tmp_path):
-    extension = extend(load_tokenizer(large_baseline("gemma3")), flores("kab_Latn", "dev"), tmp_path, add=300)
+def test_llama_2_which_has_no_word_splitter_grows_only_within_words(tmp_path):
+    extension = extend(
+        load_tokenizer(data("gguf/ggml-vocab-llama-spm.gguf")), flores("kab_Latn", "dev"), tmp_path, add=300
+    )
     engine = engine_of(extension.tokenizer)
     assert all(engine.raw(token.id).removeprefix("▁").isalpha() for token in extension.new_tokens)
     assert (len(extension.new_tokens), failed(extension)) == (300, [])

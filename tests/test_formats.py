@@ -219,3 +219,8 @@ def test_convert_replaces_a_tokenizer_only_when_asked(cli, tmp_path):
     cli("convert", "bytes", "--out", tmp_path)
     assert "already holds" in cli.error("convert", "gpt2", "--out", tmp_path)
     assert load_tokenizer(tmp_path).vocab_size == 256
+
+
+def test_a_choice_that_would_be_ignored_is_refused(cli, write):
+    path = write("t.json", real("bytes").read().json)
+    assert "records how it splits" in cli.error("split", "-t", f"{path}#llama3", "a")

@@ -29,7 +29,8 @@ def choose(page, dropdown, option):
     box = page.locator(f"{dropdown} input")
     box.click()
     if box.is_editable():
-        box.fill(option)
+        box.select_text()
+        page.keyboard.type(option)  # The list is filtered on key presses only.
     page.get_by_role("option", name=option).first.click()
     box.blur()
 

@@ -62,7 +62,7 @@ class TokenizerFiles:
         """Of all that decides the ids. For a tokenizer.json it is that file's SHA-256."""
         data = read_metadata_file(self.main).data if is_gguf(self.main) else self.main.read_bytes()
         digest = hashlib.sha256(data)
-        if self.main.suffix != ".json" or MERGES in self.companions:
+        if self.main.suffix != ".json" or MERGES in self.companions or self.choice:
             digest.update(
                 repr((self.main.name, self.choice, [each.read_bytes() for each in self.companions.values()])).encode()
             )

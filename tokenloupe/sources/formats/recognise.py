@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...errors import TokenizerError
+from ...errors import OptionError, TokenizerError
 from ...tokenizer.definition import Definition
 from .gguf import read_gguf
 from .gguf_metadata import MAGIC
@@ -33,16 +33,23 @@ def read_definition(path: Path, companions: Mapping[str, Path], choice: str | No
     if LINE.fullmatch(first_line):
         return read_ranks(read_text(path), name, config, choice)
     if path.suffix.lower() in (".model", ".spm") or (head.startswith(b"\n") and b"<unk>" in head):
+        _refuse_choice(name, choice)
         return read_sentencepiece(path, config)
     text = read_text(path)
     if path.suffix.lower() != ".json" and not first_line.startswith("{"):
         return read_wordpiece(text, name, config, choice)
     parsed = parse_object(text, name)
     if isinstance(parsed.get("model"), dict):
+        _refuse_choice(name, choice)
         return Definition(text, config)
     if parsed and all(type(id_) is int and id_ >= 0 for id_ in parsed.values()):
         return read_vocab_and_merges(parsed, name, companions.get(MERGES), config, choice)
     raise TokenizerError(f"{name} is JSON, but not a tokenizer: it has no “model”.")
+
+
+def _refuse_choice(name: str, choice: str | None) -> None:
+    if choice:
+        raise OptionError(f"{name} records how it splits text, so leave out the choice “{choice}”.")
 
 
 def _head(path: Path) -> bytes:
