@@ -9,6 +9,13 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 HOW_TO_GET = "No Chromium found: install it (apt-get install chromium), or set TOKENLOUPE_CHROMIUM to its path."
+# Emulating a GPU, and preloading the browser's own interface, cost a third of each page load.
+FLAGS = [
+    "--disable-quic",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
+]
 
 
 def find_chromium(playwright):
@@ -24,7 +31,7 @@ def find_chromium(playwright):
 def launch(playwright):
     path = find_chromium(playwright)
     assert path, HOW_TO_GET
-    return playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+    return playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from ..support import npm_file
@@ -14,18 +13,24 @@ RESULTS = {
 }
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_serious_in_our_own_markup(visit, site, scheme):
-    page = visit(f"{site}/?tokenizers=gpt2,mbert", color_scheme=scheme)
+def test_axe_finds_nothing_serious_in_our_own_markup(visit, site):
+    page = visit(f"{site}/?tokenizers=gpt2,mbert&languages=kab,amh&tab=split")
     page.add_script_tag(path=npm_file("axe-core@4.10.3", "axe.min.js"))
+    page.add_style_tag(content="* { transition: none !important }")
     found = []
     for tab, result in RESULTS.items():
         open_tab(page, tab)
         expect(page.locator(result).first).to_be_visible()
-        violations = page.evaluate("axe.run('.tl').then(report => report.violations)")
-        found += [
-            (tab, each["id"], each["nodes"][0]["html"][:120], each["nodes"][0]["failureSummary"][:250])
-            for each in violations
-            if each["impact"] in ("serious", "critical")
-        ]
+        for dark in (False, True):
+            page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
+            # Only what is showing: the tabs that were opened before stay in the page.
+            violations = page.evaluate("""async () => {
+                const showing = [...document.querySelectorAll(".tl")].filter((each) => each.offsetParent);
+                return (await axe.run(showing, { resultTypes: ["violations"], preload: false })).violations;
+            }""")
+            found += [
+                (tab, dark, each["id"], each["nodes"][0]["failureSummary"][:250])
+                for each in violations
+                if each["impact"] in ("serious", "critical")
+            ]
     assert not found, "\n".join(map(str, found))

@@ -45,6 +45,12 @@ def clone(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def keep_bytecode(monkeypatch):
+    """uv compiles nothing, so without this each process would compile every import again."""
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
 def install(folder, *requirements):
     uv = (sys.executable, "-m", "uv")
     run(*uv, "venv", "--python", sys.executable, folder / "env")
