@@ -1,5 +1,6 @@
 """What a visitor does."""
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 
@@ -27,12 +28,20 @@ def type_text(page, text):
 
 def choose(page, dropdown, option):
     box = page.locator(f"{dropdown} input")
-    box.click()
-    if box.is_editable():
-        box.select_text()
-        page.keyboard.type(option)  # The list is filtered on key presses only.
-    page.get_by_role("option", name=option).first.click()
-    box.blur()
+    # A result that arrives meanwhile can move the open list off the screen, so open it again if need be.
+    for timeout in (4_000, 4_000, 40_000):
+        box.click()
+        if box.is_editable():
+            box.select_text()
+            page.keyboard.type(option)  # The list is filtered on key presses only.
+        try:
+            page.get_by_role("option", name=option).first.click(timeout=timeout)
+            return
+        except PlaywrightTimeoutError:
+            if timeout == 40_000:
+                raise
+        finally:
+            box.blur()
 
 
 def add_tokenizer(page, spec):

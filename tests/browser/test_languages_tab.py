@@ -50,6 +50,7 @@ def test_other_measures(tab):
     choose(tab, "#measure", "Round-trip rate")
     expect(tab.locator(ROWS).first.locator("td").nth(1)).to_have_text("100%")
     choose(tab, "#measure", "Saving")
+    expect(tab.locator("#finding")).to_contain_text("Saving against Silbe-16384")
     tab.get_by_role("button", name="Reference language").click()
     choose(tab, "#baseline", "UTF-8 bytes")
     expect(tab.locator(ROWS).first.locator("td").nth(1)).to_contain_text("× fewer")
