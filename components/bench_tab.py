@@ -6,12 +6,12 @@ from functools import partial
 import gradio as gr
 
 from tokenloupe.corpora.alphabets import require_alphabet
+from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.corpora.languages import require_language
 from tokenloupe.corpora.udhr import bundled_corpus, bundled_file
 from tokenloupe.limits import check_count
 from tokenloupe.linguistics.costly_words import CostlyWords, costly_words
 from tokenloupe.linguistics.letters import letter_fates, typed_letters
-from tokenloupe.making import Inputs
 from tokenloupe.render.letters import letters_finding, letters_html
 from tokenloupe.render.markup import escape, finding_html, notes_html, progress_html, table_html
 from tokenloupe.render.spelling import costly_finding, costly_tables

@@ -3,17 +3,21 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from cachetools import LRUCache
 
+from tokenloupe.corpora.udhr import bundled_corpus
 from tokenloupe.errors import TokenizerError, WorkerError
-from tokenloupe.limits import MB
+from tokenloupe.limits import MB, check_count
+from tokenloupe.measures.archive import Archive
 from tokenloupe.measures.compare import DEFAULT_CONTEXT, Plan, plan_comparison, summarise
+from tokenloupe.measures.profile import Profile
 from tokenloupe.measures.results import Comparison
 from tokenloupe.measures.tally import Tally, tally_each
 from tokenloupe.sharing.links import LinkState
+from tokenloupe.sources.hub import own_cache
 from tokenloupe.tokenizer.tokenizer import Tokenizer
 
 from .results import languages_of, measure_of
@@ -26,6 +30,9 @@ _BATCH_CHARACTERS = 500_000
 # Below this, a worker's start would take longer than the counting.
 _IN_PROCESS_CHARACTERS = 300_000
 
+Tallies = dict[str, Tally]
+"""One tokenizer's, by language code."""
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -36,75 +43,125 @@ class Progress:
 class Counter:
     def __init__(self, services: Services) -> None:
         self._services = services
-        self._known: LRUCache[tuple[str, str, bool], Tally] = LRUCache(
+        self._known: LRUCache[tuple[str, str, int, bool], Tally] = LRUCache(
             200 * MB, getsizeof=lambda tally: min(tally.tokens.nbytes + 1000, 200 * MB)
         )
         self._lock = threading.Lock()
+        self._bundled_profiles: dict[str, Profile] = {}
+        self._archive = Archive(own_cache() / "comparisons")
 
     def compare(self, selection: Selection, state: LinkState, visitor: Visitor) -> Comparison:
-        return [step for step in self.steps(selection, state, visitor) if isinstance(step, Comparison)][-1]
+        return [step for step in self.steps(selection, state, visitor, drafts=False) if isinstance(step, Comparison)][
+            -1
+        ]
 
-    def steps(self, selection: Selection, state: LinkState, visitor: Visitor) -> Iterator[Progress | Comparison]:
-        """Progress, and the comparison so far whenever there has been a wait. The last one is complete."""
+    def steps(
+        self, selection: Selection, state: LinkState, visitor: Visitor, *, drafts: bool = True
+    ) -> Iterator[Progress | Comparison]:
+        """Progress, and with `drafts` the comparison so far whenever there has been a wait. The last is complete."""
         visitor.cancelled.discard(JOB)
-        wanted, measure = list(selection.ready), measure_of(state)
+        wanted, measure, languages = list(selection.ready), measure_of(state), languages_of(state)
         if state.view == "map":
             wanted = [each for each in wanted if each.name == state.mapped] or wanted[:1]
-        plan = plan_comparison(visitor.corpus, languages_of(state), state.reference)
-        tallies: dict[str, dict[str, Tally]] = {}
+        corpus, is_bundled = visitor.corpus, visitor.corpus is bundled_corpus()
+        check_count("The comparison", len(set(languages or [])), 2 * len(corpus.languages) + 50, "languages")
 
-        def so_far() -> Comparison:
-            done = [each for each in wanted if each.name in tallies]
-            first = done[0].name if done and measure.key == "saving" else None
-            context = DEFAULT_CONTEXT if state.context is None else state.context
-            return summarise(plan, done, tallies, state.baseline if state.baseline in tallies else first, context)
+        # Nothing of a visitor's own is ever written where it would outlast the visit.
+        is_public = is_bundled and all(each.name in self._services.catalog for each in wanted)
+        question = (
+            wanted,
+            languages,
+            state.reference,
+            state.baseline,
+            state.context,
+            measure.detailed,
+            measure.key == "saving",
+        )
+        if is_public and (archived := self._archive.get(question)):
+            yield archived
+            return
 
+        plan = plan_comparison(
+            corpus, languages, state.reference, self._bundled_profiles if is_bundled else visitor.profiles
+        )
+        tallies: dict[str, Tallies] = {}
         drawn_at = time.monotonic()
         for index, tokenizer in enumerate(wanted):
-            own: dict[str, Tally] = {}
+            own: Tallies = {}
             try:
                 for _ in self._count(tokenizer, plan, measure.detailed, visitor, own):
                     yield Progress(tokenizer.label, (index + len(own) / len(plan.profiles)) / len(wanted))
+                    if drafts and not tallies and own and time.monotonic() - drawn_at > _REDRAW_SECONDS:
+                        if (part := _counted_part(plan, own)).languages:
+                            yield _summary(part, [tokenizer], {tokenizer.name: own}, state)
+                        drawn_at = time.monotonic()
                 tallies[tokenizer.name] = own
             except (TokenizerError, WorkerError) as error:
                 if JOB in visitor.cancelled:
                     raise WorkerError("The comparison was cancelled.") from None
                 selection.ready.remove(tokenizer)
                 selection.notes.append(f"{tokenizer.label} is left out. {error}")
-            if tallies and tokenizer is not wanted[-1] and time.monotonic() - drawn_at > _REDRAW_SECONDS:
-                yield so_far()
+            if drafts and tallies and tokenizer is not wanted[-1] and time.monotonic() - drawn_at > _REDRAW_SECONDS:
+                yield _summary(plan, wanted, tallies, state)
                 drawn_at = time.monotonic()
         if not tallies and selection.notes:
             raise TokenizerError(" ".join(selection.notes))
-        yield so_far()
+        comparison = _summary(plan, wanted, tallies, state)
+        if is_public and len(tallies) == len(wanted) and plan.characters > _IN_PROCESS_CHARACTERS:
+            self._archive.put(question, comparison)
+        yield comparison
 
     def _count(
-        self, tokenizer: Tokenizer, plan: Plan, detailed: bool, visitor: Visitor, tallies: dict[str, Tally]
+        self, tokenizer: Tokenizer, plan: Plan, detailed: bool, visitor: Visitor, tallies: Tallies
     ) -> Iterator[None]:
-        """Fill `tallies`, by language, and yield whenever there is a wait."""
-        keys = {code: (tokenizer.fingerprint, text.digest, detailed) for code, text in plan.profiles.items()}
+        """Fill `tallies`, and yield whenever there is a wait."""
+        # A cell may hold line ends, so the digest alone does not say where the units end.
+        keys = {
+            code: (tokenizer.fingerprint, text.digest, hash(text.characters.tobytes()), detailed)
+            for code, text in plan.profiles.items()
+        }
         with self._lock:
             tallies |= {code: self._known[key] for code, key in keys.items() if key in self._known}
-        sizes = {code: int(text.characters.sum()) for code, text in plan.profiles.items() if code not in tallies}
-        here = tokenizer.trusted and sum(sizes.values()) <= _IN_PROCESS_CHARACTERS
+        # The reference comes first, since a draft needs it.
+        codes = sorted(keys.keys() - tallies, key=lambda code: (not plan.is_reference(code), code))
+        sizes = {code: int(plan.profiles[code].characters.sum()) for code in codes}
+        total = sum(sizes.values())
         for batch in _batches(sizes):
             if JOB in visitor.cancelled:
                 raise WorkerError("The comparison was cancelled.")
-            work = partial(tally_each, tokenizer, {code: plan.corpus.units(code) for code in batch}, detailed)
-            if here:
-                tallies |= work()
-            else:
+            work = partial(tally_each, tokenizer, {code: plan.corpus.readers[code] for code in batch}, detailed, total)
+            in_worker = not tokenizer.trusted or total > _IN_PROCESS_CHARACTERS
+            if in_worker:
                 job = self._services.counting.submit(work, what=tokenizer.label, seconds=self._seconds(sizes, batch))
                 tallies |= yield from self._services.follow(job, visitor, JOB)
-                yield
+            else:
+                tallies |= work()
             with self._lock:
                 self._known.update({keys[code]: tallies[code] for code in batch})
+            if in_worker:
+                yield
 
     def _seconds(self, sizes: dict[str, int], batch: Sequence[str]) -> int:
         """The time that one split may take, for each such stretch of text."""
         limits = self._services.limits
         stretches = 1 + sum(sizes[code] for code in batch) // limits.text_characters
         return min(limits.split_seconds * stretches, limits.compare_seconds)
+
+
+def _summary(plan: Plan, wanted: Sequence[Tokenizer], tallies: dict[str, Tallies], state: LinkState) -> Comparison:
+    done = [each for each in wanted if each.name in tallies]
+    first = done[0].name if done and measure_of(state).key == "saving" else None
+    context = DEFAULT_CONTEXT if state.context is None else state.context
+    return summarise(plan, done, tallies, state.baseline if state.baseline in tallies else first, context)
+
+
+def _counted_part(plan: Plan, tallies: Tallies) -> Plan:
+    ready = plan.reference is None or plan.reference.code in tallies
+    return replace(
+        plan,
+        languages=tuple(each for each in plan.languages if ready and each.code in tallies),
+        profiles={code: plan.profiles[code] for code in tallies},
+    )
 
 
 def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:

@@ -42,7 +42,7 @@ def build_page(services: Services, counter: Counter) -> gr.Blocks:
             blocks=blocks,
             tabs=gr.Tabs(render=False),
             picker=make_picker(services),
-            active=gr.Textbox("split", visible="hidden"),
+            active=gr.Textbox("split", visible="hidden", elem_id="active"),
             url=gr.Textbox(visible=False),
             text=split_tab.make_text(services),
             training_files=make_files(),

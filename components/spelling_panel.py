@@ -7,11 +7,11 @@ from typing import Any
 
 import gradio as gr
 
+from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.errors import OptionError
 from tokenloupe.linguistics.letters import typed_letters
 from tokenloupe.linguistics.slips import Slip
 from tokenloupe.linguistics.spelling import SpellingReport, check_spelling, write_mended
-from tokenloupe.making import Inputs
 from tokenloupe.render.markup import finding_html, notes_html, progress_html, table_html
 from tokenloupe.render.spelling import describe_fix, spelling_finding, spelling_table
 from tokenloupe.tokenizer.tokenizer import Tokenizer
@@ -56,12 +56,7 @@ class SpellingPanel:
         selection = self.services.select(specs, self.services.visitor(request), wait=True)
         alphabet = typed_letters(letters[:5000]) if letters and letters.strip() else ()
         reports = self.services.apart(partial(_check_all, inputs, selection.ready, alphabet), "The spelling check")
-        fixes = {
-            describe_fix(each.slip)
-            for report in reports
-            for each in report.findings
-            if each.slip.replacement is not None
-        }
+        fixes = {describe_fix(each.slip) for report in reports for each in report.findings if each.slip.mendable}
         tables = [spelling_table(report, selection.labels) for report in reports]
         yield {
             self.report: finding_html(spelling_finding(reports), "Nothing is changed unless you choose it below.")

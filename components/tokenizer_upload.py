@@ -11,8 +11,8 @@ import gradio as gr
 
 from tokenloupe.errors import TokenizerError
 from tokenloupe.render.markup import notes_html, progress_html
-from tokenloupe.sources.formats.patterns import CHOICES
 from tokenloupe.sources.load import from_path
+from tokenloupe.tokenizer.patterns import CHOICES
 from tokenloupe.tokenizer.tokenizer import Tokenizer, opened
 
 from .picker import add_own

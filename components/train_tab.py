@@ -2,16 +2,16 @@
 
 import shutil
 from collections.abc import Callable, Generator, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import gradio as gr
 
+from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.errors import CorpusError, OptionError, TokenloupeError
 from tokenloupe.limits import check_count
-from tokenloupe.making import Inputs, make_extension, make_tokenizer, spelling_hint, summarise_inputs
+from tokenloupe.making import make_extension, make_tokenizer, summarise_inputs
 from tokenloupe.render import training_html as html
 from tokenloupe.render.bundle import zip_path
 from tokenloupe.render.markup import notes_html, progress_html, table_html, warning_html
@@ -19,7 +19,7 @@ from tokenloupe.render.sweep_chart import sweep_chart
 from tokenloupe.render.training_tables import corpus_table
 from tokenloupe.tokenizer.tokenizer import Tokenizer
 from tokenloupe.training.extend import Method
-from tokenloupe.training.progress import latest, run_reporting
+from tokenloupe.training.progress import append_to, latest, run_reporting
 from tokenloupe.training.recipe import Recipe
 from tokenloupe.training.train import check_recipe
 
@@ -201,12 +201,9 @@ class TrainTab:
             return
         yield progress_html("Reading", None)
         inputs, recipe = self._read(mode, values)
-        summary = table_html(
-            corpus_table(*self.services.apart(partial(summarise_inputs, inputs, recipe), "Reading")), "Your corpus"
-        )
-        yield summary
-        if hint := self.services.apart(partial(spelling_hint, inputs), "Reading"):
-            yield summary + warning_html(f"{hint} “Check the spelling” lists them, and can mend a copy.")
+        summaries, notes, hint = self.services.apart(partial(summarise_inputs, inputs, recipe), "Reading")
+        warning = warning_html(f"{hint} “Check the spelling” lists them, and can mend a copy.") if hint else ""
+        yield table_html(corpus_table(summaries, notes), "Your corpus") + warning
 
     def _train(self, request: gr.Request, specs: list[str], *values: Any) -> Iterator[Updates]:
         services = self.services
@@ -241,16 +238,14 @@ class TrainTab:
         out = visitor.new_folder()
         work = partial(make_extension, inputs, recipe, out, old, add, method, giver, visitor.free_name("extended"))
         extension = yield from self._run(work, "Extending", visitor, out)
-        made = {
-            replace(extension.tokenizer, trusted=old.trusted and (giver is None or giver.trusted)): extension.folder
-        }
+        made = {extension.tokenizer: extension.folder}
         yield self._finished(visitor, made, html.extension_headline(extension), html.extension_details(extension), None)
 
     def _run(self, work: Callable[[], T], what: str, visitor: Visitor, out: Path) -> Generator[Updates, None, T]:
         visitor.cancel(JOB)
         log = out / "progress"
         job = self.services.training.submit(
-            partial(run_reporting, work, log), what=what, seconds=self.services.limits.train_seconds
+            partial(run_reporting, work, partial(append_to, log)), what=what, seconds=self.services.limits.train_seconds
         )
         try:
             for _ in self.services.follow(job, visitor, JOB):

@@ -11,6 +11,7 @@ from typing import Any
 
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.udhr import bundled_corpus
+from tokenloupe.measures.profile import Profile
 from tokenloupe.measures.results import Comparison
 from tokenloupe.render.markup import COLOURS
 from tokenloupe.tokenizer.tokenizer import Tokenizer
@@ -28,6 +29,8 @@ class Visitor:
     """The folder of each tokenizer that was trained or extended here."""
     has_bench_files: bool = False
     corpus: Corpus = field(default_factory=bundled_corpus)
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    """Those of a corpus of the visitor's own."""
     comparison: Comparison | None = None
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
     cancelled: set[str] = field(default_factory=set)

@@ -3,6 +3,7 @@
 python scripts/run.py serve [options]    the web page
 python scripts/run.py test [options]     the tests, with options for pytest
 python scripts/run.py lint               ruff and mypy
+python scripts/run.py benchmark [names]  speed, memory and load, each beside its rival
 python scripts/run.py deploy OWNER/NAME  this checkout, to a Space of your own
 """
 
@@ -43,6 +44,10 @@ def main() -> None:
         install("test")
         module("tests.chromium")
         module("pytest", *options)
+    elif job == "benchmark":
+        install("benchmark", "test")
+        module("tests.chromium")
+        module("benchmarks", *options)
     elif job == "deploy":
         install()
         module("scripts.deploy", *options)

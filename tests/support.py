@@ -103,6 +103,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
+_servers = {}
+
+
+def server_pid(url):
+    return _servers[url]
+
+
 @contextmanager
 def serving(command, cwd=ROOT, **variables):
     """Start the page on loopback, and give its address. Nothing may end in a traceback meanwhile."""
@@ -112,18 +119,20 @@ def serving(command, cwd=ROOT, **variables):
     with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "log", "w+", encoding="utf-8") as log:  # noqa: PTH123
         environment |= {"GRADIO_TEMP_DIR": folder} | {key: str(value) for key, value in variables.items()}
         process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=log, stderr=log)
+        _servers[url] = process.pid
         try:
             deadline = time.monotonic() + 120
-            while process.poll() is None and time.monotonic() < deadline and not _answers(url):
-                time.sleep(0.2)
-            assert _answers(url), "the page did not start"
+            while not _answers(url):
+                assert process.poll() is None and time.monotonic() < deadline, "the page did not start"
+                time.sleep(0.05)
             yield url
         finally:
             process.terminate()
             process.wait(60)
             log.seek(0)
             output = log.read()
-            print(output)
+            if "PYTEST_CURRENT_TEST" in os.environ or "Traceback" in output:
+                print(output)
         # With a Space's variables, Gradio looks for the hot-reloading package that only real Spaces have.
         assert output.count("Traceback") == output.count("RuntimeError: `spaces` package is required")
 

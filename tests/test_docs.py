@@ -11,7 +11,7 @@ from tokenloupe.cli.main import COMMANDS
 from tokenloupe.limits import Limits
 from tokenloupe.measures.definitions import MEASURES
 from tokenloupe.sources.catalog import Catalog
-from tokenloupe.sources.formats.patterns import CHOICES
+from tokenloupe.tokenizer.patterns import CHOICES
 from tokenloupe.training.recipe import Recipe
 
 from .support import ROOT, real

@@ -1,78 +1,53 @@
 """Training and extending from start to finish: users' files in, a folder that is fit to publish out."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .corpora.load import locate
-from .corpora.reader import Text, read_texts, with_languages
+from .corpora.inputs import Inputs, PathLike, inputs_from
+from .corpora.reader import Text
 from .linguistics.spelling import check_spelling
 from .render.bundle import bundle_extension, bundle_training
 from .render.spelling import KINDS
 from .tokenizer.tokenizer import Tokenizer
-from .training.extend import Extension, Method, extend_texts
-from .training.partition import TextSummary, partition
+from .training.extend import Extension, Method, check_extendable, extend_texts
+from .training.partition import Partition, TextSummary, partition
 from .training.recipe import Recipe, load_recipe
-from .training.train import Training, train_texts
+from .training.train import Training, check_recipe, train_texts
 
-PathLike = str | os.PathLike[str]
 _HINT_TEXTS, _HINT_CHARACTERS = 12, 300_000
 
 
-@dataclass(frozen=True)
-class Inputs:
-    """The files to learn from. Picklable, so that a worker does the reading."""
-
-    files: Sequence[Path]
-    test_files: Sequence[Path] = ()
-    languages: Sequence[str] = ()
-    column: str | None = None
-    max_mb: int | None = None
-    fallback_language: str | None = None
-    """For the texts whose names say none."""
-
-    def read(self) -> tuple[list[Text], list[Text], list[str]]:
-        texts, notes = read_texts(self.files, column=self.column, max_mb=self.max_mb)
-        tests = read_texts(self.test_files, column=self.column, max_mb=self.max_mb)[0] if self.test_files else []
-        texts = _named_if_unknown(with_languages(texts, self.languages), self.fallback_language)
-        return texts, _named_if_unknown(tests, self.languages[0] if len(self.languages) == 1 else None), notes
-
-
-def _named_if_unknown(texts: list[Text], language: str | None) -> list[Text]:
-    return [
-        with_languages([text], [language])[0] if language and text.language.code == text.language.name else text
-        for text in texts
-    ]
-
-
-def inputs_from(
-    files: PathLike | Sequence[PathLike],
-    test: Sequence[PathLike],
-    languages: Sequence[str],
-    column: str | None,
-) -> Inputs:
-    files = [files] if isinstance(files, str | os.PathLike) else files
-    return Inputs([locate(each) for each in files], [locate(each) for each in test], languages, column)
-
-
-def summarise_inputs(inputs: Inputs, recipe: Recipe) -> tuple[tuple[TextSummary, ...], list[str]]:
+def read_parts(inputs: Inputs, recipe: Recipe) -> tuple[Partition, list[str]]:
     texts, tests, notes = inputs.read()
-    return partition(texts, tests, recipe).summaries, notes
+    return partition(texts, tests, recipe), notes
 
 
-def spelling_hint(inputs: Inputs) -> str | None:
+def summarise_inputs(inputs: Inputs, recipe: Recipe) -> tuple[tuple[TextSummary, ...], list[str], str | None]:
+    """A summary of each text, notes on the reading, and any warning about the spelling."""
+    parts, notes = read_parts(inputs, recipe)
+    return parts.summaries, notes, spelling_hint(parts.texts)
+
+
+def spelling_hint(texts: Sequence[Text]) -> str | None:
     """A quick look at the start of each text, before training learns its slips."""
-    reports = [check_spelling(text, [], most_characters=_HINT_CHARACTERS) for text in inputs.read()[0][:_HINT_TEXTS]]
-    slips = [each.slip for report in reports for each in report.findings if each.slip.replacement is not None]
+    reports = [check_spelling(text, [], most_characters=_HINT_CHARACTERS) for text in texts[:_HINT_TEXTS]]
+    slips = [each.slip for report in reports for each in report.findings if each.slip.mendable]
     kinds = ", ".join(dict.fromkeys(KINDS[slip.kind] for slip in slips))
     return f"The corpus has spelling slips that a tokenizer would learn: {kinds}." if slips else None
 
 
-def make_tokenizer(inputs: Inputs, recipe: Recipe, out: Path, baselines: Sequence[Tokenizer], name: str) -> Training:
-    texts, tests, notes = inputs.read()
-    training = train_texts(texts, tests, recipe, out, baselines, name)
+def make_tokenizer(inputs: Inputs, recipe: Recipe, out: Path, baselines: Iterable[Tokenizer], name: str) -> Training:
+    check_recipe(recipe)
+    return train_and_bundle(*read_parts(inputs, recipe), recipe, out, baselines, name)
+
+
+def train_and_bundle(
+    parts: Partition, notes: Sequence[str], recipe: Recipe, out: Path, baselines: Iterable[Tokenizer], name: str
+) -> Training:
+    training = train_texts(parts, recipe, out, baselines, name)
     training = replace(training, notes=(*training.notes, *notes))
     bundle_training(training)
     return training
@@ -88,8 +63,9 @@ def make_extension(
     donor: Tokenizer | None,
     name: str,
 ) -> Extension:
-    texts, tests, notes = inputs.read()
-    extension = extend_texts(base, texts, tests, recipe, add, method, donor, out, name)
+    check_extendable(base, add, out)
+    parts, notes = read_parts(inputs, recipe)
+    extension = extend_texts(base, parts, recipe, add, method, donor, out, name)
     extension = replace(extension, notes=(*extension.notes, *notes))
     bundle_extension(extension)
     return extension

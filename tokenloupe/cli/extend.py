@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> None:
         donor,
         "my-extended",
     )
-    extension = run_with_progress(work, "Extending")
+    extension = run_with_progress(work)
     for note in extension.notes:
         notice(note)
     warn_of_failures(extension.tokenizer.name, extension.checks)

@@ -1,17 +1,14 @@
-"""What `train` and `extend` share: their corpus options, and a worker that Ctrl-C can stop."""
+"""What `train` and `extend` share: their corpus options, their progress line, and their warnings."""
 
 import argparse
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ..making import Inputs, inputs_from
+from ..corpora.inputs import Inputs, inputs_from
 from ..training.checks import Check
-from ..training.progress import latest, run_reporting
-from ..workers import Workers
+from ..training.progress import run_reporting
 from .options import add_column, add_json, add_language
 from .output import notice
 
@@ -49,22 +46,18 @@ def holdout_options(options: argparse.Namespace) -> dict[str, object]:
     return {key: value for key in ("holdout", "seed") if (value := getattr(options, key)) is not None}
 
 
-def run_with_progress(work: Callable[[], T], what: str) -> T:
-    workers = Workers(1)
+def run_with_progress(work: Callable[[], T]) -> T:
+    if not sys.stderr.isatty():
+        return work()
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            log, shown = Path(folder) / "progress", ""
-            job = workers.submit(partial(run_reporting, work, log), what=what, seconds=None)
-            while not job.finished(within=0.25):
-                if sys.stderr.isatty():
-                    stage, fraction = latest(log)
-                    shown = stage + ("…" if fraction is None else f" {fraction:.0%}")
-                    print(f"\r{shown:40}", end="", file=sys.stderr)
-            if shown:
-                print(f"\r{'':40}\r", end="", file=sys.stderr)
-            return job.result()
+        return run_reporting(work, lambda stage, share: _show(stage + ("…" if share is None else f" {share:.0%}")))
     finally:
-        workers.close()
+        _show("")
+
+
+def _show(line: str) -> None:
+    # The cursor goes back to the start, so that a notice writes over the line.
+    print(f"{line:30}", end="\r", file=sys.stderr, flush=True)
 
 
 def warn_of_failures(name: str, checks: Sequence[Check]) -> None:

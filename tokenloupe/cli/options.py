@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..errors import OptionError, TokenloupeError
 from ..sources.load import is_local, load_tokenizer
@@ -76,13 +76,14 @@ def load_all(specs: Sequence[str]) -> list[Tokenizer]:
     return [load(spec) for spec in dict.fromkeys(specs)]
 
 
-def load_baselines(specs: Sequence[str] | None) -> list[Tokenizer]:
-    if specs:
-        return load_all(specs)
-    loaded = []
+def load_baselines(specs: Sequence[str] | None) -> Iterable[Tokenizer]:
+    """Named ones load at once, so that a mistake stops the command early. The usual ones load when first used."""
+    return load_all(specs) if specs else _usual_baselines()
+
+
+def _usual_baselines() -> Iterator[Tokenizer]:
     for name in _USUAL_BASELINES:
         try:
-            loaded.append(load(name))
+            yield load(name)
         except TokenloupeError as error:
             notice(f"Measuring without {name}. {error}")
-    return loaded

@@ -2,10 +2,10 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
+from ..corpora.inputs import inputs_from
 from ..errors import OptionError
 from ..linguistics.letters import typed_letters
 from ..linguistics.spelling import SpellingReport, check_spelling, write_mended
-from ..making import inputs_from
 from ..render.spelling import describe_fix, spelling_finding, spelling_table
 from .options import add_column, add_json, add_language, add_tokenizers, comma_list, load_all
 from .output import notice, print_json, print_table
@@ -32,9 +32,7 @@ def run(options: argparse.Namespace) -> None:
     reports = [
         check_spelling(text, tokenizers, typed_letters(options.letters) if options.letters else ()) for text in texts
     ]
-    fixes = {
-        each.slip.key: each.slip for report in reports for each in report.findings if each.slip.replacement is not None
-    }
+    fixes = {each.slip.key: each.slip for report in reports for each in report.findings if each.slip.mendable}
     if unknown := set(options.fix) - {"all", *fixes, *(slip.kind for slip in fixes.values())}:
         raise OptionError(f"There is no fix {min(unknown)}. This corpus has: {', '.join(fixes) or 'none'}.")
     for text, report in zip(texts, reports, strict=True) if options.fix else ():

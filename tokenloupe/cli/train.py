@@ -4,7 +4,7 @@ from functools import partial
 import yaml
 
 from ..errors import OptionError
-from ..making import make_tokenizer, spelling_hint, summarise_inputs
+from ..making import read_parts, spelling_hint, train_and_bundle
 from ..render import training_tables as tables
 from ..render.bundle import training_stats
 from ..training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
@@ -42,8 +42,8 @@ def run(options: argparse.Namespace) -> None:
         changes["vocab_sizes"] = parse_sizes(options.vocab_size)
     recipe = load_recipe(options.recipe).with_options(changes)
     check_recipe(recipe)
-    inputs = inputs_of(options)
-    summaries, notes = summarise_inputs(inputs, recipe)
+    parts, notes = read_parts(inputs_of(options), recipe)
+    summaries = parts.summaries
     if options.dry_run and options.json:
         print_json({"corpus": [vars(each) for each in summaries], "notes": notes})
     elif not options.json:
@@ -54,12 +54,12 @@ def run(options: argparse.Namespace) -> None:
     for size in recipe.vocab_sizes:
         if (options.out / str(size) / "tokenizer.json").exists():
             notice(f"Replacing the tokenizer in {options.out / str(size)}.")
-    if hint := spelling_hint(inputs):
+    if hint := spelling_hint(parts.texts):
         notice(f"{hint} `tokenloupe spelling` lists them, and can mend a copy.")
-    scored = bool(options.test) or any(each.held_out for each in summaries)
-    baselines = load_baselines(options.baseline) if scored else []
-    work = partial(make_tokenizer, inputs, recipe, options.out, baselines, f"my-{recipe.name}")
-    training = run_with_progress(work, "Training")
+    baselines = load_baselines(options.baseline)
+    training = run_with_progress(
+        partial(train_and_bundle, parts, notes, recipe, options.out, baselines, f"my-{recipe.name}")
+    )
     for note in (*training.notes, *(note for result in training.results for note in result.notes)):
         notice(note)
     for result in training.results:

@@ -1,9 +1,9 @@
 import argparse
 from dataclasses import asdict
 
+from ..corpora.inputs import inputs_from
 from ..errors import OptionError
 from ..linguistics.costly_words import costly_words
-from ..making import inputs_from
 from ..render.spelling import costly_finding, costly_tables
 from .options import add_column, add_json, add_tokenizers, load_all
 from .output import print_json, print_table

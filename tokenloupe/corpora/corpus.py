@@ -1,6 +1,6 @@
 """A corpus: one text for each language, in units (lines, rows or articles) that may be aligned."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from .languages import Language
@@ -21,3 +21,17 @@ class Corpus:
 
     def units(self, code: str) -> list[str]:
         return list(self.readers[code]())
+
+
+def batches(units: Iterable[str], characters: int = 200_000) -> Iterator[list[str]]:
+    """Runs of whole units of about that size, so that memory does not grow with the corpus."""
+    batch: list[str] = []
+    size = 0
+    for unit in units:
+        batch.append(unit)
+        size += len(unit) + 1
+        if size >= characters:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -112,7 +112,7 @@ def describe(language: langcodes.Language, script: str | None) -> Language:
 
 def find_language(languages: Sequence[Language], query: str) -> Language | None:
     """The best match for a code, an English name or an own name. `Oromo` finds `gaz_Latn`."""
-    folded = _fold(query)
+    folded = _fold(query[:1000])
     for field in ("code", "name", "own_name"):
         if matches := [each for each in languages if folded and _fold(getattr(each, field)) == folded]:
             return _likeliest(matches)
@@ -148,10 +148,10 @@ def require_language(languages: Sequence[Language], query: str) -> Language:
     if found := find_language(languages, query):
         return found
     names = {_fold(name): each for each in languages for name in (each.name, each.code)}
-    close = [names[name] for name in difflib.get_close_matches(_fold(query), names, n=3)]
+    close = [names[name] for name in difflib.get_close_matches(_fold(query[:100]), names, n=3)]
     offer = close or (languages if len(languages) <= 12 else [])
     hint = f" Try {', '.join(dict.fromkeys(each.code for each in offer))}." if offer else ""
-    raise CorpusError(f"The corpus has no language “{query}”.{hint}")
+    raise CorpusError(f"The corpus has no language “{query[:100]}”.{hint}")
 
 
 def _three_letters(language: langcodes.Language) -> str:

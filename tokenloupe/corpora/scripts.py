@@ -6,9 +6,9 @@ import regex
 
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Yi}\p{Javanese}"
-    r"\p{Balinese}\p{Tai_Tham}\p{Tai_Le}\p{New_Tai_Lue}\p{Tai_Viet}]"
+    r"\p{Balinese}\p{Tai_Tham}\p{Tai_Le}\p{New_Tai_Lue}\p{Tai_Viet}]+"
 )
-_LETTER = regex.compile(r"[\p{L}\p{M}]")
+_LETTER = regex.compile(r"[\p{L}\p{M}]+")
 _ETHIOPIC_WORDSPACE = "፡"
 _SAMPLE_CHARACTERS = 20_000
 
@@ -16,17 +16,21 @@ _SAMPLE_CHARACTERS = 20_000
 def count_words(text: str) -> tuple[int, int]:
     """The runs between whitespace, and the characters in them."""
     words = text.split()
-    return len(words), sum(map(len, words))
+    return len(words), len("".join(words))
 
 
 def written_with_spaces(text: str) -> bool:
     """False where counting runs between whitespace would count phrases, as in Chinese or Thai."""
-    sample = _sample(text)
+    sample = sample_of(text)
     if sample.isascii():
         return True
     if sample.count(_ETHIOPIC_WORDSPACE) > sample.count(" "):
         return False
-    return len(_UNSPACED.findall(sample)) <= len(_LETTER.findall(sample)) / 3
+    return not _UNSPACED.search("".join(set(sample))) or _count(_UNSPACED, sample) <= _count(_LETTER, sample) / 3
+
+
+def _count(kind: regex.Pattern[str], text: str) -> int:
+    return len(text) - len(kind.sub("", text))
 
 
 def script_of(text: str) -> str | None:
@@ -34,7 +38,7 @@ def script_of(text: str) -> str | None:
     from fontTools.unicodedata import script
 
     counts: Counter[str] = Counter()
-    for character, count in Counter(_sample(text)).items():
+    for character, count in Counter(sample_of(text)).items():
         if character.isalpha():
             counts[script(character)] += count
     del counts["Zyyy"]
@@ -51,5 +55,5 @@ def script_name(code: str) -> str:
     return str(name(code, default={"Jpan": "Japanese"}.get(code, code)))
 
 
-def _sample(text: str) -> str:
+def sample_of(text: str) -> str:
     return text[:: len(text) // _SAMPLE_CHARACTERS + 1]

@@ -12,7 +12,7 @@ from ..errors import CorpusError
 from ..segments.alignment import Alignment
 from ..tokenizer.tokenizer import Tokenizer
 from .running_text import align_words
-from .spelling import count_words
+from .spelling import word_frequencies
 
 _MOST_WORDS = 20_000
 _CORE = regex.compile(r"\p{L}(?:.*[\p{L}\p{M}])?")
@@ -41,7 +41,7 @@ class CostlyWords:
 def costly_words(texts: Sequence[Text], first: Tokenizer, second: Tokenizer | None, most: int) -> CostlyWords:
     words: Counter[str] = Counter()
     for text in texts:
-        runs = count_words(text.units())
+        runs = word_frequencies(text.units())
         if not written_with_spaces(" ".join(list(runs)[:2000])):
             raise CorpusError(f"{text.language.name} is written without spaces, so its words cannot be listed.")
         for run, count in runs.items():

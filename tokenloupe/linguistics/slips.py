@@ -41,6 +41,10 @@ class Slip:
     def key(self) -> str:
         return f"{self.kind}:U+{ord(self.found):04X}" if self.found else self.kind
 
+    @property
+    def mendable(self) -> bool:
+        return self.replacement is not None
+
     def count_in(self, word: str) -> int:
         if self.kind == "normal-form":
             return int(not unicodedata.is_normalized("NFC", word))

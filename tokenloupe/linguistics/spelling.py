@@ -47,7 +47,7 @@ class SpellingReport:
     """Rarer letters outside the alphabet, which are not listed."""
 
 
-def count_words(units: Iterable[str], most_characters: int | None = None) -> Counter[str]:
+def word_frequencies(units: Iterable[str], most_characters: int | None = None) -> Counter[str]:
     words: Counter[str] = Counter()
     seen = 0
     for unit in units:
@@ -65,7 +65,7 @@ def check_spelling(
     known = None if letters else find_alphabet(text.language.code)
     spelt = "".join(known.letters if known else letters)
     alphabet = set(spelt + spelt.upper() + unicodedata.normalize("NFD", spelt)) or None
-    words = count_words(text.units(), most_characters)
+    words = word_frequencies(text.units(), most_characters)
     slips = find_slips(words, text.script, alphabet)
     counts = {slip: sum(slip.count_in(word) * count for word, count in own.items()) for slip, own in slips.items()}
     ordered = sorted(slips, key=lambda slip: (slip.kind == "outside", -counts[slip]))
@@ -98,9 +98,7 @@ def _cost(tokenizer: Tokenizer, slip: Slip, words: Counter[str]) -> Cost:
 def write_mended(text: Text, slips: Sequence[Slip], folder: Path) -> Path:
     """A copy in UTF-8 with only `slips` mended, line for line. An existing file is never overwritten."""
     # Composing comes last, since a mended letter may now compose with the accent after it.
-    ordered = sorted(
-        (slip for slip in slips if slip.replacement is not None), key=lambda slip: slip.kind == "normal-form"
-    )
+    ordered = sorted((slip for slip in slips if slip.mendable), key=lambda slip: slip.kind == "normal-form")
 
     def mend(match: re.Match[str]) -> str:
         word = match[0]

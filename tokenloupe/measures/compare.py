@@ -15,7 +15,7 @@ from .distribution import gini
 from .profile import Profile, profile
 from .results import Comparison, Inequality, Row
 from .rows import language_rows
-from .tally import Tally, tally
+from .tally import Tally, tally_each
 
 DEFAULT_CONTEXT = 4096
 _FEW_UNITS = 20
@@ -30,6 +30,13 @@ class Plan:
     reference: Language | None
     profiles: Mapping[str, Profile]
     """For the languages and the reference, by code."""
+
+    @property
+    def characters(self) -> int:
+        return sum(int(text.characters.sum()) for text in self.profiles.values())
+
+    def is_reference(self, code: str) -> bool:
+        return self.reference is not None and self.reference.code == code
 
 
 def compare(
@@ -47,16 +54,18 @@ def compare(
     `languages` and `reference` take codes or names; `["all"]` is every language. `baseline` is the tokenizer
     that savings are against. `detailed` adds `whole_words` and `round_trip_rate`, which are slow to count.
     """
-    plan = plan_comparison(corpus or bundled_corpus(), languages, reference)
+    plan = plan_comparison(corpus or bundled_corpus(), languages, reference, {})
     chosen = list({each.name: each for each in [*tokenizers, *filter(None, [baseline])]}.values())
-    tallies = {
-        each.name: {code: tally(each, plan.corpus.units(code), detailed) for code in plan.profiles} for each in chosen
-    }
+    texts = {code: plan.corpus.readers[code] for code in plan.profiles}
+    tallies = {each.name: tally_each(each, texts, detailed, plan.characters) for each in chosen}
     return summarise(plan, chosen, tallies, baseline.name if baseline else None, context)
 
 
-def plan_comparison(corpus: Corpus, languages: Sequence[str] | None, reference: str | None) -> Plan:
-    queries = [languages] if isinstance(languages, str) else list(languages or corpus.default_codes)
+def plan_comparison(
+    corpus: Corpus, languages: Sequence[str] | None, reference: str | None, profiles: dict[str, Profile]
+) -> Plan:
+    """`profiles` holds those of `corpus` that are known, and gains the rest."""
+    queries = [languages] if isinstance(languages, str) else list(dict.fromkeys(languages or corpus.default_codes))
     by_code = {language.code: language for language in corpus.languages}
     chosen = corpus.languages
     if queries and queries != ["all"]:
@@ -65,7 +74,8 @@ def plan_comparison(corpus: Corpus, languages: Sequence[str] | None, reference: 
     if not corpus.aligned:
         against = None
     codes = dict.fromkeys(language.code for language in (*chosen, *filter(None, [against])))
-    return Plan(corpus, chosen, against, {code: profile(corpus.units(code)) for code in codes})
+    profiles.update({code: profile(corpus.readers[code]()) for code in codes if code not in profiles})
+    return Plan(corpus, chosen, against, {code: profiles[code] for code in codes})
 
 
 def default_reference(corpus: Corpus) -> Language | None:

@@ -2,13 +2,17 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpora.scripts import count_words, written_with_spaces
+from ..corpora.corpus import batches
+from ..corpora.scripts import sample_of, written_with_spaces
+
+_BATCH_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -21,17 +25,28 @@ class Profile:
     non_space_characters: int
     is_nfc: bool
     digest: str
+    """Of the units joined by line ends."""
 
 
-def profile(units: Sequence[str]) -> Profile:
-    counts = np.array([count_words(unit) for unit in units], dtype=np.int64).reshape(-1, 2)
-    text = "\n".join(units)
-    data = text.encode(errors="replace")
+def profile(units: Iterable[str]) -> Profile:
+    characters, words, samples = array("q"), array("q"), list[str]()
+    digest, size, non_space, is_nfc = hashlib.sha256(), 0, 0, True
+    for batch in batches(units, _BATCH_CHARACTERS):
+        text = "\n".join(batch)
+        data = text.encode(errors="replace")
+        digest.update(b"\n" + data if samples else data)
+        size += len(data) - len(batch) + 1
+        samples.append(sample_of(text))
+        is_nfc = is_nfc and unicodedata.is_normalized("NFC", text)
+        characters.extend(map(len, batch))
+        for own in map(str.split, batch):
+            words.append(len(own))
+            non_space += len("".join(own))
     return Profile(
-        characters=np.array([len(unit) for unit in units], dtype=np.int64),
-        words=counts[:, 0] if written_with_spaces(text) else None,
-        bytes=len(data) - max(len(units) - 1, 0),
-        non_space_characters=int(counts[:, 1].sum()),
-        is_nfc=unicodedata.is_normalized("NFC", text),
-        digest=hashlib.sha256(data).hexdigest(),
+        characters=np.array(characters),
+        words=np.array(words) if written_with_spaces("".join(samples)) else None,
+        bytes=size,
+        non_space_characters=non_space,
+        is_nfc=is_nfc,
+        digest=digest.hexdigest(),
     )

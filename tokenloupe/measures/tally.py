@@ -2,20 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..segments.alignment import Alignment, align, may_drop
+from ..corpora.corpus import Units, batches
+from ..segments.alignment import Alignment, align, count_lost, may_drop
 from ..segments.split import comes_back
+from ..tokenizer.bulk import BulkEncoder, bulk_encoder
 from ..tokenizer.engine import Engine
 from ..tokenizer.tokenizer import Tokenizer, engine_of
 from .distribution import renyi_efficiency
 
-_BATCH_CHARACTERS = 200_000
 _WORD = re.compile(r"\S+")
 
 
@@ -33,30 +34,47 @@ class Tally:
     """Whether the normaliser takes case or accents away."""
 
 
-def tally(tokenizer: Tokenizer, units: Sequence[str], detailed: bool = False) -> Tally:
-    """`detailed` also counts whole words and round trips, which takes several times as long."""
-    engine = engine_of(tokenizer)
-    lengths: list[int] = []
-    uses = np.zeros(0, dtype=np.int64)
+def tally(tokenizer: Tokenizer, units: Iterable[str]) -> Tally:
+    return _tally(engine_of(tokenizer), None, units, detailed=False)
+
+
+def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool, characters: int) -> dict[str, Tally]:
+    """`detailed` also counts whole words and round trips, which takes several times as long.
+
+    `characters` is the size of the whole job, which says whether loading a faster engine will pay.
+    """
+    engine, bulk = engine_of(tokenizer), None if detailed else bulk_encoder(tokenizer, characters)
+    return {code: _tally(engine, bulk, units(), detailed) for code, units in texts.items()}
+
+
+def _tally(engine: Engine, bulk: BulkEncoder | None, units: Iterable[str], detailed: bool) -> Tally:
+    lengths, uses = [np.zeros(0, np.int64)], np.zeros(0, np.int64)
     lost = whole_words = round_trips = 0
-    for batch in _batches(units):
+    for batch in batches(units):
+        own_lengths, slow, quick_ids = np.zeros(len(batch), np.int64), np.ones(len(batch), np.bool_), []
+        if bulk:
+            slow = np.logical_or(bulk.declines(batch), may_drop(engine, batch))
+            flat, own_lengths[~slow] = bulk.encode(list(compress(batch, ~slow)))
+            quick_ids, batch = [flat], list(compress(batch, slow))
         if detailed:
             alignments = align(engine, batch)
             ids = [alignment.ids for alignment in alignments]
+            lost += sum(len(alignment.lost) for alignment in alignments)
             whole_words += sum(map(_whole_words, batch, alignments))
             round_trips += sum(
                 comes_back(text, back) for text, back in zip(batch, engine.decode(ids), strict=True) if text
             )
         else:
-            ids = [encoding.ids for encoding in engine.encode(batch, offsets=False)]
-            alignments = align(engine, _may_lose(engine, batch, ids))
-        lost += sum(len(alignment.lost) for alignment in alignments)
-        lengths += map(len, ids)
-        counted = np.bincount(np.fromiter(chain.from_iterable(ids), dtype=np.int64), minlength=uses.size)
+            ids = engine.ids(batch)
+            lost += sum(count_lost(engine, batch, ids))
+        own_lengths[slow] = list(map(len, ids))
+        lengths.append(own_lengths)
+        every_id = np.concatenate([np.fromiter(chain.from_iterable(ids), np.int64), *quick_ids])
+        counted = np.bincount(every_id, minlength=uses.size)
         counted[: uses.size] += uses
         uses = counted
     return Tally(
-        tokens=np.array(lengths, dtype=np.int64),
+        tokens=np.concatenate(lengths),
         lost_characters=lost,
         distinct_tokens=int(np.count_nonzero(uses)),
         vocabulary_size=engine.size,
@@ -65,31 +83,6 @@ def tally(tokenizer: Tokenizer, units: Sequence[str], detailed: bool = False) ->
         round_trips=round_trips if detailed else None,
         simplifies="Á" not in unicodedata.normalize("NFC", engine.normalise("Á")),
     )
-
-
-def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Sequence[str]], detailed: bool) -> dict[str, Tally]:
-    return {code: tally(tokenizer, units, detailed) for code, units in texts.items()}
-
-
-def _batches(units: Sequence[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for unit in units:
-        batch.append(unit)
-        size += len(unit)
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
-def _may_lose(engine: Engine, batch: list[str], ids: list[list[int]]) -> list[str]:
-    """Only these units need the slow look at their offsets."""
-    if may_drop(engine, "\n".join(batch)):
-        return batch
-    unknown = engine.unknown_id
-    return [] if unknown is None else [text for text, own in zip(batch, ids, strict=True) if unknown in own]
 
 
 def _whole_words(text: str, alignment: Alignment) -> int:

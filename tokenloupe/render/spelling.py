@@ -32,7 +32,7 @@ def describe_fix(slip: Slip) -> str:
 
 
 def spelling_finding(reports: Sequence[SpellingReport]) -> str:
-    mendable = [each for report in reports for each in report.findings if each.slip.replacement is not None]
+    mendable = [each for report in reports for each in report.findings if each.slip.mendable]
     if not mendable:
         return "No look-alike letters, mixed apostrophes, separate accents or stray invisible characters were found."
     top = max(mendable, key=lambda each: each.count)
@@ -49,7 +49,7 @@ def spelling_table(report: SpellingReport, labels: Mapping[str, str]) -> Table:
             each.count,
             _suggestion(each),
             printable(", ".join(each.examples)),
-            *(_cost(each.costs[name], each.slip.replacement is not None) for name in labels),
+            *(_cost(each.costs[name], each.slip.mendable) for name in labels),
         ]
         for each in report.findings
     ]

@@ -33,22 +33,44 @@ def align(engine: Engine, texts: Sequence[str], *, plain: bool = False) -> list[
     return [_align(engine, text, encoding, plain) for text, encoding in zip(texts, encodings, strict=True)]
 
 
-def may_drop(engine: Engine, text: str) -> bool:
-    """A quick test that is never wrongly False: could a character of `text` vanish without a trace?"""
-    if engine.pre_tokenizer_drops:
-        return True
+def count_lost(engine: Engine, texts: Sequence[str], ids: Sequence[Sequence[int]], plain: bool = False) -> list[int]:
+    """For each text, given its ids. Only those that can have lost something get the slow look at their offsets."""
+    suspects = [
+        at
+        for at, (drops, own) in enumerate(zip(may_drop(engine, texts), ids, strict=True))
+        if drops or (engine.unknown_id is not None and engine.unknown_id in own)
+    ]
+    counts = [0] * len(texts)
+    for at, encoding in zip(
+        suspects, engine.encode([texts[at] for at in suspects], offsets=True, plain=plain), strict=True
+    ):
+        counts[at] = len(_repaired(engine, texts[at], encoding, plain).lost)
+    return counts
+
+
+def may_drop(engine: Engine, texts: Sequence[str]) -> list[bool]:
+    """For each text, a quick test that is never wrongly False: could a character vanish without a trace?"""
+    if engine.pre_tokenizer_drops or (engine.model_drops and (engine.spelling.prefix or engine.spelling.suffix)):
+        return [True] * len(texts)
     if not engine.model_drops:
-        return False
-    if engine.spelling.prefix or engine.spelling.suffix:
-        return True
-    alphabet = list(set(text) | set(engine.normalise(text)))
-    return any(DROPPED in encoding.tokens for encoding in engine.encode(alphabet, offsets=True, unmerged=True))
+        return [False] * len(texts)
+    seen = [text + engine.normalise(text) for text in texts] if engine.backend.normalizer else texts
+    alphabet = list(set().union(*seen))
+    symbols = engine.encode(alphabet, offsets=True, unmerged=True)
+    dropped = {character for character, own in zip(alphabet, symbols, strict=True) if DROPPED in own.tokens}
+    return [bool(dropped) and not dropped.isdisjoint(text) for text in seen]
 
 
 def _align(engine: Engine, text: str, encoding: Encoding, plain: bool) -> Alignment:
+    alignment = _repaired(engine, text, encoding, plain)
+    _place_spaces(engine, text, alignment.ids, alignment.spans)
+    return alignment
+
+
+def _repaired(engine: Engine, text: str, encoding: Encoding, plain: bool) -> Alignment:
     ids, spans = encoding.ids, encoding.offsets
     lost: set[int] = set()
-    if engine.model_drops and may_drop(engine, text):
+    if engine.model_drops and may_drop(engine, [text])[0]:
         spans, lost = _around_dropped_symbols(engine, text, encoding, plain)
     elif engine.precompiled:
         spans = _around_deleted_controls(engine, text, ids, plain) or spans
@@ -56,7 +78,6 @@ def _align(engine: Engine, text: str, encoding: Encoding, plain: bool) -> Alignm
         lost |= _unknown_positions(engine, text, ids, spans)
     if engine.pre_tokenizer_drops:
         lost |= _uncovered_positions(engine, text, spans)
-    _place_spaces(engine, text, ids, spans)
     return Alignment(ids, spans, frozenset(at for at in lost if not text[at].isspace()))
 
 

@@ -1,16 +1,22 @@
 """Cut one text into segments: the shortest runs of whole graphemes that hold whole tokens."""
 
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, chain
 from typing import Literal
+
+from cachetools.func import ttl_cache
 
 from ..corpora.scripts import count_words, written_with_spaces
 from ..tokenizer.engine import Engine
+from ..tokenizer.shortcuts import cuts_at_spaces
 from ..tokenizer.tokenizer import Tokenizer, engine_of
 from .alignment import Alignment, Span, align
 from .graphemes import graphemes
+from .stretches import Count, Stretch, count_stretches, stretches
 
 RANKABLE_LOST_SHARE = 0.01
 
@@ -84,13 +90,24 @@ def split(tokenizer: Tokenizer, text: str, *, bos_eos: bool = False, specials_as
 
 def split_window(tokenizer: Tokenizer, text: str, window: range, bos_eos: bool, specials_as_text: bool) -> Split:
     """Count the whole of `text`, but keep only the segments that start inside `window`."""
-    engine = engine_of(tokenizer)
-    alignment = align(engine, [text], plain=specials_as_text)[0]
+    engine, facts = engine_of(tokenizer), _facts(text)
+    start, stop, counts = 0, len(text), None
+    if len(window) < len(text) and cuts_at_spaces(engine):
+        counts = count_stretches(engine, tokenizer.fingerprint, facts.stretches, specials_as_text)
+        starts = [part.start for part in facts.stretches]
+        start = starts[bisect_right(starts, window.start) - 1]
+        stop = next((at for at in starts if at >= window.stop), stop)
+    shown = text[start:stop]
+    alignment = align(engine, [shown], plain=specials_as_text)[0]
+    if counts is None:
+        decoded = engine.decode([alignment.ids])[0]
+        counts = [Count(alignment.ids, len(alignment.lost), decoded == text, decoded == " " + text)]
+
     at_end = window.stop >= len(text)
     segments = [
-        _segment(engine, text, alignment, characters, tokens)
-        for characters, tokens in _runs(text, alignment.spans)
-        if characters.start in window or (at_end and characters.start == len(text))
+        _segment(engine, shown, start, alignment, characters, tokens)
+        for characters, tokens in _runs(shown, alignment.spans)
+        if start + characters.start in window or (at_end and characters.start == len(shown))
     ]
     before, after = (engine.start_ids, engine.end_ids) if bos_eos else ((), ())
     if window.start == 0:
@@ -98,20 +115,37 @@ def split_window(tokenizer: Tokenizer, text: str, window: range, bos_eos: bool, 
     if at_end:
         segments += [Segment("", len(text), (_token(engine, id_),), "special") for id_ in after]
 
-    decoded = engine.decode([alignment.ids])[0]
-    words, letters = count_words(text)
+    lost = sum(count.lost_characters for count in counts)
+    round_trip = all(count.comes_back or count.adds_space for count in counts)
     return Split(
         tokenizer=tokenizer.name,
-        ids=(*before, *alignment.ids, *after),
+        ids=tuple(chain(before, *(count.ids for count in counts), after)),
         segments=tuple(segments),
         characters=len(text),
-        words=words if written_with_spaces(text) else None,
-        lost_characters=len(alignment.lost),
-        lost_share=len(alignment.lost) / letters if letters else 0.0,
-        round_trip=comes_back(text, decoded),
-        adds_space=decoded == " " + text,
-        is_nfc=unicodedata.is_normalized("NFC", text),
+        words=facts.words,
+        lost_characters=lost,
+        lost_share=lost / facts.letters if facts.letters else 0.0,
+        round_trip=round_trip,
+        adds_space=round_trip and counts[0].adds_space,
+        is_nfc=facts.is_nfc,
     )
+
+
+class _Facts:
+    """What every tokenizer's split of one text has in common."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        words, self.letters = count_words(text)
+        self.words = words if written_with_spaces(text) else None
+        self.is_nfc = unicodedata.is_normalized("NFC", text)
+
+    @cached_property
+    def stretches(self) -> list[Stretch]:
+        return stretches(self._text)
+
+
+_facts = ttl_cache(maxsize=8, ttl=10)(_Facts)
 
 
 def _runs(text: str, spans: list[Span]) -> Iterator[tuple[range, range]]:
@@ -154,17 +188,19 @@ def _token(engine: Engine, id_: int) -> Token:
     return Token(id_, engine.raw(id_), engine.bytes_of(id_))
 
 
-def _segment(engine: Engine, text: str, alignment: Alignment, characters: range, indices: range) -> Segment:
-    own = text[characters.start : characters.stop]
+def _segment(
+    engine: Engine, text: str, offset: int, alignment: Alignment, characters: range, indices: range
+) -> Segment:
+    own, start = text[characters.start : characters.stop], offset + characters.start
     ids = alignment.ids[indices.start : indices.stop]
     tokens = tuple(_token(engine, id_) for id_ in ids)
     if lost := len(alignment.lost.intersection(characters)):
-        return Segment(own, characters.start, tokens, "unknown" if engine.unknown_id in ids else "dropped", lost)
+        return Segment(own, start, tokens, "unknown" if engine.unknown_id in ids else "dropped", lost)
     if not own:
-        return Segment(own, characters.start, tokens, "inserted")
+        return Segment(own, start, tokens, "inserted")
     if not ids:
-        return Segment(own, characters.start, tokens, "skipped", read_as=None if own == " " else "")
+        return Segment(own, start, tokens, "skipped", read_as=None if own == " " else "")
     if engine.special_ids.intersection(ids):
-        return Segment(own, characters.start, tokens, "special")
+        return Segment(own, start, tokens, "special")
     read = b"".join(token.bytes for token in tokens).decode(errors="replace")
-    return Segment(own, characters.start, tokens, "text", read_as=None if comes_back(own, read) else read)
+    return Segment(own, start, tokens, "text", read_as=None if comes_back(own, read) else read)

@@ -5,19 +5,21 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 import httpx2
 import huggingface_hub as hub
 from huggingface_hub import constants, errors
+from huggingface_hub.file_download import repo_folder_name
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
 from ..errors import HubError
 from ..limits import MB, check_size
 from .address import Address, endpoint
 from .formats.gguf_metadata import read_metadata
+from .formats.json_files import COMPANIONS
 
 TIMEOUT_SECONDS = 10
 
@@ -90,7 +92,7 @@ class HubRepository:
     def _gguf_metadata(self, name: str, url: str, metadata: hub.HfFileMetadata) -> Path:
         """A copy of the start of the file, fetched by ranges. The weights after it are never asked for."""
         key = hashlib.sha256(f"{url} {metadata.commit_hash} {metadata.etag}".encode()).hexdigest()
-        cache = self._access.anonymous_cache or Path(constants.HF_HUB_CACHE).parent / "tokenloupe"
+        cache = self._access.anonymous_cache or own_cache()
         path = cache / "gguf" / key / PurePosixPath(name).name
         if not path.exists():
             headers = build_hf_headers(token=self._access.token)
@@ -126,6 +128,7 @@ class HubRepository:
                 raise
             except errors.HfHubHTTPError as error:
                 if error.response.status_code == 404:
+                    self._remember_absence(name)
                     return None
                 raise
             if name.lower().endswith(".gguf"):
@@ -145,6 +148,17 @@ class HubRepository:
                 )
         self.commit = Path(path).parents[name.count("/")].name
         return Path(path)
+
+    def _remember_absence(self, name: str) -> None:
+        """Leave the client's own mark, which saves asking again for this commit."""
+        if self.commit and name in COMPANIONS:
+            cache = Path(self._access.anonymous_cache or constants.HF_HUB_CACHE)
+            folder = (
+                cache / repo_folder_name(repo_id=self.address.repo, repo_type=self._type) / ".no_exist" / self.commit
+            )
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / name).touch()
 
     def _cached(self, name: str, revision: str | None) -> object:
         return hub.try_to_load_from_cache(self.address.repo, name, self._access.anonymous_cache, revision, self._type)
@@ -173,6 +187,11 @@ class HubRepository:
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno else "the file was incomplete"
             raise UnreachableError(f"The download of {repo} failed: {cause}.") from None
+
+
+def own_cache() -> Path:
+    """By default, beside the client's cache."""
+    return Path(os.environ.get("TOKENLOUPE_CACHE") or Path(constants.HF_HUB_CACHE).parent / "tokenloupe")
 
 
 def prune_cache(cache: Path, most_mb: int) -> bool:

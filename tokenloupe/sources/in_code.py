@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from ..errors import OptionError
 from ..tokenizer.export import USUAL_SPECIALS
+from ..tokenizer.patterns import choose_pattern
 from ..tokenizer.tokenizer import Tokenizer, from_definition, opened
 from .formats import assembly
-from .formats.patterns import choose_pattern
 
 _NORMALIZERS = {"nfc": "NFC", "nfd": "NFD", "nfkc": "NFKC", "nfkd": "NFKD", "lowercase": "Lowercase"}
 

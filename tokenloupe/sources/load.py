@@ -22,7 +22,7 @@ def load_tokenizer(spec: str | os.PathLike[str]) -> Tokenizer:
     catalog = Catalog.from_environment()
     if isinstance(spec, str) and (entry := catalog.find(name)):
         tokenizer = replace(from_entry(entry, Access()), name=name)
-    elif not isinstance(spec, str) or is_local(name):
+    elif not isinstance(spec, str) or _is_path(name):
         tokenizer = from_path(Path(place).expanduser(), name, choice=choice)
     else:
         tokenizer = from_typed_id(name, catalog, Access())
@@ -80,6 +80,11 @@ def _without_choice(spec: str) -> tuple[str, str | None]:
 
 
 def is_local(spec: str) -> bool:
+    """A catalog name wins over a folder of that name."""
+    return _is_path(spec) and not Catalog.from_environment().find(spec)
+
+
+def _is_path(spec: str) -> bool:
     spec = _without_choice(spec)[0]
     looks_like_file = spec.endswith((".json", ".txt", ".model", ".gguf", ".tiktoken")) and ":" not in spec
     return looks_like_file or spec.startswith((".", "/", "~")) or os.path.exists(spec)  # noqa: PTH110 (no error on long names)

@@ -15,6 +15,9 @@ from .definition import Definition
 from .spelling import BYTE_CHARACTERS, BYTE_TOKENS, Spelling
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# The library does not show these two of a Unigram model, and parsing its whole vocabulary again is slow.
+_UNKNOWN_ID = re.compile(r'"unk_id"\s*:\s*(\d+)')
+_BYTE_FALLBACK = re.compile(r'"byte_fallback"\s*:\s*true')
 DROPPED = "\0dropped\0"
 
 # Resident memory for each entry of the vocabulary, rounded up from xlm-roberta and gpt2.
@@ -23,7 +26,11 @@ _BYTES_PER_UNIGRAM, _BYTES_PER_OTHER = 1_200, 700
 
 def encodable(text: str) -> str:
     """`text` with U+FFFD for each lone surrogate, which UTF-8 cannot hold. The length stays."""
-    return _SURROGATE.sub("\ufffd", text)
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
 
 
 @contextmanager
@@ -43,7 +50,6 @@ class Engine:
     def __init__(self, source: Definition, label: str) -> None:
         self.notes = source.notes
         with failing_as(f"{label} is not a valid tokenizer"):
-            definition = json.loads(source.json)
             self.backend = backend = tokenizers.Tokenizer.from_str(source.json)
             backend.no_padding()
             backend.no_truncation()
@@ -54,18 +60,24 @@ class Engine:
             # Post-processors trim spaces from offsets. All else that they do is add the ids above.
             backend.post_processor = None
 
-        model = definition["model"]
+        model = backend.model
         self.size: int = backend.get_vocab_size()
         self.added = backend.get_added_tokens_decoder()
         self.special_ids = frozenset(id_ for id_, token in self.added.items() if token.special)
-        unknown = model.get("unk_token")
-        self.unknown_id: int | None = backend.token_to_id(unknown) if unknown else model.get("unk_id")
+        unknown = getattr(model, "unk_token", None)
+        self.unknown_id: int | None = backend.token_to_id(unknown) if unknown else None
+        byte_fallback = getattr(model, "byte_fallback", False)
+        if self.model_type == "Unigram":
+            stated = _UNKNOWN_ID.search(source.json)
+            self.unknown_id = int(stated[1]) if stated else None
+            byte_fallback = _BYTE_FALLBACK.search(source.json) is not None
+        self.stages = definition = _stages(backend)
         self.spelling = Spelling(
             byte_level=pipeline.is_byte_level(definition),
-            byte_fallback=bool(model.get("byte_fallback")),
+            byte_fallback=byte_fallback,
             space_marker=pipeline.space_marker(definition),
-            prefix=model.get("continuing_subword_prefix") or "",
-            suffix=model.get("end_of_word_suffix") or "",
+            prefix=getattr(model, "continuing_subword_prefix", None) or "",
+            suffix=getattr(model, "end_of_word_suffix", None) or "",
         )
         self.pre_tokenizer_drops = pipeline.pre_tokenizer_drops_text(definition)
         self.model_drops = self.model_type == "BPE" and not unknown and not self._covers_every_byte()
@@ -86,6 +98,9 @@ class Engine:
             # Only the batch calls release the GIL.
             encode = backend.encode_batch if offsets else backend.encode_batch_fast
             return list(encode([encodable(text) for text in texts], add_special_tokens=False))
+
+    def ids(self, texts: Sequence[str], *, plain: bool = False) -> list[list[int]]:
+        return [encoding.ids for encoding in self.encode(texts, offsets=False, plain=plain)]
 
     def decode(self, sequences: Sequence[Sequence[int]]) -> list[str]:
         with failing_as("The tokenizer failed to decode"):
@@ -142,6 +157,14 @@ class Engine:
             end_of_word_suffix=spelling.suffix,
             byte_fallback=spelling.byte_fallback,
         )
+
+
+def _stages(backend: tokenizers.Tokenizer) -> pipeline.Step:
+    """The JSON of the pipeline without its vocabulary, with every default filled in."""
+    bare = tokenizers.Tokenizer(models.BPE())
+    bare.normalizer, bare.pre_tokenizer, bare.decoder = backend.normalizer, backend.pre_tokenizer, backend.decoder
+    stages: pipeline.Step = json.loads(bare.to_str())
+    return stages
 
 
 def _wrapping_ids(backend: tokenizers.Tokenizer) -> tuple[tuple[int, ...], tuple[int, ...]]:

@@ -62,7 +62,7 @@ class Tokenizer:
 
     def encode(self, text: str) -> list[int]:
         """The ids of `text`, without BOS or EOS."""
-        return list(engine_of(self).encode([text], offsets=False)[0].ids)
+        return engine_of(self).ids([text])[0]
 
     def decode(self, ids: Sequence[int]) -> str:
         engine = engine_of(self)

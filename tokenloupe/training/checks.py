@@ -56,8 +56,8 @@ def check_alphabet(engine: Engine, letters: Sequence[str]) -> Check:
 
 
 def check_special_ids(engine: Engine, expected: Mapping[str, int]) -> Check:
-    encodings = engine.encode(list(expected), offsets=False)
-    wrong = [token for token, found in zip(expected, encodings, strict=True) if found.ids != [expected[token]]]
+    found = engine.ids(list(expected))
+    wrong = [token for token, ids in zip(expected, found, strict=True) if ids != [expected[token]]]
     if wrong:
         return Check("Special ids", False, f"These are not one token at the id intended: {' '.join(wrong[:10])}.")
     return Check("Special ids", True, f"Each special token ({len(expected)}) is one token at the id intended.")
@@ -65,7 +65,7 @@ def check_special_ids(engine: Engine, expected: Mapping[str, int]) -> Check:
 
 def check_reloading(engine: Engine, folder: Path, texts: Sequence[str]) -> list[Check]:
     """`engine` is the tokenizer as built in memory; `folder` holds what was written."""
-    expected = [encoding.ids for encoding in engine.encode(texts, offsets=False)]
+    expected = engine.ids(texts)
 
     def compared(name: str, found: Sequence[list[int]]) -> Check:
         differing = sum(one != other for one, other in zip(expected, found, strict=True))

@@ -12,12 +12,10 @@ from itertools import groupby, islice
 from typing import Any
 
 import regex
-import tokenizers
-from tokenizers import models, pre_tokenizers
 
 from ..tokenizer.definition import Definition
 from ..tokenizer.engine import Engine
-from .learn import learn, trainable
+from .learn import learn_from_words, trainable
 
 _FIRST_STAND_IN = 0x10000
 _MIN_FREQUENCY = 2
@@ -43,11 +41,9 @@ def continue_training(base: Definition, documents: Documents, count: int) -> Def
             vocabulary[character], next_id = next_id, next_id + 1
         engine = Engine(Definition(json.dumps(definition)), "The base")
 
-    backend = tokenizers.Tokenizer(models.BPE())
-    backend.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     # Room for every base token as a symbol, and for merges that prove unusable.
     size = next_id + 2 * count
-    learned = learn(backend, _as_stand_ins(engine, documents()), size, _MIN_FREQUENCY, [])
+    learned = learn_from_words(Counter(_as_stand_ins(engine, documents())), size, _MIN_FREQUENCY)
 
     spelt = {symbol: engine.raw(ord(symbol) - _FIRST_STAND_IN) for symbol in learned.symbols}
     merges: list[Any] = [pair.split(" ") if isinstance(pair, str) else pair for pair in model["merges"]]
@@ -76,7 +72,7 @@ def _missing_characters(engine: Engine, documents: Iterable[str]) -> list[str]:
 
 
 def _as_stand_ins(engine: Engine, documents: Iterable[str]) -> Iterator[str]:
-    """Each text as its base tokens, with a space wherever no merge may cross."""
+    """Each run of base tokens that merges may join. A space stands where none may cross."""
 
     @cache
     def stand_in(id_: int) -> str:
@@ -96,6 +92,6 @@ def _as_stand_ins(engine: Engine, documents: Iterable[str]) -> Iterator[str]:
         for encoding in engine.encode(batch, offsets=True):
             words = groupby(zip(encoding.word_ids, encoding.ids, strict=True), key=lambda pair: pair[0])
             spelt = " ".join("".join(stand_in(id_) for _, id_ in word) for _, word in words)
-            yield " ".join(
+            yield from (
                 run[at : at + _LONGEST_WORD] for run in spelt.split() for at in range(0, len(run), _LONGEST_WORD)
             )

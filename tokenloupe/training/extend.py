@@ -6,11 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from tokenizers import models
-
 from ..corpora.corpus import Corpus
 from ..corpora.languages import find_language
-from ..corpora.reader import Text
 from ..corpora.udhr import bundled_corpus
 from ..errors import OptionError
 from ..measures.compare import compare
@@ -24,9 +21,8 @@ from ..tokenizer.tokenizer import Tokenizer, engine_of, from_definition
 from .checks import Check, check_reloading, check_round_trip
 from .continued import continue_training
 from .donor import add_donor_tokens
-from .learn import learn, trainable
-from .partition import Partition, TextSummary, partition
-from .pipeline import assemble
+from .learn import learn
+from .partition import Partition, TextSummary
 from .progress import report
 from .recipe import Recipe, load_recipe
 from .train import sample_texts, why_no_score
@@ -60,8 +56,7 @@ class Extension:
 
 def extend_texts(
     base: Tokenizer,
-    texts: Sequence[Text],
-    tests: Sequence[Text],
+    parts: Partition,
     recipe: Recipe,
     count: int,
     method: Method,
@@ -71,8 +66,6 @@ def extend_texts(
 ) -> Extension:
     """Of `recipe`, only the options about documents and holding out apply."""
     old = engine_of(base)
-    _check_request(base, old, count, out)
-    parts = partition(texts, tests, recipe)
     original = base.read()
     both: dict[Method, Definition] = {
         "continued": continue_training(original, parts.training_documents, count),
@@ -86,8 +79,8 @@ def extend_texts(
 
     test = parts.test_corpus()
     samples = sample_texts(parts, test)
-    base_decoded = old.decode([encoding.ids for encoding in old.encode(samples, offsets=False)])
-    own_decoded = new.decode([encoding.ids for encoding in new.encode(samples, offsets=False)])
+    base_decoded = old.decode(old.ids(samples))
+    own_decoded = new.decode(new.ids(samples))
     # Where the base already changes a text, giving it back whole or as the base does are both right.
     expected = [
         back if own == back else new.normalise(text)
@@ -110,7 +103,7 @@ def extend_texts(
     if donor is None:
         notes.append("No donor was named, so one was trained on this corpus by the Oromo-BBPE card's recipe.")
     return Extension(
-        tokenizer=replace(from_path(out, name), trusted=base.trusted),
+        tokenizer=replace(from_path(out, name), trusted=base.trusted and (donor is None or donor.trusted)),
         folder=out,
         base=base,
         method=method,
@@ -122,7 +115,8 @@ def extend_texts(
     )
 
 
-def _check_request(base: Tokenizer, engine: Engine, count: int, out: Path) -> None:
+def check_extendable(base: Tokenizer, count: int, out: Path) -> None:
+    engine = engine_of(base)
     spelling = engine.spelling
     if (
         engine.model_type != "BPE"
@@ -144,15 +138,14 @@ def _check_request(base: Tokenizer, engine: Engine, count: int, out: Path) -> No
 def _train_donor(parts: Partition, count: int) -> Engine:
     recipe = load_recipe("oromo")
     size = 3 * count + 1000  # Many of a donor's tokens are in the base already.
-    documents = trainable(parts.training_documents(), [])
-    learned = learn(assemble(recipe, models.BPE()), documents, size, recipe.min_frequency, BYTE_CHARACTERS)
+    learned = learn(recipe.with_options({"special_tokens": []}), parts.training_documents(), size, BYTE_CHARACTERS)
     return Engine(build(recipe, learned, size).definition, "The donor")
 
 
 def _new_tokens(old: Engine, new: Engine) -> tuple[NewToken, ...]:
     def base_ids(id_: int) -> tuple[int, ...]:
         if id_ in new.added:
-            return tuple(old.encode([new.raw(id_)], offsets=False)[0].ids)
+            return tuple(old.ids([new.raw(id_)])[0])
         return tuple(token.id for token in old.backend.model.tokenize(new.raw(id_)))
 
     ids = sorted(set(new.backend.get_vocab().values()) - set(old.backend.get_vocab().values()))
@@ -171,7 +164,7 @@ def _check_old_ids(old: Engine, new: Engine) -> Check:
 def _check_reachable(engine: Engine, tokens: Sequence[NewToken]) -> Check:
     def reached(token: NewToken) -> bool:
         if token.id in engine.added:
-            return token.id in engine.encode([token.token], offsets=False)[0].ids
+            return token.id in engine.ids([token.token])[0]
         return [each.id for each in engine.backend.model.tokenize(token.token)] == [token.id]
 
     missed = sum(not reached(token) for token in tokens)

@@ -66,8 +66,8 @@ class Partition:
             for document in self._chosen(text, chosen)
         )
         for done, document in enumerate(own):
-            if done % 500 == 0:
-                report("Counting words", done, total)
+            if done % max(total // 100, 1) == 0:
+                report("Counting words", done / total)
             yield document
 
     def test_corpus(self) -> Corpus | None:

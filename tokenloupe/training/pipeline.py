@@ -3,16 +3,14 @@
 import tokenizers
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
 
-from ..sources.formats.patterns import GPT2
+from ..tokenizer.patterns import RECIPE_PATTERNS
 from .recipe import Recipe
 
-# A word is letters, with their combining marks, joiners, and apostrophes that have a letter on each side.
-# Every run is capped, because training is quadratic in the length of one.
-_WORD = r"(?:[\p{L}\p{M}\x{200C}\x{200D}]|(?<=[\p{L}\p{M}])['’](?=\p{L})){1,64}"
-_WORDS = rf" ?{_WORD}| ?\p{{N}}{{1,64}}| ?[^\s\p{{L}}\p{{N}}]{{1,64}}|\s{{1,64}}(?!\S)|\s{{1,64}}"
-# Each punctuation mark but the hyphen stands alone, as does whitespace other than the space.
-_PUNCTUATION = r" ?(?:[^\s\p{P}]|-)+| ?\p{P}|\s"
-_PATTERNS = {"words": _WORDS, "gpt2": GPT2, "punctuation": _PUNCTUATION}
+
+def split_pattern(recipe: Recipe) -> str:
+    pattern = RECIPE_PATTERNS[recipe.split]
+    # The pattern runs after Metaspace, so for it a space is `▁`.
+    return pattern.replace(" ?", "▁?").replace(r"[^\s", r"[^▁\s") if recipe.style == "metaspace" else pattern
 
 
 def assemble(recipe: Recipe, model: models.Model) -> tokenizers.Tokenizer:
@@ -30,7 +28,7 @@ def _byte_level(backend: tokenizers.Tokenizer, recipe: Recipe) -> None:
     else:
         # ByteLevel's own prefix space would go before every piece of an earlier split.
         first = [pre_tokenizers.Metaspace(" ", "always", split=False)] if recipe.prefix_space else []
-        split = pre_tokenizers.Split(Regex(_PATTERNS[recipe.split]), "isolated")
+        split = pre_tokenizers.Split(Regex(split_pattern(recipe)), "isolated")
         to_bytes = pre_tokenizers.ByteLevel(add_prefix_space=False, trim_offsets=False, use_regex=False)
         backend.pre_tokenizer = pre_tokenizers.Sequence([*first, split, to_bytes])
     backend.post_processor = processors.ByteLevel(trim_offsets=False)
@@ -39,10 +37,8 @@ def _byte_level(backend: tokenizers.Tokenizer, recipe: Recipe) -> None:
 
 def _metaspace(backend: tokenizers.Tokenizer, recipe: Recipe) -> None:
     scheme = "first" if recipe.prefix_space else "never"
-    # The pattern runs after Metaspace, so for it a space is `▁`.
-    pattern = _PATTERNS[recipe.split].replace(" ?", "▁?").replace(r"[^\s", r"[^▁\s")
     backend.pre_tokenizer = pre_tokenizers.Sequence(
-        [pre_tokenizers.Metaspace("▁", scheme), pre_tokenizers.Split(Regex(pattern), "isolated")]
+        [pre_tokenizers.Metaspace("▁", scheme), pre_tokenizers.Split(Regex(split_pattern(recipe)), "isolated")]
     )
     spaces = decoders.Metaspace("▁", scheme)
     backend.decoder = decoders.Sequence([decoders.ByteFallback(), spaces]) if recipe.byte_fallback else spaces

@@ -1,48 +1,37 @@
-"""Progress from a worker. `BpeTrainer` prints JSON lines to stderr, so we print the same kind beside them."""
+"""How far training has come, told to whoever listens: a terminal, or a file that the server reads."""
 
 import json
-import os
-import sys
 from collections.abc import Callable
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
+Listener = Callable[[str, float | None], None]
+"""Takes the stage, and the share of it that is done where that is known."""
 
-_TRAINER_STAGES = {
-    "Tokenize words": "Preparing words",
-    "Count pairs": "Counting pairs",
-    "Compute merges": "Learning tokens",
-}
-_reporting = False
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-def run_reporting(work: Callable[[], T], log: Path) -> T:
-    """Call this in a fresh worker only: it takes over the process's stderr for good."""
-    global _reporting
-    _reporting = True
-    with log.open("ab") as stream:
-        os.dup2(stream.fileno(), 2)
-    return work()
+def run_reporting(work: Callable[[], T], listener: Listener) -> T:
+    token = _listener.set(listener)
+    try:
+        return work()
+    finally:
+        _listener.reset(token)
 
 
-def is_reporting() -> bool:
-    return _reporting
+def report(stage: str, share: float | None = None) -> None:
+    if listener := _listener.get():
+        listener(stage, share)
 
 
-def report(stage: str, current: int = 0, total: int = 0) -> None:
-    if _reporting:
-        print(json.dumps({"stage": stage, "current": current, "total": total}), file=sys.stderr, flush=True)
+def append_to(log: Path, stage: str, share: float | None) -> None:
+    with log.open("a", encoding="utf-8") as stream:
+        stream.write(json.dumps([stage, share]) + "\n")
 
 
 def latest(log: Path) -> tuple[str, float | None]:
-    """The stage, and how much of it is done where that is known."""
-    if log.exists():
-        with log.open("rb") as stream:
-            stream.seek(max(log.stat().st_size - 4096, 0))
-            for line in reversed(stream.read().split(b"\n")[:-1]):
-                if line.startswith(b'{"stage"') and line.endswith(b"}"):
-                    step = json.loads(line)
-                    stage = _TRAINER_STAGES.get(step["stage"], step["stage"])
-                    return stage, step["current"] / step["total"] if step["total"] else None
-    return "Starting", None
+    whole_lines = log.read_bytes().split(b"\n")[:-1] if log.exists() else []
+    stage, share = json.loads(whole_lines[-1]) if whole_lines else ("Starting", None)
+    return stage, share

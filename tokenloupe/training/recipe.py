@@ -1,4 +1,4 @@
-"""A recipe: every choice that goes into training. docs/recipes.md explains each option."""
+"""A recipe: every choice that goes into training. docs/training.md explains each option."""
 
 import re
 from collections.abc import Mapping

@@ -1,6 +1,6 @@
 """Train a BPE at one or more sizes, write each, check it, and score it on text that it never saw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -20,8 +20,8 @@ from ..tokenizer.export import write_folder, write_text
 from ..tokenizer.spelling import BYTE_CHARACTERS
 from ..tokenizer.tokenizer import Tokenizer
 from .checks import SAMPLE_TEXTS, Check, check_alphabet, check_reloading, check_round_trip, check_special_ids
-from .learn import learn, trainable
-from .partition import Partition, TextSummary, partition
+from .learn import learn
+from .partition import Partition, TextSummary
 from .pipeline import assemble
 from .progress import report
 from .recipe import Recipe
@@ -59,29 +59,18 @@ def check_recipe(recipe: Recipe) -> None:
     check_sizes(recipe, len(_symbols(recipe, _letters(recipe, []))))
 
 
-def train_texts(
-    texts: Sequence[Text],
-    tests: Sequence[Text],
-    recipe: Recipe,
-    out: Path,
-    baselines: Sequence[Tokenizer],
-    name: str,
-) -> Training:
-    check_recipe(recipe)
-    parts = partition(texts, tests, recipe)
-    letters = _letters(recipe, texts)
+def train_texts(parts: Partition, recipe: Recipe, out: Path, baselines: Iterable[Tokenizer], name: str) -> Training:
+    """`baselines` is read only when there is something to score, after the learning has freed its memory."""
+    letters = _letters(recipe, parts.texts)
     sizes = sorted(set(recipe.vocab_sizes))
-    documents = trainable(parts.training_documents(), recipe.special_tokens)
-    learned = learn(
-        assemble(recipe, models.BPE()), documents, sizes[-1], recipe.min_frequency, _symbols(recipe, letters)
-    )
+    learned = learn(recipe, parts.training_documents(), sizes[-1], _symbols(recipe, letters))
     check_sizes(recipe, len(learned.symbols))
 
     test = parts.test_corpus()
     samples = sample_texts(parts, test)
     results = []
     for size in sizes:
-        report("Checking", sizes.index(size), len(sizes))
+        report("Checking", sizes.index(size) / len(sizes))
         built = build(recipe, learned, size)
         notes = _size_notes(built, size, recipe, parts.summaries)
         results.append(replace(_finish(built, size, recipe, out, name, letters, samples), notes=notes))

@@ -8,8 +8,8 @@ from typing import Any
 
 from ...errors import TokenizerError
 from ...tokenizer.definition import Definition
+from ...tokenizer.patterns import Pattern
 from ...tokenizer.verbatim import any_of, keeping_verbatim
-from .patterns import Pattern
 
 Json = dict[str, Any]
 Merge = tuple[str, str]

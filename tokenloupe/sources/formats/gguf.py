@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 from ...errors import TokenizerError
 from ...tokenizer.definition import Definition
+from ...tokenizer.patterns import GGUF_NAMES, PATTERNS, Pattern, choose_pattern
 from .assembly import Added, Parts, bpe, byte_level, definition_of, sentencepiece_style, wordpiece
 from .gguf_metadata import read_metadata_file
-from .patterns import GGUF_NAMES, PATTERNS, Pattern, choose_pattern
 from .pieces import Kind, Pieces
 
 T = TypeVar("T")

@@ -7,9 +7,9 @@ from typing import Any
 
 from ...errors import TokenizerError
 from ...tokenizer.definition import Definition
+from ...tokenizer.patterns import choose_pattern
 from ...tokenizer.spelling import byte_level_spelling
 from .assembly import bpe, byte_level, definition_of, merges_from_priority
-from .patterns import choose_pattern
 from .stated_tokens import stated_tokens
 
 LINE = re.compile(r"([A-Za-z0-9+/]+={0,2}) (\d{1,9})")

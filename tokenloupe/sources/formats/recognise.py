@@ -1,5 +1,6 @@
 """Tell a tokenizer file's format from its content, since names mislead: Llama 3's `.model` is a rank file."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from .sentencepiece_model import read_sentencepiece
 from .vocab_files import read_vocab_and_merges, read_wordpiece
 
 MERGES = "merges.txt"
+_HAS_MODEL = re.compile(r'"model"\s*:\s*\{')
 
 
 def is_gguf(path: Path) -> bool:
@@ -38,10 +40,11 @@ def read_definition(path: Path, companions: Mapping[str, Path], choice: str | No
     text = read_text(path)
     if path.suffix.lower() != ".json" and not first_line.startswith("{"):
         return read_wordpiece(text, name, config, choice)
-    parsed = parse_object(text, name)
-    if isinstance(parsed.get("model"), dict):
+    # The engine parses a tokenizer.json, so one that looks whole is spared a slow second parse here.
+    if _HAS_MODEL.search(text) and text.rstrip().endswith("}") and text.lstrip().startswith("{"):
         _refuse_choice(name, choice)
         return Definition(text, config)
+    parsed = parse_object(text, name)
     if parsed and all(type(id_) is int and id_ >= 0 for id_ in parsed.values()):
         return read_vocab_and_merges(parsed, name, companions.get(MERGES), config, choice)
     raise TokenizerError(f"{name} is JSON, but not a tokenizer: it has no “model”.")

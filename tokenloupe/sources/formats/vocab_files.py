@@ -7,9 +7,9 @@ from typing import Any
 from ...errors import OptionError, TokenizerError
 from ...tokenizer.definition import Definition
 from ...tokenizer.export import stated_token
+from ...tokenizer.patterns import CASINGS, choose_pattern
 from .assembly import Merge, bpe, byte_level, definition_of, sentencepiece_style, wordpiece
 from .json_files import read_text
-from .patterns import CASINGS, choose_pattern
 from .stated_tokens import stated_tokens
 
 

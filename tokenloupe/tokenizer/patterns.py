@@ -1,17 +1,27 @@
-"""The split patterns of byte-level tokenizers, for formats that name theirs or do not record it.
+"""The patterns that split text into words: our recipes' own, and those of published byte-level tokenizers.
 
-The patterns are those of the models' own tokenizer.json files, as listed in llama.cpp's `llama-vocab.cpp`.
+The published ones are from the models' tokenizer.json files, as listed in llama.cpp's `llama-vocab.cpp`.
 """
 
 from dataclasses import dataclass
 
-from ...errors import OptionError
+from ..errors import OptionError
 
 GPT2 = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 _CONTRACTION = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)"
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
 _SPACES = r"\s*[\r\n]+|\s+(?!\S)|\s+"
 _UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+
+# A word is letters, with their combining marks, joiners, and apostrophes that have a letter on each side.
+# Every run is capped, so that text without spaces does not become one endless word.
+_WORD = r"(?:[\p{L}\p{M}\x{200C}\x{200D}]|(?<=[\p{L}\p{M}])['’](?=\p{L})){1,64}"
+RECIPE_PATTERNS = {
+    "words": rf" ?{_WORD}| ?\p{{N}}{{1,64}}| ?[^\s\p{{L}}\p{{N}}]{{1,64}}|\s{{1,64}}(?!\S)|\s{{1,64}}",
+    "gpt2": GPT2,
+    # Each punctuation mark but the hyphen stands alone, as does whitespace other than the space.
+    "punctuation": r" ?(?:[^\s\p{P}]|-)+| ?\p{P}|\s",
+}
 
 
 def _by_letters(digits: str) -> str:
@@ -52,6 +62,22 @@ PATTERNS = {
         )
     ),
 }
+
+# The same as "deepseek-v3" above, as its tokenizer.json spells it.
+_DEEPSEEK_AS_PUBLISHED = (
+    r"\p{N}{1,3}",
+    "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",
+    r"""[!"#$%&'()*+,\-./:;<=>?@\[\\\]^_`{|}~][A-Za-z]+|"""
+    "[^\r\n\\p{L}\\p{P}\\p{S}]?[\\p{L}\\p{M}]+| ?[\\p{P}\\p{S}]+[\r\n]*|\\s*[\r\n]+|\\s+(?!\\S)|\\s+",
+)
+TESTED_SPLITS = frozenset(
+    {
+        *(PATTERNS[name].regexes for name in ("gpt2", "llama3", "qwen2", "o200k", "tekken", "smollm", "deepseek-v3")),
+        *((pattern,) for pattern in RECIPE_PATTERNS.values()),
+        _DEEPSEEK_AS_PUBLISHED,
+    }
+)
+"""The splits for which tests show that the shortcuts in `shortcuts.py` change no id."""
 
 # From a GGUF's `tokenizer.ggml.pre`, where that is not itself one of the names above.
 GGUF_NAMES = {

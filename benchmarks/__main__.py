@@ -1,0 +1,40 @@
+"""Run the benchmarks, and print a Markdown table. Each figure is beside its rival, measured in the same run.
+
+Usage: python -m benchmarks [NAME…]
+"""
+
+import os
+import sys
+
+from . import commands, crowd, keystrokes, starting, whole_catalog
+from .figures import HEADING
+
+BENCHMARKS = {
+    each.__name__: each
+    for each in (
+        keystrokes.keystrokes,
+        commands.compare,
+        starting.restart,
+        commands.train,
+        starting.start,
+        commands.split,
+        commands.scaling,
+        whole_catalog.catalog,
+        crowd.load,
+        crowd.visits,
+    )
+}
+
+
+def main(names: list[str]) -> None:
+    if set(names) - BENCHMARKS.keys():
+        sys.exit(f"{__doc__}\nNames: {', '.join(BENCHMARKS)}")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Our rivals' libraries are compiled already.
+    print(HEADING)
+    for name in names or BENCHMARKS:
+        for figure in BENCHMARKS[name]():
+            print(figure.row(), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,84 @@
+"""From a key press to the painted result, in Chromium."""
+
+import statistics
+import sys
+from collections.abc import Iterator
+
+from playwright.sync_api import Browser, Page, expect, sync_playwright
+
+from tests.chromium import launch
+from tests.support import serving
+
+from .figures import Figure
+from .processes import HUB_IDS, rival
+from .texts import prose
+
+# A message that is posted from an animation frame arrives once that frame has been painted.
+_AWAIT_PAINT = """() => {
+  const box = document.querySelector("#text textarea");
+  window.painted = new Promise((resolve) => box.addEventListener("keydown", (key) => {
+    const watcher = new MutationObserver(() => {
+      if (!marked()) return;
+      watcher.disconnect();
+      requestAnimationFrame(() => {
+        const channel = new MessageChannel();
+        channel.port1.onmessage = () => resolve(performance.now() - key.timeStamp);
+        channel.port2.postMessage(0);
+      });
+    });
+    const results = document.querySelector("#splits");
+    const count = () => results.textContent.split("~").length;
+    const before = count();
+    const marked = () => count() >= before + window.copies;
+    watcher.observe(results, { subtree: true, childList: true, characterData: true });
+  }, { once: true }));
+}"""
+
+
+def keystrokes() -> Iterator[Figure]:
+    with (
+        serving([sys.executable, "app.py"]) as our_url,
+        serving(rival("pages", "echo")) as echo_url,
+        serving(rival("pages", "highlighted", *HUB_IDS.values())) as highlighted_url,
+        sync_playwright() as playwright,
+    ):
+        browser = launch(playwright)
+        ours = _open(browser, f"{our_url}/?tokenizers={','.join(HUB_IDS)}", len(HUB_IDS))
+        expect(ours.locator("#splits .tl-card")).to_have_count(len(HUB_IDS), timeout=120_000)
+        echo, highlighted = _open(browser, echo_url, 1), _open(browser, highlighted_url, len(HUB_IDS))
+        work = "Key to paint, 4 tokenizers, {:,} characters".format
+        yield Figure(work(200), "A Gradio echo app", *_medians([ours, echo], 200, 30), "ms", at_most=1.3)
+        for characters, keys, target in ((5_000, 10, 4), (100_000, 3, 20)):
+            times = _medians([ours, highlighted], characters, keys)
+            yield Figure(work(characters), "`gr.HighlightedText`", *times, "ms", faster=target)
+
+
+def _open(browser: Browser, url: str, copies: int) -> Page:
+    page = browser.new_context(viewport={"width": 1280, "height": 900}).new_page()
+    page.set_default_timeout(600_000)
+    page.goto(url)
+    page.evaluate("copies => { window.copies = copies; }", copies)
+    return page
+
+
+def _medians(pages: list[Page], characters: int, keys: int) -> tuple[float, float]:
+    """Keys go in near the start, where every page shows them. A result counts once each tokenizer shows the key."""
+    for page in pages:
+        page.fill("#text textarea", f"@ {prose(characters - 2)}")
+        page.wait_for_function("document.querySelector('#splits').textContent.includes('@')")
+        page.wait_for_timeout(1000)
+        page.locator("#text textarea").evaluate("box => box.setSelectionRange(40, 40)")
+    turns = [[_press(page) for page in pages] for _ in range(keys + 1)][1:]
+    ours, theirs = map(statistics.median, zip(*turns, strict=True))
+    for page in pages:
+        page.fill("#text textarea", "")
+        page.wait_for_function("!document.querySelector('#splits').textContent.includes('@')")
+    return ours, theirs
+
+
+def _press(page: Page) -> float:
+    page.evaluate(_AWAIT_PAINT)
+    page.keyboard.press("~")
+    milliseconds = float(page.evaluate("window.painted"))
+    page.wait_for_timeout(250)
+    return milliseconds

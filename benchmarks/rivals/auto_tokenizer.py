@@ -1,0 +1,20 @@
+"""Usage: python -m benchmarks.rivals.auto_tokenizer split HUB_ID TEXT | count HUB_ID FOLDER"""
+
+import sys
+from pathlib import Path
+
+from transformers import AutoTokenizer
+
+
+def main(job: str, hub_id: str, argument: str) -> None:
+    tokenizer = AutoTokenizer.from_pretrained(hub_id)
+    if job == "split":
+        print(tokenizer.tokenize(argument), tokenizer.encode(argument, add_special_tokens=False))
+        return
+    for path in sorted(Path(argument).iterdir()):
+        lines = path.read_text(encoding="utf-8").split("\n")[:-1]
+        print(path.stem, sum(len(tokenizer.encode(line, add_special_tokens=False)) for line in lines))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,60 @@
+"""The memory of the server and its workers, with every catalog entry selected."""
+
+import sys
+import tempfile
+from collections.abc import Iterator
+
+from tests.browserless import Browserless
+from tests.standin_hub import StandInHub
+from tests.support import large_baseline, real, server_pid, serving, silbe_files
+from tokenloupe.sources.catalog import Catalog
+
+from .figures import Figure
+from .processes import HUB_IDS, watching_memory
+from .texts import prose
+
+_LARGE = {
+    "qwen3": "qwen3",
+    "llama-3.2": "llama3_2",
+    "gemma-3": "gemma3",
+    "gpt-oss": "gptoss",
+    "deepseek-v3.2": "deepseek_v3",
+    "cijov-lang": "qwen3",  # A stand-in of the same size.
+}
+
+
+def catalog() -> Iterator[Figure]:
+    names = list(Catalog())
+    hub = _stocked_hub()
+    with (
+        tempfile.TemporaryDirectory() as home,
+        serving(
+            [sys.executable, "app.py"], HF_ENDPOINT=hub.url, HF_HOME=home, TOKENLOUPE_MAX_TOKENIZERS=len(names)
+        ) as url,
+        watching_memory(server_pid(url)) as readings,
+        Browserless(url) as visitor,
+    ):
+        visitor["picker"], visitor["text"], visitor["everything"] = names, prose(200_000), True
+        visitor["active"] = "languages"
+        table = visitor.fire("everything", "change", "comparison")
+        cards = visitor.fire("text", "change", "splits")
+    hub.stop()
+    if not cards.count('class="tl-card"') == table.count('class="tl-dot"') == len(names):
+        raise RuntimeError(f"A tokenizer was left out: {visitor['caveats']}")
+    work = f"Peak memory: all {len(names)} tokenizers, every language and 200,000 characters"
+    yield Figure(work, "The budget", max(readings), 4000, "MB", at_most=1)
+
+
+def _stocked_hub() -> StandInHub:
+    hub = StandInHub()
+    for number, entry in enumerate(each for each in Catalog().values() if each.hub):
+        if entry.name.startswith("silbe"):
+            files = silbe_files()
+        else:
+            if entry.name in _LARGE:
+                text = large_baseline(_LARGE[entry.name]).read_bytes()
+            else:  # gpt2 is as large as any of the Kabyle and Oromo tokenizers.
+                text = real(entry.name if entry.name in HUB_IDS else "gpt2").read().json.encode()
+            files = {"tokenizer.json": text + b" " * number}  # Equal files would share one engine.
+        hub.add(str(entry.hub).partition(":")[0], files)
+    return hub
