@@ -4,7 +4,9 @@ import statistics
 import sys
 from collections.abc import Iterator
 
+import psutil
 from playwright.sync_api import Browser, Page, expect, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 
 from tests.chromium import launch
 from tests.support import serving
@@ -13,6 +15,7 @@ from .figures import Figure
 from .processes import HUB_IDS, rival
 from .texts import prose
 
+_PATIENCE_MS = 30_000
 # A message that is posted from an animation frame arrives once that frame has been painted.
 _AWAIT_PAINT = """() => {
   const box = document.querySelector("#text textarea");
@@ -47,10 +50,32 @@ def keystrokes() -> Iterator[Figure]:
         expect(ours.locator("#splits .tl-card")).to_have_count(len(HUB_IDS), timeout=120_000)
         echo, highlighted = _open(browser, echo_url, 1), _open(browser, highlighted_url, len(HUB_IDS))
         work = "Key to paint, 4 tokenizers, {:,} characters".format
-        yield Figure(work(200), "A Gradio echo app", *_medians([ours, echo], 200, 30), "ms", at_most=1.3)
-        for characters, keys, target in ((5_000, 10, 4), (100_000, 3, 20)):
-            times = _medians([ours, highlighted], characters, keys)
-            yield Figure(work(characters), "`gr.HighlightedText`", *times, "ms", faster=target)
+        own, theirs = _medians([ours, echo], 200, 30)
+        yield Figure(work(200), "A Gradio echo app", own, theirs, "ms", at_most=1.3)
+        beside = "`gr.HighlightedText`"
+        own, theirs = _medians([ours, highlighted], 5_000, 5)
+        yield Figure(work(5_000), beside, own, theirs, "ms", faster=4)
+        (own,) = _medians([ours], 100_000, 10)
+        theirs = _first_key(highlighted, 100_000)
+        cut_short = f"{beside}, given up on" if theirs >= _PATIENCE_MS else beside
+        yield Figure(work(100_000), cut_short, own, theirs, "ms", faster=20)
+        for process in psutil.Process().children(recursive=True):
+            if "--type=renderer" in " ".join(process.cmdline()):  # One may be too busy to close.
+                process.kill()
+
+
+def _first_key(page: Page, characters: int) -> float:
+    """For a page that may take minutes to show the text at all: the text is put in silently, and the wait is capped."""
+    fill = "(box, text) => { box.value = text; box.focus(); box.setSelectionRange(40, 40); }"
+    page.locator("#text textarea").evaluate(fill, prose(characters))
+    page.evaluate(_AWAIT_PAINT)
+    page.evaluate("() => { window.painted.then((milliseconds) => console.log('painted', milliseconds)); }")
+    try:
+        with page.expect_console_message(lambda line: line.text.startswith("painted"), timeout=_PATIENCE_MS) as said:
+            page.keyboard.down("~")
+    except PlaywrightTimeoutError:
+        return _PATIENCE_MS
+    return float(said.value.text.split()[1])
 
 
 def _open(browser: Browser, url: str, copies: int) -> Page:
@@ -61,7 +86,7 @@ def _open(browser: Browser, url: str, copies: int) -> Page:
     return page
 
 
-def _medians(pages: list[Page], characters: int, keys: int) -> tuple[float, float]:
+def _medians(pages: list[Page], characters: int, keys: int) -> list[float]:
     """Keys go in near the start, where every page shows them. A result counts once each tokenizer shows the key."""
     for page in pages:
         page.fill("#text textarea", f"@ {prose(characters - 2)}")
@@ -69,11 +94,10 @@ def _medians(pages: list[Page], characters: int, keys: int) -> tuple[float, floa
         page.wait_for_timeout(1000)
         page.locator("#text textarea").evaluate("box => box.setSelectionRange(40, 40)")
     turns = [[_press(page) for page in pages] for _ in range(keys + 1)][1:]
-    ours, theirs = map(statistics.median, zip(*turns, strict=True))
     for page in pages:
         page.fill("#text textarea", "")
         page.wait_for_function("!document.querySelector('#splits').textContent.includes('@')")
-    return ours, theirs
+    return [statistics.median(own) for own in zip(*turns, strict=True)]
 
 
 def _press(page: Page) -> float:

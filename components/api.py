@@ -40,7 +40,7 @@ def build(services: Services, counter: Counter) -> None:
         """Cut a text with each tokenizer, named by catalog name or Hub id."""
         with _all_or_an_error(services, tokenizers) as selection:
             options = ["bos_eos"] * bool(bos_eos) + ["specials_as_text"] * bool(specials_as_text)
-            cuts = cut_each(services, selection, LinkState(text=encodable(text), options=options), len(text))
+            cuts = cut_each(services, selection, LinkState(text=encodable(text), options=options), range(len(text)))
         return {"results": [split_as_json(each) for each in cuts.values()]}
 
     def compare(

@@ -20,11 +20,12 @@ def wire_arrival(page: Page, tabs: Sequence[str], notice: gr.HTML, unavailable: 
     services, picker = page.services, page.picker
     offered = gr.State(None)
 
-    def at_once(url: str) -> Updates:
+    def at_once(url: str, request: gr.Request) -> Updates:
         try:
             updates = restore(page, url, tabs)
         except TokenloupeError as error:
             updates = {notice: warning_html(f"{error} The default page is shown instead.")}
+        updates[page.session] = request.session_hash
         if picker in updates:
             return updates
         services.shelf.request(services.defaults, _FIRST_PAINT_SECONDS)
@@ -40,8 +41,14 @@ def wire_arrival(page: Page, tabs: Sequence[str], notice: gr.HTML, unavailable: 
         missing = "" if first is None else _unavailable_html(services)
         return {unavailable: missing} | ({picker: loaded} if untouched else {})
 
-    located = in_browser(page.blocks.load, "() => location.href", outputs=[page.url])
-    painted = listen([located.then], at_once, [page.url], [*state_inputs(page), page.tabs, offered, notice])
+    located = in_browser([page.blocks.load], "() => location.href", outputs=[page.url])
+    painted = listen(
+        [located.then],
+        at_once,
+        [page.url],
+        [*state_inputs(page), page.session, page.tabs, offered, notice],
+        queue=False,
+    )
     waited = listen([painted.then], wait_for_the_rest, [offered], [])
     listen([waited.then], settle, [picker, offered], [picker, unavailable])
 

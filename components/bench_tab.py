@@ -88,7 +88,7 @@ def build(page: Page) -> None:
             f'<h2 class="tl-section">{escape(heading)}</h2>{table_html(table, heading)}' for heading, table in tables
         )
 
-    changes = [page.active.change, section.change, first.change, second.change, files.change, language.change]
+    changes = [page.refreshes[TAB].change, section.change, first.change, second.change, files.change, language.change]
     listen(changes, draw_words, [page.active, section, first, second, files, language], [results], problems=results)
 
     parts = {morphemes: ["morphemes"], alphabet: ["alphabet"], spelling: ["spelling"], words: ["words"]}
@@ -97,7 +97,7 @@ def build(page: Page) -> None:
     def for_section(chosen: str) -> Updates:
         return {part: shown(chosen in own) for part, own in parts.items()}
 
-    listen([section.change, page.active.change], for_section, [section], list(parts), queue=False)
+    listen([section.change, page.refreshes[TAB].change], for_section, [section], list(parts), queue=False)
 
 
 def _build_alphabet(page: Page, section: gr.Radio, language: gr.Dropdown) -> None:
@@ -123,7 +123,7 @@ def _build_alphabet(page: Page, section: gr.Radio, language: gr.Dropdown) -> Non
         grid = letters_html(fates, selection.labels, selection.colours)
         return finding_html(letters_finding(fates, selection.labels), source) + grid + notes_html(selection.notes)
 
-    changes = [page.active.change, section.change, language.change, letters.change, page.picker.change]
+    changes = [page.refreshes[TAB].change, section.change, language.change, letters.change]
     listen(changes, draw, [page.active, section, language, letters, page.picker], [results], problems=results)
 
 

@@ -48,7 +48,7 @@ def build(page: Page) -> None:
         explanation = "Reported figures are the card's own. Measured ones are ours, on the corpus of the Languages tab."
         yield (facts_html(entry) + finding_html(claims_finding(check), explanation) + table_html(table, "Claims"))
 
-    listen([page.active.change, card.change], draw, [page.active, card], [results], problems=results)
+    listen([page.refreshes[TAB].change, card.change], draw, [page.active, card], [results], problems=results)
     _build_calculator()
 
 

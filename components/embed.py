@@ -47,7 +47,7 @@ def embed_route(services: Services, counter: Counter) -> Route:
                     for each in (text, state.text, split_examples(services.catalog)[FIRST_EXAMPLE])
                     if each is not None
                 )
-                cuts = cut_each(services, selection, state.model_copy(update={"text": text}), PAGE_CHARACTERS)
+                cuts = cut_each(services, selection, state.model_copy(update={"text": text}), range(PAGE_CHARACTERS))
                 html = cuts_html(selection, cuts, state.options, PAGE_CHARACTERS)
             return {"html": html + notes_html(selection.notes), "text": text}
         except TokenloupeError as error:

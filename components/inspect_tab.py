@@ -53,7 +53,7 @@ class InspectTab:
         tokenizer_upload.build(page, self.chosen)
         facts = output("overview")
         listen(
-            [self.chosen.change, page.active.change],
+            [self.chosen.change, page.refreshes[TAB].change],
             self._overview,
             [page.active, self.chosen],
             [facts],
@@ -98,7 +98,7 @@ class InspectTab:
             return {self.zip: shown(False)} | {each: shown(own == section) for each, own in controls.items()}
 
         listen(
-            [self.section.change, self.chosen.change, page.active.change],
+            [self.section.change, self.chosen.change, page.refreshes[TAB].change],
             for_section,
             [self.section],
             [self.zip, *controls],

@@ -99,8 +99,7 @@ class LanguagesTab:
         page.linked.update(linked)
         settings = list(linked.values())
         triggers = [
-            page.active.change,
-            page.picker.change,
+            page.refreshes[TAB].change,
             self.corpus_changes.change,
             *(each.change for each in settings),
         ]
@@ -115,7 +114,7 @@ class LanguagesTab:
             on_problem=blank | {self.cancel: shown(False)},
         )
         listen(
-            [self.view.change, page.active.change],
+            [self.view.change, page.refreshes[TAB].change],
             self._for_view,
             [self.view],
             [self.mine, self.mapped, self.controls],
@@ -131,7 +130,7 @@ class LanguagesTab:
             [page.text, page.tabs, page.active],
             problems=self.status,
         )
-        in_browser(opened.then, "() => window.scrollTo(0, 0)")
+        in_browser([opened.then], "() => window.scrollTo(0, 0)")
         for form, button in self.exports.items():
             hand_over(button.click, self._exporter(form), [self.measure], "save")
 

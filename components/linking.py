@@ -87,8 +87,8 @@ def wire_copying(page: Page, button: gr.Button, notice: gr.HTML) -> None:
 
     parcel, inputs = gr.JSON(visible=False), [page.url, *state_inputs(page)]
     made = listen([button.click], copy_or_warn, inputs, [notice, parcel])
-    in_browser(made.success, "parcel => { if (parcel?.text) tokenloupe.copy(parcel); }", [parcel])
-    in_browser(page.tabs.select, "() => ''", outputs=[notice])
+    in_browser([made.success], "parcel => { if (parcel?.text) tokenloupe.copy(parcel); }", [parcel])
+    in_browser([page.tabs.select], "() => ''", outputs=[notice])
     hand_over(notice.submit, copy_the_rest, inputs, "copy")
     listen([notice.select], lambda: page.go_to("share") | {notice: ""}, [], [page.tabs, page.active, notice])
 

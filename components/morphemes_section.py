@@ -71,12 +71,12 @@ def build(page: Page, section: gr.Radio, is_open: Callable[[str, str], bool]) ->
 
     inputs = [gold, hyphen, page.picker]
     listen(
-        [page.active.change, section.change, gold.change, hyphen.change, page.picker.change],
+        [page.refreshes["bench"].change, section.change, gold.change, hyphen.change],
         draw,
         [page.active, section, *inputs],
         [results],
         problems=results,
     )
     listen([upload.upload], from_file, [upload], [gold], problems=status)
-    in_browser(gold.input, "() => ''", outputs=[status])
+    in_browser([gold.input], "() => ''", outputs=[status])
     hand_over(download.click, as_csv, inputs, "save")

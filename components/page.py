@@ -1,5 +1,6 @@
 """The page: a heading, the tokenizer picker, and the tabs."""
 
+import json
 from collections.abc import Callable
 
 import gradio as gr
@@ -10,7 +11,7 @@ from .counting import Counter
 from .inspect_tab import InspectTab
 from .languages_tab import LanguagesTab
 from .linking import wire_copying
-from .picker import make_picker, offer_choices
+from .picker import follow_picker, make_picker
 from .services import Services
 from .share_tab import ShareTab
 from .train_tab import TrainTab, make_files
@@ -43,6 +44,9 @@ def build_page(services: Services, counter: Counter) -> gr.Blocks:
             tabs=gr.Tabs(render=False),
             picker=make_picker(services),
             active=gr.Textbox("split", visible="hidden", elem_id="active"),
+            refreshes={id_: gr.Number(0, visible="hidden") for id_ in _TABS if id_ != "split"},
+            loads=gr.Number(0, visible="hidden"),
+            session=gr.Textbox(visible="hidden"),
             url=gr.Textbox(visible=False),
             text=split_tab.make_text(services),
             training_files=make_files(),
@@ -54,14 +58,22 @@ def build_page(services: Services, counter: Counter) -> gr.Blocks:
         notice = output("notice", "notice.js")
         page.picker.render()
         unavailable = output("unavailable")
-        offer_choices(page)
+        follow_picker(page)
         page.tabs.render()
         with page.tabs:
             for id_, (title, build) in _TABS.items():
                 with gr.Tab(title, id=id_) as tab:
                     build(page)
-                in_browser(tab.select, f"() => '{id_}'", outputs=[page.active])
+                in_browser([tab.select], f"() => '{id_}'", outputs=[page.active])
+        _wire_refreshes(page)
         wire_copying(page, copy_link, notice)
         wire_arrival(page, list(_TABS), notice, unavailable)
         api.build(services, counter)
     return blocks
+
+
+def _wire_refreshes(page: Page) -> None:
+    """Decided in the browser, so that the tabs that are closed send nothing."""
+    bump = f"(open, ...counts) => {json.dumps(list(page.refreshes))}.map((tab, at) => counts[at] + (tab === open))"
+    counters = list(page.refreshes.values())
+    in_browser([page.active.change, page.picker.change], bump, [page.active, *counters], counters)

@@ -13,7 +13,7 @@ from tokenloupe.tokenizer.tokenizer import Tokenizer
 
 from .services import Services
 from .visitors import Visitor
-from .widgets import Page, Updates, listen, output
+from .widgets import Page, Updates, in_browser, listen, output
 
 _MOST_CHOICES = 40
 
@@ -46,13 +46,16 @@ def add_own(
     return gr.update(choices=choices(services, visitor), value=value)
 
 
-def offer_choices(page: Page) -> None:
-    """Where a repository holds several tokenizers, show a button for each."""
+def follow_picker(page: Page) -> None:
+    """Wait for what is chosen to load. Where a repository holds several tokenizers, show a button for each."""
     services, picker = page.services, page.picker
     offer = output("choices", "choices.js")
 
     def draw(specs: list[str], request: gr.Request) -> str:
-        services.select(specs[: services.limits.tokenizers], services.visitor(request), wait=True)
+        visitor = services.visitor(request)
+        # Taking a stopped tokenizer out and choosing it again gives it another chance.
+        visitor.stopped = {name: reason for name, reason in visitor.stopped.items() if name in specs}
+        services.select(specs[: services.limits.tokenizers], visitor, wait=True)
         typed = [spec for spec in specs[: services.limits.tokenizers] if "/" in spec]
         return "".join(
             _choices_html(spec, found.choices)
@@ -64,7 +67,8 @@ def offer_choices(page: Page) -> None:
         chosen = str(replace(parse_address(event.spec.strip().partition("#")[0]), path=event.file))
         return {picker: [chosen if spec == event.spec else spec for spec in specs]}
 
-    listen([picker.change], draw, [picker], [offer])
+    loaded = listen([picker.change], draw, [picker], [offer])
+    in_browser([loaded.then], "count => count + 1", [page.loads], [page.loads])
     listen([offer.select], choose, [picker], [picker], problems=offer)
 
 

@@ -1,4 +1,4 @@
-"""Splits and comparisons for what is not a tab: the report, the kit, the embed and the API."""
+"""From the page's state to what it asks for: splits, a measure, languages."""
 
 from functools import partial
 
@@ -10,13 +10,11 @@ from tokenloupe.sharing.links import LinkState
 from .services import Selection, Services
 
 
-def cut_each(services: Services, selection: Selection, state: LinkState, shown_characters: int) -> dict[str, Split]:
+def cut_each(services: Services, selection: Selection, state: LinkState, window: range) -> dict[str, Split]:
     text, options = state.text or "", state.options or []
     check_count("The text", len(text), services.limits.text_characters, "characters")
     switches = ("bos_eos" in options, "specials_as_text" in options)
-    return services.run_each(
-        selection, lambda each: partial(split_window, each, text, range(shown_characters), *switches)
-    )
+    return services.run_each(selection, lambda each: partial(split_window, each, text, window, *switches))
 
 
 def measure_of(state: LinkState) -> Measure:

@@ -1,5 +1,6 @@
 """Start the page."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,9 @@ from .embed import embed_route
 from .page import build_page
 from .services import Services
 from .widgets import static, stylesheet
+
+# Gradio keeps a copy of the whole layout for each session, by default for the last 10,000.
+_SESSIONS = 200
 
 
 def _theme() -> gr.themes.Base:
@@ -48,7 +52,9 @@ def serve(host: str | None = None, port: int | None = None) -> None:
     limits, counter = services.limits, Counter(services)
     try:
         services.start()
-        build_page(services, counter).launch(
+        page = build_page(services, counter)
+        gc.freeze()  # Otherwise each collection walks all of Gradio, which a typist feels.
+        page.launch(
             server_name=host,
             server_port=port,
             share=False,
@@ -57,6 +63,7 @@ def serve(host: str | None = None, port: int | None = None) -> None:
             enable_monitoring=False,
             footer_links=["api"],
             max_threads=100,
+            state_session_capacity=_SESSIONS,
             max_file_size=max(limits.corpus_mb, limits.tokenizer_mb) * MB,
             theme=_theme(),
             # Gradio's own `css` option breaks selectors that hold a comma.

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import threading
+import uuid
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -26,6 +27,7 @@ from .visitors import Visitor, Visitors
 T = TypeVar("T")
 LOAD_WAIT_SECONDS = 120
 _DEFAULT_COUNT = 8
+_HEAD_START_SECONDS, _LARGE_CHARACTERS = 5, 4_000_000
 
 
 @dataclass
@@ -36,6 +38,8 @@ class Selection:
     colours: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """One quiet line for each that is loading or has failed."""
+    stopped: dict[str, str] = field(default_factory=dict)
+    """The visitor's record of tokenizers that hung or crashed."""
 
     @property
     def labels(self) -> dict[str, str]:
@@ -55,31 +59,37 @@ class Services:
         self.counting = Workers(2, limits.worker_mb)
         self.training = Workers(2, limits.worker_mb, fresh=True)
         self.defaults = [entry.name for entry in self.catalog.values() if entry.default]
+        self.first_result = threading.Event()
         self._closing = threading.Event()
 
     def start(self) -> None:
         self.shelf.request(self.defaults)
+        patience = threading.Timer(_HEAD_START_SECONDS, self.first_result.set)
+        patience.daemon = True
+        patience.start()
         threading.Thread(target=self._tidy, daemon=True).start()
 
     def close(self) -> None:
         self._closing.set()
+        self.first_result.set()
         self.shelf.close()
         for workers in (self.quick, self.counting, self.training):
             workers.close()
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def visitor(self, request: gr.Request) -> Visitor:
-        return self.visitors.get(request.session_hash or "")
+        return self.visitors.get(request.session_hash or uuid.uuid4().hex)
 
     def loaded_defaults(self) -> list[str]:
-        return [name for name in self.defaults if isinstance(self.shelf.peek(name), Tokenizer)][:_DEFAULT_COUNT]
+        loaded = [name for name in self.defaults if isinstance(self.shelf.peek(name), Tokenizer)]
+        return loaded[: min(_DEFAULT_COUNT, self.limits.tokenizers)]
 
     def select(self, specs: Sequence[str] | None, visitor: Visitor, *, wait: bool = False) -> Selection:
         keys = list(dict.fromkeys(self._key(spec) for spec in specs or [] if spec and spec.strip()))
         check_count("The comparison", len(keys), self.limits.tokenizers, "tokenizers")
         if wait:
             self.shelf.request([key for key in keys if key not in visitor.tokenizers], LOAD_WAIT_SECONDS)
-        selection = Selection()
+        selection = Selection(stopped=visitor.stopped)
         for key in keys:
             label = self.catalog[key].label if key in self.catalog else key
             found = visitor.tokenizers.get(key) or self.shelf.peek(key)
@@ -116,6 +126,8 @@ class Services:
                 results[tokenizer.name] = self.run(tokenizer, work_for(tokenizer))
             except (TokenizerError, WorkerError) as error:
                 selection.ready.remove(tokenizer)
+                if isinstance(error, WorkerError):
+                    selection.stopped[tokenizer.name] = str(error)
                 selection.notes.append(str(error) if tokenizer.label in str(error) else f"{tokenizer.label}: {error}")
         if not results:
             raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer at the top of the page.")
@@ -140,6 +152,9 @@ class Services:
     def _load(self, key: str) -> Tokenizer:
         if key in self.catalog:
             tokenizer = from_entry(self.catalog[key], Access(max_mb=self.limits.tokenizer_mb))
+            # Loading a large vocabulary stalls the whole server for a second or more, so the first page goes first.
+            if not self.first_result.is_set() and len(tokenizer.read().json) > _LARGE_CHARACTERS:
+                self.first_result.wait()
         elif key.startswith("my-") and "/" not in key:
             raise TokenizerError(f"{key} is no longer here. What you make lasts only as long as your visit.")
         else:

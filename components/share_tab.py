@@ -61,7 +61,7 @@ class ShareTab:
         )
         snippet = output("snippet")
         listen(
-            [page.active.change, kind.change, page.picker.change],
+            [page.refreshes[TAB].change, kind.change],
             self._snippet,
             [kind, page.url, *state],
             [snippet],
@@ -102,7 +102,7 @@ class ShareTab:
     def _report(self, request: gr.Request, *values: Any) -> dict[str, str]:
         state, visitor = state_from(self.page, values), self.services.visitor(request)
         selection = self.services.select(state.tokenizers, visitor, wait=True)
-        cuts = cut_each(self.services, selection, state, _REPORT_CHARACTERS)
+        cuts = cut_each(self.services, selection, state, range(_REPORT_CHARACTERS))
         comparison, measure = self.page.counter.compare(selection, state, visitor), measure_of(state)
         signature = signature_of(selection.ready, "text:as shown", f"options:{','.join(state.options or []) or 'none'}")
         results = [
@@ -138,7 +138,7 @@ class ShareTab:
         own = services.one(name or next(iter(chosen.tokenizers or []), None), visitor)
         selection = services.select(list(dict.fromkeys([own.name, *(chosen.tokenizers or [])])), visitor, wait=True)
         comparison = self.page.counter.compare(selection, state, visitor)
-        cuts = cut_each(services, selection, state, _KIT_CHARACTERS)
+        cuts = cut_each(services, selection, state, range(_KIT_CHARACTERS))
 
         specs = [(hub_id or "").strip() or own.name, *(each.name for each in selection.ready[1:])]
         private = [spec for spec in specs if spec in visitor.tokenizers]

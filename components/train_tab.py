@@ -32,7 +32,7 @@ from .visitors import Visitor
 from .widgets import Page, Updates, listen, output, shown, uploaded
 
 T = TypeVar("T")
-JOB = "train"
+TAB = JOB = "train"
 _SUMMARY_OPTIONS = (
     *("documents", "min_document_characters", "max_short_line_share", "short_line_characters"),
     *("balance_languages", "holdout", "seed"),
@@ -141,7 +141,7 @@ class TrainTab:
             problems=self.summary,
         )
         listen([self.mode.change], self._for_mode, [self.mode], [self.new_part, self.extend_part], queue=False)
-        listen([page.picker.change], self._for_tokenizers, [], [self.base, self.donor], queue=False)
+        listen([page.refreshes[TAB].change], self._for_tokenizers, [], [self.base, self.donor], queue=False)
         listen([self.cancel.click], self._cancel, [], [], queue=False)
 
         outputs = [self.headline, self.downloads, self.chart, self.details, self._made]

@@ -1,7 +1,7 @@
 """Pieces that the tabs share: output areas, event wiring, downloads, and errors as notices."""
 
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial, wraps
 from pathlib import Path
@@ -30,6 +30,11 @@ class Page:
     picker: gr.Dropdown
     active: gr.Textbox
     """The id of the open tab. A tab that is hidden computes nothing."""
+    refreshes: Mapping[str, gr.Number]
+    """By tab. It changes when that tab opens, and when the tokenizers change while it is open."""
+    loads: gr.Number
+    """Changes when tokenizers that were chosen have finished loading."""
+    session: gr.Textbox
     url: gr.Textbox
     """The page's address as the browser has it, which is right behind any proxy."""
     text: gr.Textbox
@@ -52,10 +57,19 @@ def stylesheet() -> str:
     return f":root:root {{{''.join(static(path.name) for path in sorted(STATIC.glob('*.css')))}}}"
 
 
-def output(elem_id: str, script: str | None = None, value: str = "") -> gr.HTML:
-    """An area for our own HTML. With any other template, Gradio would evaluate `${…}` in users' text."""
-    js = static(script) if script else None
-    return gr.HTML(value, elem_id=elem_id, elem_classes="tl", apply_default_css=False, js_on_load=js)
+def output(elem_id: str, *scripts: str, value: str = "", calls: Sequence[Callable[..., Any]] = ()) -> gr.HTML:
+    """An area for our own HTML, whose `scripts` may call the functions in `calls`.
+
+    With any other template, Gradio would evaluate `${…}` in users' text.
+    """
+    return gr.HTML(
+        value,
+        elem_id=elem_id,
+        elem_classes="tl",
+        apply_default_css=False,
+        js_on_load="".join(map(static, scripts)) or None,
+        server_functions=list(calls),
+    )
 
 
 def listen(
@@ -72,26 +86,30 @@ def listen(
     if problems is not None:
         handler = _with_notices(handler, problems, on_problem or {})
         outputs = list(dict.fromkeys([*outputs, problems, *(on_problem or {})]))
-    # `gr.on` does not take a `.then`.
-    wire = triggers[0] if len(triggers) == 1 else partial(gr.on, list(triggers))
-    event: Dependency = wire(
+    event: Dependency = _any_of(triggers)(
         handler,
         list(inputs),
         list(outputs),
         queue=queue,
         trigger_mode="always_last",  # The default loses the last keystrokes.
         show_progress="hidden",
+        show_progress_on=[],  # Even hidden, each output's progress costs the browser a search of the whole page.
         api_visibility="private",
         concurrency_limit=None,
     )
     return event
 
 
-def in_browser(trigger: Any, js: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> Dependency:
-    event: Dependency = trigger(
+def in_browser(triggers: Sequence[Any], js: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> Dependency:
+    event: Dependency = _any_of(triggers)(
         None, list(inputs), list(outputs), js=js, api_visibility="private", show_progress="hidden"
     )
     return event
+
+
+def _any_of(triggers: Sequence[Any]) -> Any:
+    # `gr.on` does not take a `.then`.
+    return triggers[0] if len(triggers) == 1 else partial(gr.on, list(triggers))
 
 
 def _with_notices(handler: Callable[..., Any], problems: gr.HTML, also: Updates) -> Callable[..., Any]:
@@ -131,7 +149,7 @@ def hand_over(trigger: Any, make: Callable[..., dict[str, str]], inputs: Sequenc
             return {"problem": str(error)}
 
     in_browser(
-        listen([trigger], packed, inputs, [parcel]).success,
+        [listen([trigger], packed, inputs, [parcel]).success],
         f"parcel => tokenloupe.{action}(parcel)",
         [parcel],
     )
@@ -150,7 +168,7 @@ def pick_among_selected(page: Page, tab: str, dropdown: gr.Dropdown, default: in
             chosen = names[default] if default is not None and default < len(names) else None
         return gr.update(choices=[(each.label, each.name) for each in ready], value=chosen)
 
-    listen([page.picker.change, page.active.change], refresh, [page.active, page.picker, dropdown], [dropdown])
+    listen([page.refreshes[tab].change], refresh, [page.active, page.picker, dropdown], [dropdown])
 
 
 def uploaded(paths: Sequence[str] | None) -> list[Path]:

@@ -1,5 +1,12 @@
-// Saving and copying texts that the server hands over.
+// What Gradio's events call: cutting the text, and saving and copying texts that the server hands over.
 window.tokenloupe = {
+  // The Split tab may not be drawn yet, so what it needs is kept for it. `loads` changes when a tokenizer arrives.
+  cut(session, text, tokenizers, options, loads) {
+    if (!session) return;
+    this.split = { session, text: (text ?? "").toWellFormed?.() ?? text ?? "", tokenizers: tokenizers ?? [], options: options ?? [], loads };
+    dispatchEvent(new Event("tokenloupe:split"));
+  },
+
   say(message) {
     const toast = document.createElement("div");
     toast.className = "tl-toast";

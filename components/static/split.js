@@ -5,7 +5,11 @@ tip.setAttribute("role", "status");
 document.body.append(tip);
 let current = null;
 
-const range = (segment) => segment.dataset.at.split(" ").map(Number);
+// Each segment with the stretch of the text that it holds.
+function* placed(text) {
+  let start = Number(text.dataset.start);
+  for (const segment of text.children) yield [segment, start, (start += Number(segment.dataset.length))];
+}
 
 function add(parent, tag, text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }));
@@ -47,10 +51,11 @@ function show(segment) {
   clear();
   if (!segment) return;
   current = segment;
-  const [start, end] = range(segment);
-  for (const other of element.querySelectorAll("[data-at]")) {
-    const [from, to] = range(other);
-    if (from < end && start < to && start < end && from < to) other.classList.add("lit");
+  const [, start, end] = [...placed(segment.parentElement)].find(([each]) => each === segment);
+  for (const text of element.querySelectorAll("[data-start]")) {
+    for (const [other, from, to] of placed(text)) {
+      if (from < end && start < to && start < end && from < to) other.classList.add("lit");
+    }
   }
   segment.classList.add("lit", "current");
   describe(segment);
@@ -58,11 +63,11 @@ function show(segment) {
   place();
 }
 
-element.addEventListener("pointerover", (event) => show(event.target.closest("[data-at]")));
+element.addEventListener("pointerover", (event) => show(event.target.closest("[data-length]")));
 element.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && clear());
 element.addEventListener("focusout", clear);
 element.addEventListener("focusin", ({ target }) => {
-  if (target.matches(".tl-text:focus-visible")) show(target.firstElementChild);
+  if (target.matches(".tl-text:focus-visible")) show(target.querySelector("[data-length]"));
 });
 document.addEventListener("pointerdown", (event) => element.contains(event.target) || clear());
 document.addEventListener("scroll", place, { capture: true, passive: true });
@@ -87,8 +92,7 @@ element.addEventListener("keydown", (event) => {
 
 element.addEventListener("click", (event) => {
   const button = event.target.closest("button");
-  if (!button) return show(event.target.closest("[data-at]"));
-  const { page, copy } = button.dataset;
-  if (page) trigger("select", { page });
+  if (!button) return show(event.target.closest("[data-length]"));
+  const { copy } = button.dataset;
   if (copy) trigger("submit", { what: copy, name: button.closest("[data-name]").dataset.name });
 });

@@ -44,7 +44,7 @@ def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str
 
 
 def _sorter(content: str) -> str:
-    return f'<th scope="col"><button type="button" data-sort>{content}</button></th>'
+    return f'<th scope="col"><button type="button">{content}</button></th>'
 
 
 def _cell(row: Row, measure: Measure, shade: Mapping[float, float], linked: bool) -> str:

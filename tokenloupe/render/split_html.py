@@ -5,11 +5,14 @@ and orders the text as if it were whole: Arabic stays joined, and directions mix
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
-from ..segments.split import Segment, Split
+from ..segments.split import Kind, Segment, Split
+from ..tokenizer.engine import Token
 from ..tokenizer.tokenizer import Tokenizer
 from .markup import escape, name_html, notes_html
 from .table import shown
@@ -26,12 +29,22 @@ _LEGEND = {
 _FILL = {"many": ("é", ' data-n="2"'), "lost": ("ẓ", ""), "changed": ("A", ""), "special": ("&lt;s&gt;", "")}
 
 
+@dataclass(frozen=True)
+class _Look:
+    """A segment as it is drawn. It is the same wherever the segment stands, so an edit changes little of the page."""
+
+    classes: tuple[str, ...]
+    html: str
+    vocabulary: Mapping[int, tuple[str, str]]
+
+
 def splits_html(results: Sequence[tuple[Tokenizer, str, Split]], *, raw: bool = False, buttons: bool = True) -> str:
     """Each result is a tokenizer, its colour and its split. `raw` shows the vocabulary's own spelling."""
     counts = [len(split.ids) for _, _, split in results if split.rankable and split.chars_per_token]
     fewest = min(counts) if len(set(counts)) > 1 else None
-    cards = "".join(_card(*result, fewest, raw, buttons) for result in results)
-    used = {kind for _, _, split in results for segment in split.segments for kind in _classes(segment)}
+    looks = [[_look(segment, raw) for segment in split.segments] for _, _, split in results]
+    cards = "".join(_card(*result, own, fewest, buttons) for result, own in zip(results, looks, strict=True))
+    used = {kind for own in looks for look in own for kind in look.classes}
     legend = "".join(
         f'<span><span class="tl-key {kind}"{_FILL[kind][1]}>{_FILL[kind][0]}</span> {meaning}</span>'
         for kind, meaning in _LEGEND.items()
@@ -43,7 +56,9 @@ def splits_html(results: Sequence[tuple[Tokenizer, str, Split]], *, raw: bool = 
     return f'<div class="tl-legend">{legend}</div>{notes}<div class="tl-cards">{cards}</div>'
 
 
-def _card(tokenizer: Tokenizer, colour: str, split: Split, fewest: int | None, raw: bool, buttons: bool) -> str:
+def _card(
+    tokenizer: Tokenizer, colour: str, split: Split, looks: Sequence[_Look], fewest: int | None, buttons: bool
+) -> str:
     tag = ""
     if not split.rankable:
         tag = '<span class="tl-tag bad" title="It loses over 1% of the text">not rankable</span>'
@@ -53,18 +68,15 @@ def _card(tokenizer: Tokenizer, colour: str, split: Split, fewest: int | None, r
         '<span class="tl-copy">Copy <button type="button" data-copy="ids">ids</button>'
         '<button type="button" data-copy="table">token table</button></span>'
     )
-    vocabulary = {
-        token.id: [printable(token.raw), token.bytes.hex(" ").upper()]
-        for segment in split.segments
-        for token in segment.tokens
-    }
+    vocabulary = {id_: spelt for look in looks for id_, spelt in look.vocabulary.items()}
     label = escape(tokenizer.label)
     return (
         f'<section class="tl-card" style="--own:{colour}" data-name="{escape(tokenizer.name)}" '
         f'data-tokens="{escape(json.dumps(vocabulary, ensure_ascii=False, separators=(",", ":")))}">'
         f"<header><h2>{name_html(tokenizer.label, colour)}</h2>{tag}{copy if buttons else ''}</header>"
-        f'<div class="tl-text" tabindex="0" role="group" aria-label="Cut by {label}. Arrow keys step through it.">'
-        f"{_segments(split.segments, raw)}</div>{_figures(split)}"
+        f'<div class="tl-text" data-start="{split.segments[0].start if split.segments else 0}" tabindex="0" '
+        f'role="group" aria-label="Cut by {label}. Arrow keys step through it.">'
+        f"{''.join(look.html for look in looks)}</div>{_figures(split)}"
         f"{notes_html(filter(None, [tokenizer.origin.note]))}</section>"
     )
 
@@ -85,28 +97,31 @@ def _figures(split: Split) -> str:
     return f'<dl class="tl-figures">{items}</dl>'
 
 
-def _classes(segment: Segment) -> list[str]:
+def _look(segment: Segment, raw: bool) -> _Look:
+    draw = _draw_remembering if len(segment.text) + len(segment.tokens) < 50 else _draw
+    return draw(segment.text, segment.tokens, segment.kind, segment.lost_characters, segment.read_as, raw)
+
+
+def _draw(text: str, tokens: tuple[Token, ...], kind: Kind, lost: int, read_as: str | None, raw: bool) -> _Look:
+    segment = Segment(text, 0, tokens, kind, lost, read_as)
     marks = {
-        "many": len(segment.tokens) > 1,
-        "lost": segment.lost_characters > 0,
-        "changed": segment.read_as is not None,
-        "special": segment.kind in ("special", "inserted"),
+        "many": len(tokens) > 1,
+        "lost": lost > 0,
+        "changed": read_as is not None,
+        "special": kind in ("special", "inserted"),
     }
-    return [kind for kind, applies in marks.items() if applies]
+    count = f' data-n="{len(tokens)}"' if len(tokens) > 1 else ""
+    note = f' data-note="{escape(said)}"' if (said := remark(segment)) else ""
+    classes = tuple(mark for mark, applies in marks.items() if applies)
+    return _Look(
+        classes,
+        f'<span class="{" ".join(["cut"] * bool(tokens) + list(classes))}" data-length="{len(text)}" '
+        f'data-ids="{" ".join(map(str, segment.ids))}"{count}{note}>{_content(segment, raw)}</span>',
+        {token.id: (printable(token.raw), token.bytes.hex(" ").upper()) for token in tokens},
+    )
 
 
-def _segments(segments: Sequence[Segment], raw: bool) -> str:
-    parts, odd = [], False
-    for segment in segments:
-        odd ^= bool(segment.tokens)
-        classes = " ".join([("a" if odd else "b") if segment.tokens else "gap", *_classes(segment)])
-        count = f' data-n="{len(segment.tokens)}"' if len(segment.tokens) > 1 else ""
-        note = f' data-note="{escape(said)}"' if (said := remark(segment)) else ""
-        parts.append(
-            f'<span class="{classes}" data-at="{segment.start} {segment.start + len(segment.text)}" '
-            f'data-ids="{" ".join(map(str, segment.ids))}"{count}{note}>{_content(segment, raw)}</span>'
-        )
-    return "".join(parts)
+_draw_remembering = lru_cache(maxsize=20_000)(_draw)
 
 
 def _content(segment: Segment, raw: bool) -> str:

@@ -6,6 +6,7 @@ from ..segments.split import Segment, Split
 from .table import Table
 
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")
+_LONGEST_CELL = 200  # Each token repeats its segment, which may be one letter under thousands of accents.
 _SYMBOLS = {"\n": "↵", "\t": "⇥"}
 
 
@@ -40,7 +41,13 @@ def remark(segment: Segment) -> str:
 
 def token_table(split: Split) -> Table:
     rows = [
-        (token.id, visible(segment.text), printable(token.raw), token.bytes.hex(" ").upper(), remark(segment))
+        (
+            token.id,
+            visible(segment.text[:_LONGEST_CELL]),
+            printable(token.raw),
+            token.bytes.hex(" ").upper(),
+            remark(segment),
+        )
         for segment in split.segments
         for token in segment.tokens
     ]

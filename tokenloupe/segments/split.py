@@ -11,7 +11,7 @@ from typing import Literal
 from cachetools.func import ttl_cache
 
 from ..corpora.scripts import count_words, written_with_spaces
-from ..tokenizer.engine import Engine
+from ..tokenizer.engine import Engine, Token
 from ..tokenizer.shortcuts import cuts_at_spaces
 from ..tokenizer.tokenizer import Tokenizer, engine_of
 from .alignment import Alignment, Span, align
@@ -22,14 +22,6 @@ RANKABLE_LOST_SHARE = 0.01
 
 Kind = Literal["text", "special", "inserted", "unknown", "dropped", "skipped"]
 """`inserted` has tokens but no text. `skipped` has text but no tokens, yet nothing is lost."""
-
-
-@dataclass(frozen=True)
-class Token:
-    id: int
-    raw: str
-    """As the vocabulary spells it, such as `Ġkite`."""
-    bytes: bytes
 
 
 @dataclass(frozen=True)
@@ -111,9 +103,9 @@ def split_window(tokenizer: Tokenizer, text: str, window: range, bos_eos: bool, 
     ]
     before, after = (engine.start_ids, engine.end_ids) if bos_eos else ((), ())
     if window.start == 0:
-        segments[:0] = [Segment("", 0, (_token(engine, id_),), "special") for id_ in before]
+        segments[:0] = [Segment("", 0, (engine.token(id_),), "special") for id_ in before]
     if at_end:
-        segments += [Segment("", len(text), (_token(engine, id_),), "special") for id_ in after]
+        segments += [Segment("", len(text), (engine.token(id_),), "special") for id_ in after]
 
     lost = sum(count.lost_characters for count in counts)
     round_trip = all(count.comes_back or count.adds_space for count in counts)
@@ -184,23 +176,19 @@ def _grapheme_edges(text: str) -> tuple[list[int], list[int]]:
     return floor, ceiling
 
 
-def _token(engine: Engine, id_: int) -> Token:
-    return Token(id_, engine.raw(id_), engine.bytes_of(id_))
-
-
 def _segment(
     engine: Engine, text: str, offset: int, alignment: Alignment, characters: range, indices: range
 ) -> Segment:
     own, start = text[characters.start : characters.stop], offset + characters.start
     ids = alignment.ids[indices.start : indices.stop]
-    tokens = tuple(_token(engine, id_) for id_ in ids)
-    if lost := len(alignment.lost.intersection(characters)):
+    tokens = tuple(map(engine.token, ids))
+    if lost := alignment.lost and len(alignment.lost.intersection(characters)):
         return Segment(own, start, tokens, "unknown" if engine.unknown_id in ids else "dropped", lost)
     if not own:
         return Segment(own, start, tokens, "inserted")
     if not ids:
         return Segment(own, start, tokens, "skipped", read_as=None if own == " " else "")
-    if engine.special_ids.intersection(ids):
+    if not engine.special_ids.isdisjoint(ids):
         return Segment(own, start, tokens, "special")
-    read = b"".join(token.bytes for token in tokens).decode(errors="replace")
-    return Segment(own, start, tokens, "text", read_as=None if comes_back(own, read) else read)
+    read = b"".join([token.bytes for token in tokens]).decode(errors="replace")
+    return Segment(own, start, tokens, "text", 0, None if comes_back(own, read) else read)

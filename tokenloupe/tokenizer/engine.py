@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 
 import tokenizers
@@ -46,6 +47,14 @@ def failing_as(message: str) -> Iterator[None]:
         raise TokenizerError(f"{message}: {' '.join(str(error).split())[:200]}") from None
 
 
+@dataclass(frozen=True)
+class Token:
+    id: int
+    raw: str
+    """As the vocabulary spells it, such as `Ġkite`."""
+    bytes: bytes
+
+
 class Engine:
     def __init__(self, source: Definition, label: str) -> None:
         self.notes = source.notes
@@ -83,7 +92,7 @@ class Engine:
         self.model_drops = self.model_type == "BPE" and not unknown and not self._covers_every_byte()
         self.precompiled = any(step.get("type") == "Precompiled" for step in pipeline.input_steps(definition))
         self.estimated_bytes = self.size * (_BYTES_PER_UNIGRAM if self.model_type == "Unigram" else _BYTES_PER_OTHER)
-        self._bytes: dict[int, bytes] = {}
+        self._tokens: dict[int, Token] = {}
         self._variants = {(False, False): backend}
 
     def encode(
@@ -114,12 +123,16 @@ class Engine:
     def raw(self, id_: int) -> str:
         return self.backend.id_to_token(id_) or ""
 
-    def bytes_of(self, id_: int) -> bytes:
-        if (known := self._bytes.get(id_)) is None:
-            added = self.added.get(id_)
-            known = added.content.encode() if added else self.spelling.to_bytes(self.raw(id_))
-            self._bytes[id_] = known
+    def token(self, id_: int) -> Token:
+        if (known := self._tokens.get(id_)) is None:
+            raw, added = self.raw(id_), self.added.get(id_)
+            known = self._tokens[id_] = Token(
+                id_, raw, added.content.encode() if added else self.spelling.to_bytes(raw)
+            )
         return known
+
+    def bytes_of(self, id_: int) -> bytes:
+        return self.token(id_).bytes
 
     def missing_bytes(self) -> list[int]:
         """The bytes that have no token, in a tokenizer that is meant to have one for each."""
