@@ -50,6 +50,7 @@ def keystrokes() -> Iterator[Figure]:
         expect(ours.locator("#splits .tl-card")).to_have_count(len(HUB_IDS), timeout=120_000)
         echo, highlighted = _open(browser, echo_url, 1), _open(browser, highlighted_url, len(HUB_IDS))
         work = "Key to paint, 4 tokenizers, {:,} characters".format
+        ours.wait_for_timeout(5000)  # Gradio's loading animation goes on, unseen, for some seconds.
         own, theirs = _medians([ours, echo], 200, 30)
         yield Figure(work(200), "A Gradio echo app", own, theirs, "ms", at_most=1.3)
         beside = "`gr.HighlightedText`"

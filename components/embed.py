@@ -15,9 +15,9 @@ from .counting import Counter
 from .examples import FIRST_EXAMPLE, split_examples
 from .results import cut_each, measure_of
 from .services import Services
-from .split_tab import PAGE_CHARACTERS
 from .standalone import comparison_html, cuts_html, document
 
+_SHOWN_CHARACTERS = 2_000
 _BODY = (
     '<textarea aria-label="Text" rows="2" spellcheck="false" hidden></textarea>'
     '<div id="results"><p class="tl-note">Loading…</p></div>'
@@ -47,8 +47,8 @@ def embed_route(services: Services, counter: Counter) -> Route:
                     for each in (text, state.text, split_examples(services.catalog)[FIRST_EXAMPLE])
                     if each is not None
                 )
-                cuts = cut_each(services, selection, state.model_copy(update={"text": text}), range(PAGE_CHARACTERS))
-                html = cuts_html(selection, cuts, state.options, PAGE_CHARACTERS)
+                cuts = cut_each(services, selection, state.model_copy(update={"text": text}), range(_SHOWN_CHARACTERS))
+                html = cuts_html(selection, cuts, state.options, _SHOWN_CHARACTERS)
             return {"html": html + notes_html(selection.notes), "text": text}
         except TokenloupeError as error:
             return {"html": problem_html(str(error)), "text": text}

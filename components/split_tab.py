@@ -18,7 +18,7 @@ from .results import cut_each
 from .services import Services
 from .widgets import Page, hand_over, in_browser, output
 
-PAGE_CHARACTERS = 2_000
+PAGE_CHARACTERS = 1_000
 _OPTIONS = [
     ("Add start and end tokens (BOS/EOS)", "bos_eos"),
     ("Read special tokens as plain text", "specials_as_text"),

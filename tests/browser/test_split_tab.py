@@ -105,13 +105,13 @@ def test_the_switches(page):
 
 
 def test_a_long_text_is_paged_but_counted_and_copied_whole(page):
-    type_text(page, "a" * 2000 + "b" * 10)
-    expect(card(page, "bytes").locator("dd").first).to_have_text("2,010")
+    type_text(page, "a" * 1000 + "b" * 10)
+    expect(card(page, "bytes").locator("dd").first).to_have_text("1,010")
     page.get_by_role("button", name="Next").click()
     expect(card(page, "bytes").locator(".tl-text")).to_have_text("b" * 10)
     card(page, "bytes").get_by_role("button", name="ids").click()
     expect(page.locator(".tl-toast")).to_contain_text("The ids: copied")
-    assert json.loads(page.evaluate("navigator.clipboard.readText()")) == [97] * 2000 + [98] * 10
+    assert json.loads(page.evaluate("navigator.clipboard.readText()")) == [97] * 1000 + [98] * 10
     card(page, "bytes").get_by_role("button", name="token table").click()
     expect(page.locator(".tl-toast").last).to_contain_text("token table: copied")
     assert page.evaluate("navigator.clipboard.readText()").splitlines()[1] == "97\ta\ta\t61\t"
