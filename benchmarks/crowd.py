@@ -54,9 +54,8 @@ def _type(url: str, number: int, done: threading.Event) -> list[float]:
         visitor["picker"] = list(HUB_IDS)
         while not done.wait(chance.uniform(0, 2 * _SECONDS_BETWEEN_KEYS)):
             mark = f"~{number}~{len(waits)}~"
-            visitor["text"] = f"{start} {mark}"
             started = time.perf_counter()
-            html = visitor.fire("text", "change", "splits")
+            html = visitor.type(f"{start} {mark}")
             waits.append(time.perf_counter() - started)
             if re.findall(r"~\d+~\d+~", re.sub("<[^>]*>", "", html)) != [mark] * len(HUB_IDS):
                 raise RuntimeError(f"Typist {number} got an error, or another's result: {html[:300]}")
@@ -105,11 +104,12 @@ def visits() -> Iterator[Figure]:
 def _visit(url: str, number: int, corpus: Path | None) -> None:
     """Each looks at the chart and cuts a text. One in ten uploads a corpus first."""
     with Browserless(url) as visitor:
-        visitor["picker"], visitor["text"], visitor["active"] = list(HUB_IDS), f"{number} {prose(300)}", "languages"
+        visitor["active"] = "languages"
+        visitor.choose(*HUB_IDS)
         if corpus and number % 10 == 0:
             corpus.write_text(f"{number} {prose(20_000)}".replace(". ", ".\n"), encoding="utf-8")
             visitor["corpus-files"] = [visitor.upload(corpus)]
             visitor.fire("corpus-files", "upload", "corpus-status")
         if "tl-heat" not in visitor.fire("languages", "change", "comparison"):
             raise RuntimeError(visitor["languages-status"])
-        visitor.fire("text", "change", "splits")
+        visitor.type(f"{number} {prose(300)}")

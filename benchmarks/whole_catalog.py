@@ -34,10 +34,10 @@ def catalog() -> Iterator[Figure]:
         watching_memory(server_pid(url)) as readings,
         Browserless(url) as visitor,
     ):
-        visitor["picker"], visitor["text"], visitor["everything"] = names, prose(200_000), True
-        visitor["active"] = "languages"
+        visitor.choose(*names)
+        visitor["active"], visitor["everything"] = "languages", True
         table = visitor.fire("everything", "change", "comparison")
-        cards = visitor.fire("text", "change", "splits")
+        cards = visitor.type(prose(200_000))
     hub.stop()
     if not cards.count('class="tl-card"') == table.count('class="tl-dot"') == len(names):
         raise RuntimeError(f"A tokenizer was left out: {visitor['caveats']}")

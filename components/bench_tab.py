@@ -10,12 +10,11 @@ from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.corpora.languages import require_language
 from tokenloupe.corpora.udhr import bundled_corpus, bundled_file
 from tokenloupe.limits import check_count
-from tokenloupe.linguistics.costly_words import CostlyWords, costly_words
+from tokenloupe.linguistics.costly_words import costly_words
 from tokenloupe.linguistics.letters import letter_fates, typed_letters
 from tokenloupe.render.letters import letters_finding, letters_html
 from tokenloupe.render.markup import escape, finding_html, notes_html, progress_html, table_html
 from tokenloupe.render.spelling import costly_finding, costly_tables
-from tokenloupe.tokenizer.tokenizer import Tokenizer
 
 from . import morphemes_section
 from .corpus_chooser import language_choices, upload_note
@@ -24,7 +23,7 @@ from .widgets import Page, Updates, listen, output, pick_among_selected, shown, 
 
 TAB = "bench"
 _SECTIONS = [("Morphemes", "morphemes"), ("Alphabet", "alphabet"), ("Spelling", "spelling"), ("Worst words", "words")]
-_MOST_WORDS, _MOST_LETTER_CHARACTERS = 30, 5000
+_MOST_WORDS = 30
 
 
 def build(page: Page) -> None:
@@ -79,7 +78,9 @@ def build(page: Page) -> None:
             page.services.one(spec, page.services.visitor(request))
             for spec in dict.fromkeys(filter(None, (one, other)))
         ]
-        found = page.services.apart(partial(_costly, to_inputs(paths, code), tokenizers), "Counting words")
+        found = page.services.apart(
+            partial(costly_words, to_inputs(paths, code), tokenizers, _MOST_WORDS), "Counting words"
+        )
         labels = [each.label for each in tokenizers]
         tables = costly_tables(found, labels).items()
         yield finding_html(
@@ -111,7 +112,7 @@ def _build_alphabet(page: Page, section: gr.Radio, language: gr.Dropdown) -> Non
     def draw(active: str, chosen: str, code: str, typed: str, specs: list[str], request: gr.Request) -> object:
         if (active, chosen) != (TAB, "alphabet"):
             return gr.skip()
-        check_count("The alphabet", len(typed or ""), _MOST_LETTER_CHARACTERS, "characters")
+        check_count("The alphabet", len(typed or ""), services.limits.alphabet_characters, "characters")
         own = typed_letters(typed) if typed and typed.strip() else require_alphabet(code or "").letters
         selection = services.select(specs, services.visitor(request), wait=True)
         fates = services.run_each(selection, lambda each: partial(letter_fates, each, own))
@@ -134,7 +135,3 @@ def _build_word_pickers(page: Page) -> tuple[gr.Dropdown, gr.Dropdown]:
     pick_among_selected(page, TAB, first, default=0)
     pick_among_selected(page, TAB, second, default=1)
     return first, second
-
-
-def _costly(inputs: Inputs, tokenizers: list[Tokenizer]) -> CostlyWords:
-    return costly_words(inputs.read()[0], tokenizers[0], tokenizers[1] if tokenizers[1:] else None, _MOST_WORDS)

@@ -1,9 +1,11 @@
 """The Model cards tab: each documented tokenizer's facts and claims, and the vocabulary-size calculator."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import gradio as gr
 
+from tokenloupe.corpora.udhr import bundled_corpus
 from tokenloupe.errors import OptionError
 from tokenloupe.measures.claims import check_claims, tokenizers_needed
 from tokenloupe.measures.definitions import percent
@@ -43,7 +45,9 @@ def build(page: Page) -> None:
         services.shelf.request(needed, LOAD_WAIT_SECONDS)
         found = {each: services.shelf.peek(each) or f"{each} is still loading." for each in needed}
         loaded = {each: outcome.reason if isinstance(outcome, Failure) else outcome for each, outcome in found.items()}
-        check = check_claims([entry], loaded, services.visitor(request).corpus)
+        corpus = services.visitor(request).corpus
+        work = partial(check_claims, [entry], loaded, corpus)
+        check = work() if corpus is bundled_corpus() else services.apart(work, "Measuring")
         table = claims_table(check, {each.name: each.label for each in catalog.values()})
         explanation = "Reported figures are the card's own. Measured ones are ours, on the corpus of the Languages tab."
         yield (facts_html(entry) + finding_html(claims_finding(check), explanation) + table_html(table, "Claims"))

@@ -10,8 +10,10 @@ import gradio as gr
 
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.languages import Language
-from tokenloupe.corpora.load import corpus_from_files, fetch_dataset_file
+from tokenloupe.corpora.load import fetch_dataset_file
 from tokenloupe.corpora.udhr import bundled_corpus
+from tokenloupe.measures.prepare import prepare_corpus
+from tokenloupe.measures.profile import Profile
 from tokenloupe.render.markup import notes_html, progress_html
 
 from .widgets import Page, Updates, listen, output, uploaded
@@ -28,7 +30,7 @@ def upload_note(page: Page) -> str:
     limits = page.services.limits
     return (
         f"Up to {limits.corpus_mb:,} MB, unpacked. Only you see your files, "
-        f"and they are deleted after {limits.keep_minutes} minutes."
+        f"and they are deleted {limits.keep_minutes} minutes after you leave, or sooner."
     )
 
 
@@ -53,26 +55,28 @@ def build(page: Page, updates_for: Callable[[Corpus], Updates], outputs: list[An
         status = output("corpus-status")
         back = gr.Button("Back to the bundled text", size="sm", visible=False)
 
-    def adopt(corpus: Corpus, request: gr.Request) -> Updates:
-        services.visitor(request).corpus = corpus
+    def adopt(corpus: Corpus, profiles: dict[str, Profile], request: gr.Request) -> Updates:
+        visitor = services.visitor(request)
+        visitor.corpus, visitor.profiles = corpus, profiles
         own = corpus is not bundled_corpus()
         said = [f"Using {corpus.name}: {', '.join(each.code for each in corpus.languages[:20])}."] if own else []
         return {status: notes_html(said), back: gr.update(visible=own)} | updates_for(corpus)
 
     def read(paths: list[Path], request: gr.Request) -> Updates:
-        work = partial(corpus_from_files, paths, max_mb=limits.corpus_mb)
-        return adopt(services.apart(work, "Reading the corpus"), request)
+        with services.visitor(request).new_folder() as folder:
+            prepared = services.apart(partial(prepare_corpus, paths, folder, limits.corpus_mb), "Reading the corpus")
+        return adopt(*prepared, request)
 
     def from_upload(paths: list[str] | None, request: gr.Request) -> Iterator[Updates]:
         yield {status: progress_html("Reading", None)}
-        yield read(uploaded(paths), request) if paths else adopt(bundled_corpus(), request)
+        yield read(uploaded(paths), request) if paths else adopt(bundled_corpus(), {}, request)
 
     def from_hub(spec: str, request: gr.Request) -> Iterator[Updates]:
         yield {status: progress_html("Downloading", None)}
         yield read([fetch_dataset_file(spec, replace(services.anonymous, max_mb=limits.corpus_mb))], request)
 
     def go_back(request: gr.Request) -> Updates:
-        return adopt(bundled_corpus(), request) | {files: None}
+        return adopt(bundled_corpus(), {}, request) | {files: None}
 
     outputs = [*outputs, status, back]
     listen([files.upload, files.delete, files.clear], from_upload, [files], outputs, problems=status)

@@ -41,7 +41,7 @@ _CONVERSATION = "system: Answer in Kabyle.\nuser: Azul! Amek tettiliḍ?"
 class InspectTab:
     def __init__(self, page: Page) -> None:
         self.page, self.services = page, page.services
-        self._disagreements: dict[Tokenizer, str | None] = {}
+        self._disagreements: dict[str, str | None] = {}
         self.chosen = gr.Dropdown(
             [],
             label="Tokenizer to inspect",
@@ -116,14 +116,16 @@ class InspectTab:
         tokenizer = services.one(spec, services.visitor(request))
         facts = services.run(tokenizer, partial(overview, tokenizer, licence_of(tokenizer, services.anonymous)))
         card = views.overview_html(facts, tokenizer.label, tokenizer.origin.url)
-        if tokenizer not in self._disagreements:
+        warning = self._disagreements.get(tokenizer.name)
+        if tokenizer.name not in self._disagreements:
             yield card + notes_html(["Asking AutoTokenizer whether it agrees with the file…"])
             try:
                 warning = services.apart(partial(auto_tokenizer_warning, tokenizer), "Asking AutoTokenizer")
+                if tokenizer.name in services.catalog:
+                    self._disagreements[tokenizer.name] = warning
             except WorkerError as error:
                 warning = str(error)
-            self._disagreements = dict([*self._disagreements.items(), (tokenizer, warning)][-100:])
-        yield card + "".join(map(warning_html, filter(None, [self._disagreements.get(tokenizer)])))
+        yield card + (warning_html(warning) if warning else "")
 
     def _draw(
         self,
@@ -189,8 +191,9 @@ class InspectTab:
 
     def _export(self, spec: str, request: gr.Request) -> Updates:
         visitor = self.services.visitor(request)
-        tokenizer, folder = self.services.one(spec, visitor), visitor.new_folder()
-        self.services.run(tokenizer, partial(tokenizer.save, folder))
+        tokenizer = self.services.one(spec, visitor)
+        with visitor.new_folder() as folder:
+            self.services.run(tokenizer, partial(tokenizer.save, folder))
         name = re.sub(r"[^\w.-]+", "_", tokenizer.name)[-80:]
         archive: Path = zip_folder(folder).rename(folder / f"{name}.zip")
         return {self.zip: gr.update(value=str(archive), visible=True)}

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import gradio as gr
@@ -16,7 +17,14 @@ from tokenloupe.measures.definitions import MEASURES
 from tokenloupe.measures.results import Comparison
 from tokenloupe.render.charts import bar_chart, world_map
 from tokenloupe.render.comparison_html import heat_map_html, ranking_html
-from tokenloupe.render.comparison_tables import BARS_LEGEND, EXPORT_FORMATS, export, usual_measures
+from tokenloupe.render.comparison_tables import (
+    BARS_LEGEND,
+    EXPORT_FORMATS,
+    MOST_BARS,
+    export,
+    suits_bars,
+    usual_measures,
+)
 from tokenloupe.render.findings import finding, language_finding
 from tokenloupe.render.markup import finding_html, notes_html, progress_html, signature_html
 from tokenloupe.sharing.links import LinkState
@@ -26,7 +34,6 @@ from .corpus_chooser import language_choices
 from .counting import JOB, Progress
 from .results import languages_of, measure_of
 from .services import Selection
-from .standalone import MOST_BARS
 from .widgets import Page, Updates, hand_over, in_browser, listen, output, pick_among_selected, shown
 
 TAB = "languages"
@@ -192,16 +199,13 @@ class LanguagesTab:
             else:
                 notes.insert(0, "Only the bundled text has coordinates, so your corpus is shown as a heat map.")
         elif settings.view == "bars" and has_values:
-            if len(comparison.languages) <= MOST_BARS:
+            if suits_bars(comparison, measure):
                 figure = bar_chart(comparison, measure, selection.colours)
-                notes.insert(
-                    0,
-                    BARS_LEGEND,
-                )
+                notes.insert(0, BARS_LEGEND)
             else:
                 notes.insert(0, f"Bars are drawn for up to {MOST_BARS} languages, so these are shown as a heat map.")
         return {
-            self.headline: finding_html(headline, f"{measure.title}: {measure.meaning} {measure.direction}"),
+            self.headline: finding_html(headline, measure.explanation),
             self.chart: gr.update(value=figure, visible=figure is not None),
             self.caveats: notes_html(notes),
             self.table: table,
@@ -209,8 +213,8 @@ class LanguagesTab:
 
     def _open_in_split(self, request: gr.Request, event: gr.EventData) -> Updates:
         corpus = self.services.visitor(request).corpus
-        units = corpus.units(require_language(corpus.languages, event.language).code)
-        text = "\n".join(filter(None, units))[: self.services.limits.text_characters]
+        units = corpus.readers[require_language(corpus.languages, event.language).code]()
+        text = "\n".join(islice(filter(None, units), _SPLIT_CHARACTERS))[: self.services.limits.text_characters]
         # Whole lines, up to about a screenful.
         end = text.find("\n", _SPLIT_CHARACTERS)
         return {self.page.text: text[:end] if end > 0 else text} | self.page.go_to("split")

@@ -1,6 +1,7 @@
 """A form with a field for each option of a recipe."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from tokenloupe.config import read_yaml
 from tokenloupe.render.markup import notes_html
 from tokenloupe.training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
 
+from .services import Services
 from .widgets import Updates, listen, output
 
 _LISTS = ("special_tokens", "probe_words")
@@ -35,7 +37,7 @@ def _from_form(values: dict[str, Any]) -> dict[str, Any]:
 
 
 class RecipeForm:
-    def __init__(self) -> None:
+    def __init__(self, services: Services) -> None:
         default = load_recipe("default")
         self._initial = _to_form(default)
         self.fields: dict[str, Any] = {}
@@ -68,7 +70,7 @@ class RecipeForm:
         )
         listen(
             [upload.upload],
-            lambda path: self._show(read_yaml(Recipe, Path(path))),
+            lambda path: self._show(services.apart(partial(read_yaml, Recipe, Path(path)), "Reading the recipe")),
             [upload],
             outputs,
             problems=self._summary,

@@ -51,12 +51,13 @@ class Services:
         self.limits = limits = Limits.from_environment()
         self.catalog = Catalog.from_environment()
         self.folder = Path(tempfile.mkdtemp(prefix="tokenloupe-"))
-        self.visitors = Visitors(self.folder / "visitors", limits.keep_minutes * 60)
+        self.visitors = Visitors(self.folder / "visitors", limits.keep_minutes * 60, limits.visitor_mb)
         self.anonymous = Access(self.folder / "hub", limits.tokenizer_mb)
-        self.shelf = Shelf(self._load)
+        self.shelf = Shelf(self._load, pinned=self.catalog)
         # Separate pools, so that a long job never holds up someone who is typing.
         self.quick = Workers(2, limits.worker_mb)
-        self.counting = Workers(2, limits.worker_mb)
+        # A comparison counts one tokenizer after another, so its workers need not keep many loaded.
+        self.counting = Workers(2, limits.worker_mb, cache_mb=max(limits.cache_mb // 8, 1))
         self.training = Workers(2, limits.worker_mb, fresh=True)
         self.defaults = [entry.name for entry in self.catalog.values() if entry.default]
         self.first_result = threading.Event()
@@ -166,4 +167,4 @@ class Services:
             self.visitors.forget_idle()
             with suppress(OSError):  # A download may move a file while it is being counted.
                 if prune_cache(self.folder / "hub", self.limits.cache_mb):
-                    self.shelf.keep_only(self.catalog)
+                    self.shelf.forget_unpinned()

@@ -8,6 +8,7 @@ from typing import Any
 import gradio as gr
 
 from tokenloupe.corpora.udhr import bundled_corpus
+from tokenloupe.errors import TokenizerError
 from tokenloupe.limits import check_count
 from tokenloupe.measures.compare import signature_of
 from tokenloupe.render.comparison_tables import reading_table, usual_measures
@@ -140,6 +141,9 @@ class ShareTab:
         comparison = self.page.counter.compare(selection, state, visitor)
         cuts = cut_each(services, selection, state, range(_KIT_CHARACTERS))
 
+        if own not in selection.ready:
+            raise TokenizerError(" ".join(selection.notes))
+
         specs = [(hub_id or "").strip() or own.name, *(each.name for each in selection.ready[1:])]
         private = [spec for spec in specs if spec in visitor.tokenizers]
         is_bundled = visitor.corpus is bundled_corpus()
@@ -150,10 +154,11 @@ class ShareTab:
             state.text or "",
         )
         files = card_kit(selection.ready, comparison, list(cuts.values()), selection.colours, link)
-        path = visitor.new_folder() / "tokenloupe-card-kit.zip"
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            for file_name, content in files.items():
-                archive.writestr(file_name, content)
+        with visitor.new_folder() as folder:
+            path = folder / "tokenloupe-card-kit.zip"
+            with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+                for file_name, content in files.items():
+                    archive.writestr(file_name, content)
         private += ["your corpus"] * (not is_bundled)
         warning = (
             warning_html(f"The badge's link leaves out what only you can open: {', '.join(private)}.")

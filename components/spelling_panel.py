@@ -2,19 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
 from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.errors import OptionError
+from tokenloupe.limits import check_count
 from tokenloupe.linguistics.letters import typed_letters
-from tokenloupe.linguistics.slips import Slip
-from tokenloupe.linguistics.spelling import SpellingReport, check_spelling, write_mended
+from tokenloupe.linguistics.spelling import SpellingReport, check_inputs, mend_inputs
 from tokenloupe.render.markup import finding_html, notes_html, progress_html, table_html
 from tokenloupe.render.spelling import describe_fix, spelling_finding, spelling_table
-from tokenloupe.tokenizer.tokenizer import Tokenizer
 
 from .widgets import Page, Updates, listen, output, shown
 
@@ -52,10 +50,11 @@ class SpellingPanel:
 
     def _check(self, request: gr.Request, specs: list[str], letters: str, *values: Any) -> Iterator[Updates]:
         inputs = self._to_inputs(*values)
+        check_count("The alphabet", len(letters or ""), self.services.limits.alphabet_characters, "characters")
         yield self._reset() | {self.report: progress_html("Checking", None)}
         selection = self.services.select(specs, self.services.visitor(request), wait=True)
-        alphabet = typed_letters(letters[:5000]) if letters and letters.strip() else ()
-        reports = self.services.apart(partial(_check_all, inputs, selection.ready, alphabet), "The spelling check")
+        alphabet = typed_letters(letters) if letters and letters.strip() else ()
+        reports = self.services.apart(partial(check_inputs, inputs, selection.ready, alphabet), "The spelling check")
         fixes = {describe_fix(each.slip) for report in reports for each in report.findings if each.slip.mendable}
         tables = [spelling_table(report, selection.labels) for report in reports]
         yield {
@@ -74,9 +73,8 @@ class SpellingPanel:
             raise OptionError("Tick at least one fix first.")
         inputs, reports = checked
         slips = [[each.slip for each in report.findings if describe_fix(each.slip) in chosen] for report in reports]
-        paths = self.services.apart(
-            partial(_mend_all, inputs, slips, self.services.visitor(request).new_folder()), "Mending"
-        )
+        with self.services.visitor(request).new_folder() as folder:
+            paths = self.services.apart(partial(mend_inputs, inputs, slips, folder), "Mending")
         return {
             self.status: "",
             self.copies: gr.update(value=list(map(str, paths)), visible=True),
@@ -85,11 +83,3 @@ class SpellingPanel:
 
     def _use(self, copies: list[str]) -> Updates:
         return {self.page.training_files: copies} | self.page.go_to("train")
-
-
-def _check_all(inputs: Inputs, tokenizers: Sequence[Tokenizer], letters: Sequence[str]) -> list[SpellingReport]:
-    return [check_spelling(text, tokenizers, letters) for text in inputs.read()[0]]
-
-
-def _mend_all(inputs: Inputs, slips: Sequence[Sequence[Slip]], folder: Path) -> list[Path]:
-    return [write_mended(text, own, folder) for text, own in zip(inputs.read()[0], slips, strict=True)]

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import gradio as gr
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from tokenloupe.errors import TokenizerError, TokenloupeError
 from tokenloupe.render.markup import escape, notes_html, problem_html
@@ -27,7 +27,7 @@ _OPTIONS = [
 
 
 class _Asked(BaseModel):
-    session: str
+    session: str = Field(max_length=100)
     text: str
     tokenizers: list[str]
     options: list[str]

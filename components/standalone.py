@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from tokenloupe.measures.definitions import Measure
 from tokenloupe.measures.results import Comparison
 from tokenloupe.render.comparison_html import bars_html, heat_map_html
+from tokenloupe.render.comparison_tables import suits_bars
 from tokenloupe.render.findings import finding
 from tokenloupe.render.markup import finding_html, notes_html
 from tokenloupe.render.split_html import splits_html
@@ -12,8 +13,6 @@ from tokenloupe.segments.split import Split
 
 from .services import Selection
 from .widgets import static, stylesheet
-
-MOST_BARS = 24
 
 
 def document(title: str, body: str, *more_scripts: str) -> str:
@@ -36,10 +35,9 @@ def cuts_html(selection: Selection, cuts: Mapping[str, Split], options: Sequence
 
 
 def comparison_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
-    has_bars = len(comparison.languages) <= MOST_BARS and any(measure.value(row) is not None for row in comparison.rows)
     return (
-        finding_html(finding(comparison, measure), f"{measure.title}: {measure.meaning} {measure.direction}")
-        + (bars_html(comparison, measure, colours) if has_bars else "")
+        finding_html(finding(comparison, measure), measure.explanation)
+        + (bars_html(comparison, measure, colours) if suits_bars(comparison, measure) else "")
         + notes_html(comparison.notes)
         + heat_map_html(comparison, measure, colours, linked=False)
     )

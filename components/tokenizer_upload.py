@@ -1,19 +1,15 @@
 """The fold in which a visitor opens a tokenizer from files of their own."""
 
 import re
-import shutil
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import gradio as gr
 
 from tokenloupe.errors import TokenizerError
 from tokenloupe.render.markup import notes_html, progress_html
-from tokenloupe.sources.load import from_path
+from tokenloupe.sources.load import from_upload
 from tokenloupe.tokenizer.patterns import CHOICES
-from tokenloupe.tokenizer.tokenizer import Tokenizer, opened
 
 from .picker import add_own
 from .widgets import Page, Updates, listen, output, uploaded
@@ -45,13 +41,11 @@ def build(page: Page, inspected: gr.Dropdown) -> None:
             raise TokenizerError("Choose its files first.")
         yield {status: progress_html("Opening", None)}
         visitor = services.visitor(request)
-        folder = visitor.new_folder()
-        copies = [Path(shutil.copy(path, folder)) for path in uploaded(paths)]
-        name = visitor.free_name(re.sub(r"[^\w.]+", "_", copies[0].stem)[:40] if len(copies) == 1 else "upload")
-        work = partial(
-            _open, copies[0] if len(copies) == 1 else folder, name, chosen or None, services.limits.tokenizer_mb
-        )
-        tokenizer = services.quick.submit(work, what="Opening it", seconds=2 * services.limits.split_seconds).result()
+        given, limits = uploaded(paths), services.limits
+        name = visitor.free_name(re.sub(r"[^\w.]+", "_", given[0].stem)[:40] if len(given) == 1 else "upload")
+        with visitor.new_folder() as folder:
+            work = partial(from_upload, given, folder, name, chosen or None, limits.tokenizer_mb)
+            tokenizer = services.quick.submit(work, what="Opening it", seconds=2 * limits.split_seconds).result()
         said = f"Opened as {name}. It is selected in every tab, for you alone."
         yield {
             status: notes_html([said]),
@@ -60,7 +54,3 @@ def build(page: Page, inspected: gr.Dropdown) -> None:
         }
 
     listen([button.click], open_files, [files, choice, page.picker], [page.picker, inspected], problems=status)
-
-
-def _open(path: Path, name: str, choice: str | None, max_mb: int) -> Tokenizer:
-    return opened(replace(from_path(path, name, choice=choice, shown_as="Your upload", max_mb=max_mb), trusted=False))

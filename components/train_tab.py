@@ -1,6 +1,5 @@
 """The Train tab: a corpus in; a new or extended tokenizer out, with the evidence."""
 
-import shutil
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any, TypeVar
 import gradio as gr
 
 from tokenloupe.corpora.inputs import Inputs
-from tokenloupe.errors import CorpusError, OptionError, TokenloupeError
+from tokenloupe.errors import CorpusError, OptionError
 from tokenloupe.limits import check_count
 from tokenloupe.making import make_extension, make_tokenizer, summarise_inputs
 from tokenloupe.render import training_html as html
@@ -86,7 +85,7 @@ class TrainTab:
             modes, value="new", label="What to make", show_label=False, container=False, elem_id="mode"
         )
         with gr.Column() as self.new_part:
-            self.form = RecipeForm()
+            self.form = RecipeForm(self.services)
             self.train = gr.Button("Train", variant="primary", elem_id="train")
         with gr.Column(visible=False) as self.extend_part:
             dropdown = partial(gr.Dropdown, choices(self.services), allow_custom_value=True)
@@ -215,9 +214,9 @@ class TrainTab:
         selection = services.select(specs, visitor)
         # An earlier result may have been trained on what is held out now, so it is no fair baseline.
         baselines = [each for each in selection.ready if each.trusted and each.name not in visitor.tokenizers]
-        out = visitor.new_folder()
-        work = partial(make_tokenizer, inputs, recipe, out, baselines, visitor.free_name(recipe.name))
-        training = yield from self._run(work, "Training", visitor, out)
+        with visitor.new_folder() as out:
+            work = partial(make_tokenizer, inputs, recipe, out, baselines, visitor.free_name(recipe.name))
+            training = yield from self._run(work, "Training", visitor, out)
         comparison = training.comparison
         figure = (
             sweep_chart(training, comparison, selection.colours) if comparison and len(training.results) > 1 else None
@@ -235,9 +234,9 @@ class TrainTab:
         visitor = self.services.visitor(request)
         yield {self.status: progress_html("Loading", None)}
         old, giver = self.services.one(base, visitor), self.services.one(donor, visitor) if donor else None
-        out = visitor.new_folder()
-        work = partial(make_extension, inputs, recipe, out, old, add, method, giver, visitor.free_name("extended"))
-        extension = yield from self._run(work, "Extending", visitor, out)
+        with visitor.new_folder() as out:
+            work = partial(make_extension, inputs, recipe, out, old, add, method, giver, visitor.free_name("extended"))
+            extension = yield from self._run(work, "Extending", visitor, out)
         made = {extension.tokenizer: extension.folder}
         yield self._finished(visitor, made, html.extension_headline(extension), html.extension_details(extension), None)
 
@@ -247,14 +246,10 @@ class TrainTab:
         job = self.services.training.submit(
             partial(run_reporting, work, partial(append_to, log)), what=what, seconds=self.services.limits.train_seconds
         )
-        try:
-            for _ in self.services.follow(job, visitor, JOB):
-                stage = latest(log) if job.future.running() else ("Waiting for other visitors' jobs", None)
-                yield {self.status: progress_html(*stage)} | self._running(True)
-            return job.result()
-        except TokenloupeError:
-            shutil.rmtree(out, ignore_errors=True)
-            raise
+        for _ in self.services.follow(job, visitor, JOB):
+            stage = latest(log) if job.future.running() else ("Waiting for other visitors' jobs", None)
+            yield {self.status: progress_html(*stage)} | self._running(True)
+        return job.result()
 
     def _finished(
         self, visitor: Visitor, made: dict[Tokenizer, Path], headline: str, details: str, figure: object

@@ -4,13 +4,16 @@ import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.udhr import bundled_corpus
+from tokenloupe.errors import LimitError
+from tokenloupe.limits import MB
 from tokenloupe.measures.profile import Profile
 from tokenloupe.measures.results import Comparison
 from tokenloupe.render.markup import COLOURS
@@ -21,6 +24,7 @@ from tokenloupe.workers import Job
 @dataclass
 class Visitor:
     folder: Path
+    most_mb: int
     last_seen: float = 0.0
     tokenizers: dict[str, Tokenizer] = field(default_factory=dict)
     stopped: dict[str, str] = field(default_factory=dict)
@@ -45,9 +49,22 @@ class Visitor:
             self._colours[name] = min(COLOURS, key=taken.count)
         return self._colours[name]
 
-    def new_folder(self) -> Path:
+    @contextmanager
+    def new_folder(self) -> Iterator[Path]:
+        """It is kept unless the work that fills it fails."""
+        used = sum(path.lstat().st_size for path in self.folder.rglob("*"))
+        if used > self.most_mb * MB:
+            raise LimitError(
+                f"What you have made here fills the limit of {self.most_mb:,} MB. "
+                "Download what you want to keep, then reload the page."
+            )
         self.folder.mkdir(parents=True, exist_ok=True)
-        return Path(tempfile.mkdtemp(dir=self.folder))
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        try:
+            yield folder
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
 
     def free_name(self, stem: str) -> str:
         """A name that starts none of this visitor's tokenizers. `my-` keeps it apart from the catalog's."""
@@ -61,8 +78,8 @@ class Visitor:
 
 
 class Visitors:
-    def __init__(self, root: Path, keep_seconds: float) -> None:
-        self._root, self._keep_seconds = root, keep_seconds
+    def __init__(self, root: Path, keep_seconds: float, most_mb: int) -> None:
+        self._root, self._keep_seconds, self._most_mb = root, keep_seconds, most_mb
         self._by_session: dict[str, Visitor] = {}
         self._arrivals = 0
         self._lock = threading.Lock()
@@ -72,14 +89,14 @@ class Visitors:
             if session not in self._by_session:
                 self._arrivals += 1
                 # The browser chooses the session's name, so it is never part of a path.
-                self._by_session[session] = Visitor(self._root / str(self._arrivals))
+                self._by_session[session] = Visitor(self._root / str(self._arrivals), self._most_mb)
             visitor = self._by_session[session]
             visitor.last_seen = time.monotonic()
             return visitor
 
     def passer_by(self) -> Visitor:
         """For a request with no session, which can own nothing."""
-        return Visitor(self._root)
+        return Visitor(self._root, 0)
 
     def forget_idle(self) -> None:
         with self._lock:

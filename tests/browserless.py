@@ -41,6 +41,19 @@ class Browserless:
         assert reply.status_code == 200, reply.text
         return {"path": reply.json()[0], "orig_name": path.name, "meta": {"_type": "gradio.FileData"}}
 
+    def type(self, text, at=0):
+        """What the Split tab shows for `text`."""
+        asked = {"session": self._session, "text": text, "tokenizers": self["picker"], "options": [], "at": at}
+        body = {"session_hash": self._session, "component_id": self._ids["splits"], "fn_name": "draw", "data": asked}
+        reply = self._client.post("/component_server/", json=body)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    def choose(self, *specs):
+        """Set the tokenizers, and wait for them to load."""
+        self["picker"] = list(specs)
+        self.fire("picker", "change", "choices")
+
     def fire(self, widget, action, shows, data=None):
         """Run the event that `action` on `widget` sets off and that writes to `shows`. Gives what that then holds."""
         for _ in self.watch(widget, action, shows, data):

@@ -1,6 +1,7 @@
 """Real data and real tokenizers for tests. What is absent skips a test, except in CI, where it fails it."""
 
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -148,3 +149,36 @@ def _answers(url):
 def flores_sample(each=3):
     """The first lines of all 204 languages."""
     return [line for path in sorted(data("flores200/devtest").iterdir()) for line in lines(path)[:each]]
+
+
+@cache
+def tangled_texts(count):
+    """Seeded runs of what pipelines treat specially, mixed with characters from all over Unicode."""
+    chance = random.Random(0)
+    parts = [
+        *"     \n\n\t\r\x00\x04\x1c\x85\xa0\u2028\u3000\u200b\u200c\u200d\u0301\u0323\ufeff",
+        *"▁ﬁİßΣſ¨'’-/.,!1٣½\u0d4e\u0e33",
+        *(
+            "red",
+            "Kite",
+            "iẓri",
+            "雨",
+            "한",
+            "بيت",
+            "क्षि",
+            "👩🏽‍🔬",
+            "'s",
+            "'LL",
+            "2024",
+            "<s>",
+            "<|endoftext|>",
+            "[CLS]",
+        ),
+        *("red ", " kite", "a b", "雨 雨", "<mask>"),
+    ]
+
+    def part():
+        point = chance.randrange(chance.choice([0x800, 0xD800, 0x20000]))
+        return chance.choice(parts) if chance.random() < 0.8 or 0xD800 <= point <= 0xDFFF else chr(point)
+
+    return ["".join(part() for _ in range(chance.randint(1, 14))) for _ in range(count)]

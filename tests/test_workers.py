@@ -57,8 +57,8 @@ def test_a_host_can_change_a_limit(monkeypatch):
 
 @pytest.mark.parametrize(("keep_seconds", "kept"), [(0, False), (600, True)])
 def test_an_idle_visitors_files_are_deleted(tmp_path, keep_seconds, kept):
-    visitors = Visitors(tmp_path, keep_seconds)
-    folder = visitors.get("../session").new_folder()
-    assert folder.is_relative_to(tmp_path)
+    visitors = Visitors(tmp_path, keep_seconds, 1)
+    with visitors.get("../session").new_folder() as folder:
+        assert folder.is_relative_to(tmp_path)
     visitors.forget_idle()
     assert folder.exists() == kept

@@ -7,7 +7,9 @@ import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .errors import OptionError
+from .limits import check_size
 
+_MOST_MB = 1
 _PACKAGE = Path(__file__).parent
 # A wheel holds the folder inside the package; a checkout holds it beside.
 FOLDER = next(folder for root in (_PACKAGE, _PACKAGE.parent) if (folder := root / "tokenizers_cfg").is_dir())
@@ -33,8 +35,9 @@ def validate(model: type[Model], values: Any, where: str) -> Model:
 
 
 def read_yaml(model: type[Model], path: Path) -> Model:
+    check_size(path.name, path.stat().st_size, _MOST_MB)
     try:
         values = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise OptionError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from None
     return validate(model, values, path.name)

@@ -11,10 +11,12 @@ MB = 1_000_000
 @dataclass(frozen=True)
 class Limits:
     text_characters: int = 200_000
+    alphabet_characters: int = 5_000
     corpus_mb: int = 100
     tokenizer_mb: int = 64
     vocabulary: int = 262_144
     tokenizers: int = 16
+    visitor_mb: int = 500
     cache_mb: int = 2_500
     worker_mb: int = 6_000
     split_seconds: int = 15

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import sys
 import threading
 from collections.abc import Callable
@@ -13,14 +14,15 @@ from typing import Generic, TypeVar, cast
 from pebble import ProcessExpired, ProcessPool
 
 from .errors import WorkerError
-from .limits import MB
+from .limits import MB, check_size
 
 T = TypeVar("T")
+MOST_RESULT_MB = 100
 
 
 @dataclass(frozen=True)
 class Job(Generic[T]):
-    future: Future[T]
+    future: Future[bytes]
     what: str
     seconds: int | None
 
@@ -33,7 +35,7 @@ class Job(Generic[T]):
 
     def result(self) -> T:
         try:
-            return self.future.result()
+            return cast(T, pickle.loads(self.future.result()))
         except CancelledError:
             raise WorkerError(f"{self.what} was cancelled.") from None
         except TimeoutError:
@@ -45,8 +47,10 @@ class Job(Generic[T]):
 class Workers:
     """A pool that starts on first use. With `fresh`, each job has a new process, which frees its memory."""
 
-    def __init__(self, count: int, memory_mb: int | None = None, *, fresh: bool = False) -> None:
-        self._count, self._memory_mb, self._fresh = count, memory_mb, fresh
+    def __init__(
+        self, count: int, memory_mb: int | None = None, *, fresh: bool = False, cache_mb: int | None = None
+    ) -> None:
+        self._count, self._memory_mb, self._fresh, self._cache_mb = count, memory_mb, fresh, cache_mb
         self._pool: ProcessPool | None = None
         self._lock = threading.Lock()
 
@@ -57,12 +61,12 @@ class Workers:
                     max_workers=self._count,
                     max_tasks=1 if self._fresh else 0,
                     initializer=_restrain,
-                    initargs=[self._memory_mb],
+                    initargs=[self._memory_mb, self._cache_mb],
                     # Forking a process that has threads can deadlock the child.
                     context=multiprocessing.get_context("spawn"),
                 )
-            future = self._pool.schedule(work, timeout=seconds)
-        return Job(cast(Future[T], future), what, seconds)
+            future = self._pool.schedule(_bounded, [work, what], timeout=seconds)
+        return Job(cast(Future[bytes], future), what, seconds)
 
     def close(self) -> None:
         with self._lock:
@@ -72,11 +76,20 @@ class Workers:
                 self._pool = None
 
 
-def _restrain(memory_mb: int | None) -> None:
+def _bounded(work: Callable[[], object], what: str) -> bytes:
+    """A worker has a cap on its memory, but the process that receives its result has none."""
+    result = pickle.dumps(work())
+    check_size(f"{what}: its result", len(result), MOST_RESULT_MB)
+    return result
+
+
+def _restrain(memory_mb: int | None, cache_mb: int | None) -> None:
+    if cache_mb is not None:
+        os.environ["TOKENLOUPE_MAX_CACHE_MB"] = str(cache_mb)
     if sys.platform == "linux":
         import resource
 
-        os.nice(5)  # People who are typing come first.
+        os.nice(10)  # People who are typing come first.
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if memory_mb is not None:
             resource.setrlimit(resource.RLIMIT_DATA, (memory_mb * MB, memory_mb * MB))

@@ -21,8 +21,7 @@ def run(options: argparse.Namespace) -> None:
     tokenizers = load_all(options.tokenizer)
     if len(tokenizers) > 2:
         raise OptionError("Give one tokenizer, or two to see where they differ.")
-    texts = inputs_from(options.files, [], [], options.column).read()[0]
-    words = costly_words(texts, tokenizers[0], tokenizers[1] if tokenizers[1:] else None, max(options.limit, 0))
+    words = costly_words(inputs_from(options.files, [], [], options.column), tokenizers, max(options.limit, 0))
     if options.json:
         print_json({"tokenizers": [each.name for each in tokenizers], **asdict(words)})
         return

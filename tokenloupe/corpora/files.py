@@ -94,12 +94,13 @@ class File:
     def unpacked_size(self, stop_at: int) -> int:
         """A size that a file claims for itself may lie, so gzip data is counted, up to `stop_at`."""
         with self.open() as stream:
-            if self.suffix in _OFFICE_SUFFIXES:
-                return sum(info.file_size for info in zipfile.ZipFile(stream).infolist())
             size = 0
             while size <= stop_at and (block := stream.read(MB)):
                 size += len(block)
-            return size
+        if self.suffix in _OFFICE_SUFFIXES and size <= stop_at:
+            with self.open() as stream:
+                return max(size, sum(info.file_size for info in zipfile.ZipFile(stream).infolist()))
+        return size
 
 
 def gather(paths: Sequence[Path], max_mb: int | None = None) -> list[File]:

@@ -97,7 +97,8 @@ def _json_rows(file: File) -> Iterator[list[str]]:
 
 
 def _records(file: File) -> Iterator[dict[str, Any]]:
-    is_one_list = next(filter(str.strip, file.lines()), "").strip() in ("[", "[{")
+    first = next(filter(str.strip, file.lines()), "").strip()
+    is_one_list = first.startswith("[") and not first.endswith("]")
     for number, line in enumerate(["".join(file.lines())] if is_one_list else file.lines(), 1):
         if not line.strip():
             continue

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import regex
 
-from ..corpora.reader import Text
+from ..corpora.inputs import Inputs
 from ..corpora.scripts import written_with_spaces
 from ..errors import CorpusError
 from ..segments.alignment import Alignment
@@ -38,9 +38,10 @@ class CostlyWords:
     """The commonest words in which either tokenizer loses a character."""
 
 
-def costly_words(texts: Sequence[Text], first: Tokenizer, second: Tokenizer | None, most: int) -> CostlyWords:
+def costly_words(inputs: Inputs, tokenizers: Sequence[Tokenizer], most: int) -> CostlyWords:
+    """For one tokenizer, or two."""
     words: Counter[str] = Counter()
-    for text in texts:
+    for text in inputs.read()[0]:
         runs = word_frequencies(text.units())
         if not written_with_spaces(" ".join(list(runs)[:2000])):
             raise CorpusError(f"{text.language.name} is written without spaces, so its words cannot be listed.")
@@ -48,7 +49,7 @@ def costly_words(texts: Sequence[Text], first: Tokenizer, second: Tokenizer | No
             if core := _CORE.search(run[:200]):
                 words[core[0]] += count
     frequent = [word for word, _ in words.most_common(_MOST_WORDS)]
-    aligned = zip(*(align_words(each, frequent) for each in filter(None, (first, second))), strict=True)
+    aligned = zip(*(align_words(each, frequent) for each in tokenizers), strict=True)
     costs = [
         WordCost(
             word,

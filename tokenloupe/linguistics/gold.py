@@ -14,6 +14,7 @@ from ..errors import CorpusError
 
 _MARKS = "|+·•‧∙⋅"
 _LEIPZIG_MARKS = "-‐=~<>"
+_LONGEST_LINE = 1000  # The patterns are quadratic in a run of spaces.
 _ZERO_MORPHEMES = ("Ø", "∅")
 _NUMBERING_OR_GLOSS = re.compile(r"^\(?\d+[.)]\s+|\s+['‘\"“«(].*$")
 _GLOSS_LABEL = re.compile(r"\d?[A-Z]{2,}(\.[A-Z0-9]+)*")
@@ -44,12 +45,20 @@ def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
     """With `hyphen`, `-` and `=` mark boundaries, as in Leipzig glosses. Otherwise they are spelling."""
     marks = _MARKS + (_LEIPZIG_MARKS if hyphen else "")
     separator = re.compile(rf"\s*(?:@@|[{re.escape(marks)}])\s*")
-    rows = [(number, row) for number, line in enumerate(text.splitlines(), 1) if (row := _cells(line, separator))]
+    lines = list(enumerate(text.splitlines(), 1))
+    rows = [(number, row) for number, line in lines if len(line) <= _LONGEST_LINE and (row := _cells(line, separator))]
     word_at, parts_at = _columns([row for _, row in rows[:500]], separator)
     words: list[GoldWord] = []
-    unusable = []
+    unusable = [
+        Unusable(number, f"{line[:40]}…", "it is too long")
+        for number, line in lines
+        if len(line) > _LONGEST_LINE and not line.startswith("#")
+    ]
     for number, row in rows:
         if not words and len(row) > 1 and sum(bool(_HEADINGS.fullmatch(cell)) for cell in set(row)) > 1:
+            continue
+        if number == rows[0][0] and len(row) == 1 and _HEADINGS.fullmatch(row[0]):
+            unusable.append(Unusable(number, row[0], "it looks like a heading"))
             continue
         if word_at is not None:
             pairs = [(row[word_at], row[parts_at])] if max(word_at, parts_at) < len(row) else []
@@ -70,7 +79,9 @@ def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
             f"No entry has a boundary that can be scored.{why} Write one word a line, as in yewwi|-t|-id, or a word "
             "and its parts in two columns. If hyphens mark your boundaries, choose that option."
         )
-    return Gold(tuple(words), tuple(unusable), "model-labelled" in text.partition("\n")[0])
+    return Gold(
+        tuple(words), tuple(sorted(unusable, key=lambda each: each.line)), "model-labelled" in text.partition("\n")[0]
+    )
 
 
 def gold_text(path: Path, max_mb: int | None = None) -> str:

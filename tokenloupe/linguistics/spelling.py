@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..corpora.alphabets import find_alphabet
+from ..corpora.inputs import Inputs
 from ..corpora.reader import Text
 from ..tokenizer.tokenizer import Tokenizer
 from .running_text import align_words
@@ -56,6 +57,15 @@ def word_frequencies(units: Iterable[str], most_characters: int | None = None) -
         if most_characters and seen > most_characters:
             break
     return words
+
+
+def check_inputs(inputs: Inputs, tokenizers: Sequence[Tokenizer], letters: Sequence[str]) -> list[SpellingReport]:
+    return [check_spelling(text, tokenizers, letters) for text in inputs.read()[0]]
+
+
+def mend_inputs(inputs: Inputs, slips: Sequence[Sequence[Slip]], folder: Path) -> list[Path]:
+    """`slips` has those to mend in each text."""
+    return [write_mended(text, own, folder) for text, own in zip(inputs.read()[0], slips, strict=True)]
 
 
 def check_spelling(

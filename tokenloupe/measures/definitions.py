@@ -34,6 +34,10 @@ class Measure:
     format: Callable[[float], str] = two_places
     detailed: bool = False
 
+    @property
+    def explanation(self) -> str:
+        return f"{self.title}: {self.meaning} {self.direction}"
+
     def value(self, row: Row) -> float | None:
         value: float | None = getattr(row, self.key)
         return value

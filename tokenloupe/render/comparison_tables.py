@@ -9,6 +9,7 @@ from ..measures.definitions import MEASURES, NOT_RANKABLE, Measure, percent
 from ..measures.results import Comparison, Row
 from .table import Cell, Table, to_csv, to_latex, to_markdown
 
+MOST_BARS = 24
 BARS_LEGEND = "Lines are 95% intervals. A hollow bar with † is not rankable: over 1% of the text is lost."
 GINI_MEANING = "Gini: how unequal the cost is across these languages, from 0 (all equal) to 1. Lower is fairer."
 EXPORT_FORMATS = {"csv": "csv", "json": "json", "markdown": "md", "latex": "tex"}
@@ -91,6 +92,10 @@ def reading_table(comparison: Comparison, measures: Sequence[Measure]) -> Table:
     ]:
         notes.append(f"{GINI_MEANING} {', '.join(ginis)}.")
     return Table(columns, rows, [*notes, *comparison.notes], comparison.signature)
+
+
+def suits_bars(comparison: Comparison, measure: Measure) -> bool:
+    return len(comparison.languages) <= MOST_BARS and any(measure.value(row) is not None for row in comparison.rows)
 
 
 def usual_measures(comparison: Comparison, *extra: Measure) -> list[Measure]:

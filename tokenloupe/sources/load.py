@@ -3,10 +3,13 @@
 import difflib
 import os
 import re
+import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import HubError, TokenizerError
+from ..limits import check_size
 from ..tokenizer.tokenizer import Origin, Tokenizer, from_definition, opened
 from .address import Address, parse_address
 from .builtin import bytes_definition
@@ -60,6 +63,15 @@ def from_path(
     root, inner = (path, None) if path.is_dir() else (path.parent, path.name)
     files = find_files(LocalFolder(root, max_mb), inner, shown, choice)
     return Tokenizer(name, name, Origin(files.name), files.fingerprint(), files.read)
+
+
+def from_upload(files: Sequence[Path], folder: Path, name: str, choice: str | None, max_mb: int) -> Tokenizer:
+    """A visitor's files, copied into `folder` so that they outlast the upload."""
+    if len(files) > 1:
+        check_size("Your upload", sum(file.stat().st_size for file in files), max_mb)
+    copies = [Path(shutil.copy(file, folder)) for file in files]
+    path = copies[0] if len(copies) == 1 else folder
+    return opened(replace(from_path(path, name, choice=choice, shown_as="Your upload", max_mb=max_mb), trusted=False))
 
 
 def licence_of(tokenizer: Tokenizer, access: Access) -> str | None:

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import LimitError, TokenizerError
-from ...limits import MB
+from ...limits import MB, check_count
 
 MAGIC = b"GGUF"
 _SCALARS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
 _UINT32, _STRING, _ARRAY, _UINT64 = 4, 8, 9, 10
 _LENGTH = struct.Struct("<Q")
 _BLOCK_BYTES = MB
+_MOST_VALUES = 4_000_000
 _MOST_MB = 512  # Where no limit is set. Real metadata is under 20 MB.
 _DEEPEST = 4
 
@@ -45,7 +46,7 @@ def read_metadata(read: Read, size: int, name: str, max_mb: int | None) -> Metad
     if version not in (2, 3):
         raise TokenizerError(f"{name} is GGUF version {version}. Only little-endian versions 2 and 3 can be read.")
     _tensors, count = cursor.value(_UINT64), cursor.value(_UINT64)
-    cursor.check(count * 13)  # A key's length, a type, and one byte of value.
+    cursor.count_values(count, 13)  # A key's length, a type, and one byte of value.
     values = {}
     for _ in range(count):
         key = cursor.value(_STRING).decode(errors="replace")
@@ -56,13 +57,19 @@ def read_metadata(read: Read, size: int, name: str, max_mb: int | None) -> Metad
 class _Cursor:
     def __init__(self, read: Read, size: int, name: str, max_mb: int) -> None:
         self._read, self._size, self._name, self._max_mb = read, size, name, max_mb
-        self.buffer, self.at = b"", 0
+        self.buffer, self.at, self._values = b"", 0, 0
 
     def check(self, count: int) -> None:
         if self.at + count > self._size:
             raise TokenizerError(f"{self._name} is cut off or damaged: its metadata runs past the end of the file.")
         if self.at + count > self._max_mb * MB:
             raise LimitError(f"The metadata of {self._name} is too large: the limit is {self._max_mb:,} MB.")
+
+    def count_values(self, count: int, least_bytes: int) -> None:
+        """A byte of the file can become dozens in memory, so the values are limited as well as the size."""
+        self.check(count * least_bytes)
+        self._values += count
+        check_count(f"The metadata of {self._name}", self._values, _MOST_VALUES, "values")
 
     def take(self, count: int) -> bytes:
         end = self.at + count
@@ -83,9 +90,9 @@ class _Cursor:
         if kind != _ARRAY or depth == _DEEPEST:
             raise TokenizerError(f"{self._name} is damaged: its metadata holds a value of no known type ({kind}).")
         inner, count = self.value(_UINT32), self.value(_UINT64)
+        self.count_values(count, struct.calcsize(f"<{_SCALARS.get(inner, 'Q')}"))
         if inner in _SCALARS:
             return self._scalars(inner, count)
-        self.check(count * 8)
         if inner == _STRING:
             return self._strings(count)
         return [self.value(inner, depth + 1) for _ in range(count)]
