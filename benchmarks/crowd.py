@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 from tests.browserless import Browserless
@@ -20,7 +21,8 @@ from .processes import HUB_IDS, empty_archive, memory_mb
 from .texts import mixed_corpus, prose
 
 _APP = (sys.executable, "app.py")
-_TYPISTS, _SECONDS_BETWEEN_KEYS, _QUIET_SECONDS = 30, 0.5, 15
+# A key a second each keeps the server short of saturation, which would hide the effect of the heavy jobs.
+_TYPISTS, _SECONDS_BETWEEN_KEYS, _QUIET_SECONDS = 30, 1, 20
 _VISITS, _KEEP_MINUTES = 1000, 1
 
 
@@ -37,8 +39,11 @@ def load() -> Iterator[Figure]:
 def _typing_p95(url: str, *jobs: Callable[[], None]) -> float:
     """Over the time that all of `jobs` are running."""
     done = threading.Event()
-    with ThreadPoolExecutor(_TYPISTS + len(jobs)) as threads:
-        typists = [threads.submit(_type, url, number, done) for number in range(_TYPISTS)]
+    with ExitStack() as visit, ThreadPoolExecutor(_TYPISTS + len(jobs)) as threads:
+        visitors = [visit.enter_context(Browserless(url)) for _ in range(_TYPISTS)]
+        for visitor in visitors:
+            visitor.choose(*HUB_IDS)
+        typists = [threads.submit(_type, visitor, number, done) for number, visitor in enumerate(visitors)]
         running = [threads.submit(job) for job in jobs]
         for job in running:
             job.add_done_callback(lambda _: done.set())
@@ -47,18 +52,16 @@ def _typing_p95(url: str, *jobs: Callable[[], None]) -> float:
         return 1000 * statistics.quantiles([wait for each in typists for wait in each.result()], n=20)[-1]
 
 
-def _type(url: str, number: int, done: threading.Event) -> list[float]:
+def _type(visitor: Browserless, number: int, done: threading.Event) -> list[float]:
     waits, chance = list[float](), random.Random(number)
     start = prose(200 * (number + 1))[-190:]
-    with Browserless(url) as visitor:
-        visitor["picker"] = list(HUB_IDS)
-        while not done.wait(chance.uniform(0, 2 * _SECONDS_BETWEEN_KEYS)):
-            mark = f"~{number}~{len(waits)}~"
-            started = time.perf_counter()
-            html = visitor.type(f"{start} {mark}")
-            waits.append(time.perf_counter() - started)
-            if re.findall(r"~\d+~\d+~", re.sub("<[^>]*>", "", html)) != [mark] * len(HUB_IDS):
-                raise RuntimeError(f"Typist {number} got an error, or another's result: {html[:300]}")
+    while not done.wait(chance.uniform(0, 2 * _SECONDS_BETWEEN_KEYS)):
+        mark = f"~{number}~{len(waits)}~"
+        started = time.perf_counter()
+        html = visitor.type(f"{start} {mark}")
+        waits.append(time.perf_counter() - started)
+        if re.findall(r"~\d+~\d+~", re.sub("<[^>]*>", "", html)) != [mark] * len(HUB_IDS):
+            raise RuntimeError(f"Typist {number} got an error, or another's result: {html[:300]}")
     return waits
 
 

@@ -14,6 +14,14 @@ def _layout(url):
     return props, [each for each in config["dependencies"] if each["backend_fn"]]
 
 
+def _lines(stream):
+    """The client's own `iter_lines` stops at 1 MB, and a chart can be more."""
+    rest = b""
+    for chunk in stream.iter_bytes():
+        *whole, rest = (rest + chunk).split(b"\n")
+        yield from whole
+
+
 class Browserless:
     """Widgets are named by their `elem_id`."""
 
@@ -86,7 +94,7 @@ class Browserless:
             yield self._apply(event, reply.json()["data"])
             return
         with self._client.stream("GET", "/queue/data", params={"session_hash": self._session}) as stream:
-            for message in (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:")):
+            for message in (json.loads(line[5:]) for line in _lines(stream) if line.startswith(b"data:")):
                 if "output" in message:
                     assert message["success"], message
                     yield self._apply(event, message["output"]["data"])
