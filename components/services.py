@@ -5,6 +5,7 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -27,7 +28,7 @@ from .visitors import Visitor, Visitors
 T = TypeVar("T")
 LOAD_WAIT_SECONDS = 120
 _DEFAULT_COUNT = 8
-_HEAD_START_SECONDS, _LARGE_CHARACTERS = 5, 4_000_000
+_HEAD_START_SECONDS, _LARGE_CHARACTERS = 5, 1_500_000
 
 
 @dataclass
@@ -61,13 +62,14 @@ class Services:
         self.training = Workers(2, limits.worker_mb, fresh=True)
         self.defaults = [entry.name for entry in self.catalog.values() if entry.default]
         self.first_result = threading.Event()
+        # On one thread, each reuses the memory that the last one parsed its file in, which halves the total.
+        self._large_loads = ThreadPoolExecutor(1, thread_name_prefix="load-large")
         self._closing = threading.Event()
 
     def start(self) -> None:
+        # Loading a large vocabulary stalls the whole server for a second or so, so the first page goes first.
+        self._large_loads.submit(self.first_result.wait, _HEAD_START_SECONDS)
         self.shelf.request(self.defaults)
-        patience = threading.Timer(_HEAD_START_SECONDS, self.first_result.set)
-        patience.daemon = True
-        patience.start()
         threading.Thread(target=self._tidy, daemon=True).start()
 
     def close(self) -> None:
@@ -153,14 +155,16 @@ class Services:
     def _load(self, key: str) -> Tokenizer:
         if key in self.catalog:
             tokenizer = from_entry(self.catalog[key], Access(max_mb=self.limits.tokenizer_mb))
-            # Loading a large vocabulary stalls the whole server for a second or more, so the first page goes first.
-            if not self.first_result.is_set() and len(tokenizer.read().json) > _LARGE_CHARACTERS:
-                self.first_result.wait()
+            if len(tokenizer.read().json) > _LARGE_CHARACTERS:
+                return self._large_loads.submit(self._open_unless_closing, tokenizer).result()
         elif key.startswith("my-") and "/" not in key:
             raise TokenizerError(f"{key} is no longer here. What you make lasts only as long as your visit.")
         else:
             tokenizer = replace(from_typed_id(key, self.catalog, self.anonymous), trusted=False)
         return self.run(tokenizer, partial(opened, tokenizer))
+
+    def _open_unless_closing(self, tokenizer: Tokenizer) -> Tokenizer:
+        return tokenizer if self._closing.is_set() else opened(tokenizer)
 
     def _tidy(self) -> None:
         while not self._closing.wait(60):

@@ -3,6 +3,8 @@ window.tokenloupe = {
   // The Split tab may not be drawn yet, so what it needs is kept for it. `loads` changes when a tokenizer arrives.
   cut(session, text, tokenizers, options, loads) {
     if (!session) return;
+    // By the time that Gradio tells of one keystroke, the next may be in the box.
+    if (document.activeElement.matches("#text textarea")) text = document.activeElement.value;
     this.split = { session, text: (text ?? "").toWellFormed?.() ?? text ?? "", tokenizers: tokenizers ?? [], options: options ?? [], loads };
     dispatchEvent(new Event("tokenloupe:split"));
   },
@@ -37,6 +39,12 @@ window.tokenloupe = {
     }
   },
 };
+
+// Gradio tells of a keystroke too, but only after it has resized the box.
+addEventListener("input", ({ target }) => {
+  const { session, tokenizers, options, loads } = tokenloupe.split ?? {};
+  if (target.matches("#text textarea")) tokenloupe.cut(session, target.value, tokenizers, options, loads);
+}, { capture: true });
 
 // A link pasted over this page's address changes only the fragment, which loads nothing by itself.
 addEventListener("hashchange", () => location.reload());

@@ -5,7 +5,7 @@ and orders the text as if it were whole: Arabic stays joined, and directions mix
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -35,7 +35,8 @@ class _Look:
 
     classes: tuple[str, ...]
     html: str
-    vocabulary: Mapping[int, tuple[str, str]]
+    vocabulary: tuple[str, ...]
+    """For each token, its entry in the card's JSON, escaped."""
 
 
 def splits_html(results: Sequence[tuple[Tokenizer, str, Split]], *, raw: bool = False, buttons: bool = True) -> str:
@@ -68,11 +69,11 @@ def _card(
         '<span class="tl-copy">Copy <button type="button" data-copy="ids">ids</button>'
         '<button type="button" data-copy="table">token table</button></span>'
     )
-    vocabulary = {id_: spelt for look in looks for id_, spelt in look.vocabulary.items()}
+    vocabulary = ",".join(dict.fromkeys([entry for look in looks for entry in look.vocabulary]))
     label = escape(tokenizer.label)
     return (
         f'<section class="tl-card" style="--own:{colour}" data-name="{escape(tokenizer.name)}" '
-        f'data-tokens="{escape(json.dumps(vocabulary, ensure_ascii=False, separators=(",", ":")))}">'
+        f'data-tokens="{{{vocabulary}}}">'
         f"<header><h2>{name_html(tokenizer.label, colour)}</h2>{tag}{copy if buttons else ''}</header>"
         f'<div class="tl-text" data-start="{split.segments[0].start if split.segments else 0}" tabindex="0" '
         f'role="group" aria-label="Cut by {label}. Arrow keys step through it.">'
@@ -117,8 +118,13 @@ def _draw(text: str, tokens: tuple[Token, ...], kind: Kind, lost: int, read_as: 
         classes,
         f'<span class="{" ".join(["cut"] * bool(tokens) + list(classes))}" data-length="{len(text)}" '
         f'data-ids="{" ".join(map(str, segment.ids))}"{count}{note}>{_content(segment, raw)}</span>',
-        {token.id: (printable(token.raw), token.bytes.hex(" ").upper()) for token in tokens},
+        tuple(map(_entry, tokens)),
     )
+
+
+def _entry(token: Token) -> str:
+    spelt = [printable(token.raw), token.bytes.hex(" ").upper()]
+    return escape(f'"{token.id}":{json.dumps(spelt, ensure_ascii=False, separators=(",", ":"))}')
 
 
 _draw_remembering = lru_cache(maxsize=20_000)(_draw)

@@ -55,9 +55,7 @@ def may_drop(engine: Engine, texts: Sequence[str]) -> list[bool]:
     if not engine.model_drops:
         return [False] * len(texts)
     seen = [text + engine.normalise(text) for text in texts] if engine.backend.normalizer else texts
-    alphabet = list(set().union(*seen))
-    symbols = engine.encode(alphabet, offsets=True, unmerged=True)
-    dropped = {character for character, own in zip(alphabet, symbols, strict=True) if DROPPED in own.tokens}
+    dropped = engine.dropped_among(set().union(*seen))
     return [bool(dropped) and not dropped.isdisjoint(text) for text in seen]
 
 

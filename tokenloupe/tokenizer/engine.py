@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +19,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 # The library does not show these two of a Unigram model, and parsing its whole vocabulary again is slow.
 _UNKNOWN_ID = re.compile(r'"unk_id"\s*:\s*(\d+)')
 _BYTE_FALLBACK = re.compile(r'"byte_fallback"\s*:\s*true')
+_BRIEF_CHARACTERS = 1_000
 DROPPED = "\0dropped\0"
 
 # Resident memory for each entry of the vocabulary, rounded up from xlm-roberta and gpt2.
@@ -92,6 +93,7 @@ class Engine:
         self.model_drops = self.model_type == "BPE" and not unknown and not self._covers_every_byte()
         self.precompiled = any(step.get("type") == "Precompiled" for step in pipeline.input_steps(definition))
         self.estimated_bytes = self.size * (_BYTES_PER_UNIGRAM if self.model_type == "Unigram" else _BYTES_PER_OTHER)
+        self._is_dropped: dict[str, bool] = {}
         self._tokens: dict[int, Token] = {}
         self._variants = {(False, False): backend}
 
@@ -104,7 +106,9 @@ class Engine:
         """
         with failing_as("The tokenizer failed on this text"):
             backend = self._variant(plain, unmerged)
-            # Only the batch calls release the GIL.
+            if len(texts) == 1 and len(texts[0]) <= _BRIEF_CHARACTERS:
+                return [backend.encode(encodable(texts[0]), add_special_tokens=False)]
+            # Only the batch calls release the GIL, but waking their threads takes longer than a brief text does.
             encode = backend.encode_batch if offsets else backend.encode_batch_fast
             return list(encode([encodable(text) for text in texts], add_special_tokens=False))
 
@@ -113,6 +117,8 @@ class Engine:
 
     def decode(self, sequences: Sequence[Sequence[int]]) -> list[str]:
         with failing_as("The tokenizer failed to decode"):
+            if len(sequences) == 1 and len(sequences[0]) <= _BRIEF_CHARACTERS:
+                return [self.backend.decode(sequences[0], skip_special_tokens=False)]
             return list(self.backend.decode_batch(sequences, skip_special_tokens=False))
 
     def normalise(self, text: str) -> str:
@@ -133,6 +139,13 @@ class Engine:
 
     def bytes_of(self, id_: int) -> bytes:
         return self.token(id_).bytes
+
+    def dropped_among(self, characters: Set[str]) -> set[str]:
+        """Those of which a BPE with no unknown token skips some part."""
+        if new := [each for each in characters if each not in self._is_dropped]:
+            symbols = self.encode(new, offsets=True, unmerged=True)
+            self._is_dropped |= {each: DROPPED in own.tokens for each, own in zip(new, symbols, strict=True)}
+        return set(filter(self._is_dropped.__getitem__, characters))
 
     def missing_bytes(self) -> list[int]:
         """The bytes that have no token, in a tokenizer that is meant to have one for each."""
