@@ -62,7 +62,7 @@ class RecipeForm:
             upload = gr.UploadButton("Fill in from a recipe.yaml", size="sm", elem_id="recipe-file")
         outputs = [self._summary, *self.fields.values()]
         listen(
-            [self.name.input],
+            [self.name.change],  # Not `input`, which also fires when the Tab key passes through.
             lambda name: self._show(load_recipe(name)),
             [self.name],
             outputs,

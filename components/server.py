@@ -40,6 +40,9 @@ def _theme() -> gr.themes.Base:
         block_title_text_color="*neutral_700",
         block_label_text_color="*neutral_700",
         input_border_width="1px",
+        checkbox_border_color="*neutral_500",
+        checkbox_border_color_dark="*neutral_400",
+        checkbox_border_width="1px",
     )
 
 

@@ -30,6 +30,13 @@ def _heading(elem_id: str, title: str, text: str) -> None:
     output(elem_id, value=f'<h2 class="tl-section">{title}</h2>{notes_html([text])}')
 
 
+def _snippet_html(text: str, what: str) -> str:
+    return (
+        f'<pre class="tl-snippet" tabindex="0">{escape(text)}</pre>'
+        f'<div class="tl-pager"><button type="button" data-what="The {what}">Copy the {what}</button></div>'
+    )
+
+
 class ShareTab:
     """Built last, since it reads what the other tabs have linked."""
 
@@ -60,7 +67,7 @@ class ShareTab:
             container=False,
             elem_id="embed-kind",
         )
-        snippet = output("snippet")
+        snippet = output("snippet", "snippet.js")
         listen(
             [page.refreshes[TAB].change, kind.change],
             self._snippet,
@@ -81,21 +88,23 @@ class ShareTab:
                 label="Tokenizer",
                 info="The others chosen above are its baselines.",
                 allow_custom_value=True,
+                min_width=240,
                 elem_id="kit-tokenizer",
             )
             hub_id = gr.Textbox(
                 label="Its Hub id, if you made it here",
                 info="Where it will be published, for the badge.",
+                min_width=240,
                 elem_id="kit-hub-id",
             )
         pick_among_selected(page, TAB, chosen, default=0)
         with gr.Row(elem_classes="tl-buttons"):
             make = gr.Button("Make the kit", variant="primary", elem_id="kit")
         self.kit_file = gr.File(label="Download", visible=False, interactive=False, elem_id="kit-file")
-        self.kit_text = output("kit-text")
+        self.kit_text = output("kit-text", "snippet.js")
         listen([make.click], self._kit, [chosen, hub_id, page.url, *state], [self.kit_file], problems=self.kit_text)
 
-        listen([chosen.input], lambda: ("", shown(False)), [], [self.kit_text, self.kit_file], queue=False)
+        listen([chosen.change], lambda: ("", shown(False)), [], [self.kit_text, self.kit_file], queue=False)
 
         output("publish-heading", value='<h2 class="tl-section">Publish to the Hub</h2>')
         publishing.build(page, chosen)
@@ -126,7 +135,7 @@ class ShareTab:
         code = f'<iframe src="{escape(link)}" title="tokenloupe" width="100%" height="560" style="border:0"></iframe>'
         private = private_parts(state, visitor)
         warning = warning_html(f"The embed leaves out what only you can open: {', '.join(private)}.") if private else ""
-        return f'{warning}<pre class="tl-snippet" tabindex="0">{escape(code)}</pre>'
+        return warning + _snippet_html(code, "embed code")
 
     def _kit(self, request: gr.Request, name: str, hub_id: str, url: str, *values: Any) -> Iterator[Updates]:
         yield {self.kit_text: progress_html("Measuring", None)}
@@ -167,6 +176,5 @@ class ShareTab:
         )
         yield {
             self.kit_file: gr.update(value=str(path), visible=True),
-            self.kit_text: f'{warning}<pre class="tl-snippet" tabindex="0">{escape(files[SECTION])}</pre>'
-            + notes_html(selection.notes),
+            self.kit_text: warning + _snippet_html(files[SECTION], "section") + notes_html(selection.notes),
         }

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tokenloupe.errors import TokenizerError, TokenloupeError
 from tokenloupe.render.markup import escape, notes_html, problem_html
-from tokenloupe.render.split_html import splits_html
+from tokenloupe.render.split_html import glossary_html, splits_html
 from tokenloupe.render.table import to_csv
 from tokenloupe.render.tokens import token_table
 from tokenloupe.sharing.links import LinkState
@@ -66,6 +66,7 @@ def build(page: Page) -> None:
     )
     output("examples", "examples.js", value=f'<div class="tl-examples"><span>Examples</span>{buttons}</div>')
     results = output("splits", "split.js", "typing.js", value=notes_html(["Loading the tokenizers…"]), calls=[draw])
+    output("glossary", value=glossary_html())
     with gr.Accordion("Options", open=False):
         options = gr.CheckboxGroup(_OPTIONS, show_label=False, container=False, elem_id="split-options")
     page.linked.update(text=text, options=options)

@@ -51,6 +51,8 @@ class TrainTab:
         self._wire()
 
     def _lay_out_corpus(self) -> None:
+        steps = "Upload text in your language, or try an example. Then press Train, and see how the result compares."
+        output("train-intro", value=notes_html([steps]))
         self.files = self.page.training_files
         self.files.render()
         kinds = "Text, Word (docx), CSV, TSV, Excel or JSON Lines files, also zipped or gzipped."

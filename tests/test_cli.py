@@ -78,3 +78,7 @@ def test_the_library_imports_neither_gradio_nor_transformers():
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "tokenloupe.making" in modules
     assert not {"gradio", "transformers", "torch"} & set(modules)
+
+
+def test_text_that_the_locale_garbled_is_refused(cli):
+    assert "PYTHONUTF8=1" in cli.error("split", "-t", "bytes", "ɣer".encode().decode("ascii", "surrogateescape"))

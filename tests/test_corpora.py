@@ -290,3 +290,11 @@ def test_parts_of_each_language_are_joined(write):
 
 def test_an_assumed_legacy_encoding_is_stated(write):
     assert "Windows-1252" in load_corpus(write("x.txt", SPANISH[2], "cp1252")).notes[0]
+
+
+@pytest.mark.parametrize(
+    "content", ['[{"text": "a"},\n {"text": "b"}]', '[{"text": "a"}, {"text": "b"}]', '["a",\n"b"]']
+)
+def test_a_json_list_in_any_layout(write, content):
+    corpus = load_corpus(write("x.json", content))
+    assert corpus.units(corpus.languages[0].code) == ["a", "b"]

@@ -226,3 +226,8 @@ def test_a_mutated_file_gives_a_result_or_our_own_error(originals, which, random
         assert str(error)
     else:
         assert "".join(segment.text for segment in result.segments) == "ab a 雨<s>"
+
+
+def test_millions_of_values_are_refused_before_they_are_read(cli, write):
+    header = b"GGUF" + struct.pack("<IQQQ", 3, 0, 1, 1) + b"k" + struct.pack("<IIQ", 9, 0, 5_000_000)
+    assert "values; the limit is 4,000,000" in cli.error("inspect", write("many.gguf", header + bytes(5_000_000)))

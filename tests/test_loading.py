@@ -231,3 +231,26 @@ def test_visitors_downloads_are_pruned_oldest_first(hub, tmp_path):
         from_typed_id(f"some/{name}", Catalog(), Access(tmp_path / "visitors"))
     assert [hub_module.prune_cache(tmp_path / "visitors", most_mb) for most_mb in (2, 1)] == [False, True]
     assert [path.name for path in tmp_path.glob("visitors/models*")] == ["models--some--new"]
+
+
+def test_no_flood_of_typed_ids_pushes_out_the_catalog():
+    loads = []
+    shelf = Shelf(loads.append, pinned={"gpt2"})
+    for specs in (["gpt2"], [f"junk/{number}" for number in range(600)], ["gpt2"]):
+        shelf.request(specs, 0 if specs[1:] else 5)
+    shelf.close()
+    assert loads.count("gpt2") == 1
+
+
+def test_a_second_load_asks_the_hub_once(hub):
+    hub.add("some/repo", TINY)
+    load_tokenizer("some/repo")
+    hub.requests.clear()
+    load_tokenizer("some/repo")
+    assert len(hub.requests) == 1
+
+
+def test_a_catalog_name_wins_over_a_folder_of_that_name(cli, write, tmp_path, monkeypatch):
+    write("gpt2/notes.txt", "")
+    monkeypatch.chdir(tmp_path)
+    assert cli("link", "-t", "gpt2", "azul", "--base", "http://127.0.0.1/").startswith("http")

@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import io
 import json
 import math
@@ -10,6 +11,7 @@ import tokenizers
 from tokenizers import models, pre_tokenizers
 
 from tokenloupe import compare, load_corpus, load_tokenizer
+from tokenloupe.measures import profile as profile_module
 from tokenloupe.measures.bootstrap import ratio_interval, resampled_sums
 from tokenloupe.measures.definitions import MEASURES, percent, saving
 from tokenloupe.measures.distribution import gini
@@ -216,3 +218,12 @@ def test_embedding_shares():
 def test_a_tokenizer_that_takes_accents_away_says_so():
     notes = compare([real("google-bert/bert-base-uncased"), real("gpt2")], languages=["vie"]).notes
     assert [note.split()[0] for note in notes if "accents away" in note] == ["google-bert/bert-base-uncased"]
+
+
+def test_a_text_read_in_batches_has_the_profile_of_the_whole(monkeypatch):
+    monkeypatch.setattr(profile_module, "_BATCH_CHARACTERS", 5)
+    units = ["red kite", "", "iz\u0323ri  ara", "a"]
+    found = profile_module.profile(iter(units))
+    assert (found.characters.tolist(), found.words.tolist()) == ([8, 0, 10, 1], [2, 0, 2, 1])
+    assert (found.bytes, found.non_space_characters, found.is_nfc) == (20, 16, False)
+    assert found.digest == hashlib.sha256("\n".join(units).encode()).hexdigest()

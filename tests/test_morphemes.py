@@ -106,3 +106,11 @@ def test_leipzig_data_in_two_columns_and_with_its_gloss_lines():
     assert (gold.words, [each.line for each in gold.unusable]) == ((GoldWord("sumulat", frozenset({1, 3})),), [2, 3])
     with pytest.raises(TokenloupeError, match="leave out the word's hyphens"):
         parse_gold("yewwi-t-id\tyewwi|t|id")
+
+
+def test_a_lone_heading_is_not_scored():
+    gold = parse_gold("Segmentation\nev|ler\nform")
+    assert ([each.word for each in gold.words], gold.unusable[0].reason) == (
+        ["evler", "form"],
+        "it looks like a heading",
+    )

@@ -9,6 +9,7 @@ from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
 from tokenloupe import load_corpus, load_tokenizer, split
 from tokenloupe.measures.tally import tally
+from tokenloupe.render.tokens import token_table
 from tokenloupe.segments.graphemes import graphemes
 from tokenloupe.segments.split import split_window
 
@@ -220,3 +221,8 @@ def test_byte_level_segments_are_the_shortest_possible(text):
 @given(st.text("🇩🇿a\u200d\u0301", max_size=12))
 def test_graphemes_agree_with_the_plain_pattern(text):
     assert graphemes(text) == regex.findall(r"\X", text)
+
+
+def test_the_token_table_of_one_endless_segment_stays_small():
+    rows = token_table(split(real("bytes"), "a" + "\u0301" * 1000)).rows
+    assert (len(rows), max(len(row[1]) for row in rows)) == (2001, 200)

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from components.visitors import Visitors
-from tokenloupe.errors import OptionError, WorkerError
+from tokenloupe.errors import LimitError, OptionError, WorkerError
 from tokenloupe.limits import Limits
 from tokenloupe.workers import Workers
 
@@ -62,3 +62,8 @@ def test_an_idle_visitors_files_are_deleted(tmp_path, keep_seconds, kept):
         assert folder.is_relative_to(tmp_path)
     visitors.forget_idle()
     assert folder.exists() == kept
+
+
+def test_an_enormous_result_stays_in_the_worker(workers):
+    with pytest.raises(LimitError, match="limit is 100 MB"):
+        workers.submit(partial(bytes, 101_000_000), what="It", seconds=60).result()

@@ -20,6 +20,16 @@ element.addEventListener("click", (event) => {
   else if (button) sortBy(button.closest("th"));
 });
 
+// Tab stops only at the headings, however many languages there are. The arrow keys go on from there.
+element.addEventListener("keydown", (event) => {
+  const cell = event.target.closest(".tl-heat :is(td, th)");
+  const step = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] }[event.key];
+  if (!cell || !step) return;
+  event.preventDefault();
+  const row = cell.closest("table").rows[cell.parentElement.rowIndex + step[0]];
+  row?.cells[cell.cellIndex + step[1]]?.querySelector("button")?.focus();
+});
+
 // Gradio has no event for a click on a plot, so ask Plotly once the pointer reaches a new one.
 const wired = new WeakSet();
 document.addEventListener("pointerover", (event) => {

@@ -135,6 +135,9 @@ def test_the_embed_inside_an_iframe_on_another_origin(page, visit, write):
     type_text(page, "Ur iẓri")
     open_tab(page, "Share")
     snippets = [page.locator("#snippet pre").inner_text()]
+    page.get_by_role("button", name="Copy the embed code").click()
+    expect(page.locator(".tl-toast")).to_contain_text("The embed code: copied")
+    assert page.evaluate("navigator.clipboard.readText()") == snippets[0]
     page.get_by_label("The language chart").check()
     expect(page.locator("#snippet pre")).not_to_have_text(snippets[0])
     snippets.append(page.locator("#snippet pre").inner_text())

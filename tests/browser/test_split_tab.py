@@ -117,6 +117,21 @@ def test_a_long_text_is_paged_but_counted_and_copied_whole(page):
     assert page.evaluate("navigator.clipboard.readText()").splitlines()[1] == "97\ta\ta\t61\t"
 
 
+def test_typing_shows_the_page_that_is_typed_on_and_a_lost_server_says_so(page):
+    type_text(page, "red kite " * 300)
+    expect(page.locator("#splits .tl-pager")).to_contain_text("Page 1 of 3")
+    page.keyboard.type("ẓ")
+    expect(page.locator("#splits .tl-pager")).to_contain_text("Page 3 of 3")
+    expect(card(page, "gpt2").locator(".tl-text")).to_have_text(re.compile("kite ẓ$"))
+    expect(card(page, "bytes").locator("dd").first).to_have_text("2,703")
+    page.context.set_offline(True)
+    page.keyboard.type("r")
+    expect(page.locator("#splits")).to_contain_text("cannot be reached")
+    page.context.set_offline(False)
+    page.keyboard.type("i")
+    expect(card(page, "gpt2").locator(".tl-text")).to_have_text(re.compile("kite ẓri$"))
+
+
 def test_text_past_the_limit_is_refused_and_kept(page):
     type_text(page, "a " * 100_001)
     expect(page.locator("#splits")).to_contain_text("200,002 characters; the limit is 200,000")

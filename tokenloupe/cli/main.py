@@ -3,6 +3,7 @@
 import argparse
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -55,6 +56,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             module.configure(command)
             command.set_defaults(run=module.run)
     options = parser.parse_args(words)
+    # Python keeps such bytes as halves of surrogate pairs, which suit a file's name but would be cut as U+FFFD.
+    if any(re.search("[\udc80-\udcff]", word) and not os.path.exists(word) for word in words):  # noqa: PTH110
+        return _fail(
+            f"An argument is not {sys.getfilesystemencoding()} text. Use a UTF-8 terminal, or set PYTHONUTF8=1."
+        )
     try:
         options.run(options)
     except BrokenPipeError:  # As under `| head`.

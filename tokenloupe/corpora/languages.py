@@ -110,6 +110,11 @@ def describe(language: langcodes.Language, script: str | None) -> Language:
     return Language(f"{code}_{script}" if script else code, name, "" if own_name == name else own_name)
 
 
+def name_of(code: str) -> str:
+    known = recognise(code)
+    return describe(known, None).name if known else code
+
+
 def find_language(languages: Sequence[Language], query: str) -> Language | None:
     """The best match for a code, an English name or an own name. `Oromo` finds `gaz_Latn`."""
     folded = _fold(query[:1000])

@@ -1,5 +1,6 @@
 """The steps of a pipeline in plain words."""
 
+from ..tokenizer.patterns import PATTERNS, RECIPE_PATTERNS, after_metaspace
 from ..tokenizer.pipeline import Step
 
 _FIXED = {
@@ -18,6 +19,18 @@ _FIXED = {
     "Punctuation": "splits around punctuation",
     "UnicodeScripts": "splits where the script changes",
 }
+_BY_LETTERS = "splits into runs of letters, {}, and punctuation, cutting at each combining mark"
+_BY_CASE = "splits into words with their combining marks, {}, and punctuation, cutting where a capital begins"
+_SPLITS = {
+    RECIPE_PATTERNS["words"]: "splits into words with their marks and apostrophes, numbers, and punctuation",
+    RECIPE_PATTERNS["gpt2"]: "splits into words, numbers and punctuation as GPT-2 does",
+    RECIPE_PATTERNS["punctuation"]: "splits at whitespace, and around each punctuation mark but the hyphen",
+    PATTERNS["llama3"].regexes[0]: _BY_LETTERS.format("groups of up to three digits"),
+    PATTERNS["qwen2"].regexes[0]: _BY_LETTERS.format("single digits"),
+    PATTERNS["o200k"].regexes[0]: _BY_CASE.format("groups of up to three digits"),
+    PATTERNS["tekken"].regexes[0]: _BY_CASE.format("single digits"),
+}
+_SPLITS |= {after_metaspace(pattern): _SPLITS[pattern] for pattern in RECIPE_PATTERNS.values()}
 MODELS = {
     "BPE": "BPE: starts from single symbols, and joins neighbours by a ranked list of merges",
     "Unigram": "Unigram: chooses the most probable way to cover a word with its pieces",
@@ -68,6 +81,8 @@ def _describe(step: Step) -> str:
         return front + ("keeps each space with the word after it" if step.get("split", True) else "keeps spaces")
     if kind == "Digits":
         return "sets each digit apart" if step.get("individual_digits") else "sets numbers apart"
+    if kind == "Split" and step["behavior"] == "Isolated" and not step.get("invert") and pattern in _SPLITS:
+        return _SPLITS[pattern]
     if kind == "Split":
         verb = "removes" if step["behavior"] == "Removed" and not step.get("invert") else "splits by"
         return f"{verb} the pattern “{pattern}”"

@@ -149,11 +149,13 @@ def _notes(plan: Plan, tokenizers: Sequence[Tokenizer], tallies: Mapping[str, Ma
     filled = {code: int((text.characters > 0).sum()) for code, text in plan.profiles.items()}
     usual = max(filled.values())
     if plan.reference and (gaps := [code for code, count in filled.items() if count < usual]):
-        notes.append(f"Lines are missing in {_some(gaps)}. A premium uses only the lines that both languages have.")
+        notes.append(
+            f"Lines are missing in {_some(plan, gaps)}. A premium uses only the lines that both languages have."
+        )
     if usual < _FEW_UNITS:
         notes.append(f"With fewer than {_FEW_UNITS} lines, intervals and rankings are only a rough guide.")
     if mixed := [code for code, text in plan.profiles.items() if not text.is_nfc]:
-        notes.append(f"The text of {_some(mixed)} is not in composed form (NFC). It is measured as given.")
+        notes.append(f"The text of {_some(plan, mixed)} is not in composed form (NFC). It is measured as given.")
     notes += [
         f"{each.label} takes case or accents away before cutting. That saves tokens, and is not counted as loss."
         for each in tokenizers
@@ -163,5 +165,6 @@ def _notes(plan: Plan, tokenizers: Sequence[Tokenizer], tallies: Mapping[str, Ma
     return tuple(notes)
 
 
-def _some(codes: list[str]) -> str:
-    return ", ".join(codes[:4]) + (f" and {len(codes) - 4} more" if len(codes) > 4 else "")
+def _some(plan: Plan, codes: list[str]) -> str:
+    titles = {each.code: each.title for each in plan.corpus.languages}
+    return ", ".join(titles[code] for code in codes[:4]) + (f" and {len(codes) - 4} more" if len(codes) > 4 else "")

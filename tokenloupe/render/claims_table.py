@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ..corpora.languages import name_of
 from ..measures.claims import ClaimCheck, ClaimRow, Figure, Measured
 from ..measures.definitions import NOT_RANKABLE, percent
 from ..sources.address import parse_address
@@ -68,6 +69,6 @@ def claims_finding(check: ClaimCheck) -> str:
 
 
 def facts_html(entry: Entry) -> str:
-    facts = {"Languages": ", ".join(entry.languages), **entry.facts, "Licence": entry.licence or ""}
+    facts = {"Languages": ", ".join(map(name_of, entry.languages)), **entry.facts, "Licence": entry.licence or ""}
     listed = facts_list(facts, parse_address(entry.hub).url if entry.hub else None)
     return f'<section class="tl-card"><h2>{escape(entry.label)}</h2><p>{escape(entry.summary)}</p>{listed}</section>'

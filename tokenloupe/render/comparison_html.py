@@ -7,6 +7,8 @@ from ..measures.results import Comparison, Row
 from .comparison_tables import BARS_LEGEND, GINI_MEANING, loss_text, marked, title
 from .markup import escape, name_html, notes_html, scrolling, signature_html
 
+_OPENING = ", or a figure (the arrow keys reach them) to see that text cut"
+
 
 def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str, str], *, linked: bool = True) -> str:
     """`linked` is for the page, where a figure opens its text in the Split tab."""
@@ -36,7 +38,7 @@ def heat_map_html(comparison: Comparison, measure: Measure, colours: Mapping[str
     notes = [
         f"{title(comparison, measure)}; stronger shading is a higher value, and brackets hold the 95% interval. "
         "★ fewest tokens in that language; ≈ too close to call. "
-        f"Choose a heading to sort{', or a figure to see that text cut' if linked else ''}.",
+        f"Choose a heading to sort{_OPENING if linked else ''}.",
         *([f"† {NOT_RANKABLE}"] if not all(map(measure.rankable, comparison.rows)) else []),
         *([GINI_MEANING] if has_gini else []),
     ]
@@ -64,7 +66,9 @@ def _cell(row: Row, measure: Measure, shade: Mapping[float, float], linked: bool
     content = f"{escape(marked(measure, row))}{sign if value is not None else ''}{small}"
     if not linked:
         return f"<td {look}><div>{content}</div></td>"
-    return f'<td {look}><button type="button" data-language="{escape(row.language)}">{content}</button></td>'
+    return (
+        f'<td {look}><button type="button" tabindex="-1" data-language="{escape(row.language)}">{content}</button></td>'
+    )
 
 
 def ranking_html(comparison: Comparison, code: str, colours: Mapping[str, str]) -> str:

@@ -14,7 +14,7 @@ Fates = Mapping[str, Sequence[LetterFate]]
 _MOST_SHOWN = 400
 _MEANING = (
     "✓ is one token. A letter in several tokens is split into bytes, or a digraph into its letters. → shows what the "
-    "normaliser changes it to. ≠ marks a letter that gets other ids when its accent is typed as a separate character."
+    "normaliser changes it to. * marks a letter that gets other ids when its accent is typed as a separate character."
 )
 
 
@@ -39,7 +39,7 @@ def _state(fate: LetterFate) -> str:
 def _cell(fate: LetterFate) -> str:
     changed = "" if fate.read_as is None else f"→ {visible(fate.read_as) or 'nothing'}"
     state = {"lost": "lost", "split": f"{fate.tokens} tokens {changed}", "altered": changed, "whole": "✓"}[_state(fate)]
-    return state.strip() + (" ≠" if fate.forms_agree is False else "")
+    return state.strip() + (" *" if fate.forms_agree is False else "")
 
 
 def _by_letter(fates: Fates) -> list[tuple[LetterFate, ...]]:

@@ -70,7 +70,9 @@ def _cell_html(text: str) -> str:
 
 
 def table_html(table: Table, label: str = "Table") -> str:
-    head = "".join(f'<th scope="col">{escape(column)}</th>' for column in table.columns)
+    head = "".join(
+        f'<th scope="col"{" class=long" if len(column) > 14 else ""}>{escape(column)}</th>' for column in table.columns
+    )
     body = "".join("<tr>" + "".join(_cell_html(shown(cell)) for cell in row) + "</tr>" for row in table.rows)
     markup = f'<table class="tl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     return scrolling(markup, label) + notes_html(table.notes) + signature_html(table.signature)

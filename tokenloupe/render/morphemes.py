@@ -130,7 +130,8 @@ def words_html(
             f'<tr><th scope="row">{name}</th><td class="tl-cuts">{marked}</td></tr>' for name, marked in rows
         )
         bodies.append(f'<tbody class="tl-steps">{cells}</tbody>')
-    shown = f"The {min(len(order), _MOST_SHOWN)} worst of {len(order):,} words; the CSV has all. {_LEGEND}"
+    some = f"The {_MOST_SHOWN} worst of {len(order):,} words; the CSV has all."
+    shown = f"{some if len(order) > _MOST_SHOWN else 'Each word, worst first.'} {_LEGEND}"
     unusable = folded(
         f"Entries that cannot be scored: {len(gold.unusable):,}", table_html(unusable_table(gold, 200), "Entries")
     )

@@ -38,7 +38,9 @@ def spelling_finding(reports: Sequence[SpellingReport]) -> str:
     top = max(mendable, key=lambda each: each.count)
     what = f"{KINDS[top.slip.kind]}{': ' + _character(top.slip.found) if top.slip.found else ''}"
     total = sum(each.count for each in mendable)
-    return f"Places that could be mended: {total:,}. The commonest ({top.count:,}) is {what}."
+    if len(mendable) == 1:
+        return f"{_counted(total, 'place')} could be mended. The cause: {what}."
+    return f"{total:,} places could be mended. The commonest cause, in {top.count:,} of them: {what}."
 
 
 def spelling_table(report: SpellingReport, labels: Mapping[str, str]) -> Table:
@@ -86,10 +88,8 @@ def _counted(count: int, unit: str) -> str:
 def _cost(cost: Cost, is_mendable: bool) -> str:
     amounts = {"extra token": cost.tokens, "lost character": cost.lost_characters}
     parts = [_counted(count, unit) for unit, count in amounts.items() if count > 0]
-    parts += [
-        f"mending brings {_counted(-count, unit)}" for unit, count in amounts.items() if count < 0 and is_mendable
-    ]
-    return "; ".join(parts) or "none"
+    worse = [_counted(-count, unit) for unit, count in amounts.items() if count < 0 and is_mendable]
+    return ("; ".join(parts) or "none") + (f" (mended, it has {' and '.join(worse)})" if worse else "")
 
 
 def costly_finding(words: CostlyWords, label: str) -> str:

@@ -14,7 +14,7 @@ import regex
 from ..segments.split import Kind, Segment, Split
 from ..tokenizer.engine import Token
 from ..tokenizer.tokenizer import Tokenizer
-from .markup import escape, name_html, notes_html
+from .markup import escape, facts_list, folded, name_html, notes_html
 from .table import shown
 from .tokens import printable, readable, remark, round_trip_text
 
@@ -26,6 +26,14 @@ _LEGEND = {
     "changed": "changed before cutting",
     "special": "special or inserted token",
 }
+_FIGURES = {
+    "tokens": "The pieces that a model reads, and that its use is priced by. Each shaded stretch is one.",
+    "chars per token": "Characters in each token. Higher is cheaper.",
+    "tokens per word": "Lower is cheaper. There is none for text that is written without spaces.",
+    "lost characters": "Characters that a model never gets to see.",
+    "text comes back": "Whether turning the tokens back into text gives just what you typed.",
+}
+_NOT_RANKABLE = "It loses over 1% of the text, so its low count of tokens means nothing."
 _FILL = {"many": ("é", ' data-n="2"'), "lost": ("ẓ", ""), "changed": ("A", ""), "special": ("&lt;s&gt;", "")}
 
 
@@ -62,7 +70,7 @@ def _card(
 ) -> str:
     tag = ""
     if not split.rankable:
-        tag = '<span class="tl-tag bad" title="It loses over 1% of the text">not rankable</span>'
+        tag = f'<span class="tl-tag bad" title="{_NOT_RANKABLE}">not rankable</span>'
     elif len(split.ids) == fewest:
         tag = '<span class="tl-tag">fewest tokens here</span>'
     copy = (
@@ -83,19 +91,24 @@ def _card(
 
 
 def _figures(split: Split) -> str:
-    figures = [
-        ("tokens", shown(len(split.ids)), "The pieces that a model reads, and that its use is priced by"),
-        ("chars per token", shown(split.chars_per_token), "Characters in each token. Higher is cheaper"),
-        ("tokens per word", shown(split.tokens_per_word), "Lower is cheaper. None for text without spaces"),
-        ("lost characters", shown(split.lost_characters), "Characters that a model never gets to see"),
-        ("text comes back", round_trip_text(split), "Whether decoding the ids gives the same text"),
-    ]
+    values = (
+        len(split.ids),
+        split.chars_per_token,
+        split.tokens_per_word,
+        split.lost_characters,
+        round_trip_text(split),
+    )
     items = "".join(
-        f'<div title="{meaning}"{" class=bad" if name.startswith("lost") and split.lost_characters else ""}>'
-        f"<dt>{name}</dt><dd>{value}</dd></div>"
-        for name, value, meaning in figures
+        f'<div title="{meaning}"{" class=bad" if name.startswith("lost") and value else ""}>'
+        f"<dt>{name.removesuffix('s') if type(value) is int and value == 1 else name}</dt><dd>{shown(value)}</dd></div>"
+        for (name, meaning), value in zip(_FIGURES.items(), values, strict=True)
     )
     return f'<dl class="tl-figures">{items}</dl>'
+
+
+def glossary_html() -> str:
+    """The cards' titles say the same, but a phone and a keyboard cannot show those."""
+    return folded("What do these figures mean?", facts_list(_FIGURES | {"not rankable": _NOT_RANKABLE}), "tl-note")
 
 
 def _look(segment: Segment, raw: bool) -> _Look:

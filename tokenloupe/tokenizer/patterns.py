@@ -24,6 +24,11 @@ RECIPE_PATTERNS = {
 }
 
 
+def after_metaspace(pattern: str) -> str:
+    """A recipe's pattern, for text in which each space has become `▁`."""
+    return pattern.replace(" ?", "▁?").replace(r"[^\s", r"[^▁\s")
+
+
 def _by_letters(digits: str) -> str:
     return rf"{_CONTRACTION}|{_LEAD}\p{{L}}+|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n]*|{_SPACES}"
 

@@ -3,14 +3,13 @@
 import tokenizers
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
 
-from ..tokenizer.patterns import RECIPE_PATTERNS
+from ..tokenizer.patterns import RECIPE_PATTERNS, after_metaspace
 from .recipe import Recipe
 
 
 def split_pattern(recipe: Recipe) -> str:
     pattern = RECIPE_PATTERNS[recipe.split]
-    # The pattern runs after Metaspace, so for it a space is `▁`.
-    return pattern.replace(" ?", "▁?").replace(r"[^\s", r"[^▁\s") if recipe.style == "metaspace" else pattern
+    return after_metaspace(pattern) if recipe.style == "metaspace" else pattern
 
 
 def assemble(recipe: Recipe, model: models.Model) -> tokenizers.Tokenizer:
