@@ -79,7 +79,7 @@ def watching_memory(pid: int) -> Iterator[list[float]]:
     readings, done = [memory_mb(pid)], threading.Event()
 
     def watch() -> None:
-        while not done.wait(0.05):
+        while not done.wait(0.1):
             readings.append(memory_mb(pid))
 
     thread = threading.Thread(target=watch)

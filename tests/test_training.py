@@ -188,7 +188,7 @@ def test_no_duplicate_is_on_both_sides_and_the_seed_decides(write):
     held = []
     for seed in (0, 0, 1):
         parts = partition(texts, [], Recipe(seed=seed))
-        held.append({line.lower() for line in parts.test_corpus().units("x")})
+        held.append({line.lower() for line in parts.test.units("x")})
         assert held[-1].isdisjoint(document.strip().lower() for document in parts.training_documents())
         summary = parts.summaries[0]
         assert (summary.documents, summary.duplicates, summary.held_out, summary.trained_on) == (

@@ -1,8 +1,9 @@
 """Training and extending from start to finish: users' files in, a folder that is fit to publish out."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from .tokenizer.tokenizer import Tokenizer
 from .training.extend import Extension, Method, check_extendable, extend_texts
 from .training.partition import Partition, TextSummary, partition
 from .training.recipe import Recipe, load_recipe
-from .training.train import Training, check_recipe, train_texts
+from .training.train import Counted, Training, check_recipe, count_each, train_texts
 
 _HINT_TEXTS, _HINT_CHARACTERS = 12, 300_000
 
@@ -39,13 +40,14 @@ def spelling_hint(texts: Sequence[Text]) -> str | None:
     return f"The corpus has spelling slips that a tokenizer would learn: {kinds}." if slips else None
 
 
-def make_tokenizer(inputs: Inputs, recipe: Recipe, out: Path, baselines: Iterable[Tokenizer], name: str) -> Training:
+def make_tokenizer(inputs: Inputs, recipe: Recipe, out: Path, baselines: Sequence[Tokenizer], name: str) -> Training:
     check_recipe(recipe)
-    return train_and_bundle(*read_parts(inputs, recipe), recipe, out, baselines, name)
+    parts, notes = read_parts(inputs, recipe)
+    return train_and_bundle(parts, notes, recipe, out, partial(count_each, baselines, parts.test), name)
 
 
 def train_and_bundle(
-    parts: Partition, notes: Sequence[str], recipe: Recipe, out: Path, baselines: Iterable[Tokenizer], name: str
+    parts: Partition, notes: Sequence[str], recipe: Recipe, out: Path, baselines: Callable[[], Counted], name: str
 ) -> Training:
     training = train_texts(parts, recipe, out, baselines, name)
     training = replace(training, notes=(*training.notes, *notes))

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..errors import OptionError, TokenloupeError
 from ..sources.load import is_local, load_tokenizer
@@ -63,10 +63,10 @@ def comma_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
-def load(spec: str) -> Tokenizer:
+def load(spec: str, say: Callable[[str], None] = notice) -> Tokenizer:
     tokenizer = load_tokenizer(spec)
     if tokenizer.origin.note:
-        notice(f"{tokenizer.label}: {tokenizer.origin.note}")
+        say(f"{tokenizer.label}: {tokenizer.origin.note}")
     return tokenizer
 
 
@@ -76,14 +76,13 @@ def load_all(specs: Sequence[str]) -> list[Tokenizer]:
     return [load(spec) for spec in dict.fromkeys(specs)]
 
 
-def load_baselines(specs: Sequence[str] | None) -> Iterable[Tokenizer]:
-    """Named ones load at once, so that a mistake stops the command early. The usual ones load when first used."""
-    return load_all(specs) if specs else _usual_baselines()
+def load_baselines(specs: Sequence[str] | None) -> list[Tokenizer]:
+    return load_all(specs) if specs else list(usual_baselines(notice))
 
 
-def _usual_baselines() -> Iterator[Tokenizer]:
+def usual_baselines(say: Callable[[str], None]) -> Iterator[Tokenizer]:
     for name in _USUAL_BASELINES:
         try:
-            yield load(name)
+            yield load(name, say)
         except TokenloupeError as error:
-            notice(f"Measuring without {name}. {error}")
+            say(f"Measuring without {name}. {error}")

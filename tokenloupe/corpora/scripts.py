@@ -2,15 +2,21 @@
 
 from collections import Counter
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Yi}\p{Javanese}"
-    r"\p{Balinese}\p{Tai_Tham}\p{Tai_Le}\p{New_Tai_Lue}\p{Tai_Viet}]+"
+    r"\p{Balinese}\p{Tai_Tham}\p{Tai_Le}\p{New_Tai_Lue}\p{Tai_Viet}]"
 )
-_LETTER = regex.compile(r"[\p{L}\p{M}]+")
+_LETTER = regex.compile(r"[\p{L}\p{M}]")
 _ETHIOPIC_WORDSPACE = "፡"
 _SAMPLE_CHARACTERS = 20_000
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def count_words(text: str) -> tuple[int, int]:
@@ -26,11 +32,14 @@ def written_with_spaces(text: str) -> bool:
         return True
     if sample.count(_ETHIOPIC_WORDSPACE) > sample.count(" "):
         return False
-    return not _UNSPACED.search("".join(set(sample))) or _count(_UNSPACED, sample) <= _count(_LETTER, sample) / 3
+    counts = _character_counts(sample)
+    unspaced, letters = (sum(map(counts.__getitem__, kind.findall("".join(counts)))) for kind in (_UNSPACED, _LETTER))
+    return unspaced <= letters / 3
 
 
-def _count(kind: regex.Pattern[str], text: str) -> int:
-    return len(text) - len(kind.sub("", text))
+def _character_counts(text: str) -> dict[str, int]:
+    points, counts = np.unique(code_points(text), return_counts=True)
+    return dict(zip(map(chr, points.tolist()), counts.tolist(), strict=True))
 
 
 def script_of(text: str) -> str | None:
@@ -38,7 +47,7 @@ def script_of(text: str) -> str | None:
     from fontTools.unicodedata import script
 
     counts: Counter[str] = Counter()
-    for character, count in Counter(sample_of(text)).items():
+    for character, count in _character_counts(sample_of(text)).items():
         if character.isalpha():
             counts[script(character)] += count
     del counts["Zyyy"]

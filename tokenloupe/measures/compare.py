@@ -56,8 +56,7 @@ def compare(
     """
     plan = plan_comparison(corpus or bundled_corpus(), languages, reference, {})
     chosen = list({each.name: each for each in [*tokenizers, *filter(None, [baseline])]}.values())
-    texts = {code: plan.corpus.readers[code] for code in plan.profiles}
-    tallies = {each.name: tally_each(each, texts, detailed, plan.characters) for each in chosen}
+    tallies = {each.name: tally_plan(each, plan, detailed) for each in chosen}
     return summarise(plan, chosen, tallies, baseline.name if baseline else None, context)
 
 
@@ -76,6 +75,10 @@ def plan_comparison(
     codes = dict.fromkeys(language.code for language in (*chosen, *filter(None, [against])))
     profiles.update({code: profile(corpus.readers[code]()) for code in codes if code not in profiles})
     return Plan(corpus, chosen, against, {code: profiles[code] for code in codes})
+
+
+def tally_plan(tokenizer: Tokenizer, plan: Plan, detailed: bool = False) -> dict[str, Tally]:
+    return tally_each(tokenizer, {code: plan.corpus.readers[code] for code in plan.profiles}, detailed, plan.characters)
 
 
 def default_reference(corpus: Corpus) -> Language | None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import unicodedata
-from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpora.corpus import batches
-from ..corpora.scripts import sample_of, written_with_spaces
+from ..corpora.scripts import code_points, sample_of, written_with_spaces
 
 _BATCH_CHARACTERS = 2_000_000
+# The last whitespace is U+3000, so the entry after it stands for all the rest of Unicode.
+_IS_SPACE = np.array([chr(point).isspace() for point in range(0x3002)])
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Profile:
 
 
 def profile(units: Iterable[str]) -> Profile:
-    characters, words, samples = array("q"), array("q"), list[str]()
+    characters, words, samples = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], list[str]()
     digest, size, non_space, is_nfc = hashlib.sha256(), 0, 0, True
     for batch in batches(units, _BATCH_CHARACTERS):
         text = "\n".join(batch)
@@ -38,13 +39,15 @@ def profile(units: Iterable[str]) -> Profile:
         size += len(data) - len(batch) + 1
         samples.append(sample_of(text))
         is_nfc = is_nfc and unicodedata.is_normalized("NFC", text)
-        characters.extend(map(len, batch))
-        for own in map(str.split, batch):
-            words.append(len(own))
-            non_space += len("".join(own))
+        lengths = np.fromiter(map(len, batch), np.int64)
+        is_filled = ~_IS_SPACE.take(code_points(f"\n{text}\n"), mode="clip")
+        word_starts = np.flatnonzero(is_filled[1:] > is_filled[:-1])
+        characters.append(lengths)
+        words.append(np.diff(np.searchsorted(word_starts, np.cumsum(lengths + 1)), prepend=0))
+        non_space += int(np.count_nonzero(is_filled))
     return Profile(
-        characters=np.array(characters),
-        words=np.array(words) if written_with_spaces("".join(samples)) else None,
+        characters=np.concatenate(characters),
+        words=np.concatenate(words) if written_with_spaces("".join(samples)) else None,
         bytes=size,
         non_space_characters=non_space,
         is_nfc=is_nfc,

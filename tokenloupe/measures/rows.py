@@ -31,10 +31,11 @@ def language_rows(
     contenders = {name: total for name, total in totals.items() if rankable[name]}
     ties = _ties(contenders, drawn)
 
+    premiums = _premiums(counted, reference) if reference else {}
     rows = []
     for name, tally in tallies.items():
         tokens = totals[name]
-        premium, premium_interval = _premium(name, counted, reference)
+        premium, premium_interval = premiums.get(name, (None, None))
         rows.append(
             Row(
                 tokenizer=name,
@@ -85,14 +86,15 @@ def _is_rankable(text: Profile, tally: Tally) -> bool:
     return _lost_share(text, tally) <= RANKABLE_LOST_SHARE and bool(tally.tokens.any())
 
 
-def _premium(name: str, counted: Counted, reference: Counted | None) -> tuple[float | None, Interval | None]:
-    if reference is None:
-        return None, None
+def _premiums(counted: Counted, reference: Counted) -> dict[str, tuple[float | None, Interval | None]]:
     shared = (counted[0].characters > 0) & (reference[0].characters > 0)
-    series = np.array([counted[1][name].tokens, reference[1][name].tokens], dtype=np.float64)[:, shared]
-    sums = resampled_sums(series)
-    premium = _ratio(float(series[0].sum()), float(series[1].sum()))
-    return premium, None if sums is None else ratio_interval(sums[0], sums[1])
+    sides = [side[1][name].tokens for name in counted[1] for side in (counted, reference)]
+    series = np.array(sides, dtype=np.float64)[:, shared]
+    totals, sums = series.sum(axis=1).tolist(), resampled_sums(series)
+    return {
+        name: (_ratio(totals[at], totals[at + 1]), None if sums is None else ratio_interval(sums[at], sums[at + 1]))
+        for name, at in zip(counted[1], range(0, len(sides), 2), strict=True)
+    }
 
 
 def _ties(contenders: Mapping[str, int], drawn: Mapping[str, Floats]) -> dict[str, tuple[str, ...]]:

@@ -11,8 +11,9 @@ from itertools import pairwise
 import numpy as np
 from cachetools import TTLCache
 
+from ..corpora.scripts import code_points
 from ..limits import MB
-from ..tokenizer.engine import Engine, encodable
+from ..tokenizer.engine import Engine
 from .alignment import count_lost
 from .graphemes import graphemes
 
@@ -42,7 +43,7 @@ _lock = threading.Lock()
 
 def stretches(text: str) -> list[Stretch]:
     """Cut before some of the spaces between letters. The letters choose which, so an edit moves few cuts."""
-    points = np.frombuffer(encodable(text).encode("utf-32-le"), "<u4")
+    points = code_points(text)
     spaces = np.flatnonzero(points[2:-2] == ord(" ")) + 2
     mixed = points[spaces - 2] + 3 * points[spaces - 1] + 5 * points[spaces + 1] + 7 * points[spaces + 2]
     cuts = [0]

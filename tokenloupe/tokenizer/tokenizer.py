@@ -101,6 +101,12 @@ def engine_of(tokenizer: Tokenizer) -> Engine:
             _building.pop(key, None)
 
 
+def unload(tokenizer: Tokenizer) -> None:
+    """Free its memory now. It is loaded again if it is used again."""
+    with _cache_lock:
+        _engines().pop(tokenizer.fingerprint, None)
+
+
 def opened(tokenizer: Tokenizer) -> Tokenizer:
     """`tokenizer`, shown to work, with what was assumed in reading it added to its origin's note."""
     tokenizer.encode("A test.")  # Some damaged files load, and fail only when they are used.

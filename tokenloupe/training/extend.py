@@ -77,8 +77,7 @@ def extend_texts(
     new_tokens = _new_tokens(old, new)
     write_json(out / "new_tokens.json", [vars(token) for token in new_tokens])
 
-    test = parts.test_corpus()
-    samples = sample_texts(parts, test)
+    test, samples = parts.test, sample_texts(parts)
     base_decoded = old.decode(old.ids(samples))
     own_decoded = new.decode(new.ids(samples))
     # Where the base already changes a text, giving it back whole or as the base does are both right.

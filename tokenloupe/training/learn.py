@@ -8,6 +8,7 @@ from itertools import islice
 
 import numpy as np
 
+from ..corpora.scripts import code_points
 from ..tokenizer.spelling import BYTE_CHARACTERS
 from .merging import GAP, Ids, Merger
 from .pre_tokens import count_pre_tokens
@@ -63,7 +64,7 @@ def _as_characters(text: str, alphabet: Sequence[str]) -> tuple[list[str], Ids]:
     symbols = sorted({*text, *alphabet} - {_BETWEEN_WORDS})
     table = np.full(0x110000, GAP, np.int32)
     table[list(map(ord, symbols))] = range(1, len(symbols) + 1)
-    return symbols, table[np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")]
+    return symbols, table[code_points(text)]
 
 
 def trainable(documents: Iterable[str], special_tokens: Sequence[str]) -> Iterator[str]:

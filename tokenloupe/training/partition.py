@@ -6,7 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,7 +70,8 @@ class Partition:
                 report("Counting words", done / total)
             yield document
 
-    def test_corpus(self) -> Corpus | None:
+    @cached_property
+    def test(self) -> Corpus | None:
         """The user's test files, or else the held-out documents. None if there are neither."""
         sources = [(text, documents(text, self.kind)) for text in self.tests] or [
             (text, self._chosen(text, chosen))

@@ -13,6 +13,7 @@ import numpy as np
 from tokenizers import Regex, models, normalizers
 
 from ..corpora.corpus import batches
+from ..corpora.scripts import code_points
 from .pipeline import assemble, split_pattern
 from .recipe import Recipe
 
@@ -32,7 +33,7 @@ def count_pre_tokens(recipe: Recipe, texts: Iterable[str]) -> Counter[str]:
         ready = [(normaliser.normalize_str(text) if normaliser else text).replace(" ", space) for text in batch if text]
         if recipe.prefix_space:
             ready = [text if text.startswith(space) else space + text for text in ready]
-        points = np.frombuffer(f" {''.join(ready)}".encode("utf-32-le"), "<u4")
+        points = code_points(f" {''.join(ready)}")
         pages.update(np.flatnonzero(np.bincount(points // _PAGE)).tolist())
         find = _compiled(pattern, frozenset(pages)).findall
         for text in ready:
@@ -56,6 +57,6 @@ def _compiled(pattern: str, pages: frozenset[int]) -> re.Pattern[str]:
 def _ranges(name: str, page: int) -> str:
     points = (point for point in range(page * _PAGE, (page + 1) * _PAGE) if not 0xD800 <= point <= 0xDFFF)
     members = normalizers.Replace(Regex(f"[^{name}]+"), "").normalize_str("".join(map(chr, points)))
-    own = np.frombuffer(members.encode("utf-32-le"), "<u4")
+    own = code_points(members)
     runs = np.split(own, np.flatnonzero(np.diff(own) > 1) + 1) if members else []
     return "".join(f"\\U{run[0]:08x}-\\U{run[-1]:08x}" for run in runs)

@@ -1,6 +1,6 @@
 """Train a BPE at one or more sizes, write each, check it, and score it on text that it never saw."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -10,15 +10,16 @@ from tokenizers import models
 from ..corpora.alphabets import find_alphabet, require_alphabet
 from ..corpora.corpus import Corpus
 from ..corpora.reader import Text
-from ..measures.compare import compare
+from ..measures.compare import DEFAULT_CONTEXT, plan_comparison, summarise, tally_plan
 from ..measures.results import Comparison
 from ..measures.sizing import embedding_share
+from ..measures.tally import Tally
 from ..segments.split import split
 from ..sources.load import from_path
 from ..tokenizer.engine import Engine
 from ..tokenizer.export import write_folder, write_text
 from ..tokenizer.spelling import BYTE_CHARACTERS
-from ..tokenizer.tokenizer import Tokenizer
+from ..tokenizer.tokenizer import Tokenizer, unload
 from .checks import SAMPLE_TEXTS, Check, check_alphabet, check_reloading, check_round_trip, check_special_ids
 from .learn import learn
 from .partition import Partition, TextSummary
@@ -29,6 +30,8 @@ from .vocabulary import Built, build, check_sizes, special_ids
 
 # A rule of thumb: with less text than this for each learned token, the last ones are single rare words.
 _CHARACTERS_PER_MERGE = 30
+
+Counted = dict[Tokenizer, dict[str, Tally]]
 
 
 @dataclass(frozen=True)
@@ -59,15 +62,14 @@ def check_recipe(recipe: Recipe) -> None:
     check_sizes(recipe, len(_symbols(recipe, _letters(recipe, []))))
 
 
-def train_texts(parts: Partition, recipe: Recipe, out: Path, baselines: Iterable[Tokenizer], name: str) -> Training:
-    """`baselines` is read only when there is something to score, after the learning has freed its memory."""
+def train_texts(parts: Partition, recipe: Recipe, out: Path, baselines: Callable[[], Counted], name: str) -> Training:
+    """`baselines` is called last, so that they can be counted elsewhere meanwhile, or once the memory is free."""
     letters = _letters(recipe, parts.texts)
     sizes = sorted(set(recipe.vocab_sizes))
     learned = learn(recipe, parts.training_documents(), sizes[-1], _symbols(recipe, letters))
     check_sizes(recipe, len(learned.symbols))
 
-    test = parts.test_corpus()
-    samples = sample_texts(parts, test)
+    samples = sample_texts(parts)
     results = []
     for size in sizes:
         report("Checking", sizes.index(size) / len(sizes))
@@ -75,8 +77,24 @@ def train_texts(parts: Partition, recipe: Recipe, out: Path, baselines: Iterable
         notes = _size_notes(built, size, recipe, parts.summaries)
         results.append(replace(_finish(built, size, recipe, out, name, letters, samples), notes=notes))
     report("Scoring on held-out text")
-    comparison = compare([*(result.tokenizer for result in results), *baselines], test) if test else None
-    return Training(recipe, parts.summaries, tuple(results), comparison, () if test else (why_no_score(recipe),))
+    if parts.test is None:
+        return Training(recipe, parts.summaries, tuple(results), None, (why_no_score(recipe),))
+    counted = count_each([result.tokenizer for result in results], parts.test) | baselines()
+    tallies = {tokenizer.name: own for tokenizer, own in counted.items()}
+    chosen = list({tokenizer.name: tokenizer for tokenizer in counted}.values())
+    comparison = summarise(plan_comparison(parts.test, None, None, {}), chosen, tallies, None, DEFAULT_CONTEXT)
+    return Training(recipe, parts.summaries, tuple(results), comparison, ())
+
+
+def count_each(tokenizers: Iterable[Tokenizer], test: Corpus | None) -> Counted:
+    """Only one is loaded at a time."""
+    counted = {}
+    if test:
+        plan = plan_comparison(test, None, None, {})
+        for each in tokenizers:
+            counted[each] = tally_plan(each, plan)
+            unload(each)
+    return counted
 
 
 def why_no_score(recipe: Recipe) -> str:
@@ -84,9 +102,9 @@ def why_no_score(recipe: Recipe) -> str:
     return f"{why}, so there is no score: one on the training text would flatter the tokenizer."
 
 
-def sample_texts(parts: Partition, test: Corpus | None) -> list[str]:
+def sample_texts(parts: Partition) -> list[str]:
     """Texts for the checks: unseen ones where there are any."""
-    if test is None:
+    if (test := parts.test) is None:
         return [document[:5000] for document in islice(parts.training_documents(), SAMPLE_TEXTS)]
     each = max(SAMPLE_TEXTS // len(test.languages), 1)
     return [unit[:5000] for language in test.languages for unit in test.units(language.code)[:each]]
