@@ -96,7 +96,7 @@ def visits() -> Iterator[Figure]:
         for numbers in (range(_VISITS // 4), range(_VISITS, 2 * _VISITS)):
             with ThreadPoolExecutor(4) as threads:
                 list(threads.map(lambda number: _visit(url, number, Path(folder) / f"kab_Latn.{number}.txt"), numbers))
-            time.sleep(60 * _KEEP_MINUTES + 65)
+            time.sleep(60 * _KEEP_MINUTES + 155)  # For the sweep of files, and then that of their folders.
             used = sum(path.lstat().st_size for path in Path(disk).rglob("*"))
             levels.append((memory_mb(server_pid(url)), used / 1000))
     (memory, disk_used), (memory_after, disk_after) = levels

@@ -28,7 +28,8 @@ def wire_arrival(page: Page, tabs: Sequence[str], notice: gr.HTML, unavailable: 
         updates[page.session] = request.session_hash
         if picker in updates:
             return updates
-        services.shelf.request(services.defaults, _FIRST_PAINT_SECONDS)
+        # `bytes` is always there, and alone it is a poor first screen.
+        services.shelf.request(services.defaults, 0 if services.loaded_defaults()[1:] else _FIRST_PAINT_SECONDS)
         return updates | dict.fromkeys((picker, offered), services.loaded_defaults())
 
     def wait_for_the_rest(first: list[str] | None) -> None:

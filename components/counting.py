@@ -26,6 +26,7 @@ from .visitors import Visitor
 
 JOB = "compare"
 _REDRAW_SECONDS = 2
+_MOST_NAMES = 1000
 _BATCH_CHARACTERS = 500_000
 # Below this, a worker's start would take longer than the counting.
 _IN_PROCESS_CHARACTERS = 300_000
@@ -51,9 +52,8 @@ class Counter:
         self._archive = Archive(own_cache() / "comparisons")
 
     def compare(self, selection: Selection, state: LinkState, visitor: Visitor) -> Comparison:
-        return [step for step in self.steps(selection, state, visitor, drafts=False) if isinstance(step, Comparison)][
-            -1
-        ]
+        steps = self.steps(selection, state, visitor, drafts=False)
+        return [step for step in steps if isinstance(step, Comparison)][-1]
 
     def steps(
         self, selection: Selection, state: LinkState, visitor: Visitor, *, drafts: bool = True
@@ -64,19 +64,13 @@ class Counter:
         if state.view == "map":
             wanted = [each for each in wanted if each.name == state.mapped] or wanted[:1]
         corpus, is_bundled = visitor.corpus, visitor.corpus is bundled_corpus()
-        check_count("The comparison", len(set(languages or [])), 2 * len(corpus.languages) + 50, "languages")
+        # Each name is a search of the corpus, and a link can hold thousands.
+        check_count("The comparison", len(set(languages or [])), max(len(corpus.languages), _MOST_NAMES), "languages")
 
         # Nothing of a visitor's own is ever written where it would outlast the visit.
         is_public = is_bundled and all(each.name in self._services.catalog for each in wanted)
-        question = (
-            wanted,
-            languages,
-            state.reference,
-            state.baseline,
-            state.context,
-            measure.detailed,
-            measure.key == "saving",
-        )
+        settings = (state.reference, state.baseline, state.context, measure.detailed, measure.key == "saving")
+        question = (wanted, languages, settings)
         if is_public and (archived := self._archive.get(question)):
             yield archived
             return

@@ -74,6 +74,6 @@ def build_page(services: Services, counter: Counter) -> gr.Blocks:
 
 def _wire_refreshes(page: Page) -> None:
     """Decided in the browser, so that the tabs that are closed send nothing."""
-    bump = f"(open, ...counts) => {json.dumps(list(page.refreshes))}.map((tab, at) => counts[at] + (tab === open))"
-    counters = list(page.refreshes.values())
-    in_browser([page.active.change, page.picker.change], bump, [page.active, *counters], counters)
+    tabs, marks = json.dumps(list(page.refreshes)), list(page.refreshes.values())
+    mark = f"(open, ...marks) => {tabs}.map((tab, at) => tab === open ? Math.random() : marks[at])"
+    in_browser([page.active.change, page.picker.change], mark, [page.active, *marks], marks)

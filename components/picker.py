@@ -68,7 +68,7 @@ def follow_picker(page: Page) -> None:
         return {picker: [chosen if spec == event.spec else spec for spec in specs]}
 
     loaded = listen([picker.change], draw, [picker], [offer])
-    in_browser([loaded.then], "count => count + 1", [page.loads], [page.loads])
+    in_browser([loaded.then], "() => Math.random()", outputs=[page.loads])
     listen([offer.select], choose, [picker], [picker], problems=offer)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import gradio as gr
+from gradio.utils import get_upload_folder
 
 from tokenloupe.errors import TokenizerError, WorkerError
 from tokenloupe.limits import Limits, check_count
@@ -23,7 +24,7 @@ from tokenloupe.sources.shelf import Failure, Shelf
 from tokenloupe.tokenizer.tokenizer import Tokenizer, opened
 from tokenloupe.workers import Job, Workers
 
-from .visitors import Visitor, Visitors
+from .visitors import Visitor, Visitors, remove_empty_folders
 
 T = TypeVar("T")
 LOAD_WAIT_SECONDS = 120
@@ -130,7 +131,7 @@ class Services:
             except (TokenizerError, WorkerError) as error:
                 selection.ready.remove(tokenizer)
                 if isinstance(error, WorkerError):
-                    selection.stopped[tokenizer.name] = str(error)
+                    selection.stopped[tokenizer.name] = f"{error} To try again, take it out and choose it anew."
                 selection.notes.append(str(error) if tokenizer.label in str(error) else f"{tokenizer.label}: {error}")
         if not results:
             raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer at the top of the page.")
@@ -169,6 +170,7 @@ class Services:
     def _tidy(self) -> None:
         while not self._closing.wait(60):
             self.visitors.forget_idle()
+            remove_empty_folders(Path(get_upload_folder()), older_than_seconds=30)
             with suppress(OSError):  # A download may move a file while it is being counted.
                 if prune_cache(self.folder / "hub", self.limits.cache_mb):
                     self.shelf.forget_unpinned()

@@ -5,7 +5,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -105,3 +105,11 @@ class Visitors:
             gone = [self._by_session.pop(session) for session in idle]
         for visitor in gone:
             shutil.rmtree(visitor.folder, ignore_errors=True)
+
+
+def remove_empty_folders(uploads: Path, older_than_seconds: float) -> None:
+    """Gradio deletes an expired upload, but leaves its folder. A new empty one is about to be filled."""
+    for folder in uploads.glob("*"):
+        with suppress(OSError):  # It is not empty, or is no folder.
+            if time.time() - folder.stat().st_mtime >= older_than_seconds:
+                folder.rmdir()

@@ -6,6 +6,7 @@ from dataclasses import fields
 
 import pytest
 
+from benchmarks.__main__ import BENCHMARKS
 from tokenloupe import load_corpus
 from tokenloupe.cli.main import COMMANDS
 from tokenloupe.limits import Limits
@@ -14,17 +15,13 @@ from tokenloupe.sources.catalog import Catalog
 from tokenloupe.tokenizer.patterns import CHOICES
 from tokenloupe.training.recipe import Recipe
 
-from .support import ROOT, real
+from .support import ROOT, blocks, real
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
 def text(name):
     return PAGES[name].read_text(encoding="utf-8")
-
-
-def blocks(name, language):
-    return re.findall(rf"```{language}\n(.*?)```", text(name), re.DOTALL)
 
 
 @pytest.fixture
@@ -55,6 +52,7 @@ def test_the_catalog_example_is_valid(write):
     ("page", "names"),
     [
         ("README.md", set(COMMANDS) - {"serve"}),
+        ("benchmarks.md", BENCHMARKS),
         ("measures.md", MEASURES),
         ("training.md", Recipe.model_fields),
         ("tokenizers.md", [*Catalog(), *CHOICES]),

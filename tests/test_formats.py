@@ -80,7 +80,7 @@ def test_xlm_robertas_model_file_says_which_file_was_read():
     reference = sentencepiece.SentencePieceProcessor(
         model_file=str(hub_file("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"))
     )
-    # `tokenizers` parts from SentencePiece on about one line in 7,000 (docs/tokenizers.md). On those, and only
+    # `tokenizers` parts from SentencePiece on rare lines (docs/tokenizers.md). On those, and only
     # those, the model's own tokenizer.json must part from it in the same way.
     differing = 0
     for text in [*flores_sample(30), *AWKWARD]:

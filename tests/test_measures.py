@@ -227,3 +227,8 @@ def test_a_text_read_in_batches_has_the_profile_of_the_whole(monkeypatch):
     assert (found.characters.tolist(), found.words.tolist()) == ([8, 0, 10, 1], [2, 0, 2, 1])
     assert (found.bytes, found.non_space_characters, found.is_nfc) == (20, 16, False)
     assert found.digest == hashlib.sha256("\n".join(units).encode()).hexdigest()
+
+
+@pytest.mark.parametrize("value", [2**14 - 1, 2**24 + 1])
+def test_resampled_sums_are_exact_however_large(value):
+    assert set(resampled_sums(np.full((1, 1023), float(value)))[0]) == {value * 1023}

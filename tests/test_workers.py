@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from components.visitors import Visitors
+from components.visitors import Visitors, remove_empty_folders
 from tokenloupe.errors import LimitError, OptionError, WorkerError
 from tokenloupe.limits import Limits
 from tokenloupe.workers import Workers
@@ -67,3 +67,13 @@ def test_an_idle_visitors_files_are_deleted(tmp_path, keep_seconds, kept):
 def test_an_enormous_result_stays_in_the_worker(workers):
     with pytest.raises(LimitError, match="limit is 100 MB"):
         workers.submit(partial(bytes, 101_000_000), what="It", seconds=60).result()
+
+
+def test_only_old_empty_upload_folders_are_removed(write, tmp_path):
+    write("old-full/a.txt", "azul")
+    for name in ("old-empty", "new-empty"):
+        (tmp_path / name).mkdir()
+    for name in ("old-empty", "old-full"):
+        os.utime(tmp_path / name, (0, 0))
+    remove_empty_folders(tmp_path, 60)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["new-empty", "old-full"]

@@ -18,7 +18,7 @@ from playwright.sync_api import expect
 from tokenloupe.sharing.links import read_link
 
 from ..standin_hub import HOST_TOKEN, USER_TOKEN
-from ..support import HOSTILE, SPACE_VARIABLES, VERSION_1_LINKS, serving
+from ..support import HOSTILE, SPACE_VARIABLES, VERSION_1_LINKS, blocks, real, serving
 from .actions import assert_fits, assert_harmless, card, download, open_tab, pieces, type_text, upload
 
 
@@ -165,6 +165,12 @@ def test_the_api_has_two_endpoints(site):
     assert (row["language"], row["premium"], row["bytes_per_token"]) == ("eng_Latn", 1, 1)
     with pytest.raises(AppError, match="no/such was not found"):
         client.predict("a", ["gpt2", "no/such"], api_name="/split")
+
+
+def test_the_manuals_api_example_runs(site, capsys, monkeypatch):
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    exec(blocks("sharing.md", "python")[0].replace("http://127.0.0.1:7860", site), {})
+    assert str(real("gpt2").encode("Azul")) in capsys.readouterr().out
 
 
 def sign_in(page):

@@ -1,22 +1,19 @@
 import argparse
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from functools import partial
 
 import yaml
 
-from ..corpora.corpus import Corpus
 from ..errors import OptionError
-from ..making import read_parts, spelling_hint, train_and_bundle
+from ..making import read_parts, train_and_bundle
 from ..render import training_tables as tables
 from ..render.bundle import training_stats
-from ..tokenizer.tokenizer import Tokenizer
 from ..training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
-from ..training.train import Counted, Training, check_recipe, count_each
-from ..workers import Workers
+from ..training.train import Errands, Training, check_recipe
 from .jobs import add_inputs, holdout_options, inputs_of, run_with_progress, warn_of_failures
-from .options import add_baselines, comma_list, load_all, usual_baselines
+from .options import add_baselines, comma_list
 from .output import notice, print_json, print_table
+from .second_core import SecondCore
 
 _TEXT_OPTIONS = ("name", "summary", "alphabet", "extra_letters", "chat_template", "unicode_form")
 
@@ -59,11 +56,13 @@ def run(options: argparse.Namespace) -> None:
     for size in recipe.vocab_sizes:
         if (options.out / str(size) / "tokenizer.json").exists():
             notice(f"Replacing the tokenizer in {options.out / str(size)}.")
-    with _baselines_meanwhile(options.baseline, parts.test) as baselines:
-        if hint := spelling_hint(parts.texts):
+    with closing(SecondCore(parts, options.baseline)) as other:
+        errands = Errands(other.baselines, other.auto_tokenizer_ids)
+        training = run_with_progress(
+            partial(train_and_bundle, parts, notes, recipe, options.out, errands, f"my-{recipe.name}")
+        )
+        if hint := other.spelling_hint():
             notice(f"{hint} `tokenloupe spelling` lists them, and can mend a copy.")
-        work = partial(train_and_bundle, parts, notes, recipe, options.out, baselines, f"my-{recipe.name}")
-        training = run_with_progress(work)
     for note in (*training.notes, *(note for result in training.results for note in result.notes)):
         notice(note)
     for result in training.results:
@@ -74,30 +73,6 @@ def run(options: argparse.Namespace) -> None:
         )
     else:
         _print(training)
-
-
-@contextmanager
-def _baselines_meanwhile(specs: Sequence[str], test: Corpus | None) -> Iterator[Callable[[], Counted]]:
-    """Learning keeps one core busy, so the baselines are counted on another."""
-    if test is None:
-        yield dict
-        return
-    named = load_all(specs) if specs else None  # Here, so that a mistake in a name stops the command early.
-    with closing(Workers(1, fresh=True)) as workers:
-        job = workers.submit(partial(_count_baselines, named, test), what="Counting the baselines", seconds=None)
-
-        def collect() -> Counted:
-            counted, notices = job.result()
-            for each in notices:
-                notice(each)
-            return counted
-
-        yield collect
-
-
-def _count_baselines(named: list[Tokenizer] | None, test: Corpus) -> tuple[Counted, list[str]]:
-    notices: list[str] = []
-    return count_each(named or usual_baselines(notices.append), test), notices
 
 
 def _setting(text: str) -> tuple[str, object]:

@@ -1,6 +1,7 @@
 """Paired bootstrap: units are drawn with replacement, and every series is summed over the same draws."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,10 @@ def resampled_sums(series: Floats) -> Floats | None:
     if units > MAX_BLOCKS:
         # Drawing runs of neighbouring units keeps the cost level however long the corpus is.
         series = np.add.reduceat(series, np.arange(MAX_BLOCKS) * units // MAX_BLOCKS, axis=1)
-    return series @ _draws(series.shape[1])
+    # The time goes in reading the draws. Single precision halves it, and is exact for whole numbers up to 2^24.
+    is_small = series.max() * series.shape[1] < 2**24
+    kind = np.float32 if is_small else np.float64
+    return np.asarray(series.astype(kind) @ _draws(series.shape[1], kind), np.float64)
 
 
 def interval(samples: Floats) -> Interval | None:
@@ -39,7 +43,7 @@ def ratio_interval(above: Floats, below: Floats) -> Interval | None:
 
 
 @lru_cache(maxsize=4)
-def _draws(units: int) -> Floats:
+def _draws(units: int, kind: type) -> NDArray[Any]:
     """How often each unit is drawn in each resample."""
     picks = np.random.default_rng(SEED).integers(units, size=(RESAMPLES, units))
-    return np.array([np.bincount(row, minlength=units) for row in picks], dtype=np.float64).T
+    return np.array([np.bincount(row, minlength=units) for row in picks], dtype=kind).T

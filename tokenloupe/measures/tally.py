@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, compress
 
@@ -44,7 +45,17 @@ def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool,
     `characters` is the size of the whole job, which says whether loading a faster engine will pay.
     """
     engine, bulk = engine_of(tokenizer), None if detailed else bulk_encoder(tokenizer, characters)
-    return {code: _tally(engine, bulk, units(), detailed) for code, units in texts.items()}
+
+    def one(units: Units) -> Tally:
+        engine.forget_words()
+        return _tally(engine, bulk, units(), detailed)
+
+    # While one text is in the engine, which releases the GIL, the next is read.
+    threads = ThreadPoolExecutor(2)
+    try:
+        return dict(zip(texts, threads.map(one, texts.values()), strict=True))
+    finally:
+        threads.shutdown(cancel_futures=True)
 
 
 def _tally(engine: Engine, bulk: BulkEncoder | None, units: Iterable[str], detailed: bool) -> Tally:

@@ -44,8 +44,7 @@ class BulkEncoder:
 
 def bulk_encoder(tokenizer: Tokenizer, characters: int) -> BulkEncoder | None:
     """None where it would be slower for so many characters, or is not known to agree."""
-    engine = engine_of(tokenizer)
-    return _loaded(tokenizer) if characters >= _CHARACTERS_PER_TOKEN * engine.size else None
+    return _loaded(tokenizer) if characters >= _CHARACTERS_PER_TOKEN * engine_of(tokenizer).size else None
 
 
 @lru_cache(maxsize=1)

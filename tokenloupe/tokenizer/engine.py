@@ -115,6 +115,11 @@ class Engine:
     def ids(self, texts: Sequence[str], *, plain: bool = False) -> list[list[int]]:
         return [encoding.ids for encoding in self.encode(texts, offsets=False, plain=plain)]
 
+    def forget_words(self) -> None:
+        """The model remembers the cuts of the first words that it sees, and no later ones, whatever the language."""
+        if self.model_type in ("BPE", "Unigram"):
+            self.backend.model._clear_cache()
+
     def decode(self, sequences: Sequence[Sequence[int]]) -> list[str]:
         with failing_as("The tokenizer failed to decode"):
             if len(sequences) == 1 and len(sequences[0]) <= _BRIEF_CHARACTERS:

@@ -1,7 +1,9 @@
 """A tokenizer as the rest of the library sees it."""
 
+import ctypes
 import hashlib
 import os
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -105,6 +107,9 @@ def unload(tokenizer: Tokenizer) -> None:
     """Free its memory now. It is loaded again if it is used again."""
     with _cache_lock:
         _engines().pop(tokenizer.fingerprint, None)
+    # glibc keeps freed small blocks for itself unless it is asked.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def opened(tokenizer: Tokenizer) -> Tokenizer:

@@ -6,7 +6,6 @@ the first that touches an earlier one in that way, are the next merges whatever 
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -76,10 +75,11 @@ class Merger:
         self._widths = np.ones(alphabet_size + 1, np.int32)
         self._pairs = _Pairs()
         # By first symbol, a part at a time: sorting all at once would set the peak of memory.
-        totals = np.cumsum(np.bincount(symbols)[1:])
-        edges = np.unique([0, *np.searchsorted(totals, range(_STEP, symbols.size, _STEP)), totals.size]) + 1
-        for low, high in pairwise(edges):
-            self._note_pairs(np.flatnonzero((symbols >= low) & (symbols < high)).astype(np.int32))
+        parts = np.unique(np.cumsum(np.bincount(symbols)) // _STEP, return_inverse=True)[1] + 1
+        parts[GAP] = 0
+        part_at = parts.astype(np.min_scalar_type(parts.max()))[symbols]
+        for part in range(1, parts.max() + 1):
+            self._note_pairs(np.flatnonzero(part_at == part).astype(np.int32))
 
     def merges(self, min_frequency: int) -> Iterator[tuple[int, int]]:
         """Pairs of ids. Each makes the next id."""

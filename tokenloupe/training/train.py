@@ -16,11 +16,12 @@ from ..measures.sizing import embedding_share
 from ..measures.tally import Tally
 from ..segments.split import split
 from ..sources.load import from_path
+from ..tokenizer.auto import auto_tokenizer_ids
 from ..tokenizer.engine import Engine
 from ..tokenizer.export import write_folder, write_text
 from ..tokenizer.spelling import BYTE_CHARACTERS
 from ..tokenizer.tokenizer import Tokenizer, unload
-from .checks import SAMPLE_TEXTS, Check, check_alphabet, check_reloading, check_round_trip, check_special_ids
+from .checks import SAMPLE_TEXTS, AskAuto, Check, check_alphabet, check_reloading, check_round_trip, check_special_ids
 from .learn import learn
 from .partition import Partition, TextSummary
 from .pipeline import assemble
@@ -32,6 +33,14 @@ from .vocabulary import Built, build, check_sizes, special_ids
 _CHARACTERS_PER_MERGE = 30
 
 Counted = dict[Tokenizer, dict[str, Tally]]
+
+
+@dataclass(frozen=True)
+class Errands:
+    """What need not run in the process that learns. Each is called only after the learning."""
+
+    count_baselines: Callable[[], Counted]
+    ask_auto: AskAuto = auto_tokenizer_ids
 
 
 @dataclass(frozen=True)
@@ -62,8 +71,7 @@ def check_recipe(recipe: Recipe) -> None:
     check_sizes(recipe, len(_symbols(recipe, _letters(recipe, []))))
 
 
-def train_texts(parts: Partition, recipe: Recipe, out: Path, baselines: Callable[[], Counted], name: str) -> Training:
-    """`baselines` is called last, so that they can be counted elsewhere meanwhile, or once the memory is free."""
+def train_texts(parts: Partition, recipe: Recipe, out: Path, errands: Errands, name: str) -> Training:
     letters = _letters(recipe, parts.texts)
     sizes = sorted(set(recipe.vocab_sizes))
     learned = learn(recipe, parts.training_documents(), sizes[-1], _symbols(recipe, letters))
@@ -75,11 +83,13 @@ def train_texts(parts: Partition, recipe: Recipe, out: Path, baselines: Callable
         report("Checking", sizes.index(size) / len(sizes))
         built = build(recipe, learned, size)
         notes = _size_notes(built, size, recipe, parts.summaries)
-        results.append(replace(_finish(built, size, recipe, out, name, letters, samples), notes=notes))
+        results.append(
+            replace(_finish(built, size, recipe, out, name, letters, samples, errands.ask_auto), notes=notes)
+        )
     report("Scoring on held-out text")
     if parts.test is None:
         return Training(recipe, parts.summaries, tuple(results), None, (why_no_score(recipe),))
-    counted = count_each([result.tokenizer for result in results], parts.test) | baselines()
+    counted = count_each([result.tokenizer for result in results], parts.test) | errands.count_baselines()
     tallies = {tokenizer.name: own for tokenizer, own in counted.items()}
     chosen = list({tokenizer.name: tokenizer for tokenizer in counted}.values())
     comparison = summarise(plan_comparison(parts.test, None, None, {}), chosen, tallies, None, DEFAULT_CONTEXT)
@@ -136,6 +146,7 @@ def _finish(
     name: str,
     letters: Sequence[str],
     samples: Sequence[str],
+    ask_auto: AskAuto,
 ) -> Trained:
     folder = out / str(size)
     write_folder(built.definition, folder)
@@ -145,7 +156,7 @@ def _finish(
         check_round_trip(engine, samples),
         check_alphabet(engine, letters or [each for each in dict.fromkeys("".join(samples)) if each.isalpha()]),
         check_special_ids(engine, special_ids(recipe)),
-        *check_reloading(engine, folder, [*samples, " a ".join(recipe.special_tokens)]),
+        *check_reloading(engine, folder, [*samples, " a ".join(recipe.special_tokens)], ask_auto),
     )
     tokenizer = from_path(folder, f"{name}-{size}")
     cuts = {word: split(tokenizer, word) for word in recipe.probe_words}

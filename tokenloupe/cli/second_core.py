@@ -1,0 +1,51 @@
+"""Learning keeps one core busy, so `train` has a worker do what it can meanwhile."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from ..corpora.corpus import Corpus
+from ..making import spelling_hint
+from ..tokenizer.auto import auto_tokenizer_ids, import_transformers
+from ..tokenizer.tokenizer import Tokenizer
+from ..training.partition import Partition
+from ..training.train import Counted, count_each
+from ..workers import Job, Workers
+from .options import load_all, usual_baselines
+from .output import notice
+
+T = TypeVar("T")
+
+
+class SecondCore:
+    def __init__(self, parts: Partition, baselines: Sequence[str] | None) -> None:
+        # Loaded here, so that a mistake in a name stops the command early.
+        named = load_all(baselines) if baselines and parts.test else None
+        self._workers = Workers(1)
+        self._baselines = self._submit(partial(_count_baselines, named, parts.test), "Counting the baselines")
+        self._hint = self._submit(partial(spelling_hint, parts.texts), "The spelling check")
+        self._submit(import_transformers, "Importing transformers")
+
+    def baselines(self) -> Counted:
+        counted, notices = self._baselines.result()
+        for each in notices:
+            notice(each)
+        return counted
+
+    def auto_tokenizer_ids(self, folder: Path, texts: Sequence[str]) -> list[list[int]]:
+        return self._submit(partial(auto_tokenizer_ids, folder.absolute(), texts), "Asking AutoTokenizer").result()
+
+    def spelling_hint(self) -> str | None:
+        return self._hint.result()
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _submit(self, work: Callable[[], T], what: str) -> Job[T]:
+        return self._workers.submit(work, what=what, seconds=None)
+
+
+def _count_baselines(named: list[Tokenizer] | None, test: Corpus | None) -> tuple[Counted, list[str]]:
+    notices: list[str] = []
+    return count_each(named or usual_baselines(notices.append), test), notices
