@@ -49,7 +49,7 @@ def train() -> Iterator[Figure]:
             rival("trainers", "rustbpe", corpus, 16000, RECIPE_PATTERNS["words"]),
             (*command, 16000, "--set", "split=gpt2"),
             rival("trainers", "tokenizers", corpus, 16000),
-            rounds=1,
+            rounds=3,
         )
     for work, one, other in (("`train`, 16k on 20 MB", ours, bare), ("The same, split as GPT-2", ours_gpt2, bare_gpt2)):
         yield Figure(work, "Bare `BpeTrainer`", one.seconds, other.seconds, "s", at_most=0.7)
