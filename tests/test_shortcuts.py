@@ -12,7 +12,7 @@ import pytest
 import tokenizers
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tokenizers import AddedToken, Regex, decoders, models, normalizers, pre_tokenizers
+from tokenizers import AddedToken, Regex, decoders, models, normalizers, pre_tokenizers, trainers
 
 from tokenloupe import load_tokenizer, split
 from tokenloupe.measures.tally import tally, tally_each
@@ -28,7 +28,7 @@ from tokenloupe.training.learn import learn
 from tokenloupe.training.recipe import load_recipe
 from tokenloupe.training.vocabulary import build
 
-from .support import flores_sample, large_baseline, real, silbe, tangled_texts
+from .support import flores, flores_sample, large_baseline, lines, real, silbe, tangled_texts
 
 SPLITS = sorted(TESTED_SPLITS)
 PLENTY = 10**9
@@ -179,3 +179,37 @@ def test_stored_dropout_and_truncation_do_not_reach_the_fast_engine():
 
 def test_a_little_text_does_not_load_the_fast_engine():
     assert bulk_encoder(real("gpt2"), 100_000) is None
+
+
+@pytest.mark.parametrize("ignore_merges", [False, True])
+@pytest.mark.parametrize("oddity", ["none", "shuffled", "thinned", "repeated", "other routes"])
+def test_merges_that_no_training_would_give(oddity, ignore_merges):
+    definition, chance = json.loads(silbe(4096).read().json), random.Random(0)
+    model = definition["model"]
+    vocabulary, merges = model["vocab"], model["merges"]
+    routes = [[t[:at], t[at:]] for t in vocabulary for at in range(1, len(t)) if {t[:at], t[at:]} <= vocabulary.keys()]
+    model["ignore_merges"], model["merges"] = (
+        ignore_merges,
+        {
+            "none": merges,
+            "shuffled": chance.sample(merges, len(merges)),
+            "thinned": [pair for pair in merges if chance.random() < 0.9],
+            "repeated": merges + merges[:300],
+            "other routes": routes,
+        }[oddity],
+    )
+    tokenizer = from_definition("odd", Definition(json.dumps(definition)), "a test")
+    assert_bulk_agrees(tokenizer, [*lines(flores("deu_Latn")), "e" * 99, "enen" * 99, " " * 99])
+
+
+@pytest.mark.parametrize("normaliser", ["NFD", "NFKD", "StripAccents", "BertNormalizer"])
+@pytest.mark.parametrize("splitter", ["Whitespace", "WhitespaceSplit", "Metaspace"])
+def test_stretches_with_the_other_listed_steps(normaliser, splitter):
+    backend = tokenizers.Tokenizer(models.BPE(unk_token="<unk>" if "NF" in normaliser else None))
+    backend.normalizer, backend.pre_tokenizer = getattr(normalizers, normaliser)(), getattr(pre_tokenizers, splitter)()
+    backend.decoder = decoders.Metaspace() if splitter == "Metaspace" else None
+    trainer = trainers.BpeTrainer(vocab_size=400, special_tokens=["<unk>", "<s>"], show_progress=False)
+    backend.train_from_iterator(tangled_texts(60), trainer)
+    assert cuts_at_spaces(engine_of(handle(backend)))
+    for text in ("".join(tangled_texts(300)), " ".join(line[:30] for line in flores_sample(1)), "red kite a b"):
+        assert_stretches_agree(handle(backend), text)

@@ -1,11 +1,12 @@
 """The raw counts of one tokenizer on one text. Every measure is derived from these."""
 
 import re
+import threading
 import unicodedata
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import chain, compress, takewhile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,17 +46,18 @@ def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool,
     `characters` is the size of the whole job, which says whether loading a faster engine will pay.
     """
     engine, bulk = engine_of(tokenizer), None if detailed else bulk_encoder(tokenizer, characters)
+    abandoned = threading.Event()
 
     def one(units: Units) -> Tally:
         engine.forget_words()
-        return _tally(engine, bulk, units(), detailed)
+        return _tally(engine, bulk, takewhile(lambda _: not abandoned.is_set(), units()), detailed)
 
     # While one text is in the engine, which releases the GIL, the next is read.
-    threads = ThreadPoolExecutor(2)
-    try:
-        return dict(zip(texts, threads.map(one, texts.values()), strict=True))
-    finally:
-        threads.shutdown(cancel_futures=True)
+    with ThreadPoolExecutor(2) as threads:
+        try:
+            return dict(zip(texts, threads.map(one, texts.values()), strict=True))
+        finally:
+            abandoned.set()  # So that Ctrl-C need not wait for the end of a long text.
 
 
 def _tally(engine: Engine, bulk: BulkEncoder | None, units: Iterable[str], detailed: bool) -> Tally:

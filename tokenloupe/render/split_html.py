@@ -27,7 +27,7 @@ _LEGEND = {
     "special": "special or inserted token",
 }
 _FIGURES = {
-    "tokens": "The pieces that a model reads, and that its use is priced by. Each shaded stretch is one.",
+    "tokens": "The pieces that a model reads, and that its use is priced by. A shaded stretch is one.",
     "chars per token": "Characters in each token. Higher is cheaper.",
     "tokens per word": "Lower is cheaper. There is none for text that is written without spaces.",
     "lost characters": "Characters that a model never gets to see.",
