@@ -1,6 +1,8 @@
 """The entry point: choose a command, and turn every error of ours into one line."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import re
@@ -43,6 +45,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if arguments is None:
+        # As a program of its own: a tenth of a short command goes in looking for garbage among the imports.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
     parser = _Parser(prog="tokenloupe", description="See how tokenizers cut a text, and what that costs.")

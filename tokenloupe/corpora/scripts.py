@@ -2,9 +2,7 @@
 
 from collections import Counter
 
-import numpy as np
 import regex
-from numpy.typing import NDArray
 
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Yi}\p{Javanese}"
@@ -13,10 +11,6 @@ _UNSPACED = regex.compile(
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _ETHIOPIC_WORDSPACE = "፡"
 _SAMPLE_CHARACTERS = 20_000
-
-
-def code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def count_words(text: str) -> tuple[int, int]:
@@ -38,8 +32,11 @@ def written_with_spaces(text: str) -> bool:
 
 
 def _character_counts(text: str) -> dict[str, int]:
-    points, counts = np.unique(code_points(text), return_counts=True)
-    return dict(zip(map(chr, points.tolist()), counts.tolist(), strict=True))
+    if len(text) < _SAMPLE_CHARACTERS // 4:  # A sentence should not wait for numpy to be imported.
+        return Counter(text)
+    from .code_points import character_counts
+
+    return character_counts(text)
 
 
 def script_of(text: str) -> str | None:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..corpora.code_points import code_points
 from ..corpora.corpus import batches
-from ..corpora.scripts import code_points, sample_of, written_with_spaces
+from ..corpora.scripts import sample_of, written_with_spaces
 
 _BATCH_CHARACTERS = 2_000_000
 # The last whitespace is U+3000, so the entry after it stands for all the rest of Unicode.

@@ -8,10 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 from cachetools import TTLCache
 
-from ..corpora.scripts import code_points
 from ..limits import MB
 from ..tokenizer.engine import Engine
 from .alignment import count_lost
@@ -43,8 +41,10 @@ _lock = threading.Lock()
 
 def stretches(text: str) -> list[Stretch]:
     """Cut before some of the spaces between letters. The letters choose which, so an edit moves few cuts."""
+    from ..corpora.code_points import code_points  # Only a long text pays for importing numpy.
+
     points = code_points(text)
-    spaces = np.flatnonzero(points[2:-2] == ord(" ")) + 2
+    spaces = (points[2:-2] == ord(" ")).nonzero()[0] + 2
     mixed = points[spaces - 2] + 3 * points[spaces - 1] + 5 * points[spaces + 1] + 7 * points[spaces + 2]
     cuts = [0]
     for at in spaces[mixed % _ONE_SPACE_IN == 0].tolist():

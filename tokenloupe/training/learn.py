@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from ..corpora.scripts import code_points
+from ..corpora.code_points import code_points
 from ..tokenizer.spelling import BYTE_CHARACTERS
 from .merging import GAP, Ids, Merger
 from .pre_tokens import count_pre_tokens

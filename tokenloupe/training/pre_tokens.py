@@ -12,8 +12,8 @@ from functools import cache, lru_cache
 import numpy as np
 from tokenizers import Regex, models, normalizers
 
+from ..corpora.code_points import code_points
 from ..corpora.corpus import batches
-from ..corpora.scripts import code_points
 from .pipeline import assemble, split_pattern
 from .recipe import Recipe
 
