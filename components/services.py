@@ -1,5 +1,6 @@
 """What all visitors share: the catalog, loaded tokenizers, workers and limits."""
 
+import gc
 import shutil
 import tempfile
 import threading
@@ -17,6 +18,7 @@ from gradio.utils import get_upload_folder
 
 from tokenloupe.errors import TokenizerError, WorkerError
 from tokenloupe.limits import Limits, check_count
+from tokenloupe.memory import release_freed_memory
 from tokenloupe.sources.catalog import Catalog
 from tokenloupe.sources.hub import Access, prune_cache
 from tokenloupe.sources.load import from_entry, from_typed_id
@@ -170,6 +172,8 @@ class Services:
     def _tidy(self) -> None:
         while not self._closing.wait(60):
             self.visitors.forget_idle()
+            gc.collect()  # A quiet server would not get round to it.
+            release_freed_memory()
             remove_empty_folders(Path(get_upload_folder()), older_than_seconds=30)
             with suppress(OSError):  # A download may move a file while it is being counted.
                 if prune_cache(self.folder / "hub", self.limits.cache_mb):

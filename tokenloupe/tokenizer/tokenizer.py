@@ -1,9 +1,7 @@
 """A tokenizer as the rest of the library sees it."""
 
-import ctypes
 import hashlib
 import os
-import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -15,6 +13,7 @@ from cachetools import LRUCache
 
 from ..errors import TokenizerError
 from ..limits import MB, Limits
+from ..memory import release_freed_memory
 from .definition import Definition
 from .engine import Engine
 from .export import special_roles, write_folder
@@ -107,9 +106,7 @@ def unload(tokenizer: Tokenizer) -> None:
     """Free its memory now. It is loaded again if it is used again."""
     with _cache_lock:
         _engines().pop(tokenizer.fingerprint, None)
-    # glibc keeps freed small blocks for itself unless it is asked.
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    release_freed_memory()
 
 
 def opened(tokenizer: Tokenizer) -> Tokenizer:
