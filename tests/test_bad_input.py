@@ -1,13 +1,11 @@
 """One running page, given what a visitor should not give it. Each gets a clear message, and nobody else notices."""
 
 import html
-import io
 import json
 import re
 import struct
 import sys
 import time
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -19,7 +17,7 @@ from tokenloupe.sources.builtin import bytes_definition
 
 from .browserless import Browserless
 from .standin_hub import StandInHub
-from .support import server_pid, serving
+from .support import server_pid, serving, zipped
 
 LIMITS = {"CORPUS_MB": 2, "TOKENIZER_MB": 1, "VISITOR_MB": 1, "SPLIT_SECONDS": 3, "WORKER_MB": 1500}
 TINY = json.loads(bytes_definition().json)
@@ -31,14 +29,6 @@ def said(markup):
 
 def repo(**changes):
     return {"tokenizer.json": json.dumps(TINY | changes).encode()}
-
-
-def zipped(members):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-import zipfile
 
 import docx
 import openpyxl
@@ -14,7 +13,7 @@ from tokenloupe.corpora.languages import find_language
 from tokenloupe.corpora.load import corpus_from_files
 from tokenloupe.errors import CorpusError, LimitError
 
-from .support import data
+from .support import data, zipped
 
 ENGLISH = ["The red kite flies, slowly.", 'She said "yes"; he left.', "Tea is ready."]
 SPANISH = ["El milano rojo vuela, despacio.", 'Ella dijo "sí"; él se fue.', "El té está listo."]
@@ -30,14 +29,6 @@ def texts(*paths, **options):
 def delimited(rows, delimiter=","):
     output = io.StringIO()
     csv.writer(output, delimiter=delimiter).writerows(rows)
-    return output.getvalue()
-
-
-def zipped(members):
-    output = io.BytesIO()
-    with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
     return output.getvalue()
 
 

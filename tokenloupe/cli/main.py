@@ -46,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     if arguments is None:
-        # As a program of its own: a tenth of a short command goes in looking for garbage among the imports.
+        # As a program of its own: a short command should not look for garbage among its imports.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
