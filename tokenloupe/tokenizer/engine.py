@@ -116,8 +116,9 @@ class Engine:
         return [encoding.ids for encoding in self.encode(texts, offsets=False, plain=plain)]
 
     def forget_words(self) -> None:
-        """The model remembers the cuts of the first words that it sees, and no later ones, whatever the language."""
-        if self.model_type in ("BPE", "Unigram"):
+        """A model remembers the cuts of the first words that it sees, and no later ones, whatever the language."""
+        # A BPE keeps its old cuts in each thread for good, so clearing it would leak nearly 1 MB each time.
+        if self.model_type == "Unigram":
             self.backend.model._clear_cache()
 
     def decode(self, sequences: Sequence[Sequence[int]]) -> list[str]:
