@@ -104,8 +104,9 @@ class InspectTab:
             [self.zip, *controls],
             queue=False,
         )
-        inputs: list[Any] = [page.active, self.chosen, self.section, word, query, other, ids, chat]
-        listen([each.change for each in inputs], self._draw, inputs, [self.result], problems=self.result)
+        settings: list[Any] = [self.chosen, self.section, word, query, other, ids, chat]
+        triggers = [each.change for each in (page.refreshes[TAB], *settings)]
+        listen(triggers, self._draw, [page.active, *settings], [self.result], problems=self.result)
         listen([export.click], self._export, [self.chosen], [self.zip], problems=self.result)
 
     def _overview(self, active: str, spec: str | None, request: gr.Request) -> Iterator[object]:

@@ -19,6 +19,7 @@ from .services import Services
 STATIC = Path(__file__).parent / "static"
 Updates = dict[Any, Any]
 """New values, by the component that gets each."""
+_AFTER_THIS_UPDATE = "() => new Promise(resolve => setTimeout(resolve))"
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,9 @@ def listen(
     if problems is not None:
         handler = _with_notices(handler, problems, on_problem or {})
         outputs = list(dict.fromkeys([*outputs, problems, *(on_problem or {})]))
-    event: Dependency = _any_of(triggers)(
+    # Triggers that fire together slip past `always_last`: each would send a half-updated page, and any might end last.
+    start = triggers[0] if len(triggers) == 1 else in_browser(triggers, _AFTER_THIS_UPDATE).then
+    event: Dependency = start(
         handler,
         list(inputs),
         list(outputs),
@@ -101,15 +104,12 @@ def listen(
 
 
 def in_browser(triggers: Sequence[Any], js: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> Dependency:
-    event: Dependency = _any_of(triggers)(
+    # `gr.on` does not take a `.then`.
+    start = triggers[0] if len(triggers) == 1 else partial(gr.on, list(triggers))
+    event: Dependency = start(
         None, list(inputs), list(outputs), js=js, api_visibility="private", show_progress="hidden"
     )
     return event
-
-
-def _any_of(triggers: Sequence[Any]) -> Any:
-    # `gr.on` does not take a `.then`.
-    return triggers[0] if len(triggers) == 1 else partial(gr.on, list(triggers))
 
 
 def _with_notices(handler: Callable[..., Any], problems: gr.HTML, also: Updates) -> Callable[..., Any]:

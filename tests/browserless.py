@@ -11,7 +11,12 @@ import httpx2
 def _layout(url):
     config = httpx2.get(f"{url}/config").json()
     props = {each["id"]: each["props"] for each in config["components"]}
-    return props, [each for each in config["dependencies"] if each["backend_fn"]]
+    events = {each["id"]: each for each in config["dependencies"]}
+    for event in events.values():
+        # Several triggers reach their handler through one step in the browser.
+        if (before := events.get(event["trigger_after"])) and not before["backend_fn"]:
+            event["targets"] = before["targets"]
+    return props, [each for each in events.values() if each["backend_fn"]]
 
 
 def _lines(stream):

@@ -109,7 +109,17 @@ def test_an_uploaded_corpus_is_used_for_that_visitor_only(tab, visit, site, writ
     other = visit(site)
     open_tab(other, "Languages")
     expect(other.locator(ROWS)).to_have_count(12)
-    tab.get_by_role("button", name="Back to the bundled text").click()
+
+    # Going back changes four settings at once. Requests made meanwhile would race, each with some of the four.
+    held = []
+    tab.route(
+        "**/queue/join*", lambda route: held.append(route) if "bars" in route.request.post_data else route.fallback()
+    )
+    with tab.expect_request(lambda sent: "bars" in (sent.post_data or "")):
+        tab.get_by_role("button", name="Back to the bundled text").click()
+    tab.wait_for_timeout(500)
+    assert ["amh_Ethi" in route.request.post_data for route in held] == [True]
+    tab.unroute("**/queue/join*")  # This lets it go.
     expect(tab.locator(ROWS)).to_have_count(12)
 
 
