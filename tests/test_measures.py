@@ -117,7 +117,7 @@ def test_intervals_agree_with_scipy(units):
     ).confidence_interval
     # 6% of the width is four standard errors of a percentile from 2,000 resamples.
     width = expected.high - expected.low
-    assert ratio_interval(*resampled_sums(np.array([above, below], float))) == pytest.approx(
+    assert ratio_interval(*resampled_sums(np.array([above, below], float))[0]) == pytest.approx(
         tuple(expected), abs=width * 0.06
     )
 
@@ -231,4 +231,4 @@ def test_a_text_read_in_batches_has_the_profile_of_the_whole(monkeypatch):
 
 @pytest.mark.parametrize("value", [2**14 - 1, 2**24 + 1])
 def test_resampled_sums_are_exact_however_large(value):
-    assert set(resampled_sums(np.full((1, 1023), float(value)))[0]) == {value * 1023}
+    assert set(resampled_sums(np.full((1, 1023), float(value)))[0][0]) == {value * 1023}

@@ -56,7 +56,7 @@ def score_morphemes(tokenizer: Tokenizer, gold: Gold) -> MorphemeScore:
         dtype=np.float64,
     ).reshape(-1, 3)
     hits, made, needed = map(float, counts.sum(axis=0))
-    drawn = resampled_sums(counts.T)
+    (drawn,) = resampled_sums(counts.T)
     return MorphemeScore(
         tokenizer=tokenizer.name,
         precision=hits / made if made else None,

@@ -14,15 +14,25 @@ Floats = NDArray[np.float64]
 Interval = tuple[float, float]
 
 
-def resampled_sums(series: Floats) -> Floats | None:
-    """One row a series in, one row of resampled sums out. None for one unit, which has no spread to show."""
-    units = series.shape[1]
-    if units < 2:
-        return None
-    if units > MAX_BLOCKS:
+def resampled_sums(*tables: Floats) -> list[Floats | None]:
+    """For each table: one row a series in, one row of resampled sums out. None for one unit, which has no spread.
+
+    The time goes in reading the draws, so many tables at once take little longer than one.
+    """
+    sums: list[Floats | None] = [None] * len(tables)
+    for units in {table.shape[1] for table in tables} - {0, 1}:
+        alike = {at: table for at, table in enumerate(tables) if table.shape[1] == units}
+        ends = np.cumsum([len(table) for table in alike.values()])
+        for at, own in zip(alike, np.split(_resample(np.vstack([*alike.values()])), ends[:-1]), strict=True):
+            sums[at] = own
+    return sums
+
+
+def _resample(series: Floats) -> Floats:
+    if (units := series.shape[1]) > MAX_BLOCKS:
         # Drawing runs of neighbouring units keeps the cost level however long the corpus is.
         series = np.add.reduceat(series, np.arange(MAX_BLOCKS) * units // MAX_BLOCKS, axis=1)
-    # The time goes in reading the draws. Single precision halves it, and is exact for whole numbers up to 2^24.
+    # Single precision halves the time, and is exact for whole numbers up to 2^24.
     is_small = series.max() * series.shape[1] < 2**24
     kind = np.float32 if is_small else np.float64
     return np.asarray(series.astype(kind) @ _draws(series.shape[1], kind), np.float64)

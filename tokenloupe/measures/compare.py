@@ -14,7 +14,7 @@ from .bootstrap import RESAMPLES, SEED
 from .distribution import gini
 from .profile import Profile, profile
 from .results import Comparison, Inequality, Row
-from .rows import language_rows
+from .rows import rows_by_language
 from .tally import Tally, tally_each
 
 DEFAULT_CONTEXT = 4096
@@ -102,11 +102,8 @@ def summarise(
         for code, text in plan.profiles.items()
     }
     reference = counted[plan.reference.code] if plan.reference else None
-    by_language = [
-        language_rows(language.code, counted[language.code], reference, baseline, context)
-        for language in plan.languages
-    ]
-    by_tokenizer = list(zip(*by_language, strict=True))
+    shown = {language.code: counted[language.code] for language in plan.languages}
+    by_tokenizer = list(zip(*rows_by_language(shown, reference, baseline, context), strict=True))
     return Comparison(
         signature=_signature(plan, tokenizers, baseline, context),
         rows=tuple(row for rows in by_tokenizer for row in rows),

@@ -1,37 +1,63 @@
-"""From the tallies of one language to its rows: ratios of sums, their intervals, and the ranking."""
+"""From each language's tallies to its rows: ratios of sums, their intervals, and the ranking."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from ..segments.split import RANKABLE_LOST_SHARE
-from .bootstrap import Floats, Interval, interval, ratio_interval, resampled_sums
+from .bootstrap import RESAMPLES, Floats, Interval, interval, ratio_interval, resampled_sums
 from .profile import Profile
 from .results import Row, Verdict
 from .tally import Tally
 
 Counted = tuple[Profile, Mapping[str, Tally]]
 """One language's text, and its tally under each tokenizer."""
+Premiums = Mapping[str, tuple[float | None, Interval | None]]
+"""One language's, by tokenizer."""
+
+# Enough to make the resampling quick, and few enough to keep it small however long the corpus is.
+_VALUES_AT_ONCE = 1_000_000
 
 
-def language_rows(
-    code: str, counted: Counted, reference: Counted | None, baseline: str | None, context: int
+def rows_by_language(
+    languages: Mapping[str, Counted], reference: Counted | None, baseline: str | None, context: int
+) -> Iterator[list[Row]]:
+    codes = list(languages)
+    most = max(max(text.characters.size, RESAMPLES) * (2 + 3 * len(tallies)) for text, tallies in languages.values())
+    step = max(_VALUES_AT_ONCE // most, 1)
+    for group in (codes[at : at + step] for at in range(0, len(codes), step)):
+        sums = resampled_sums(*(_own_series(languages[code]) for code in group))
+        premiums = _premiums([languages[code] for code in group], reference) if reference else [{}] * len(group)
+        for code, own_sums, own_premiums in zip(group, sums, premiums, strict=True):
+            yield _rows(code, languages[code], reference, own_sums, own_premiums, baseline, context)
+
+
+def _own_series(counted: Counted) -> Floats:
+    """Characters, words, and each tokenizer's tokens, over the units that the language has."""
+    text, tallies = counted
+    series = [text.characters, text.characters if text.words is None else text.words]
+    series += [tally.tokens for tally in tallies.values()]
+    return np.array(series, dtype=np.float64)[:, text.characters > 0]
+
+
+def _rows(
+    code: str,
+    counted: Counted,
+    reference: Counted | None,
+    sums: Floats | None,
+    premiums: Premiums,
+    baseline: str | None,
+    context: int,
 ) -> list[Row]:
     text, tallies = counted
-    present = text.characters > 0
     characters = int(text.characters.sum())
     words = None if text.words is None else int(text.words.sum())
     totals = {name: int(tally.tokens.sum()) for name, tally in tallies.items()}
     rankable = {name: _is_rankable(text, tally) for name, tally in tallies.items()}
-
-    series = [text.characters, text.characters if text.words is None else text.words]
-    series += [tally.tokens for tally in tallies.values()]
-    sums = resampled_sums(np.array(series, dtype=np.float64)[:, present])
     drawn = {} if sums is None else dict(zip(tallies, sums[2:], strict=True))
     contenders = {name: total for name, total in totals.items() if rankable[name]}
     ties = _ties(contenders, drawn)
 
-    premiums = _premiums(counted, reference) if reference else {}
     rows = []
     for name, tally in tallies.items():
         tokens = totals[name]
@@ -58,7 +84,7 @@ def language_rows(
                 words_per_context=_ratio(words and words * context, tokens),
                 lost_characters=tally.lost_characters,
                 lost_share=_lost_share(text, tally),
-                round_trip_rate=_ratio(tally.round_trips, int(present.sum())),
+                round_trip_rate=_ratio(tally.round_trips, int(np.count_nonzero(text.characters))),
                 vocabulary_used=tally.distinct_tokens / max(tally.vocabulary_size, 1),
                 renyi_efficiency=tally.renyi_efficiency,
                 rankable=rankable[name],
@@ -86,15 +112,24 @@ def _is_rankable(text: Profile, tally: Tally) -> bool:
     return _lost_share(text, tally) <= RANKABLE_LOST_SHARE and bool(tally.tokens.any())
 
 
-def _premiums(counted: Counted, reference: Counted) -> dict[str, tuple[float | None, Interval | None]]:
-    shared = (counted[0].characters > 0) & (reference[0].characters > 0)
-    sides = [side[1][name].tokens for name in counted[1] for side in (counted, reference)]
-    series = np.array(sides, dtype=np.float64)[:, shared]
-    totals, sums = series.sum(axis=1).tolist(), resampled_sums(series)
-    return {
-        name: (_ratio(totals[at], totals[at + 1]), None if sums is None else ratio_interval(sums[at], sums[at + 1]))
-        for name, at in zip(counted[1], range(0, len(sides), 2), strict=True)
-    }
+def _premiums(languages: Sequence[Counted], reference: Counted) -> list[Premiums]:
+    tables = [_paired_series(counted, reference) for counted in languages]
+    return [
+        {
+            name: (
+                _ratio(*table[at : at + 2].sum(axis=1).tolist()),
+                None if sums is None else ratio_interval(sums[at], sums[at + 1]),
+            )
+            for name, at in zip(reference[1], range(0, len(table), 2), strict=True)
+        }
+        for table, sums in zip(tables, resampled_sums(*tables), strict=True)
+    ]
+
+
+def _paired_series(counted: Counted, reference: Counted) -> Floats:
+    """For each tokenizer, its tokens in the language and then in the reference, over the units that both have."""
+    sides = [side[1][name].tokens for name in reference[1] for side in (counted, reference)]
+    return np.array(sides, dtype=np.float64)[:, (counted[0].characters > 0) & (reference[0].characters > 0)]
 
 
 def _ties(contenders: Mapping[str, int], drawn: Mapping[str, Floats]) -> dict[str, tuple[str, ...]]:

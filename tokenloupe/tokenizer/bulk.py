@@ -1,6 +1,5 @@
 """Ids for a great deal of text, from fastokens where that is known to agree with `tokenizers`."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -27,18 +26,21 @@ class BulkEncoder:
             # As the engine holds it: without padding, truncation, dropout or a post-processor.
             self._backend = fastokens.Tokenizer.from_json_str(engine.backend.to_str())
         # Added tokens' rules are the slow engine's business. Their first characters are enough to find them.
-        starts = {token.content[:3] for token in engine.added.values()} | {_DISPUTED}
-        self._for_the_slow_engine = re.compile("|".join(map(re.escape, sorted(starts))))
+        self._for_the_slow_engine = {token.content[:3] for token in engine.added.values()} | {_DISPUTED}
 
     def declines(self, texts: Sequence[str]) -> list[bool]:
-        if not self._for_the_slow_engine.search("\0".join(texts)):
+        whole = "\0".join(texts)
+        if not (found := [mark for mark in self._for_the_slow_engine if mark in whole]):
             return [False] * len(texts)
-        return [self._for_the_slow_engine.search(text) is not None for text in texts]
+        return [any(mark in text for mark in found) for text in texts]
 
     def encode(self, texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """All the ids in a row, and how many each text has."""
         with failing_as("The tokenizer failed on this text"):
-            ids, offsets = self._backend.encode_batch_flat([encodable(text) for text in texts])
+            try:
+                ids, offsets = self._backend.encode_batch_flat(texts)
+            except UnicodeEncodeError:
+                ids, offsets = self._backend.encode_batch_flat([encodable(text) for text in texts])
         return np.frombuffer(ids, "<u4"), np.diff(np.frombuffer(offsets, "<i8"))
 
 
