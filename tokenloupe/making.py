@@ -1,7 +1,7 @@
 """Training and extending from start to finish: users' files in, a folder that is fit to publish out."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from .tokenizer.tokenizer import Tokenizer
 from .training.extend import Extension, Method, check_extendable, extend_texts
 from .training.partition import Partition, TextSummary, partition
 from .training.recipe import Recipe, load_recipe
-from .training.train import Errands, Training, check_recipe, count_each, train_texts
+from .training.train import Counted, Training, check_recipe, count_each, train_texts
 
 _HINT_TEXTS, _HINT_CHARACTERS = 12, 300_000
 
@@ -43,13 +43,13 @@ def spelling_hint(texts: Sequence[Text]) -> str | None:
 def make_tokenizer(inputs: Inputs, recipe: Recipe, out: Path, baselines: Sequence[Tokenizer], name: str) -> Training:
     check_recipe(recipe)
     parts, notes = read_parts(inputs, recipe)
-    return train_and_bundle(parts, notes, recipe, out, Errands(partial(count_each, baselines, parts.test)), name)
+    return train_and_bundle(parts, notes, recipe, out, partial(count_each, baselines, parts.scoring), name)
 
 
 def train_and_bundle(
-    parts: Partition, notes: Sequence[str], recipe: Recipe, out: Path, errands: Errands, name: str
+    parts: Partition, notes: Sequence[str], recipe: Recipe, out: Path, count_baselines: Callable[[], Counted], name: str
 ) -> Training:
-    training = train_texts(parts, recipe, out, errands, name)
+    training = train_texts(parts, recipe, out, count_baselines, name)
     training = replace(training, notes=(*training.notes, *notes))
     bundle_training(training)
     return training

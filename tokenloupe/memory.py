@@ -1,7 +1,13 @@
-"""Handing freed memory back to the system."""
+"""When garbage is collected, and when freed memory goes back to the system."""
 
 import ctypes
+import gc
 import sys
+
+
+def collect_garbage_seldom() -> None:
+    """By default, a new process spends much of its start looking for garbage among its imports."""
+    gc.set_threshold(100_000)
 
 
 def release_freed_memory() -> None:

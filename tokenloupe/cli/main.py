@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from ..errors import TokenloupeError
+from ..memory import collect_garbage_seldom
 from ..version import __version__
 
 # Each has a module of the same name, with `configure` and `run`, that is imported only when chosen.
@@ -45,9 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    if arguments is None:
-        # As a program of its own: a short command should not look for garbage among its imports.
-        gc.set_threshold(100_000)
+    if arguments is None:  # As a program of its own.
+        collect_garbage_seldom()
         atexit.register(gc.freeze)
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 

@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
-from ..corpora.corpus import Corpus
 from ..making import spelling_hint
-from ..tokenizer.auto import auto_tokenizer_ids, import_transformers
+from ..measures.compare import Plan
 from ..tokenizer.tokenizer import Tokenizer
 from ..training.partition import Partition
 from ..training.train import Counted, count_each
@@ -19,22 +17,22 @@ T = TypeVar("T")
 
 
 class SecondCore:
-    def __init__(self, parts: Partition, baselines: Sequence[str] | None) -> None:
+    def __init__(self) -> None:
+        self._workers = Workers(1)
+        # The worker starts, and imports what it will need, while the corpus is being read.
+        self._submit(partial(_count_baselines, [], None), "Starting a worker")
+
+    def begin(self, parts: Partition, baselines: Sequence[str] | None) -> None:
         # Loaded here, so that a mistake in a name stops the command early.
         named = load_all(baselines) if baselines and parts.test else None
-        self._workers = Workers(1)
-        self._baselines = self._submit(partial(_count_baselines, named, parts.test), "Counting the baselines")
+        self._baselines = self._submit(partial(_count_baselines, named, parts.scoring), "Counting the baselines")
         self._hint = self._submit(partial(spelling_hint, parts.texts), "The spelling check")
-        self._submit(import_transformers, "Importing transformers")
 
     def baselines(self) -> Counted:
         counted, notices = self._baselines.result()
         for each in notices:
             notice(each)
         return counted
-
-    def auto_tokenizer_ids(self, folder: Path, texts: Sequence[str]) -> list[list[int]]:
-        return self._submit(partial(auto_tokenizer_ids, folder.absolute(), texts), "Asking AutoTokenizer").result()
 
     def spelling_hint(self) -> str | None:
         return self._hint.result()
@@ -46,6 +44,6 @@ class SecondCore:
         return self._workers.submit(work, what=what, seconds=None)
 
 
-def _count_baselines(named: list[Tokenizer] | None, test: Corpus | None) -> tuple[Counted, list[str]]:
+def _count_baselines(named: list[Tokenizer] | None, plan: Plan | None) -> tuple[Counted, list[str]]:
     notices: list[str] = []
-    return count_each(named or usual_baselines(notices.append), test), notices
+    return count_each(named or usual_baselines(notices.append), plan), notices

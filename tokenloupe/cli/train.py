@@ -8,8 +8,9 @@ from ..errors import OptionError
 from ..making import read_parts, train_and_bundle
 from ..render import training_tables as tables
 from ..render.bundle import training_stats
+from ..training.partition import Partition
 from ..training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
-from ..training.train import Errands, Training, check_recipe
+from ..training.train import Training, check_recipe
 from .jobs import add_inputs, holdout_options, inputs_of, run_with_progress, warn_of_failures
 from .options import add_baselines, comma_list
 from .output import notice, print_json, print_table
@@ -44,22 +45,17 @@ def run(options: argparse.Namespace) -> None:
         changes["vocab_sizes"] = parse_sizes(options.vocab_size)
     recipe = load_recipe(options.recipe).with_options(changes)
     check_recipe(recipe)
-    parts, notes = read_parts(inputs_of(options), recipe)
-    summaries = parts.summaries
-    if options.dry_run and options.json:
-        print_json({"corpus": [vars(each) for each in summaries], "notes": notes})
-    elif not options.json:
-        print_table(tables.corpus_table(summaries, notes))
     if options.dry_run:
+        _summarise(options, recipe)
         return
-
-    for size in recipe.vocab_sizes:
-        if (options.out / str(size) / "tokenizer.json").exists():
-            notice(f"Replacing the tokenizer in {options.out / str(size)}.")
-    with closing(SecondCore(parts, options.baseline)) as other:
-        errands = Errands(other.baselines, other.auto_tokenizer_ids)
+    with closing(SecondCore()) as other:
+        parts, notes = _summarise(options, recipe)
+        for size in recipe.vocab_sizes:
+            if (options.out / str(size) / "tokenizer.json").exists():
+                notice(f"Replacing the tokenizer in {options.out / str(size)}.")
+        other.begin(parts, options.baseline)
         training = run_with_progress(
-            partial(train_and_bundle, parts, notes, recipe, options.out, errands, f"my-{recipe.name}")
+            partial(train_and_bundle, parts, notes, recipe, options.out, other.baselines, f"my-{recipe.name}")
         )
         if hint := other.spelling_hint():
             notice(f"{hint} `tokenloupe spelling` lists them, and can mend a copy.")
@@ -73,6 +69,15 @@ def run(options: argparse.Namespace) -> None:
         )
     else:
         _print(training)
+
+
+def _summarise(options: argparse.Namespace, recipe: Recipe) -> tuple[Partition, list[str]]:
+    parts, notes = read_parts(inputs_of(options), recipe)
+    if not options.json:
+        print_table(tables.corpus_table(parts.summaries, notes))
+    elif options.dry_run:
+        print_json({"corpus": [vars(each) for each in parts.summaries], "notes": notes})
+    return parts, notes
 
 
 def _setting(text: str) -> tuple[str, object]:

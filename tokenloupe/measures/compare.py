@@ -69,9 +69,8 @@ def plan_comparison(
     chosen = corpus.languages
     if queries and queries != ["all"]:
         chosen = tuple(dict.fromkeys(by_code.get(each) or require_language(chosen, each) for each in queries))
-    against = require_language(corpus.languages, reference) if reference else default_reference(corpus)
-    if not corpus.aligned:
-        against = None
+    named = require_language(corpus.languages, reference) if reference else None
+    against = (named or default_reference(corpus)) if corpus.aligned else None
     codes = dict.fromkeys(language.code for language in (*chosen, *filter(None, [against])))
     profiles.update({code: profile(corpus.readers[code]()) for code in codes if code not in profiles})
     return Plan(corpus, chosen, against, {code: profiles[code] for code in codes})

@@ -16,12 +16,6 @@ def quieten_transformers() -> None:
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
 
-def import_transformers() -> None:
-    """Takes a second or more, which a caller may have to spare earlier than it needs the ids."""
-    quieten_transformers()
-    from transformers import AutoTokenizer  # noqa: F401
-
-
 def auto_tokenizer_ids(folder: Path, texts: Sequence[str]) -> list[list[int]]:
     quieten_transformers()
     from transformers import AutoTokenizer

@@ -1,6 +1,6 @@
 """Checks on a finished tokenizer, run on the files as they were written."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +13,6 @@ from ..tokenizer.auto import auto_tokenizer_ids
 from ..tokenizer.engine import Engine
 
 SAMPLE_TEXTS = 500
-
-AskAuto = Callable[[Path, Sequence[str]], list[list[int]]]
 
 
 @dataclass(frozen=True)
@@ -65,9 +63,7 @@ def check_special_ids(engine: Engine, expected: Mapping[str, int]) -> Check:
     return Check("Special ids", True, f"Each special token ({len(expected)}) is one token at the id intended.")
 
 
-def check_reloading(
-    engine: Engine, folder: Path, texts: Sequence[str], ask_auto: AskAuto = auto_tokenizer_ids
-) -> list[Check]:
+def check_reloading(engine: Engine, folder: Path, texts: Sequence[str]) -> list[Check]:
     """`engine` is the tokenizer as built in memory; `folder` holds what was written."""
     expected = engine.ids(texts)
 
@@ -80,6 +76,6 @@ def check_reloading(
     found = [encoding.ids for encoding in plain.encode_batch_fast(list(texts), add_special_tokens=False)]
     checks = [compared("Reload with tokenizers", found)]
     try:
-        return [*checks, compared("Reload with AutoTokenizer", ask_auto(folder, texts))]
+        return [*checks, compared("Reload with AutoTokenizer", auto_tokenizer_ids(folder, texts))]
     except TokenizerError as error:
         return [*checks, Check("Reload with AutoTokenizer", False, str(error))]

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..corpora.corpus import Corpus, Units
 from ..corpora.reader import Text
 from ..errors import CorpusError
+from ..measures.compare import Plan, plan_comparison
 from .documents import documents, reason_to_drop
 from .progress import report
 from .recipe import Recipe
@@ -87,6 +88,10 @@ class Partition:
         name = ", ".join(dict.fromkeys(text.file for text in self.tests)) or "held-out"
         readers: dict[str, Units] = {code: partial(list, own) for code, own in units.items()}
         return Corpus(name, tuple(languages.values()), readers, aligned=False)
+
+    @cached_property
+    def scoring(self) -> Plan | None:
+        return plan_comparison(self.test, None, None, {}) if self.test else None
 
     def _chosen(self, text: Text, chosen: NDArray[np.bool_]) -> Iterator[str]:
         return (document for document, wanted in zip(documents(text, self.kind), chosen, strict=True) if wanted)

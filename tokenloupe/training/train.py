@@ -8,20 +8,19 @@ from pathlib import Path
 from tokenizers import models
 
 from ..corpora.alphabets import find_alphabet, require_alphabet
-from ..corpora.corpus import Corpus
 from ..corpora.reader import Text
-from ..measures.compare import DEFAULT_CONTEXT, plan_comparison, summarise, tally_plan
+from ..measures.compare import DEFAULT_CONTEXT, Plan, summarise, tally_plan
 from ..measures.results import Comparison
 from ..measures.sizing import embedding_share
 from ..measures.tally import Tally
+from ..memory import release_freed_memory
 from ..segments.split import split
 from ..sources.load import from_path
-from ..tokenizer.auto import auto_tokenizer_ids
 from ..tokenizer.engine import Engine
 from ..tokenizer.export import write_folder, write_text
 from ..tokenizer.spelling import BYTE_CHARACTERS
 from ..tokenizer.tokenizer import Tokenizer, unload
-from .checks import SAMPLE_TEXTS, AskAuto, Check, check_alphabet, check_reloading, check_round_trip, check_special_ids
+from .checks import SAMPLE_TEXTS, Check, check_alphabet, check_reloading, check_round_trip, check_special_ids
 from .learn import learn
 from .partition import Partition, TextSummary
 from .pipeline import assemble
@@ -33,14 +32,6 @@ from .vocabulary import Built, build, check_sizes, special_ids
 _CHARACTERS_PER_MERGE = 30
 
 Counted = dict[Tokenizer, dict[str, Tally]]
-
-
-@dataclass(frozen=True)
-class Errands:
-    """What need not run in the process that learns. Each is called only after the learning."""
-
-    count_baselines: Callable[[], Counted]
-    ask_auto: AskAuto = auto_tokenizer_ids
 
 
 @dataclass(frozen=True)
@@ -71,11 +62,15 @@ def check_recipe(recipe: Recipe) -> None:
     check_sizes(recipe, len(_symbols(recipe, _letters(recipe, []))))
 
 
-def train_texts(parts: Partition, recipe: Recipe, out: Path, errands: Errands, name: str) -> Training:
+def train_texts(
+    parts: Partition, recipe: Recipe, out: Path, count_baselines: Callable[[], Counted], name: str
+) -> Training:
+    """`count_baselines` is called last, so another process may be counting them meanwhile."""
     letters = _letters(recipe, parts.texts)
     sizes = sorted(set(recipe.vocab_sizes))
     learned = learn(recipe, parts.training_documents(), sizes[-1], _symbols(recipe, letters))
     check_sizes(recipe, len(learned.symbols))
+    release_freed_memory()
 
     samples = sample_texts(parts)
     results = []
@@ -83,24 +78,21 @@ def train_texts(parts: Partition, recipe: Recipe, out: Path, errands: Errands, n
         report("Checking", sizes.index(size) / len(sizes))
         built = build(recipe, learned, size)
         notes = _size_notes(built, size, recipe, parts.summaries)
-        results.append(
-            replace(_finish(built, size, recipe, out, name, letters, samples, errands.ask_auto), notes=notes)
-        )
+        results.append(replace(_finish(built, size, recipe, out, name, letters, samples), notes=notes))
     report("Scoring on held-out text")
-    if parts.test is None:
+    if parts.scoring is None:
         return Training(recipe, parts.summaries, tuple(results), None, (why_no_score(recipe),))
-    counted = count_each([result.tokenizer for result in results], parts.test) | errands.count_baselines()
+    counted = count_each([result.tokenizer for result in results], parts.scoring) | count_baselines()
     tallies = {tokenizer.name: own for tokenizer, own in counted.items()}
     chosen = list({tokenizer.name: tokenizer for tokenizer in counted}.values())
-    comparison = summarise(plan_comparison(parts.test, None, None, {}), chosen, tallies, None, DEFAULT_CONTEXT)
+    comparison = summarise(parts.scoring, chosen, tallies, None, DEFAULT_CONTEXT)
     return Training(recipe, parts.summaries, tuple(results), comparison, ())
 
 
-def count_each(tokenizers: Iterable[Tokenizer], test: Corpus | None) -> Counted:
+def count_each(tokenizers: Iterable[Tokenizer], plan: Plan | None) -> Counted:
     """Only one is loaded at a time."""
     counted = {}
-    if test:
-        plan = plan_comparison(test, None, None, {})
+    if plan:
         for each in tokenizers:
             counted[each] = tally_plan(each, plan)
             unload(each)
@@ -146,7 +138,6 @@ def _finish(
     name: str,
     letters: Sequence[str],
     samples: Sequence[str],
-    ask_auto: AskAuto,
 ) -> Trained:
     folder = out / str(size)
     write_folder(built.definition, folder)
@@ -156,7 +147,7 @@ def _finish(
         check_round_trip(engine, samples),
         check_alphabet(engine, letters or [each for each in dict.fromkeys("".join(samples)) if each.isalpha()]),
         check_special_ids(engine, special_ids(recipe)),
-        *check_reloading(engine, folder, [*samples, " a ".join(recipe.special_tokens)], ask_auto),
+        *check_reloading(engine, folder, [*samples, " a ".join(recipe.special_tokens)]),
     )
     tokenizer = from_path(folder, f"{name}-{size}")
     cuts = {word: split(tokenizer, word) for word in recipe.probe_words}
