@@ -3,17 +3,16 @@
 Usage: python -m benchmarks.large_corpus MEGABYTES
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
 from tokenloupe import load_corpus
 from tokenloupe.limits import MB
+
+from .processes import OURS, run
 
 LANGUAGES = ("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn")
 DISTINCT_WORDS, WORDS_IN_A_DOCUMENT = 1_000_000, 220
@@ -37,10 +36,9 @@ def main(megabytes: int) -> None:
         for path in paths:
             write_language(path, path.stem, megabytes * MB // len(paths))
         options = ("--recipe", "cijov", "--baseline", "bytes", "--out", f"{folder}/out")
-        started = time.monotonic()
-        subprocess.run([sys.executable, "-m", "tokenloupe", "train", *map(str, paths), *options], check=True)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / MB
-    print(f"Peak memory {peak:,.0f} MB, {peak / megabytes:.1f}× the corpus, in {time.monotonic() - started:,.0f} s")
+        trained = run((*OURS, "train", *paths, *options))
+    peak = trained.peak_mb
+    print(f"Peak memory {peak:,.0f} MB, {peak / megabytes:.1f}× the corpus, in {trained.seconds:,.0f} s")
 
 
 if __name__ == "__main__":

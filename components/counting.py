@@ -17,7 +17,7 @@ from tokenloupe.measures.profile import Profile
 from tokenloupe.measures.results import Comparison
 from tokenloupe.measures.tally import Tally, tally_each
 from tokenloupe.sharing.links import LinkState
-from tokenloupe.sources.hub import own_cache
+from tokenloupe.sources.disk_cache import own_cache
 from tokenloupe.tokenizer.tokenizer import Tokenizer
 
 from .results import languages_of, measure_of

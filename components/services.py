@@ -20,7 +20,8 @@ from tokenloupe.errors import TokenizerError, WorkerError
 from tokenloupe.limits import Limits, check_count
 from tokenloupe.memory import release_freed_memory
 from tokenloupe.sources.catalog import Catalog
-from tokenloupe.sources.hub import Access, prune_cache
+from tokenloupe.sources.disk_cache import prune_cache
+from tokenloupe.sources.hub import Access
 from tokenloupe.sources.load import from_entry, from_typed_id
 from tokenloupe.sources.shelf import Failure, Shelf
 from tokenloupe.tokenizer.tokenizer import Tokenizer, opened

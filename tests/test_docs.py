@@ -2,11 +2,13 @@
 
 import re
 import shlex
+import sys
 from dataclasses import fields
 
 import pytest
 
 from benchmarks.__main__ import BENCHMARKS
+from scripts import run
 from tokenloupe import load_corpus
 from tokenloupe.cli.main import COMMANDS
 from tokenloupe.limits import Limits
@@ -37,6 +39,19 @@ def test_the_commands_run(cli, desk, page):
     commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
     assert commands
     assert all(cli(*command[1:]) for command in commands)
+
+
+def test_the_run_script_passes_on_each_documented_job(monkeypatch):
+    """What it would start is run by the tests of installing and deploying, or is this suite."""
+    started = []
+    monkeypatch.setattr(run, "install", lambda *groups: None)
+    monkeypatch.setattr(run, "module", lambda *arguments: started.append(arguments))
+    for line in re.findall(r"python (scripts/run\.py[^`#\n]*)", "".join(map(text, PAGES))):
+        monkeypatch.setattr(sys, "argv", line.split())
+        run.main()
+    assert {("tokenloupe", "serve"), ("pytest",), ("mypy",), ("benchmarks",)} <= set(started)
+    assert ("scripts.deploy", "your-name/tokenloupe", "--public") in started
+    assert all(set(names) <= set(BENCHMARKS) for module, *names in started if module == "benchmarks")
 
 
 def test_the_python_example_runs(desk, capsys):

@@ -10,6 +10,7 @@ from tokenloupe.sources import hub as hub_module
 from tokenloupe.sources.address import Address, parse_address
 from tokenloupe.sources.builtin import bytes_definition
 from tokenloupe.sources.catalog import Catalog
+from tokenloupe.sources.disk_cache import prune_cache
 from tokenloupe.sources.hub import Access
 from tokenloupe.sources.load import from_typed_id
 from tokenloupe.sources.shelf import Failure, Shelf
@@ -229,7 +230,7 @@ def test_visitors_downloads_are_pruned_oldest_first(hub, tmp_path):
     for name in ("old", "new"):
         hub.add(f"some/{name}", {"tokenizer.json": TINY["tokenizer.json"] + b" " * 600_000})
         from_typed_id(f"some/{name}", Catalog(), Access(tmp_path / "visitors"))
-    assert [hub_module.prune_cache(tmp_path / "visitors", most_mb) for most_mb in (2, 1)] == [False, True]
+    assert [prune_cache(tmp_path / "visitors", most_mb) for most_mb in (2, 1)] == [False, True]
     assert [path.name for path in tmp_path.glob("visitors/models*")] == ["models--some--new"]
 
 

@@ -229,6 +229,15 @@ def test_a_text_read_in_batches_has_the_profile_of_the_whole(monkeypatch):
     assert found.digest == hashlib.sha256("\n".join(units).encode()).hexdigest()
 
 
+def test_tables_of_any_widths_are_resampled_together_as_each_is_alone():
+    chance = np.random.default_rng(0)
+    shapes = [(2, 30), (3, 1), (1, 31), (4, 30), (2, 0), (2, 3000)]
+    tables = [chance.integers(100, size=shape).astype(float) for shape in shapes]
+    together = resampled_sums(*tables)
+    assert [None if sums is None else len(sums) for sums in together] == [2, None, 1, 4, None, 2]
+    assert all(np.array_equal(sums, resampled_sums(table)[0]) for table, sums in zip(tables, together, strict=True))
+
+
 @pytest.mark.parametrize("value", [2**14 - 1, 2**24 + 1])
 def test_resampled_sums_are_exact_however_large(value):
     assert set(resampled_sums(np.full((1, 1023), float(value)))[0][0]) == {value * 1023}

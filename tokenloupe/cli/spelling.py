@@ -5,7 +5,7 @@ from pathlib import Path
 from ..corpora.inputs import inputs_from
 from ..errors import OptionError
 from ..linguistics.letters import typed_letters
-from ..linguistics.spelling import SpellingReport, check_spelling, write_mended
+from ..linguistics.spelling import SpellingReport, check_inputs, mend_inputs
 from ..render.spelling import describe_fix, spelling_finding, spelling_table
 from .options import add_column, add_json, add_language, add_tokenizers, comma_list, load_all
 from .output import notice, print_json, print_table
@@ -27,17 +27,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if bool(options.fix) != bool(options.out):
         raise OptionError("Give --fix and --out together: fixes are only ever applied to a copy.")
-    texts = inputs_from(options.files, [], options.language, options.column).read()[0]
+    inputs = inputs_from(options.files, [], options.language, options.column)
     tokenizers = load_all(options.tokenizer)
-    reports = [
-        check_spelling(text, tokenizers, typed_letters(options.letters) if options.letters else ()) for text in texts
-    ]
+    reports = check_inputs(inputs, tokenizers, typed_letters(options.letters) if options.letters else ())
     fixes = {each.slip.key: each.slip for report in reports for each in report.findings if each.slip.mendable}
     if unknown := set(options.fix) - {"all", *fixes, *(slip.kind for slip in fixes.values())}:
         raise OptionError(f"There is no fix {min(unknown)}. This corpus has: {', '.join(fixes) or 'none'}.")
-    for text, report in zip(texts, reports, strict=True) if options.fix else ():
-        chosen = [each.slip for each in report.findings if {"all", each.slip.key, each.slip.kind} & set(options.fix)]
-        notice(f"Wrote {write_mended(text, chosen, options.out)}.")
+    if asked := set(options.fix):
+        slips = [[each.slip for each in report.findings] for report in reports]
+        chosen = [[slip for slip in own if {"all", slip.key, slip.kind} & asked] for own in slips]
+        for copy in mend_inputs(inputs, chosen, options.out):
+            notice(f"Wrote {copy}.")
     if options.json:
         print_json({"texts": [_as_json(report) for report in reports]})
         return

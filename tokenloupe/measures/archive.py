@@ -1,7 +1,6 @@
 """Comparisons kept on disk, so that a chart that took long is there at once after a restart."""
 
 import hashlib
-import uuid
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import tokenizers
 from pydantic import TypeAdapter, ValidationError
 
+from ..sources.disk_cache import store
 from .results import Comparison
 
 MOST_KEPT = 50
@@ -29,10 +29,7 @@ class Archive:
 
     def put(self, question: object, comparison: Comparison) -> None:
         with suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            partial = self._folder / uuid.uuid4().hex
-            partial.write_bytes(self._json.dump_json(comparison))
-            partial.replace(self._path(question))
+            store(self._path(question), self._json.dump_json(comparison))
             for old in sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime_ns)[:-MOST_KEPT]:
                 old.unlink()
 

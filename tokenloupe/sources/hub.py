@@ -2,8 +2,6 @@
 
 import hashlib
 import os
-import shutil
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,8 +14,9 @@ from huggingface_hub.file_download import repo_folder_name
 from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status
 
 from ..errors import HubError
-from ..limits import MB, check_size
+from ..limits import check_size
 from .address import Address, endpoint
+from .disk_cache import own_cache, store
 from .formats.gguf_metadata import read_metadata
 from .formats.json_files import COMPANIONS
 
@@ -107,11 +106,7 @@ class HubRepository:
                         raise HubError(f"The Hub will not send a part of {name}, and the whole is not needed.")
                     return reply.read()
 
-            data = read_metadata(read, metadata.size or 0, path.name, self._access.max_mb).data
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_name(uuid.uuid4().hex)
-            partial.write_bytes(data)
-            partial.replace(path)
+            store(path, read_metadata(read, metadata.size or 0, path.name, self._access.max_mb).data)
         self.commit = metadata.commit_hash
         return path
 
@@ -187,24 +182,6 @@ class HubRepository:
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno else "the file was incomplete"
             raise UnreachableError(f"The download of {repo} failed: {cause}.") from None
-
-
-def own_cache() -> Path:
-    """By default, beside the client's cache."""
-    return Path(os.environ.get("TOKENLOUPE_CACHE") or Path(constants.HF_HUB_CACHE).parent / "tokenloupe")
-
-
-def prune_cache(cache: Path, most_mb: int) -> bool:
-    """Delete the oldest downloads from a cache of our own until it fits. True if any went."""
-    folders = [*cache.glob("*--*"), *cache.glob("gguf/*")]
-    files = {folder: [each.lstat() for each in folder.rglob("*")] for folder in folders}
-    total, pruned = 0, False
-    for folder in sorted(files, key=lambda each: max((file.st_mtime for file in files[each]), default=0), reverse=True):
-        total += sum(file.st_size for file in files[folder])
-        if total > most_mb * MB:
-            shutil.rmtree(folder, ignore_errors=True)
-            pruned = True
-    return pruned
 
 
 def _refusal(repo: str, status: int) -> HubError:
