@@ -42,6 +42,8 @@ def test_what_cannot_be_loaded_is_reported_only(hub, cli):
     assert all(row["not_loaded"] and not row["on_sample"] and not row["on_corpus"] for row in rows)
     line = next(line for line in cli("claims", "kabyle-v2").splitlines() if "1.736" in line)
     assert "reported only" in line
+    assert "Signature" not in cli.out
+    assert cli.json("claims")["signature"].startswith("corpus:none |")
 
 
 def test_a_claim_that_does_not_hold_is_shown_to_differ(hub, cli):

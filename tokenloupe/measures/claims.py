@@ -64,8 +64,11 @@ def check_claims(entries: Sequence[Entry], loaded: Mapping[str, Tokenizer | str]
     codes = sorted({row.corpus_language for row in rows if row.corpus_language})
     digest = profile([unit for code in codes for unit in corpus.units(code)]).digest[:10]
     used = [each for each in loaded.values() if isinstance(each, Tokenizer)]
-    notes = [*corpus.notes, *(f"{each.label}: {each.origin.note}" for each in used if each.origin.note)]
-    signature = signature_of(used, f"corpus:{corpus.name}#{digest}", "bos-eos:no")
+    notes = [
+        *(corpus.notes if codes else ()),
+        *(f"{each.label}: {each.origin.note}" for each in used if each.origin.note),
+    ]
+    signature = signature_of(used, f"corpus:{corpus.name}#{digest}" if codes else "corpus:none", "bos-eos:no")
     return ClaimCheck(signature, corpus.name, tuple(rows), tuple(notes))
 
 

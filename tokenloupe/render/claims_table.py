@@ -37,7 +37,8 @@ def claims_table(check: ClaimCheck, labels: Mapping[str, str]) -> Table:
     notes += dict.fromkeys(row.not_loaded for row in check.rows if row.not_loaded)
     if any(each and not each.rankable for row in check.rows for each in (row.on_sample, row.on_corpus)):
         notes.append(f"† {NOT_RANKABLE}")
-    return Table(columns, rows, [*notes, *check.notes], check.signature)
+    is_measured = any(row.on_sample or row.on_corpus for row in check.rows)
+    return Table(columns, rows, [*notes, *check.notes], check.signature if is_measured else None)
 
 
 def _figure(value: Figure, row: ClaimRow, *, reported: bool = False) -> str:
