@@ -38,7 +38,7 @@ from .widgets import Page, Updates, hand_over, in_browser, listen, output, pick_
 
 TAB = "languages"
 _VIEWS = [("Bars", "bars"), ("Heat map", "heat"), ("World map", "map"), ("Best for my language", "best")]
-_SETTINGS = ("view", "measure", "languages", "everything", "mine", "mapped", "reference", "baseline", "context")
+SETTINGS = ("view", "measure", "languages", "everything", "mine", "mapped", "reference", "baseline", "context")
 _SPLIT_CHARACTERS = 1_500
 _FORMAT_TITLES = {"csv": "CSV", "json": "JSON", "markdown": "Markdown", "latex": "LaTeX"}
 
@@ -102,7 +102,7 @@ class LanguagesTab:
 
     def _wire(self) -> None:
         page = self.page
-        linked: dict[str, Any] = {key: getattr(self, key) for key in _SETTINGS}
+        linked: dict[str, Any] = {key: getattr(self, key) for key in SETTINGS}
         page.linked.update(linked)
         settings = list(linked.values())
         triggers = [
@@ -165,7 +165,7 @@ class LanguagesTab:
         if active != TAB:
             yield {self.status: gr.skip()}
             return
-        settings = LinkState.model_validate(dict(zip(_SETTINGS, values, strict=True)))
+        settings = LinkState.model_validate(dict(zip(SETTINGS, values, strict=True)))
         visitor = self.services.visitor(request)
         visitor.comparison = None
         if not languages_of(settings):

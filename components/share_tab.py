@@ -16,7 +16,7 @@ from tokenloupe.render.markup import escape, notes_html, progress_html, signatur
 from tokenloupe.sharing.card_kit import MOST_LANGUAGES, SECTION, card_kit, live_link
 from tokenloupe.sharing.links import LinkState, base_of, make_link
 
-from . import publishing
+from . import languages_tab, publishing
 from .linking import private_parts, state_from, state_inputs, without_private
 from .results import cut_each, measure_of
 from .standalone import comparison_html, cuts_html, document
@@ -24,6 +24,7 @@ from .widgets import Page, Updates, hand_over, listen, output, pick_among_select
 
 TAB = "share"
 _REPORT_CHARACTERS, _KIT_CHARACTERS = 10_000, 500
+_EMBEDDED = {"split": {"text", "options"}, "languages": set(languages_tab.SETTINGS)}
 
 
 def _heading(elem_id: str, title: str, text: str) -> None:
@@ -130,7 +131,8 @@ class ShareTab:
         state, visitor = state_from(self.page, values), self.services.visitor(request)
         if state.tab != TAB:
             return gr.skip()
-        state = state.model_copy(update={"tab": kind, "gold": None})
+        # An embed is published, so it must not carry what was typed in the tabs that it does not show.
+        state = LinkState(tab=kind, tokenizers=state.tokenizers, **state.model_dump(include=_EMBEDDED[kind]))
         link = make_link(f"{base_of(url).rstrip('/')}/embed", without_private(state, visitor))
         code = f'<iframe src="{escape(link)}" title="tokenloupe" width="100%" height="560" style="border:0"></iframe>'
         private = private_parts(state, visitor)

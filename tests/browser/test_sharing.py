@@ -141,6 +141,11 @@ def test_the_embed_inside_an_iframe_on_another_origin(page, visit, write):
     page.get_by_label("The language chart").check()
     expect(page.locator("#snippet pre")).not_to_have_text(snippets[0])
     snippets.append(page.locator("#snippet pre").inner_text())
+    carried = [read_link("", re.search(r'#([^"]+)', snippet)[1]) for snippet in snippets]
+    assert [(each.text, each.conversation, each.view) for each in carried] == [
+        ("Ur iẓri", None, None),
+        (None, None, "bars"),
+    ]
     folder = write("site/index.html", f'<body style="margin:0">{"".join(snippets)}').parent
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
