@@ -46,5 +46,13 @@ addEventListener("input", ({ target }) => {
   if (target.matches("#text textarea")) tokenloupe.cut(session, target.value, tokenizers, options, loads);
 }, { capture: true });
 
+// Gradio names a chosen item's remove button by its place in the list, as in "Remove 15".
+for (const approach of ["focusin", "pointerover"]) {
+  addEventListener(approach, ({ target }) => {
+    const button = target.closest?.(".token > .token-remove");
+    if (button) button.title = `Remove ${button.parentElement.textContent.trim()}`;
+  });
+}
+
 // A link pasted over this page's address changes only the fragment, which loads nothing by itself.
 addEventListener("hashchange", () => location.reload());

@@ -45,6 +45,8 @@ def test_every_tab(visit, site):
     expect(page.locator("#splits .tl-card")).to_have_count(2)
     page.add_script_tag(path=npm_file("axe-core@4.10.3", "axe.min.js"))
     page.add_style_tag(content="* { transition: none !important }")
+    tab_to(page, "#picker .token-remove")
+    expect(page.locator(":focus")).to_have_accessible_name("Remove gpt2")
     tab_to(page, "#text textarea")
     page.keyboard.type("Azul ")
     expect(page.locator("#splits .tl-text").first).to_contain_text("Azul")
