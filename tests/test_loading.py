@@ -180,11 +180,17 @@ def test_a_host_catalog_may_name_local_files(write, monkeypatch):
         ("{name: x, label: X}", "exactly one of"),
         ("{name: x, label: X, hub: a/b, licnese: MIT}", "licnese"),
         ("{name: x", "not valid YAML"),
+        ("name: x\n\tlabel: X", "not valid YAML at line 3"),
     ],
 )
 def test_a_faulty_catalog_is_refused_by_name(write, entry, said):
     with pytest.raises(TokenloupeError, match=f"bad.yaml.*{said}"):
         Catalog(write("bad.yaml", f"tokenizers:\n  - {entry}\n").parent)
+
+
+@pytest.mark.parametrize("name", ["mine.yml", "MINE.YAML"])
+def test_a_catalog_file_is_found_however_its_ending_is_spelt(write, name):
+    assert Catalog(write(name, "tokenizers:\n  - {name: x, label: X, hub: a/b}\n").parent)["x"].hub == "a/b"
 
 
 def test_a_failure_is_not_retried_at_once_and_a_slow_load_blocks_no_other():

@@ -38,6 +38,9 @@ def read_yaml(model: type[Model], path: Path) -> Model:
     check_size(path.name, path.stat().st_size, _MOST_MB)
     try:
         values = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.MarkedYAMLError as error:
+        line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise OptionError(f"{path.name} is not valid YAML{line}: {error.problem}.") from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise OptionError(f"{path.name} is not valid YAML: {' '.join(str(error).split())}") from None
     return validate(model, values, path.name)

@@ -84,7 +84,7 @@ class Catalog(Mapping[str, Entry]):
             raise OptionError(f"The catalog folder {host_folder} does not exist.")
         self._entries: dict[str, Entry] = {}
         for folder in filter(None, (FOLDER, host_folder)):
-            for path in sorted([*folder.glob("*.yaml"), *folder.glob("*.yml")]):
+            for path in sorted(each for each in folder.glob("*") if each.suffix.lower() in (".yaml", ".yml")):
                 for entry in read_yaml(CatalogFile, path).tokenizers:
                     self._add(entry, path)
         order = ["host", "documented", "rival", "baseline"]
