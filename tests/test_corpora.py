@@ -74,6 +74,14 @@ def test_text_files_as_people_save_them(write, encoding, ending):
     assert texts(english, write("Spanish.txt", ending + ending.join(SPANISH) + ending, encoding)) == CLEAN
 
 
+def test_utf_8_is_read_as_utf_8_however_odd_it_looks(write):
+    bundled = load_corpus()
+    samples = ["Yeεna-t taεrabt d teqbaylit.", "<meta charset=windows-1252> é"]
+    samples += [unit for code in ("tna_Latn", "kng_Latn_AO") for unit in bundled.units(code) if unit]
+    for lines in (samples, *([each] for each in samples)):
+        assert texts(write("x.txt", "\n".join(lines))) == {"x": lines}
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_file_longer_than_the_sniffed_head_is_read_whole(write, monkeypatch, encoding):
     for head in range(200, 206):

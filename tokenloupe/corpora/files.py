@@ -67,7 +67,8 @@ class File:
             head = stream.read(_HEAD_BYTES)
         if len(head) == _HEAD_BYTES and (newline := head.rfind(b"\n")) > 0:
             head = head[: newline + newline % 2]  # Ends on a whole character in UTF-8 and in UTF-16.
-        match = from_bytes(head, cp_isolation=list(_ENCODINGS)).best()
+        # In order: left to choose, it takes UTF-8 that mixes scripts, as a Latin text with a Greek ε does, for 1252.
+        match = next((each for codec in _ENCODINGS for each in from_bytes(head, cp_isolation=[codec])), None)
         if match is None or "\0" in str(match):
             raise self._not_text()
         return match.encoding
