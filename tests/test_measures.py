@@ -229,6 +229,13 @@ def test_a_text_read_in_batches_has_the_profile_of_the_whole(monkeypatch):
     assert found.digest == hashlib.sha256("\n".join(units).encode()).hexdigest()
 
 
+def test_a_saving_is_never_found_against_the_baseline_itself(write):
+    # gpt2 has one token for "Hello" and one for " world", and the text has 11 bytes.
+    corpus = load_corpus(write("English.txt", "Hello world"))
+    comparison = compare([real("bytes")], corpus, baseline=real("gpt2"))
+    assert finding(comparison, MEASURES["saving"]) == "Saving against gpt2 is 5.5× more tokens in English."
+
+
 def test_tables_of_any_widths_are_resampled_together_as_each_is_alone():
     chance = np.random.default_rng(0)
     shapes = [(2, 30), (3, 1), (1, 31), (4, 30), (2, 0), (2, 3000)]

@@ -44,7 +44,7 @@ def costly_words(inputs: Inputs, tokenizers: Sequence[Tokenizer], most: int) -> 
     for text in inputs.read()[0]:
         runs = word_frequencies(text.units())
         if not written_with_spaces(" ".join(list(runs)[:2000])):
-            raise CorpusError(f"{text.language.name} is written without spaces, so its words cannot be listed.")
+            raise CorpusError(f"The {text.language.name} text is without spaces, so its words cannot be listed.")
         for run, count in runs.items():
             if core := _CORE.search(run[:200]):
                 words[core[0]] += count

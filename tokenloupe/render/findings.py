@@ -16,6 +16,8 @@ def finding(comparison: Comparison, measure: Measure) -> str:
         return f"{labels[worst.tokenizer]} loses {percent(worst.lost_share)} of the text in {names[worst.language]}."
     valued = [(value, row) for row in comparison.rows if (value := measure.value(row)) is not None]
     sound = [(value, row) for value, row in valued if measure.rankable(row)]
+    if measure.key == "saving" and len(labels) > 1:  # The baseline saves nothing against itself.
+        sound = [(value, row) for value, row in sound if row.tokenizer != comparison.baseline]
     if not sound:
         return "No figure here is rankable: too much text is lost." if valued else _why_none(comparison, measure)
     (low, at_low), (high, at_high) = (pick(sound, key=lambda pair: pair[0]) for pick in (min, max))
@@ -26,12 +28,19 @@ def finding(comparison: Comparison, measure: Measure) -> str:
         )
     if measure.key == "chars_per_token" and len(labels) > 1:
         return _leaders(comparison)
+    lowest, highest = _in_words(low, measure), _in_words(high, measure)
     if at_low is at_high:
-        return f"{title(comparison, measure)} is {measure.format(low)} in {names[at_low.language]}."
+        return f"{title(comparison, measure)} is {lowest} in {names[at_low.language]}."
     return (
-        f"{title(comparison, measure)} runs from {measure.format(low)} ({labels[at_low.tokenizer]}, "
-        f"{names[at_low.language]}) to {measure.format(high)} ({labels[at_high.tokenizer]}, {names[at_high.language]})."
+        f"{title(comparison, measure)} runs from {lowest} ({labels[at_low.tokenizer]}, "
+        f"{names[at_low.language]}) to {highest} ({labels[at_high.tokenizer]}, {names[at_high.language]})."
     )
+
+
+def _in_words(value: float, measure: Measure) -> str:
+    """A saving of “6.9× more” would read as a gain."""
+    figure = measure.format(value)
+    return f"{figure} tokens" if measure.key == "saving" and "×" in figure else figure
 
 
 def language_finding(comparison: Comparison, code: str) -> str:
@@ -41,7 +50,7 @@ def language_finding(comparison: Comparison, code: str) -> str:
         return f"None of these tokenizers is rankable for {name}: each loses too much of the text."
     close = [comparison.labels[row.tokenizer] for row in ranked if row.verdict == "too close to call"]
     if close:
-        return f"For {name}, {', '.join(close[:-1])} and {close[-1]} are too close to call."
+        return f"{', '.join(close[:-1])} and {close[-1]} are too close to call for {name}."
     best = comparison.labels[ranked[0].tokenizer]
     if len(ranked) == 1:
         return f"{best} is the only rankable tokenizer here for {name}."
@@ -60,7 +69,9 @@ def _leaders(comparison: Comparison) -> str:
         return "In each of these languages, the leading tokenizers are too close to call."
     leaders = [comparison.labels[name] for name, count in wins.items() if count == most]
     subject = f"{leaders[0]} packs" if len(leaders) == 1 else f"{' and '.join(leaders)} each pack"
-    return f"{subject} the most text into a token in {most} of these {len(comparison.languages)} languages."
+    total = len(comparison.languages)
+    caveat = "There is no overall winner: " if most <= total / 2 else ""
+    return f"{caveat}{subject} the most text into a token in {most} of these {total} languages."
 
 
 def _why_none(comparison: Comparison, measure: Measure) -> str:
@@ -68,4 +79,4 @@ def _why_none(comparison: Comparison, measure: Measure) -> str:
         return "There is no premium without aligned texts and a reference language."
     if measure.key == "saving" and not comparison.baseline:
         return "Choose a baseline tokenizer to see savings."
-    return "These languages are written without spaces, so words are not counted."
+    return "These texts are written without spaces, so words are not counted."
