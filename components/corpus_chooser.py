@@ -16,7 +16,10 @@ from tokenloupe.measures.prepare import prepare_corpus
 from tokenloupe.measures.profile import Profile
 from tokenloupe.render.markup import notes_html, progress_html
 
+from .visitors import Visitor
 from .widgets import Page, Updates, listen, output, uploaded
+
+Prepared = tuple[Corpus, dict[str, Profile]]
 
 
 def language_choices(corpus: Corpus) -> list[tuple[str, str]]:
@@ -55,28 +58,36 @@ def build(page: Page, updates_for: Callable[[Corpus], Updates], outputs: list[An
         status = output("corpus-status")
         back = gr.Button("Back to the bundled text", size="sm", visible=False)
 
-    def adopt(corpus: Corpus, profiles: dict[str, Profile], request: gr.Request) -> Updates:
+    def adopt(prepare: Callable[[Visitor], Prepared], request: gr.Request) -> Updates:
         visitor = services.visitor(request)
+        turn = visitor.corpus_choices = visitor.corpus_choices + 1
+        corpus, profiles = prepare(visitor)
+        if turn != visitor.corpus_choices:
+            return {status: gr.skip()}
         visitor.corpus, visitor.profiles = corpus, profiles
         own = corpus is not bundled_corpus()
         said = [f"Using {corpus.name}: {', '.join(each.code for each in corpus.languages[:20])}."] if own else []
         return {status: notes_html(said), back: gr.update(visible=own)} | updates_for(corpus)
 
-    def read(paths: list[Path], request: gr.Request) -> Updates:
-        with services.visitor(request).new_folder() as folder:
-            prepared = services.apart(partial(prepare_corpus, paths, folder, limits.corpus_mb), "Reading the corpus")
-        return adopt(*prepared, request)
+    def read(paths: list[Path], visitor: Visitor) -> Prepared:
+        if not paths:
+            return bundled_corpus(), {}
+        with visitor.new_folder() as folder:
+            return services.apart(partial(prepare_corpus, paths, folder, limits.corpus_mb), "Reading the corpus")
+
+    def download(spec: str, visitor: Visitor) -> Prepared:
+        return read([fetch_dataset_file(spec, replace(services.anonymous, max_mb=limits.corpus_mb))], visitor)
 
     def from_upload(paths: list[str] | None, request: gr.Request) -> Iterator[Updates]:
         yield {status: progress_html("Reading", None)}
-        yield read(uploaded(paths), request) if paths else adopt(bundled_corpus(), {}, request)
+        yield adopt(partial(read, uploaded(paths)), request)
 
     def from_hub(spec: str, request: gr.Request) -> Iterator[Updates]:
         yield {status: progress_html("Downloading", None)}
-        yield read([fetch_dataset_file(spec, replace(services.anonymous, max_mb=limits.corpus_mb))], request)
+        yield adopt(partial(download, spec), request)
 
     def go_back(request: gr.Request) -> Updates:
-        return adopt(bundled_corpus(), {}, request) | {files: None}
+        return adopt(partial(read, []), request) | {files: None}
 
     outputs = [*outputs, status, back]
     listen([files.upload, files.delete, files.clear], from_upload, [files], outputs, problems=status)

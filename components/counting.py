@@ -39,6 +39,8 @@ Tallies = dict[str, Tally]
 class Progress:
     label: str
     share: float
+    draft: Comparison | None = None
+    """What has been counted so far."""
 
 
 class Counter:
@@ -53,12 +55,12 @@ class Counter:
 
     def compare(self, selection: Selection, state: LinkState, visitor: Visitor) -> Comparison:
         steps = self.steps(selection, state, visitor, drafts=False)
-        return [step for step in steps if isinstance(step, Comparison)][-1]
+        return next(step for step in steps if isinstance(step, Comparison))
 
     def steps(
         self, selection: Selection, state: LinkState, visitor: Visitor, *, drafts: bool = True
     ) -> Iterator[Progress | Comparison]:
-        """Progress, and with `drafts` the comparison so far whenever there has been a wait. The last is complete."""
+        """Progress whenever there is a wait, now and then with a draft if `drafts` are wanted. Last, the comparison."""
         visitor.cancelled.discard(JOB)
         wanted, measure, languages = list(selection.ready), measure_of(state), languages_of(state)
         if state.view == "map":
@@ -79,25 +81,26 @@ class Counter:
             corpus, languages, state.reference, self._bundled_profiles if is_bundled else visitor.profiles
         )
         tallies: dict[str, Tallies] = {}
-        drawn_at = time.monotonic()
+        # The first tokenizer is drawn language by language, and each later one once it is complete.
+        drawn_at, drawn = time.monotonic(), 0
         for index, tokenizer in enumerate(wanted):
             own: Tallies = {}
             try:
                 for _ in self._count(tokenizer, plan, measure.detailed, visitor, own):
-                    yield Progress(tokenizer.label, (index + len(own) / len(plan.profiles)) / len(wanted))
-                    if drafts and not tallies and own and time.monotonic() - drawn_at > _REDRAW_SECONDS:
-                        if (part := _counted_part(plan, own)).languages:
-                            yield _summary(part, [tokenizer], {tokenizer.name: own}, state)
-                        drawn_at = time.monotonic()
+                    draft = None
+                    has_news = not tallies or len(tallies) > drawn
+                    if drafts and has_news and time.monotonic() - drawn_at > _REDRAW_SECONDS:
+                        draft = (
+                            _summary(plan, wanted, tallies, state) if tallies else _draft(plan, tokenizer, own, state)
+                        )
+                        drawn_at, drawn = time.monotonic(), len(tallies)
+                    yield Progress(tokenizer.label, (index + len(own) / len(plan.profiles)) / len(wanted), draft)
                 tallies[tokenizer.name] = own
             except (TokenizerError, WorkerError) as error:
                 if JOB in visitor.cancelled:
                     raise WorkerError("The comparison was cancelled.") from None
                 selection.ready.remove(tokenizer)
                 selection.notes.append(f"{tokenizer.label} is left out. {error}")
-            if drafts and tallies and tokenizer is not wanted[-1] and time.monotonic() - drawn_at > _REDRAW_SECONDS:
-                yield _summary(plan, wanted, tallies, state)
-                drawn_at = time.monotonic()
         if not tallies and selection.notes:
             raise TokenizerError(" ".join(selection.notes))
         comparison = _summary(plan, wanted, tallies, state)
@@ -149,13 +152,13 @@ def _summary(plan: Plan, wanted: Sequence[Tokenizer], tallies: dict[str, Tallies
     return summarise(plan, done, tallies, state.baseline if state.baseline in tallies else first, context)
 
 
-def _counted_part(plan: Plan, tallies: Tallies) -> Plan:
-    ready = plan.reference is None or plan.reference.code in tallies
-    return replace(
-        plan,
-        languages=tuple(each for each in plan.languages if ready and each.code in tallies),
-        profiles={code: plan.profiles[code] for code in tallies},
-    )
+def _draft(plan: Plan, tokenizer: Tokenizer, own: Tallies, state: LinkState) -> Comparison | None:
+    """The languages that one tokenizer has been through."""
+    languages = tuple(each for each in plan.languages if each.code in own)
+    if not languages or (plan.reference and plan.reference.code not in own):
+        return None
+    part = replace(plan, languages=languages, profiles={code: plan.profiles[code] for code in own})
+    return _summary(part, [tokenizer], {tokenizer.name: own}, state)
 
 
 def _batches(sizes: dict[str, int]) -> Iterator[list[str]]:

@@ -96,8 +96,8 @@ class LanguagesTab:
             )
             self.baseline = dropdown([], label="Baseline tokenizer", info="Savings are against it.", elem_id="baseline")
             self.context = gr.Number(DEFAULT_CONTEXT, precision=0, label="Context window", info="In tokens.")
-        self.corpus_changes = gr.Number(0, visible="hidden")
-        changed = [self.languages, self.mine, self.reference, self.corpus_changes]
+        self.redraws = gr.Number(0, visible="hidden")
+        changed = [self.languages, self.mine, self.reference, self.redraws]
         corpus_chooser.build(self.page, self._for_corpus, changed)
 
     def _wire(self) -> None:
@@ -107,7 +107,7 @@ class LanguagesTab:
         settings = list(linked.values())
         triggers = [
             page.refreshes[TAB].change,
-            self.corpus_changes.change,
+            self.redraws.change,
             *(each.change for each in settings),
         ]
         results = [self.headline, self.chart, self.caveats, self.table]
@@ -116,10 +116,11 @@ class LanguagesTab:
             triggers,
             self._draw,
             [page.active, page.picker, *settings],
-            [*results, self.cancel],
+            [*results, self.cancel, self.redraws],
             problems=self.status,
             on_problem=blank | {self.cancel: shown(False)},
         )
+        listen(triggers, self._note_wanted, [page.picker, *settings], [], queue=False)
         listen(
             [self.view.change, page.refreshes[TAB].change],
             self._for_view,
@@ -148,7 +149,7 @@ class LanguagesTab:
             self.languages: gr.update(choices=choices, value=codes),
             self.mine: gr.update(choices=choices, value=(others or codes)[0]),
             self.reference: gr.update(choices=choices, value=reference.code if reference else None),
-            self.corpus_changes: time.time(),
+            self.redraws: time.time(),
         }
 
     def _for_view(self, view: str) -> Updates:
@@ -157,6 +158,9 @@ class LanguagesTab:
             self.mapped: shown(view == "map"),
             self.controls: shown(view in ("bars", "heat")),
         }
+
+    def _note_wanted(self, request: gr.Request, *values: object) -> None:
+        self.services.visitor(request).wanted = values
 
     def _cancel(self, request: gr.Request) -> None:
         self.services.visitor(request).cancel(JOB)
@@ -167,22 +171,28 @@ class LanguagesTab:
             return
         settings = LinkState.model_validate(dict(zip(SETTINGS, values, strict=True)))
         visitor = self.services.visitor(request)
-        visitor.comparison = None
+        visitor.comparison, visitor.wanted = None, (specs, *values)
         if not languages_of(settings):
             raise OptionError("Choose at least one language.")
         if self.services.select(specs, visitor).notes or languages_of(settings) == ["all"]:
             yield {self.status: progress_html("Loading", None)}
         selection = self.services.select(specs, visitor, wait=True)
         for step in self.page.counter.steps(selection, settings, visitor):
-            if isinstance(step, Progress):
-                yield {self.status: progress_html(f"Counting {step.label}", step.share), self.cancel: shown(True)}
+            if not isinstance(step, Progress):
+                visitor.comparison = step
+                yield self._views(step, settings, selection) | {self.status: "", self.cancel: shown(False)}
+            elif visitor.wanted != (specs, *values):
+                # The browser holds the next request back until this one ends.
+                yield {self.redraws: time.time()}
+                return
             else:
-                latest = step
-                yield self._views(latest, settings, selection)
-        visitor.comparison = latest
-        yield {self.status: "", self.cancel: shown(False)}
+                draft = self._views(step.draft, settings, selection, is_draft=True) if step.draft else {}
+                status = progress_html(f"Counting {step.label}", step.share)
+                yield draft | {self.status: status, self.cancel: shown(True)}
 
-    def _views(self, comparison: Comparison, settings: LinkState, selection: Selection) -> Updates:
+    def _views(
+        self, comparison: Comparison, settings: LinkState, selection: Selection, *, is_draft: bool = False
+    ) -> Updates:
         measure, notes = measure_of(settings), [*comparison.notes, *selection.notes]
         headline, figure = finding(comparison, measure), None
         if settings.view == "best":
@@ -205,7 +215,7 @@ class LanguagesTab:
             else:
                 notes.insert(0, f"Bars are drawn for up to {MOST_BARS} languages, so these are shown as a heat map.")
         return {
-            self.headline: finding_html(headline, measure.explanation),
+            self.headline: finding_html(f"So far: {headline}" if is_draft else headline, measure.explanation),
             self.chart: gr.update(value=figure, visible=figure is not None),
             self.caveats: notes_html(notes),
             self.table: table,

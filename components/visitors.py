@@ -35,7 +35,11 @@ class Visitor:
     corpus: Corpus = field(default_factory=bundled_corpus)
     profiles: dict[str, Profile] = field(default_factory=dict)
     """Those of a corpus of the visitor's own."""
+    corpus_choices: int = 0
+    """How many there have been. A corpus that took long to read must not replace a later choice."""
     comparison: Comparison | None = None
+    wanted: tuple[object, ...] = ()
+    """The Languages tab's settings as they are now. A count for other settings is given up."""
     jobs: dict[str, Job[Any]] = field(default_factory=dict)
     cancelled: set[str] = field(default_factory=set)
     _colours: dict[str, str] = field(default_factory=dict)

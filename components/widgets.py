@@ -83,7 +83,10 @@ def listen(
     on_problem: Updates | None = None,
     queue: bool = True,
 ) -> Dependency:
-    """Wire an internal event. An error of ours becomes a notice in `problems`, and inputs stay as they are."""
+    """Wire an internal event. An error of ours becomes a notice in `problems`, and inputs stay as they are.
+
+    A generator's last yield must hold all of its result: on a slow line, Gradio loses earlier ones.
+    """
     if problems is not None:
         handler = _with_notices(handler, problems, on_problem or {})
         outputs = list(dict.fromkeys([*outputs, problems, *(on_problem or {})]))

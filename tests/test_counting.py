@@ -7,7 +7,6 @@ from components.counting import Counter
 from components.services import Services
 from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.measures import archive
-from tokenloupe.measures.results import Comparison
 from tokenloupe.sharing.links import LinkState
 
 MANY = LinkState(languages=[language.code for language in load_corpus().languages[:70]])
@@ -34,7 +33,8 @@ def steps(services, state, counter=None, corpus=None):
 
 def test_a_long_comparison_is_drawn_as_it_arrives_and_is_there_after_a_restart(services, monkeypatch):
     monkeypatch.setattr(counting, "_REDRAW_SECONDS", 0)
-    first, *_, last = (step for step in steps(services, MANY) if isinstance(step, Comparison))
+    *progress, last = steps(services, MANY)
+    first = next(step.draft for step in progress if step.draft)
     assert last == compare([load_tokenizer("bytes")], languages=MANY.languages)
     assert 0 < len(first.rows) < len(last.rows)
     assert set(first.rows) < set(last.rows)

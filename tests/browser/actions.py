@@ -1,5 +1,7 @@
 """What a visitor does."""
 
+from contextlib import contextmanager
+
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
@@ -59,6 +61,33 @@ def download(page, control):
     with page.expect_download() as pending:
         control.click()
     return pending.value.path()
+
+
+def copied(page):
+    expect(page.locator(".tl-toast")).to_contain_text("The link: copied")
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+@contextmanager
+def holding(page, is_wanted):
+    """Wait for an event whose inputs are wanted. Such events go no further until `page.unroute_all()`."""
+
+    def matches(sent):
+        return "queue/join" in sent.url and is_wanted([str(value) for value in sent.post_data_json["data"]])
+
+    held = []
+    page.route(
+        "**/queue/join*", lambda route: held.append(route.request) if matches(route.request) else route.fallback()
+    )
+    with page.expect_request(matches):
+        yield held
+
+
+def slow_down(page, milliseconds=300):
+    conditions = {"offline": False, "latency": milliseconds, "downloadThroughput": -1, "uploadThroughput": -1}
+    browser = page.context.new_cdp_session(page)
+    browser.send("Network.enable")
+    browser.send("Network.emulateNetworkConditions", conditions)
 
 
 def assert_harmless(page):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tokenloupe import compare, load_corpus
 
 from ..support import HOSTILE, real
-from .actions import assert_fits, assert_harmless, choose, download, open_tab, upload
+from .actions import assert_fits, assert_harmless, choose, download, holding, open_tab, slow_down, upload
 
 ROWS = ".tl-heat tbody tr"
 
@@ -86,6 +86,42 @@ def test_the_world_map_can_be_cancelled_and_draws_every_language(tab):
     expect(tab.locator("#chart .scatterlayer .point")).to_have_count(511)
 
 
+def test_on_a_slow_line_the_chart_follows_the_settings_and_an_unwanted_count_is_given_up(page):
+    slow_down(page)
+    open_tab(page, "Languages")
+    expect(page.locator("#chart .bars .point")).to_have_count(60)
+    page.locator("#languages .token-remove").first.click()
+    expect(page.locator("#chart .bars .point")).to_have_count(55)
+    choose(page, "#measure", "Round-trip rate")
+    page.get_by_label("Every language of the corpus").check()
+    expect(page.locator("#finding")).to_contain_text("So far: ")
+    page.get_by_label("Every language of the corpus").uncheck()
+    expect(page.locator(ROWS)).to_have_count(11)
+    expect(page.locator("#finding")).not_to_contain_text("So far")
+    # Had the count gone on to its end, asking again would give the whole at once.
+    page.get_by_label("Every language of the corpus").check()
+    expect(page.locator("#finding")).to_contain_text("So far: ")
+    page.click("#compare-cancel")
+    expect(page.locator("#languages-status")).to_contain_text("cancelled")
+
+
+def test_going_back_outranks_a_corpus_that_is_still_being_read(tab, write):
+    tab.get_by_role("button", name="Use your own corpus").click()
+    upload(tab, "#corpus-files", write("kab.txt", "Azul."))
+    expect(tab.locator(ROWS)).to_have_count(1)
+    upload(tab, "#corpus-files", write("eng.txt", "red kite\n" * 1_500_000))
+    expect(tab.locator("#corpus-status")).to_contain_text("Reading")
+    ended = []
+    for ending in ("requestfinished", "requestfailed"):
+        tab.on(ending, lambda sent: "queue/data" in sent.url and ended.append(sent))
+    tab.get_by_role("button", name="Back to the bundled text").click()
+    for _ in range(200):  # The stream of results ends when the reading has.
+        if not ended:
+            tab.wait_for_timeout(100)
+    expect(tab.locator(ROWS)).to_have_count(12)
+    expect(tab.locator("#corpus-status")).to_have_text("")
+
+
 def test_the_ranked_list(tab):
     tab.get_by_label("Best for my language").check()
     choose(tab, "#mine", "German · Deutsch")
@@ -111,15 +147,11 @@ def test_an_uploaded_corpus_is_used_for_that_visitor_only(tab, visit, site, writ
     expect(other.locator(ROWS)).to_have_count(12)
 
     # Going back changes four settings at once. Requests made meanwhile would race, each with some of the four.
-    held = []
-    tab.route(
-        "**/queue/join*", lambda route: held.append(route) if "bars" in route.request.post_data else route.fallback()
-    )
-    with tab.expect_request(lambda sent: "bars" in (sent.post_data or "")):
+    with holding(tab, lambda data: "chars_per_token" in data) as held:
         tab.get_by_role("button", name="Back to the bundled text").click()
     tab.wait_for_timeout(500)
-    assert ["amh_Ethi" in route.request.post_data for route in held] == [True]
-    tab.unroute("**/queue/join*")  # This lets it go.
+    assert ["amh_Ethi" in sent.post_data for sent in held] == [True]
+    tab.unroute_all()
     expect(tab.locator(ROWS)).to_have_count(12)
 
 
