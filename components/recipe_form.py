@@ -1,5 +1,6 @@
 """A form with a field for each option of a recipe."""
 
+import json
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from tokenloupe.render.markup import notes_html
 from tokenloupe.training.recipe import Recipe, load_recipe, parse_sizes, recipe_names
 
 from .services import Services
-from .widgets import Updates, listen, output
+from .widgets import Updates, in_browser, listen, output
 
 _LISTS = ("special_tokens", "probe_words")
 _OPTIONAL_TEXTS = ("alphabet", "chat_template")
@@ -61,13 +62,10 @@ class RecipeForm:
             self._lay_out_options()
             upload = gr.UploadButton("Fill in from a recipe.yaml", size="sm", elem_id="recipe-file")
         outputs = [self._summary, *self.fields.values()]
-        listen(
-            [self.name.change],  # Not `input`, which also fires when the Tab key passes through.
-            lambda name: self._show(load_recipe(name)),
-            [self.name],
-            outputs,
-            problems=self._summary,
-        )
+        # In the browser, so that Train can never be pressed between the choice and the filling in.
+        forms = json.dumps({name: list(self._show(load_recipe(name)).values()) for name in recipe_names()})
+        # Not on `input`, which also fires when the Tab key passes through.
+        in_browser([self.name.change], f"name => ({forms})[name]", [self.name], outputs)
         listen(
             [upload.upload],
             lambda path: self._show(services.apart(partial(read_yaml, Recipe, Path(path)), "Reading the recipe")),

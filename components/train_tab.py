@@ -1,5 +1,6 @@
 """The Train tab: a corpus in; a new or extended tokenizer out, with the evidence."""
 
+import json
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from pathlib import Path
@@ -28,7 +29,7 @@ from .picker import add_own, choices
 from .recipe_form import RecipeForm
 from .spelling_panel import SpellingPanel
 from .visitors import Visitor
-from .widgets import Page, Updates, listen, output, shown, uploaded
+from .widgets import Page, Updates, in_browser, listen, output, shown, uploaded
 
 T = TypeVar("T")
 TAB = JOB = "train"
@@ -151,20 +152,28 @@ class TrainTab:
             (self.train, self._train, [page.picker, *corpus, *form.inputs]),
             (self.extend, self._extend, [*extension, *corpus, *form.inputs]),
         ):
+            # At once, since on a slow line a second press would otherwise be waiting when the first job ends.
+            self._enable_on(button.click, False)
             done = listen(
                 [button.click],
                 handler,
                 inputs,
                 outputs,
                 problems=self.status,
-                on_problem=self._running(False),
+                on_problem=self._ended(),
             )
+            self._enable_on(done.failure, True)
             # A second step, so that it adds to the selection as it is now, not as it was at the start.
             listen([done.then], self._select_made, [self._made, page.picker], [page.picker, self._made])
 
-    def _running(self, running: bool) -> Updates:
-        buttons = {button: gr.update(interactive=not running) for button in (self.train, self.extend)}
-        return {self.cancel: shown(running), **buttons}
+    def _enable_on(self, trigger: Any, enabled: bool) -> None:
+        buttons = [self.train, self.extend]
+        in_browser([trigger], f"() => {json.dumps([gr.update(interactive=enabled) for _ in buttons])}", [], buttons)
+
+    def _ended(self) -> Updates:
+        return {self.cancel: shown(False)} | {
+            button: gr.update(interactive=True) for button in (self.train, self.extend)
+        }
 
     def _for_mode(self, mode: str) -> Updates:
         parts = {"new": self.new_part, "extend": self.extend_part}
@@ -249,8 +258,8 @@ class TrainTab:
             partial(run_reporting, work, partial(append_to, log)), what=what, seconds=self.services.limits.train_seconds
         )
         for _ in self.services.follow(job, visitor, JOB):
-            stage = latest(log) if job.future.running() else ("Waiting for other visitors' jobs", None)
-            yield {self.status: progress_html(*stage)} | self._running(True)
+            stage = latest(log) if job.future.running() else ("Waiting to start", None)
+            yield {self.status: progress_html(*stage), self.cancel: shown(True)}
         return job.result()
 
     def _finished(
@@ -258,7 +267,7 @@ class TrainTab:
     ) -> Updates:
         visitor.made |= {each.name: folder for each, folder in made.items()}
         zips = [str(zip_path(folder).rename(folder / f"{each.name}.zip")) for each, folder in made.items()]
-        return self._running(False) | {
+        return self._ended() | {
             self.status: "",
             self.headline: headline,
             self.downloads: gr.update(value=zips, visible=True),

@@ -46,6 +46,11 @@ addEventListener("input", ({ target }) => {
   if (target.matches("#text textarea")) tokenloupe.cut(session, target.value, tokenizers, options, loads);
 }, { capture: true });
 
+// The second click of a double click would repeat a button's work once the first has ended.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button:is(.sm, .md, .lg)")) event.stopPropagation();
+}, { capture: true });
+
 // Gradio names a chosen item's remove button by its place in the list, as in "Remove 15".
 for (const approach of ["focusin", "pointerover"]) {
   addEventListener(approach, ({ target }) => {

@@ -19,7 +19,7 @@ from tokenloupe.sharing.links import read_link
 
 from ..standin_hub import HOST_TOKEN, USER_TOKEN
 from ..support import HOSTILE, SPACE_VARIABLES, VERSION_1_LINKS, blocks, real, serving
-from .actions import assert_fits, assert_harmless, card, download, open_tab, pieces, type_text, upload
+from .actions import assert_fits, assert_harmless, card, copied, download, open_tab, pieces, type_text, upload
 
 
 @pytest.fixture(scope="module")
@@ -28,11 +28,6 @@ def space(site_hub, tmp_path_factory):
     variables = {"HF_ENDPOINT": site_hub.url, "HF_HOME": tmp_path_factory.mktemp("space"), "HF_TOKEN": HOST_TOKEN}
     with serving([sys.executable, "app.py"], **variables, **SPACE_VARIABLES) as url:
         yield url
-
-
-def copied(page):
-    expect(page.locator(".tl-toast")).to_contain_text("The link: copied")
-    return page.evaluate("navigator.clipboard.readText()")
 
 
 def train_the_example(page):
@@ -114,7 +109,11 @@ def test_what_is_private_is_not_linked_but_is_reported_and_gets_a_kit(page, visi
 
     page.get_by_role("button", name="Report or publish").click()
     path = tmp_path / "report.html"
-    path.write_bytes(download(page, page.locator("#report")).read_bytes())
+    saved = []
+    page.on("download", lambda each: saved.append(each))
+    with page.expect_download() as pending:
+        page.dblclick("#report")
+    pending.value.save_as(path)
     report = visit(path.as_uri(), offline=True)
     expect(report.locator('[data-name="my-default-600"] .tl-text')).to_have_text(HOSTILE)
     expect(report.locator(".tl-bars")).to_contain_text(name)
@@ -129,6 +128,7 @@ def test_what_is_private_is_not_linked_but_is_reported_and_gets_a_kit(page, visi
         assert len(kit.namelist()) == 6
         assert r"| \<img src=x" in kit.read("model-card-section.md").decode()
     assert_harmless(page)
+    assert [each.suggested_filename for each in saved].count("tokenloupe-report.html") == 1
 
 
 def test_the_embed_inside_an_iframe_on_another_origin(page, visit, write):

@@ -59,6 +59,7 @@ def test_cancelling_and_mistakes_keep_the_upload_and_settings(tab, write):
         expect(tab.locator("#train-status")).to_contain_text(said)
     tab.fill(SIZES, "200000")
     tab.click("#train")
+    expect(tab.locator("#train")).to_be_disabled()
     expect(tab.locator("#train-status progress[value]")).to_be_visible()
     tab.click("#train-cancel")
     expect(tab.locator("#train-status")).to_contain_text("Training was cancelled")
@@ -71,8 +72,11 @@ def test_cancelling_and_mistakes_keep_the_upload_and_settings(tab, write):
 
 
 def test_a_recipe_fills_the_form_and_can_be_adjusted(tab):
+    # Were the server needed, Train could be pressed before the form is filled in.
+    tab.route("**/queue/join*", lambda held: None)
     choose(tab, "#recipe", "kabyle")
     expect(tab.locator(SIZES)).to_have_value("48000")
+    tab.unroute("**/queue/join*")
     tab.get_by_role("button", name="Example: Kabyle").click()
     tab.get_by_role("button", name="Adjust the recipe").click()
     expect(tab.get_by_label("Lowercase")).to_be_checked()
