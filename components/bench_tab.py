@@ -9,6 +9,7 @@ from tokenloupe.corpora.alphabets import require_alphabet
 from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.corpora.languages import require_language
 from tokenloupe.corpora.udhr import bundled_corpus, bundled_file
+from tokenloupe.errors import TokenizerError
 from tokenloupe.limits import check_count
 from tokenloupe.linguistics.costly_words import costly_words
 from tokenloupe.linguistics.letters import letter_fates, typed_letters
@@ -18,6 +19,7 @@ from tokenloupe.render.spelling import costly_finding, costly_tables
 
 from . import morphemes_section
 from .corpus_chooser import language_choices, upload_note
+from .services import NONE_CHOSEN
 from .spelling_panel import SpellingPanel
 from .widgets import Page, Updates, listen, output, pick_among_selected, shown, uploaded
 
@@ -68,8 +70,17 @@ def build(page: Page) -> None:
         results = output("costly")
 
     def draw_words(
-        active: str, chosen: str, one: str, other: str, paths: list[str], code: str, request: gr.Request
+        active: str,
+        chosen: str,
+        specs: list[str],
+        one: str,
+        other: str,
+        paths: list[str],
+        code: str,
+        request: gr.Request,
     ) -> Iterator[object]:
+        if not specs:
+            raise TokenizerError(NONE_CHOSEN)
         if (active, chosen) != (TAB, "words") or not one:
             yield gr.skip()
             return
@@ -90,7 +101,13 @@ def build(page: Page) -> None:
         )
 
     changes = [page.refreshes[TAB].change, section.change, first.change, second.change, files.change, language.change]
-    listen(changes, draw_words, [page.active, section, first, second, files, language], [results], problems=results)
+    listen(
+        changes,
+        draw_words,
+        [page.active, section, page.picker, first, second, files, language],
+        [results],
+        problems=results,
+    )
 
     parts = {morphemes: ["morphemes"], alphabet: ["alphabet"], spelling: ["spelling"], words: ["words"]}
     parts |= {language_part: ["alphabet", "spelling", "words"], corpus_part: ["spelling", "words"]}
@@ -134,4 +151,5 @@ def _build_word_pickers(page: Page) -> tuple[gr.Dropdown, gr.Dropdown]:
         second = gr.Dropdown([], label="Compared with", allow_custom_value=True, elem_id="words-second")
     pick_among_selected(page, TAB, first, default=0)
     pick_among_selected(page, TAB, second, default=1)
+    page.linked.update(words_first=first, words_second=second)
     return first, second

@@ -8,7 +8,7 @@ from typing import Any
 
 import gradio as gr
 
-from tokenloupe.errors import WorkerError
+from tokenloupe.errors import TokenizerError, WorkerError
 from tokenloupe.inspection.chat import apply_template, parse_conversation
 from tokenloupe.inspection.ids import parse_ids
 from tokenloupe.inspection.overview import auto_tokenizer_warning, overview
@@ -23,6 +23,7 @@ from tokenloupe.sources.load import licence_of
 from tokenloupe.tokenizer.tokenizer import Tokenizer
 
 from . import tokenizer_upload
+from .services import NONE_CHOSEN
 from .visitors import Visitor
 from .widgets import Page, Updates, listen, output, pick_among_selected, shown
 
@@ -55,7 +56,7 @@ class InspectTab:
         listen(
             [self.chosen.change, page.refreshes[TAB].change],
             self._overview,
-            [page.active, self.chosen],
+            [page.active, page.picker, self.chosen],
             [facts],
             problems=facts,
         )
@@ -109,7 +110,9 @@ class InspectTab:
         listen(triggers, self._draw, [page.active, *settings], [self.result], problems=self.result)
         listen([export.click], self._export, [self.chosen], [self.zip], problems=self.result)
 
-    def _overview(self, active: str, spec: str | None, request: gr.Request) -> Iterator[object]:
+    def _overview(self, active: str, specs: list[str], spec: str | None, request: gr.Request) -> Iterator[object]:
+        if not specs:
+            raise TokenizerError(NONE_CHOSEN)
         if active != TAB or not spec:
             yield gr.skip() if spec else ""
             return

@@ -14,7 +14,7 @@ from tokenloupe.sharing.links import LinkState, make_link, read_link
 from .visitors import Visitor
 from .widgets import Page, Updates, hand_over, in_browser, listen
 
-_NAMING_TOKENIZERS = ("mapped", "baseline", "inspected", "other")
+_NAMING_TOKENIZERS = ("mapped", "baseline", "inspected", "other", "words_first", "words_second")
 _NAMING_LANGUAGES = ("languages", "mine", "reference")
 
 

@@ -31,6 +31,7 @@ from .visitors import Visitor, Visitors, remove_empty_folders
 
 T = TypeVar("T")
 LOAD_WAIT_SECONDS = 120
+NONE_CHOSEN = "Choose a tokenizer at the top of the page."
 _DEFAULT_COUNT = 8
 _HEAD_START_SECONDS, _LARGE_CHARACTERS = 5, 1_500_000
 
@@ -112,7 +113,7 @@ class Services:
     def one(self, spec: str | None, visitor: Visitor) -> Tokenizer:
         selection = self.select([spec or ""], visitor, wait=True)
         if not selection.ready:
-            raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer.")
+            raise TokenizerError(" ".join(selection.notes) or NONE_CHOSEN)
         return selection.ready[0]
 
     def apart(self, work: Callable[[], T], what: str) -> T:
@@ -137,7 +138,7 @@ class Services:
                     selection.stopped[tokenizer.name] = f"{error} To try again, take it out and choose it anew."
                 selection.notes.append(str(error) if tokenizer.label in str(error) else f"{tokenizer.label}: {error}")
         if not results:
-            raise TokenizerError(" ".join(selection.notes) or "Choose a tokenizer at the top of the page.")
+            raise TokenizerError(" ".join(selection.notes) or NONE_CHOSEN)
         return results
 
     def follow(self, job: Job[T], visitor: Visitor, kind: str) -> Generator[None, None, T]:

@@ -105,7 +105,13 @@ class ShareTab:
         self.kit_text = output("kit-text", "snippet.js")
         listen([make.click], self._kit, [chosen, hub_id, page.url, *state], [self.kit_file], problems=self.kit_text)
 
-        listen([chosen.change], lambda: ("", shown(False)), [], [self.kit_text, self.kit_file], queue=False)
+        listen(
+            [chosen.change, page.refreshes[TAB].change],
+            lambda: ("", shown(False)),
+            [],
+            [self.kit_text, self.kit_file],
+            queue=False,
+        )
 
         output("publish-heading", value='<h2 class="tl-section">Publish to the Hub</h2>')
         publishing.build(page, chosen)

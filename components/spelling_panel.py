@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import gradio as gr
 
@@ -15,6 +15,12 @@ from tokenloupe.render.markup import finding_html, notes_html, progress_html, ta
 from tokenloupe.render.spelling import describe_fix, spelling_finding, spelling_table
 
 from .widgets import Page, Updates, listen, output, shown
+
+
+class _Checked(NamedTuple):
+    asked: tuple[Any, ...]
+    inputs: Inputs
+    reports: list[SpellingReport]
 
 
 class SpellingPanel:
@@ -35,18 +41,20 @@ class SpellingPanel:
         self._to_inputs = to_inputs
 
         later = [self.fixes, self.mend, self.copies, self.use]
-        listen(
-            [check.click], self._check, [page.picker, letters, *sources], [self.checked, *later], problems=self.report
-        )
+        results = [self.report, self.checked, *later]
+        done = listen([check.click], self._check, [page.picker, letters, *sources], results, problems=self.report)
         # A report on files that have since been replaced would mend the wrong ones.
-        changes = [each.change for each in (letters, *sources)]
-        listen(changes, self._reset, [], [self.report, self.checked, *later], queue=False)
+        listen([each.change for each in (letters, *sources)], self._reset, [], results, queue=False)
+        listen([done.then], self._reset_if_replaced, [self.checked, letters, *sources], results, queue=False)
         listen([self.mend.click], self._mend, [self.checked, self.fixes], [self.copies, self.use], problems=self.status)
         listen([self.use.click], self._use, [self.copies], [page.training_files, page.tabs, page.active])
 
     def _reset(self) -> Updates:
         hidden = {each: shown(False) for each in (self.fixes, self.mend, self.copies, self.use)}
         return {self.report: "", self.checked: None, **hidden}
+
+    def _reset_if_replaced(self, checked: _Checked | None, *values: Any) -> object:
+        return self._reset() if checked and checked.asked != values else gr.skip()
 
     def _check(self, request: gr.Request, specs: list[str], letters: str, *values: Any) -> Iterator[Updates]:
         inputs = self._to_inputs(*values)
@@ -57,21 +65,19 @@ class SpellingPanel:
         reports = self.services.apart(partial(check_inputs, inputs, selection.ready, alphabet), "The spelling check")
         fixes = {describe_fix(each.slip) for report in reports for each in report.findings if each.slip.mendable}
         tables = [spelling_table(report, selection.labels) for report in reports]
-        yield {
+        yield self._reset() | {
             self.report: finding_html(spelling_finding(reports), "Nothing is changed unless you choose it below.")
             + "".join(table_html(table, "Findings") if table.rows else notes_html(table.notes[:1]) for table in tables)
             + notes_html(selection.notes),
             self.fixes: gr.update(choices=sorted(fixes), value=[], visible=bool(fixes)),
             self.mend: shown(bool(fixes)),
-            self.checked: (inputs, reports),
+            self.checked: _Checked((letters, *values), inputs, reports),
         }
 
-    def _mend(
-        self, checked: tuple[Inputs, list[SpellingReport]] | None, chosen: list[str], request: gr.Request
-    ) -> Updates:
+    def _mend(self, checked: _Checked | None, chosen: list[str], request: gr.Request) -> Updates:
         if not checked or not chosen:
             raise OptionError("Tick at least one fix first.")
-        inputs, reports = checked
+        _, inputs, reports = checked
         slips = [[each.slip for each in report.findings if describe_fix(each.slip) in chosen] for report in reports]
         with self.services.visitor(request).new_folder() as folder:
             paths = self.services.apart(partial(mend_inputs, inputs, slips, folder), "Mending")

@@ -9,7 +9,18 @@ from playwright.sync_api import expect
 from tokenloupe.sources.builtin import bytes_definition
 
 from ..support import HOSTILE, data, flores
-from .actions import add_tokenizer, assert_fits, assert_harmless, card, choose, download, open_tab, upload
+from .actions import (
+    add_tokenizer,
+    assert_fits,
+    assert_harmless,
+    card,
+    choose,
+    copied,
+    download,
+    holding,
+    open_tab,
+    upload,
+)
 
 
 def fill(page, widget, text):
@@ -109,7 +120,7 @@ def test_morphemes_pasted_and_uploaded(bench):
     expect(bench.locator("#morphemes summary")).to_contain_text("Entries that cannot be scored: 899")
 
 
-def test_the_alphabet_and_the_worst_words(bench):
+def test_the_alphabet_and_the_worst_words(bench, visit):
     bench.locator("#bench-section").get_by_label("Alphabet").check()
     row = bench.locator("#alphabet tr", has=bench.get_by_text("ẓ", exact=True))
     expect(row.locator("td")).to_contain_text(["tokens", "3 tokens", "lost"])
@@ -117,6 +128,26 @@ def test_the_alphabet_and_the_worst_words(bench):
     expect(bench.locator("#alphabet tbody tr")).to_have_count(1)
     bench.locator("#bench-section").get_by_label("Worst words").check()
     expect(bench.locator("#costly")).to_contain_text("Where Silbe-16384 and gpt2 differ most")
+    choose(bench, "#words-second", "mBERT")
+    bench.click("#copy-link")
+    expect(visit(copied(bench)).locator("#costly")).to_contain_text("Where Silbe-16384 and mBERT differ most")
+    bench.click("#picker .remove-all")
+    expect(bench.locator("#costly")).to_have_text("Choose a tokenizer at the top of the page.")
+
+
+def test_a_report_on_a_file_that_was_removed_meanwhile_is_dropped(bench):
+    bench.locator("#bench-section").get_by_label("Spelling").check()
+    upload(bench, "#bench-files", flores("kab_Latn"))
+    expect(bench.locator("#bench-files a")).to_contain_text("KB")
+    with holding(bench, lambda data: len(data) > 1 and "gpt2" in data[0]) as held:
+        bench.click("#bench-check")
+    with bench.expect_response("**/run/predict*"):
+        bench.locator("#bench-files").get_by_label("Clear").click()
+    with bench.expect_response("**/run/predict*"):
+        bench.unroute_all()
+    assert len(held) == 1
+    expect(bench.locator("#bench-spelling")).to_have_text("")
+    expect(bench.locator("#bench-mend")).to_be_hidden()
 
 
 def test_a_mended_copy_is_downloaded_and_trained_on(bench):

@@ -50,6 +50,8 @@ class LinkState(BaseModel):
     gold: str | None = None
     hyphen: bool | None = None
     letters: str | None = None
+    words_first: str | None = None
+    words_second: str | None = None
 
 
 def make_link(base: str, state: LinkState) -> str:
