@@ -59,6 +59,7 @@ def serve(host: str | None = None, port: int | None = None) -> None:
         services.start()
         page = build_page(services, counter)
         gc.freeze()  # Otherwise each collection walks all of Gradio, which a typist feels.
+        gc.enable()
         page.launch(
             server_name=host,
             server_port=port,
