@@ -28,7 +28,7 @@ def compare() -> Iterator[Figure]:
         ours, theirs = side_by_side(
             (*OURS, "compare", "-t", name, "--corpus", folder, "--json"),
             rival("auto_tokenizer", "count", HUB_IDS[name], folder),
-            rounds=1,
+            rounds=3,
         )
         counted = sum(row["tokens"] for row in json.loads(ours.output)["rows"])
         expected = sum(int(line.split()[1]) for line in theirs.output.splitlines())

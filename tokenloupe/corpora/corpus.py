@@ -18,6 +18,8 @@ class Corpus:
     notes: tuple[str, ...] = ()
     default_codes: tuple[str, ...] = ()
     """The languages to compare when none are named; if empty, all."""
+    rough_characters: int = field(default=0, repr=False, compare=False)
+    """Of all languages together, where the reading has shown it."""
 
     def units(self, code: str) -> list[str]:
         return list(self.readers[code]())

@@ -12,9 +12,12 @@ from .reader import Text
 Lengths = NDArray[np.int64]
 
 
-def line_up(texts: Sequence[Text]) -> tuple[dict[str, Units], bool, list[str]]:
+def unit_lengths(text: Text) -> Lengths:
+    return np.fromiter(map(len, map(str.strip, text.units())), np.int64)
+
+
+def line_up(texts: Sequence[Text], lengths: list[Lengths]) -> tuple[dict[str, Units], bool, list[str]]:
     """A reader for each language, whether they are aligned, and notes on that."""
-    lengths = [np.fromiter(map(len, map(str.strip, text.units())), np.int64) for text in texts]
     filled = [int(np.count_nonzero(each)) for each in lengths]
     if _empty_lines_are_gaps(texts, lengths):
         used = sorted({int(at) for each in lengths for at in np.flatnonzero(each)})

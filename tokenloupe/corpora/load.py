@@ -11,7 +11,7 @@ from ..errors import CorpusError
 from ..sources.address import parse_address
 from ..sources.hub import Access, HubRepository
 from .corpus import Corpus, Units
-from .lining_up import line_up
+from .lining_up import line_up, unit_lengths
 from .reader import Text, named_by_stem, read_texts
 from .udhr import bundled_corpus
 
@@ -48,8 +48,10 @@ def corpus_from_files(paths: Sequence[Path], *, column: str | None = None, max_m
     if len(texts) == 1 and not texts[0].from_table and paths[0].name.startswith(texts[0].file):
         texts = [named_by_stem(texts[0])]
     texts = _with_distinct_codes(_with_parts_joined(texts, notes))
-    readers, aligned, remarks = line_up(texts)
-    return Corpus(name, tuple(text.language for text in texts), readers, aligned, (*notes, *remarks))
+    lengths = list(map(unit_lengths, texts))
+    readers, aligned, remarks = line_up(texts, lengths)
+    languages, characters = tuple(text.language for text in texts), sum(int(each.sum()) for each in lengths)
+    return Corpus(name, languages, readers, aligned, (*notes, *remarks), rough_characters=characters)
 
 
 def _with_parts_joined(texts: list[Text], notes: list[str]) -> list[Text]:

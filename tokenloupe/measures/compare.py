@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from ..corpora.corpus import Corpus
 from ..corpora.languages import Language, find_language, require_language
 from ..corpora.udhr import bundled_corpus
 from ..errors import OptionError
+from ..tokenizer.bulk import bulk_encoder
 from ..tokenizer.tokenizer import Tokenizer
 from ..version import __version__
 from .bootstrap import RESAMPLES, SEED
@@ -54,8 +56,12 @@ def compare(
     `languages` and `reference` take codes or names; `["all"]` is every language. `baseline` is the tokenizer
     that savings are against. `detailed` adds `whole_words` and `round_trip_rate`, which are slow to count.
     """
-    plan = plan_comparison(corpus or bundled_corpus(), languages, reference, {})
+    corpus = corpus or bundled_corpus()
     chosen = list({each.name: each for each in [*tokenizers, *filter(None, [baseline])]}.values())
+    with ThreadPoolExecutor(1) as meanwhile:
+        if chosen and not detailed and not languages:  # The faster engine loads without the GIL.
+            meanwhile.submit(bulk_encoder, chosen[0], corpus.rough_characters)
+        plan = plan_comparison(corpus, languages, reference, {})
     tallies = {each.name: tally_plan(each, plan, detailed) for each in chosen}
     return summarise(plan, chosen, tallies, baseline.name if baseline else None, context)
 
