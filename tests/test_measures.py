@@ -236,6 +236,11 @@ def test_a_saving_is_never_found_against_the_baseline_itself(write):
     assert finding(comparison, MEASURES["saving"]) == "Saving against gpt2 is 5.5× more tokens in English."
 
 
+def test_a_figure_that_is_the_same_everywhere_singles_out_no_language():
+    comparison = compare([real("bytes")], languages=["kab", "fra", "amh"], detailed=True)
+    assert finding(comparison, MEASURES["round_trip_rate"]) == "Round-trip rate is 100% in each of 3 languages."
+
+
 def test_tables_of_any_widths_are_resampled_together_as_each_is_alone():
     chance = np.random.default_rng(0)
     shapes = [(2, 30), (3, 1), (1, 31), (4, 30), (2, 0), (2, 3000)]

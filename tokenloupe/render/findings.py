@@ -29,8 +29,10 @@ def finding(comparison: Comparison, measure: Measure) -> str:
     if measure.key == "chars_per_token" and len(labels) > 1:
         return _leaders(comparison)
     lowest, highest = _in_words(low, measure), _in_words(high, measure)
-    if at_low is at_high:
-        return f"{title(comparison, measure)} is {lowest} in {names[at_low.language]}."
+    if low == high:
+        counted = {row.language for _, row in sound}
+        where = names[at_low.language] if len(counted) == 1 else f"each of {len(counted)} languages"
+        return f"{title(comparison, measure)} is {lowest} in {where}."
     return (
         f"{title(comparison, measure)} runs from {lowest} ({labels[at_low.tokenizer]}, "
         f"{names[at_low.language]}) to {highest} ({labels[at_high.tokenizer]}, {names[at_high.language]})."
