@@ -160,20 +160,16 @@ class TrainTab:
                 inputs,
                 outputs,
                 problems=self.status,
-                on_problem=self._ended(),
+                on_problem={self.cancel: shown(False)},
             )
-            self._enable_on(done.failure, True)
+            for ending in (done.success, done.failure):
+                self._enable_on(ending, True)
             # A second step, so that it adds to the selection as it is now, not as it was at the start.
             listen([done.then], self._select_made, [self._made, page.picker], [page.picker, self._made])
 
     def _enable_on(self, trigger: Any, enabled: bool) -> None:
         buttons = [self.train, self.extend]
         in_browser([trigger], f"() => {json.dumps([gr.update(interactive=enabled) for _ in buttons])}", [], buttons)
-
-    def _ended(self) -> Updates:
-        return {self.cancel: shown(False)} | {
-            button: gr.update(interactive=True) for button in (self.train, self.extend)
-        }
 
     def _for_mode(self, mode: str) -> Updates:
         parts = {"new": self.new_part, "extend": self.extend_part}
@@ -267,7 +263,8 @@ class TrainTab:
     ) -> Updates:
         visitor.made |= {each.name: folder for each, folder in made.items()}
         zips = [str(zip_path(folder).rename(folder / f"{each.name}.zip")) for each, folder in made.items()]
-        return self._ended() | {
+        return {
+            self.cancel: shown(False),
             self.status: "",
             self.headline: headline,
             self.downloads: gr.update(value=zips, visible=True),
