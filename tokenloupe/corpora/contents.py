@@ -6,7 +6,7 @@ It never chooses among them for the user: `reader.py` does that, once for all fo
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from .corpus import Units
 
@@ -42,6 +42,8 @@ class Source:
     """None if it counts unasked. Else it is only offered, and this ends "Left out, as it holds …": "glosses"."""
     gold: SegmentedWords | None = None
     """Where it gives words' morphemes, whether it is left out or not. Picklable, as `units` is."""
+    table: str = ""
+    """Distinct for each table of a file that has several. Only the texts of one table are aligned by their rows."""
 
 
 @dataclass(frozen=True)
@@ -54,3 +56,5 @@ class Contents:
     """Whether the file is made of records, such as rows, so that an empty unit is a gap and never spacing."""
     notes: Sequence[str] = ()
     """Whatever was assumed or dropped, in whole sentences that name the file. Sources left out need no note."""
+    header: int | Literal["none"] | None = None
+    """The header row of the main table, as `File.chosen_header` gives it. None where there is no such choice."""

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Literal
 
 from ..errors import CorpusError
 from ..limits import MB
@@ -29,6 +29,8 @@ class File:
     """The names from the folder or archive that the user gave down to the file. Empty if they gave the file itself."""
     chosen_encoding: str | None = None
     """The one that the user named, which beats detection. A format that states its own, as XML does, ignores it."""
+    chosen_header: int | Literal["none"] | None = None
+    """The row of a table's headings, from 1 as the user sees it, or "none". None leaves it to be judged."""
 
     @cached_property
     def _stored_name(self) -> str:
