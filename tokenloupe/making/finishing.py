@@ -132,4 +132,5 @@ def _stats(
     for evidence in draft.description.evidence:
         stats[evidence.key] = evidence.value
     stats["checks"] = [asdict(check) for check in checks]
+    stats["passed"] = all(check.passed for check in checks)
     return stats

@@ -27,6 +27,11 @@ class Made:
     stats: Mapping[str, object] = field(repr=False, compare=False)
     """What the folder's stats.json holds."""
 
+    @property
+    def passed(self) -> bool:
+        """False if a check failed. The folder is then only for finding the cause."""
+        return all(check.passed for check in self.checks)
+
 
 Result = TypeVar("Result", bound=Made)
 
