@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,6 +66,12 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
         help="a column, JSON key, tier or marker to read; repeat for more; `tokenloupe corpus` lists them",
     )
     parser.add_argument("--encoding", metavar="NAME", help="such as windows-1250; default: detected")
+    parser.add_argument("--header", metavar="N|none", help="the row of a table's headings, from 1; default: detected")
+    parser.add_argument(
+        "--aligned",
+        action="store_true",
+        help="insist that the texts translate each other line by line, whatever the lengths of their lines suggest",
+    )
     parser.add_argument("--drop-duplicates", action="store_true", help="keep only the first of each repeated line")
     parser.add_argument("--config", metavar="NAME", help="of a Hub data set that has several, such as gaz_Latn")
     parser.add_argument("--split", metavar="NAME", help="of a Hub data set; default: train")
@@ -82,9 +89,11 @@ def add_language(parser: argparse.ArgumentParser) -> None:
 
 
 def choices_of(options: argparse.Namespace) -> "Choices":
-    from ..corpora.choices import Choices
+    """What the options of `add_language` and `add_reading` say."""
+    from ..corpora.choices import Choices, parse_header
 
-    return Choices(options.column, options.encoding, options.language, options.drop_duplicates)
+    header = parse_header(options.header)
+    return Choices(options.column, options.encoding, options.language, options.drop_duplicates, header, options.aligned)
 
 
 def located(sources: Sequence[str], options: argparse.Namespace) -> list[Path]:
@@ -105,21 +114,19 @@ def corpus_from(options: argparse.Namespace) -> "Corpus":
         encoding=options.encoding,
         language=options.language,
         drop_duplicates=options.drop_duplicates,
+        header=options.header,
+        aligned=options.aligned,
     )
 
 
 def inputs_of_files(options: argparse.Namespace, test: Sequence[str] = ()) -> "Inputs":
     """`options.files`, as the options of `add_language` and `add_reading` say to read them."""
-    from ..corpora.inputs import inputs_from
+    from ..corpora.inputs import Inputs
+    from ..corpora.locating import locate
 
-    return inputs_from(
-        located(options.files, options),
-        test,
-        options.language,
-        options.column,
-        encoding=options.encoding,
-        drop_duplicates=options.drop_duplicates,
-    )
+    choices = choices_of(options)
+    test_files = [locate(source) for source in test]
+    return Inputs(located(options.files, options), test_files, choices, replace(choices, languages=()))
 
 
 def comma_list(text: str) -> list[str]:

@@ -2,10 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from ..text.languages import Language
 
 Units = Callable[[], Iterable[str]]
+Alignment = Literal["known", "assumed"]
+"""Known from a table's rows, from line lengths or on the user's word; or assumed from equal line counts alone."""
+
+
+class Placement(NamedTuple):
+    """Which other texts of its corpus a text translates, unit by unit."""
+
+    group: int
+    """Texts are aligned if they have the same one."""
+    table: int
+    """Texts are aligned by their rows if they have the same one."""
+    assumed: bool
+    """Whether only its line count puts it in the group."""
 
 
 @dataclass(frozen=True)
@@ -15,11 +29,28 @@ class Corpus:
     readers: Mapping[str, Units] = field(repr=False)
     """By language code. In an aligned corpus, unit n says the same in each; a missing unit is empty."""
     aligned: bool = True
+    """Whether all of the texts are. `alignment` tells of some of them."""
     notes: tuple[str, ...] = ()
     default_codes: tuple[str, ...] = ()
     """The languages to compare when none are named; if empty, all."""
     rough_characters: int = field(default=0, repr=False, compare=False)
     """Of all languages together, where the reading has shown it."""
+    placements: Mapping[str, Placement] = field(default_factory=dict, repr=False)
+    """By language code. If empty, `aligned` holds for any two texts."""
+    alignment_notes: tuple[str, ...] = field(default=(), repr=False)
+    """Those of the notes that say why texts are not aligned, or are only assumed to be."""
+    translations: tuple[str, ...] = field(default=(), repr=False)
+    """The codes of the texts that only translate a fieldwork file's language, and that the user did not pick."""
+
+    def alignment(self, codes: Iterable[str]) -> Alignment | None:
+        """On what grounds unit n says the same in each of these languages. None if it does not."""
+        if not self.placements:
+            return "known" if self.aligned else None
+        placements = [self.placements[code] for code in codes]
+        if len({placement.group for placement in placements}) > 1:
+            return None
+        spans_tables = len({placement.table for placement in placements}) > 1
+        return "assumed" if spans_tables and any(placement.assumed for placement in placements) else "known"
 
     def units(self, code: str) -> list[str]:
         return list(self.readers[code]())

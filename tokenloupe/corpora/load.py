@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import CorpusError, OptionError
 from ..text.scripts import script_of
-from .choices import Choices, Names, listed
+from .choices import Choices, Names, listed, parse_header
 from .corpus import Corpus
 from .lining_up import line_up, unit_lengths
 from .locating import DataSetPart, PathLike, locate_all
@@ -28,6 +28,8 @@ def load_corpus(
     language: Names = None,
     texts: Mapping[str, str | Iterable[str]] | None = None,
     drop_duplicates: bool = False,
+    header: int | str | None = None,
+    aligned: bool = False,
     config: str | None = None,
     split: str | None = None,
     max_documents: int | None = None,
@@ -35,17 +37,19 @@ def load_corpus(
     """Read files, folders, archives, Hub data sets or their files (`owner/name:path`). With none, the bundled text.
 
     `column` picks columns, tiers or markers. `language` names all the texts, or each in turn.
+    `header` is the row of a table's headings, from 1, or "none".
+    `aligned` insists that the texts translate each other line by line, whatever the lengths of their lines suggest.
     `texts` stands in place of files: for each language, its units, or one string of lines.
     `config`, `split` and `max_documents` say which part of a Hub data set to read.
     """
-    choices = Choices(listed(column), encoding, listed(language), drop_duplicates)
+    choices = Choices(listed(column), encoding, listed(language), drop_duplicates, parse_header(header), aligned)
     if sources and texts is not None:
         raise OptionError("Give files or `texts`, and not both.")
     paths = locate_all(sources, DataSetPart(config, split, max_documents))
     if paths:
         return corpus_from_files(paths, choices)
-    if choices.columns or choices.encoding or choices.languages:
-        raise OptionError("A column, an encoding or a language says how to read files, but no file was given.")
+    if choices.columns or choices.encoding or choices.header or choices.languages:
+        raise OptionError("A column, header, encoding or language says how to read files, but no file was given.")
     corpus = bundled_corpus() if texts is None else _lined_up("texts", _texts_in_memory(texts), [])
     if drop_duplicates:
         return corpus_without_duplicates(corpus)

@@ -40,6 +40,7 @@ class Text:
     evidence: Evidence | None = None
     """What tells its language. None if nothing does."""
     origin: File | None = None
+    source: Source | None = None
 
 
 @dataclass
@@ -69,6 +70,7 @@ class Found:
             from_table=self.contents.aligned,
             evidence=self.naming.evidence,
             origin=self.file,
+            source=self.source,
         )
 
 
@@ -129,7 +131,8 @@ def read_files(paths: Sequence[Path], choices: Choices, max_mb: int | None = Non
     readings = []
     for number, (file, naming) in enumerate(zip(files, file_namings(files), strict=True), 1):
         key = str(number)
-        reading = FileReading(key, replace(file, chosen_encoding=choices.encoding_for(key)))
+        as_chosen = replace(file, chosen_encoding=choices.encoding_for(key), chosen_header=choices.header_for(key))
+        reading = FileReading(key, as_chosen)
         try:
             _read_file(reading, naming, choices)
         except CorpusError as error:
