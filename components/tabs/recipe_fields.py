@@ -49,6 +49,7 @@ GOLD_LABEL = "Words cut into morphemes"
 
 _SPLITS = {
     "words": "Whole words, any script",
+    "letters": "Words, with dividers such as ་ apart",
     "punctuation": "At punctuation, not hyphens",
     "gpt2": "As GPT-2",
     "llama3": "As Llama 3",
@@ -56,6 +57,13 @@ _SPLITS = {
     "o200k": "As GPT-4o (o200k)",
 }
 _STYLES = {"byte_level": "Bytes (loses nothing)", "metaspace": "Characters (Metaspace)"}
+_LOWERCASE_RULES = {
+    "auto": "By the corpus's languages",
+    "unicode": "Unicode's (I → i)",
+    "turkic": "Turkish (I → ı, İ → i)",
+    "mixed": "Mixed (I → i, İ → i)",
+}
+_STEERING = {"lengths": "Held-out text and usual lengths", "declaration": "The Declaration (less fair)"}
 _DOCUMENTS = {"line": "Each line", "paragraph": "Between empty lines", "file": "Each file"}
 OPTION_ROWS = [
     {
@@ -69,6 +77,7 @@ OPTION_ROWS = [
     },
     {
         "lowercase": Field(gr.Checkbox, "Lowercase"),
+        "lowercase_rules": _choice("Rules for lowercase", _LOWERCASE_RULES),
         "prefix_space": Field(gr.Checkbox, "Treat the first word like the rest"),
         "byte_fallback": Field(gr.Checkbox, "Spell unseen characters as bytes"),
     },
@@ -77,6 +86,12 @@ OPTION_ROWS = [
         "unigram": Field(gr.Checkbox, "Unigram instead of BPE"),
         "balance_languages": Field(gr.Checkbox, "Equal documents per language"),
         "code_apart": Field(gr.Checkbox, "Code is no language"),
+    },
+    {
+        "steering": _choice("Fair training steers by", _STEERING, "If there is no long parallel text."),
+        "guard_phrases": Field(gr.Checkbox, "Keep addresses and repeated lines out of phrases"),
+        "hold_back_gold": Field(gr.Checkbox, "Do not learn from held-out cut words"),
+        "train_on_translations": Field(gr.Checkbox, "Learn a fieldwork file's translations too"),
     },
     {
         "digraphs": Field(gr.Textbox, "Digraphs", "Never cut, such as ch dh ny."),

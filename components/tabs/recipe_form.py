@@ -7,8 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from tokenloupe.config import read_yaml
-from tokenloupe.making.recipe import Recipe, load_recipe, recipe_names
+from tokenloupe.making.recipe import load_recipe, read_recipe, recipe_names
 
 from ..visitor.visit import Updates, Visit
 from ..widgets.areas import output, upload_button
@@ -67,7 +66,7 @@ class RecipeForm:
     def _from_file(self, visit: Visit, event: gr.EventData) -> Updates:
         with visit.workspace.new_folder() as folder:
             (path,) = visit.take_uploads(event.paths[:1], folder)
-            recipe = visit.in_worker("reading", partial(read_yaml, Recipe, path), "Reading the recipe")
+            recipe = visit.in_worker("reading", partial(read_recipe, path), "Reading the recipe")
         shutil.rmtree(folder)
         updates: Updates = {self._card: _NO_CARD, self._filled: _NO_CARD}
         for option, value in form_values(recipe).items():

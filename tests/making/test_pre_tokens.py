@@ -14,7 +14,7 @@ from tokenloupe.tokenizer.token_spelling import byte_level_spelling
 from ..support import tangled_texts
 
 STYLES = ["byte_level", "metaspace"]
-SPLITS = ["words", "gpt2", "punctuation", "llama3", "qwen2", "o200k"]
+SPLITS = ["words", "letters", "gpt2", "punctuation", "llama3", "qwen2", "o200k"]
 
 
 @pytest.mark.parametrize(("style", "split", "prefix_space"), list(product(STYLES, SPLITS, [False, True])))
@@ -27,6 +27,8 @@ def test_words_on_generated_unicode(style, split, prefix_space):
     "options",
     [
         {"method": "phrases"},
+        {"method": "phrases", "guard_phrases": False},
+        {"method": "phrases", "split": "llama3", "lowercase": True, "lowercase_rules": "turkic"},
         {"method": "phrases", "split": "gpt2", "single_digits": True, "prefix_space": True, "digraphs": "d' ed"},
         {"style": "metaspace", "byte_fallback": True, "single_digits": True, "digraphs": "d' dk ẓr"},
     ],
@@ -38,6 +40,7 @@ def test_words_with_the_options_that_change_the_pattern(options):
 def assert_same_words(recipe):
     backend = assemble(recipe, models.BPE())
     texts = [*tangled_texts(1500), "", "a" * 70 + " " * 70 + "1" * 70 + "\n" * 70 + " b"]
+    texts += ["བོད་ཡིག་། ་་ཀ༌ ሰው፡ሁሉ፡ ក\u200b\u200bខ", "IRK to a.b@c.org or http://d.e/f. So"]
     expected = Counter()
     for text in texts:
         if backend.normalizer:

@@ -1,5 +1,4 @@
 import pytest
-import yaml
 
 from tokenloupe.errors import OptionError
 from tokenloupe.making.recipe import Recipe, load_recipe, recipe_names
@@ -8,10 +7,6 @@ from tokenloupe.making.recipe import Recipe, load_recipe, recipe_names
 @pytest.mark.parametrize("name", recipe_names())
 def test_a_recipe_survives_being_saved(write, name):
     assert load_recipe(str(write("r.yaml", load_recipe(name).to_yaml()))) == load_recipe(name)
-
-
-def test_a_saved_recipe_does_not_name_the_default_method():
-    assert "method" not in yaml.safe_load(Recipe().to_yaml())
 
 
 @pytest.mark.parametrize(
@@ -51,9 +46,8 @@ def test_sizes_in_a_file_need_no_brackets(write, written, sizes):
     assert load_recipe(str(write("r.yaml", f"vocab_sizes: {written}"))).vocab_sizes == sizes
 
 
-def test_later_options_are_saved_only_when_they_are_used(write):
+def test_typed_options_survive_being_saved(write):
     options = {"single_digits": True, "digraphs": "ch, dh", "temperature": 3, "shares": "code=5% my maths.txt: 0.1"}
     recipe = Recipe().with_options(options)
     assert (recipe.digraphs, recipe.shares) == (("ch", "dh"), {"code": 0.05, "my maths.txt": 0.1})
     assert load_recipe(str(write("r.yaml", recipe.to_yaml()))) == recipe
-    assert not yaml.safe_load(Recipe().to_yaml()).keys() & {*options, "embedding_model"}

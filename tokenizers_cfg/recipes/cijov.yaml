@@ -1,5 +1,5 @@
 # After https://huggingface.co/cijov/cijov-lang-tokenizer.
-version: 1
+version: 2
 name: cijov
 summary: >-
   The Cijov-lang card's method. Byte-level BPE on equal numbers of documents in each language, with a ChatML

@@ -1,7 +1,7 @@
-version: 1
+version: 2
 name: default
 summary: >-
-  Lossless byte-level BPE for any script. Combining marks, joiners and apostrophes stay inside their word.
+  Lossless byte-level BPE for any script. Combining marks, joiners, apostrophes and word dividers stay with their word.
 vocab_sizes: [8000]
 style: byte_level
 split: words

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 name: fair
 summary: >-
   BPE that is fair between languages. It learns from all the text, and gives new tokens to the languages that cost

@@ -1,5 +1,5 @@
 # After https://huggingface.co/boffire/Kabyle-BPE-Tokenizer-v2.
-version: 1
+version: 2
 name: kabyle
 summary: >-
   The Kabyle v2 card's method. Lowercased whole characters, with the alphabet guaranteed and hyphens kept
@@ -9,6 +9,7 @@ style: metaspace
 split: punctuation
 unicode_form: NFC
 lowercase: true
+lowercase_rules: unicode
 prefix_space: true
 alphabet: kab_Latn
 special_tokens: [<s>, </s>, <unk>, <pad>, <mask>]

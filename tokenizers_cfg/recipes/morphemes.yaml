@@ -1,4 +1,4 @@
-version: 1
+version: 2
 name: morphemes
 summary: >-
   BPE whose cuts follow morphemes, learned from a few hundred words that you have cut.

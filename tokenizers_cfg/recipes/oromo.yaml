@@ -1,5 +1,5 @@
 # After https://huggingface.co/NaolBM/Oromo-BBPE. The card names no minimum frequency; this is the library's.
-version: 1
+version: 2
 name: oromo
 summary: The Oromo-BBPE card's method. A small byte-level BPE with GPT-2's splitting and three special tokens.
 vocab_sizes: [12000]

@@ -1,4 +1,4 @@
-version: 1
+version: 2
 name: phrases
 summary: >-
   BPE with the fewest tokens. A fifth of its tokens may span several words.

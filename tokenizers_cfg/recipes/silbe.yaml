@@ -1,5 +1,5 @@
 # After https://huggingface.co/aamirabbas858/silbe-tokenizers.
-version: 1
+version: 2
 name: silbe
 summary: >-
   The Silbe card's method. Byte-level BPE at four sizes, on whole articles: those under 600 characters, or

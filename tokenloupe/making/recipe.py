@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import yaml
-from pydantic import Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from ..config import FOLDER, Strict, read_yaml, validate
 from ..errors import OptionError
@@ -16,26 +16,37 @@ from .typed_sizes import parse_sizes
 Role = Literal["bos", "eos", "unk", "pad", "mask"]
 MODEL_SPLITS = ("llama3", "qwen2", "o200k")
 
-# A saved recipe leaves these out while they have their defaults, since earlier versions refuse them.
-_LATER_OPTIONS = ("method", "single_digits", "digraphs", "code_apart", "temperature", "shares", "embedding_model")
+_VERSION_1_METHODS: dict[str, dict[str, object]] = {
+    "fair": {"steering": "declaration"},
+    "phrases": {"guard_phrases": False},
+    "morphemes": {"hold_back_gold": True},
+}
 _LONGEST_DIGRAPH = 6
 _LEAST_SHARE = 0.0001
 _NAMED_SHARE = re.compile(r"([^=:,;\s][^=:,;]{0,200})[=:] *([\d.]+ ?%?)")
 
 
 class Recipe(Strict):
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     name: str = "custom"
     summary: str = ""
     vocab_sizes: tuple[int, ...] = Field(default=(8000,), min_length=1, max_length=12)
     method: str = "bpe"
     """The name of a row of `TRAINING_METHODS`."""
+    steering: Literal["lengths", "declaration"] = "lengths"
+    """What guides fair training where no long parallel text is given."""
+    guard_phrases: bool = True
+    """A phrase counts once however often it is repeated, and no token spans an e-mail address or a URL."""
+    hold_back_gold: bool = False
+    """The morphemes method does not learn from the held-out share of the gold."""
 
     style: Literal["byte_level", "metaspace"] = "byte_level"
-    split: Literal["words", "gpt2", "punctuation", "llama3", "qwen2", "o200k"] = "words"
+    split: Literal["words", "letters", "gpt2", "punctuation", "llama3", "qwen2", "o200k"] = "words"
     single_digits: bool = False
     unicode_form: Literal["none", "NFC", "NFD", "NFKC"] = "none"
     lowercase: bool = False
+    lowercase_rules: Literal["auto", "unicode", "turkic", "mixed"] = "auto"
+    """Training replaces `auto` with the rules that suit the corpus, so a written recipe says which were used."""
     prefix_space: bool = False
     byte_fallback: bool = False
     min_frequency: int = Field(default=1, ge=0, le=10**9)
@@ -49,6 +60,8 @@ class Recipe(Strict):
     chat_template: str | None = None
     max_length: int | None = Field(default=None, ge=1)
 
+    train_on_translations: bool = False
+    """A fieldwork file's translations are trained on without being chosen."""
     documents: Literal["line", "paragraph", "file"] = "line"
     min_document_characters: int = Field(default=0, ge=0)
     max_short_line_share: float = Field(default=1.0, ge=0, le=1)
@@ -64,6 +77,19 @@ class Recipe(Strict):
     embedding_width: int = Field(default=256, ge=1)
     other_parameters: int = Field(default=4_016_896, ge=0)
     embedding_model: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, values: object) -> object:
+        """A version 1 recipe becomes the version 2 recipe that learns the same merges."""
+        if not isinstance(values, dict) or values.get("version") != 1:
+            return values
+        former_defaults: dict[str, object] = {"train_on_translations": True, "lowercase_rules": "unicode"}
+        former_defaults |= _VERSION_1_METHODS.get(str(values.get("method")), {})
+        migrated = former_defaults | values | {"version": 2}
+        if values.get("split", "words") == "words":
+            migrated["split"] = "letters"
+        return migrated
 
     @field_validator("vocab_sizes", mode="before")
     @classmethod
@@ -138,12 +164,18 @@ class Recipe(Strict):
         return {role: token for role, token in self.roles.items() if token in tokens}
 
     def to_yaml(self) -> str:
-        values = self.model_dump(mode="json")
-        defaults = Recipe().model_dump(mode="json")
-        for option in _LATER_OPTIONS:
-            if values[option] == defaults[option]:
-                del values[option]
-        return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=110)
+        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False, allow_unicode=True, width=110)
+
+
+class _RecipeFile(Strict):
+    """A file's options before they are checked. One that names no version is of the first."""
+
+    model_config = ConfigDict(extra="allow")
+    version: Literal[1, 2] = 1
+
+
+def read_recipe(path: Path) -> Recipe:
+    return validate(Recipe, read_yaml(_RecipeFile, path).model_dump(), path.name)
 
 
 def recipe_names() -> list[str]:
@@ -155,11 +187,11 @@ def recipe_names() -> list[str]:
 def load_recipe(name: str) -> Recipe:
     """A bundled recipe by name, or a YAML file by path."""
     if name in recipe_names():
-        return read_yaml(Recipe, FOLDER / "recipes" / f"{name}.yaml")
+        return read_recipe(FOLDER / "recipes" / f"{name}.yaml")
     if not Path(name).is_file():
         bundled = ", ".join(recipe_names())
         raise OptionError(f"There is no recipe “{name}”. Give a YAML file, or one of: {bundled}.")
-    return read_yaml(Recipe, Path(name))
+    return read_recipe(Path(name))
 
 
 def _parse_shares(text: str) -> dict[str, str]:

@@ -1,24 +1,35 @@
 """The normaliser, pre-tokenizer and decoder that a recipe asks for."""
 
+from collections.abc import Sequence
 from itertools import product
 
 import tokenizers
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
 
-from ..tokenizer.patterns import PATTERNS, RECIPE_PATTERNS, after_metaspace
+from ..corpora.reader import Text, sample_of_units
+from ..tokenizer.patterns import BEFORE_LOWERCASING, LETTERS, PATTERNS, RECIPE_PATTERNS, after_metaspace
 from .digraphs import digraph_spellings, inside_digraph_pattern
 from .recipe import MODEL_SPLITS, Recipe
 
 DIGIT = r"\p{N}"
 # A phrase runs on over single spaces and punctuation, and ends at a number or a line break.
 _INSIDE_PHRASE = r"(?<=[\p{L}\p{M}\p{P}])(?= ?[\p{L}\p{P}])"
+# Every e-mail address and URL has one of these marks right before a letter or a number. A phrase ends on both sides
+# of such a mark, so no token can hold the whole of one, whatever the corpus.
+_OUTSIDE_ADDRESS = r"(?![@.:/]\p{L})(?!(?<=[@.:/])\p{L})"
 _MOST_JOINED = 31
+# Turkish, Azerbaijani, Crimean Tatar and Gagauz pair I with ı, and İ with i.
+_WITH_DOTLESS_I = {"tur", "aze", "azj", "azb", "crh", "gag"}
 # What may stand before a digraph and make a pattern split it: GPT-2 takes `'s` from `'sh`, and runs have a cap.
 _DIGRAPH_CONTEXTS = (" ", "a", "A", "a'", "a" * 61, "a" * 62, "a" * 63)
 
 
 def split_pattern(recipe: Recipe) -> str:
-    pattern = PATTERNS[recipe.split].regexes[0] if recipe.split in MODEL_SPLITS else RECIPE_PATTERNS[recipe.split]
+    pattern = (
+        PATTERNS[recipe.split].regexes[0]
+        if recipe.split in MODEL_SPLITS
+        else RECIPE_PATTERNS.get(recipe.split, LETTERS)
+    )
     splits_a_digraph = _splits_any(pattern, digraph_spellings(recipe))
     if recipe.style == "metaspace":
         pattern = after_metaspace(pattern)
@@ -27,7 +38,7 @@ def split_pattern(recipe: Recipe) -> str:
     if splits_a_digraph:
         joining_places.append(inside_digraph_pattern(recipe))
     if recipe.method == "phrases":
-        joining_places.append(_INSIDE_PHRASE)
+        joining_places.append(_INSIDE_PHRASE + _OUTSIDE_ADDRESS if recipe.guard_phrases else _INSIDE_PHRASE)
     if not joining_places:
         return pattern
     # One match of the pattern, and further ones for as long as each ends at such a place.
@@ -46,11 +57,43 @@ def _splits_any(pattern: str, digraphs: list[str]) -> bool:
     return False
 
 
+def with_lowercase_rules(recipe: Recipe, texts: Sequence[Text]) -> tuple[Recipe, list[str]]:
+    """`recipe` with the rules that suit `texts` in place of `auto`, and a note unless those are Unicode's.
+
+    A normaliser cannot tell one language from another, so I becomes ı only if every text in Latin letters wants that.
+    """
+    if not recipe.lowercase or recipe.lowercase_rules != "auto":
+        return recipe, []
+    latin = [text for text in texts if text.script == "Latn"]
+    turkic = [text.language.name for text in latin if _has_dotless_i(text)]
+    names = ", ".join(dict.fromkeys(turkic))
+    if not turkic:
+        return recipe.with_options({"lowercase_rules": "unicode"}), []
+    if len(turkic) == len(latin):
+        note = f"Lowercasing follows the rules of {names}: I becomes ı, and İ becomes i."
+        return recipe.with_options({"lowercase_rules": "turkic"}), [note]
+    note = (
+        f"Lowercasing turns both İ and I into i. In {names}, I should become ı, but that would misspell the other "
+        "languages. To have it all the same, set `lowercase_rules` to turkic."
+    )
+    return recipe.with_options({"lowercase_rules": "mixed"}), [note]
+
+
+def _has_dotless_i(text: Text) -> bool:
+    """By its language, or by its letters, since a file's name may tell no language. Turkish has one ı to two i."""
+    if text.language.code.partition("_")[0] in _WITH_DOTLESS_I:
+        return True
+    sample = sample_of_units(text.units)
+    return sample.count("ı") > sample.count("i") / 5
+
+
 def normaliser_of(recipe: Recipe) -> normalizers.Normalizer | None:
     steps = []
     if recipe.unicode_form != "none":
         steps.append(getattr(normalizers, recipe.unicode_form)())
     if recipe.lowercase:
+        for capital, small in BEFORE_LOWERCASING.get(recipe.lowercase_rules, ()):
+            steps.append(normalizers.Replace(Regex(capital), small))
         steps.append(normalizers.Lowercase())
     if not steps:
         return None

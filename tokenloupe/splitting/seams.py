@@ -15,6 +15,7 @@ from cachetools import TTLCache
 
 from ..text.graphemes import graphemes
 from ..tokenizer.engine import Engine
+from ..tokenizer.patterns import WORD_DIVIDERS
 from ..tokenizer.shortcuts import SEAM_REACH, Seams
 from .chunks import Chunk, Count, chunks_from, count_chunks, digest_of
 
@@ -113,5 +114,5 @@ def _may_be_a_seam(around: str, allowed: Seams) -> bool:
     if len(graphemes(near[1:])) == 1:
         return False
     if _AT_WORD_END.match(near):
-        return True
+        return allowed.before_dividers or near[-1] not in WORD_DIVIDERS
     return allowed.in_words and bool(_IN_WORD.match(near))

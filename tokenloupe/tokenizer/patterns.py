@@ -18,12 +18,27 @@ _LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 # A word is letters, with their combining marks, joiners, and apostrophes that have a letter on each side.
 # Every run is capped, so that text without spaces does not become one endless word.
 _WORD = r"(?:[\p{L}\p{M}\x{200C}\x{200D}]|(?<=[\p{L}\p{M}])['’](?=\p{L})){1,64}"
+_NOT_WORDS = r" ?\p{N}{1,64}| ?[^\s\p{L}\p{N}]{1,64}|\s{1,64}(?!\S)|\s{1,64}"
+WORD_DIVIDERS = (
+    "\N{TIBETAN MARK INTERSYLLABIC TSHEG}\N{TIBETAN MARK DELIMITER TSHEG BSTAR}\N{ETHIOPIC WORDSPACE}"
+    "\N{RUNIC SINGLE PUNCTUATION}\N{ZERO WIDTH SPACE}\N{WORD SEPARATOR MIDDLE DOT}"
+)
+"""These do a space's work, after every word or syllable. Left alone, each would cost a token of its own."""
+_DIVIDER = "[" + "".join(rf"\x{{{ord(divider):04X}}}" for divider in WORD_DIVIDERS) + "]"
+LETTERS = f" ?{_WORD}|{_NOT_WORDS}"
+"""The split `letters`, in which a divider stands alone like other punctuation."""
 RECIPE_PATTERNS = {
-    "words": rf" ?{_WORD}| ?\p{{N}}{{1,64}}| ?[^\s\p{{L}}\p{{N}}]{{1,64}}|\s{{1,64}}(?!\S)|\s{{1,64}}",
+    "words": f" ?{_WORD}{_DIVIDER}?|{_NOT_WORDS}",
     "gpt2": GPT2,
     # Each punctuation mark but the hyphen stands alone, as does whitespace other than the space.
     "punctuation": r" ?(?:[^\s\p{P}]|-)+| ?\p{P}|\s",
 }
+
+# Each is a regex and its replacement, which go before Unicode's lowercasing. That makes İ an i with a second dot,
+# and I an i where Turkish has ı. An I under an accent is left to it, so that Î is î in every normal form.
+_DOTTED_I = (r"\x{0130}|I\x{0307}", "i")
+_DOTLESS_I = (r"I(?!\p{M})", "\N{LATIN SMALL LETTER DOTLESS I}")
+BEFORE_LOWERCASING = {"turkic": (_DOTTED_I, _DOTLESS_I), "mixed": (_DOTTED_I,)}
 
 
 def after_metaspace(pattern: str) -> str:
@@ -83,7 +98,7 @@ DEEPSEEK_AS_PUBLISHED = (
 _TESTED_NAMES = ("gpt2", "llama3", "qwen2", "o200k", "tekken", "smollm", "deepseek-v3")
 TESTED_SPLITS = frozenset(
     [PATTERNS[name].regexes for name in _TESTED_NAMES]
-    + [(pattern,) for pattern in RECIPE_PATTERNS.values()]
+    + [(pattern,) for pattern in (*RECIPE_PATTERNS.values(), LETTERS)]
     + [DEEPSEEK_AS_PUBLISHED]
 )
 """The splits for which tests show that the shortcuts in `shortcuts.py` change no id."""

@@ -10,11 +10,15 @@ from dataclasses import dataclass
 from tokenizers import AddedToken
 
 from .engine import Engine
-from .patterns import GPT2, PATTERNS, TESTED_SPLITS
+from .patterns import BEFORE_LOWERCASING, GPT2, PATTERNS, RECIPE_PATTERNS, TESTED_SPLITS
 from .pipeline import Step, isolated_regex, steps
 
 _UNICODE_FORMS = {"NFC", "NFD", "NFKC", "NFKD", "Lowercase"}
 _WORD_BY_WORD = {*_UNICODE_FORMS, "BertNormalizer", "StripAccents", "Precompiled"}
+_TURKIC_CAPITALS = [
+    {"type": "Replace", "pattern": {"Regex": capital}, "content": small}
+    for capital, small in BEFORE_LOWERCASING["turkic"]
+]
 _SPACE_SPLITTERS = {"WhitespaceSplit", "Whitespace", "BertPreTokenizer"}
 _DECODERS = {"ByteLevel", "Metaspace", "WordPiece", "ByteFallback"}
 _SENTENCEPIECE_WORDS = [
@@ -40,6 +44,8 @@ class Seams:
     in_words: bool
     in_marks: bool
     """Inside a long run of combining marks."""
+    before_dividers: bool
+    """Whether a word ends before a divider such as the tsheg, as it does before other punctuation."""
 
 
 def suits_fastokens(engine: Engine) -> bool:
@@ -90,7 +96,8 @@ def allowed_seams(engine: Engine) -> Seams | None:
         return None
     in_words = regexes in _RESTARTING_SPLITS
     reorders_marks = "NFC" in _step_types(engine, "normalizer")
-    return Seams(in_words=in_words, in_marks=in_words and not reorders_marks)
+    keeps_dividers = regexes == (RECIPE_PATTERNS["words"],)
+    return Seams(in_words=in_words, in_marks=in_words and not reorders_marks, before_dividers=not keeps_dividers)
 
 
 def _seam_regexes(engine: Engine) -> tuple[str | None, ...] | None:
@@ -106,7 +113,7 @@ def _seam_regexes(engine: Engine) -> tuple[str | None, ...] | None:
 
 
 def _keeps_words_apart(engine: Engine) -> bool:
-    normalisers = _step_types(engine, "normalizer")
+    normalisers = {step["type"] for step in steps(engine.stages["normalizer"]) if step not in _TURKIC_CAPITALS}
     first = _first_pre_tokenizer(engine)
     kind = first.get("type")
     splits_at_spaces = kind in _SPACE_SPLITTERS or (kind == "Metaspace" and first["split"])

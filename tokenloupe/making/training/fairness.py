@@ -48,6 +48,7 @@ class Fairness:
     dearest_over_cheapest: float
     gini: float
     gini_interval: Interval | None
+    dearest_over_cheapest_interval: Interval | None
 
 
 def fairness_text(request: TrainingRequest, parts: Partition, aligned_test: Corpus | None) -> FairnessText | None:
@@ -99,8 +100,10 @@ def measure_fairness(tokenizer: Tokenizer, text: FairnessText) -> Fairness:
         bounds = None if resampled is None else ratio_interval(resampled[row], resampled[reference_row])
         language_costs.append(LanguageCost(language.code, language.name, round(costs[row]), premium, bounds))
     gini_interval = None
+    spread_interval = None
     if resampled is not None:
         gini_interval = interval(np.array([gini(resample) for resample in resampled.T.tolist()]))
+        spread_interval = ratio_interval(resampled.max(axis=0), resampled.min(axis=0))
     return Fairness(
         measured_on=text.description,
         reference=reference.code,
@@ -108,6 +111,7 @@ def measure_fairness(tokenizer: Tokenizer, text: FairnessText) -> Fairness:
         dearest_over_cheapest=float(costs.max() / costs.min()),
         gini=gini(costs.tolist()),
         gini_interval=gini_interval,
+        dearest_over_cheapest_interval=spread_interval,
     )
 
 

@@ -13,18 +13,22 @@ from tokenizers import models
 from ...errors import OptionError
 from ...tokenizer.token_spelling import byte_level_spelling
 from ..digraphs import digraph_merges
-from ..learn import Learned, learn_with
+from ..learn import Learned, count_words, learn_with
 from ..merging import GAP, Merger, by_position
 from ..partition import Partition
 from ..recipe import Recipe
 from .bpe_candidates import bpe_candidate, check_bpe_sizes
 from .plain_bpe import learn_plainly
 from .training_request import Candidate, TrainingRequest
-from .weighted_words import weighted_words
+from .weighted_words import UNIT, WeightedWords, count_parts, mixture_evidence, weighted_words, whole_weights
 
 _SHARE_WITHIN_WORDS = 0.8
 # Phrases seldom repeat, so unlike words they take as much memory as the text that they come from.
 _MOST_PHRASE_CHARACTERS = 20_000_000
+_UNGUARDED = (
+    "`guard_phrases` is off, as in every recipe of version 1, so a repeated line, a name or an address of the corpus "
+    "can become one token. Switch it on before you share this tokenizer."
+)
 
 
 def check(request: TrainingRequest) -> None:
@@ -37,11 +41,41 @@ def train(request: TrainingRequest, parts: Partition) -> Iterator[Candidate]:
     recipe = request.recipe
     by_words = recipe.with_options({"method": "bpe"})
     within_words = learn_plainly(by_words, parts, weighted_words(by_words, parts), max(request.sizes))
-    phrases = weighted_words(recipe, parts.thinned(_MOST_PHRASE_CHARACTERS))
+    sample = parts.thinned(_MOST_PHRASE_CHARACTERS)
+    if recipe.guard_phrases:
+        phrases = _distinct_phrases(recipe, sample)
+        # Merging what occurs once would spell out the corpus's own sentences, as soon as the vocabulary has room.
+        recipe = recipe.with_options({"min_frequency": max(recipe.min_frequency, 2)})
+        notes = []
+    else:
+        phrases = weighted_words(recipe, sample)
+        notes = [_UNGUARDED]
     for size in request.sizes:
         start = _start_of(within_words, recipe, size)
         learned = _continued(start, phrases.counts, size, recipe.min_frequency * phrases.unit)
-        yield bpe_candidate(recipe, learned, size, evidence=phrases.evidence)
+        yield bpe_candidate(recipe, learned, size, notes, phrases.evidence)
+
+
+def _distinct_phrases(recipe: Recipe, corpus: Partition) -> WeightedWords:
+    """Each phrase once, whatever its case, so that a signature or a footer counts no more than any other line.
+
+    Phrases end at numbers, so this also covers lines that differ only in a date or a page number.
+    """
+    if recipe.weighs_texts:
+        parts = count_parts(recipe, corpus, recipe.temperature or 1)
+        weighed = list(zip([part.words for part in parts], whole_weights(parts), strict=True))
+        distinct = WeightedWords(Counter(), UNIT, (mixture_evidence(parts),))
+    else:
+        weighed = [(count_words(recipe, corpus.training_documents()), 1)]
+        distinct = WeightedWords(Counter())
+    seen = set()
+    for phrases, weight in weighed:
+        for phrase in phrases:
+            folded = phrase.strip().casefold()
+            if folded not in seen:
+                seen.add(folded)
+                distinct.counts[phrase] = weight
+    return distinct
 
 
 def _start_of(learned: Learned, recipe: Recipe, size: int) -> Learned:
