@@ -11,7 +11,7 @@ from tokenloupe.comparing.request import CompareRequest
 from tokenloupe.corpora.udhr import bundled_corpus
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.limits import check_count
-from tokenloupe.tokenizer.handle import Tokenizer
+from tokenloupe.tokenizer.handle import Tokenizer, training_record
 
 from .selection import Selection
 from .visit import Visit
@@ -35,7 +35,9 @@ def compare_on_page(
 
     # Nothing of a visitor's own is ever written where it would outlast their workspace.
     from_catalog = all(tokenizer.name in visit.services.catalog for tokenizer in request.tokenizers)
-    is_public = from_catalog and request.corpus is bundled_corpus()
+    is_public = (
+        from_catalog and request.corpus is bundled_corpus() and not any(map(training_record, request.tokenizers))
+    )
     archive = visit.services.counts.archive
     archived = archive.get(request) if is_public else None
     if archived:

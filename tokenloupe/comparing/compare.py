@@ -7,7 +7,7 @@ from functools import partial
 from ..corpora.corpus import Corpus
 from ..corpora.udhr import bundled_corpus
 from ..errors import TokenizerError, WorkerError
-from ..tokenizer.handle import Tokenizer
+from ..tokenizer.handle import Tokenizer, distinct, told_apart
 from .comparison import Comparison
 from .counting import Counting, Progress, Tallies, batches_of
 from .plan import Plan
@@ -29,14 +29,12 @@ def compare(
 
     `languages` and `reference` take codes or names; `["all"]` is every language. `baseline` is the tokenizer
     that savings are against. `detailed` adds the measures that are slow to count, such as `whole_words`.
+    Different tokenizers of one name are told apart, in the order given, as `name`, `name (2)` and so on.
     """
-    by_name = {tokenizer.name: tokenizer for tokenizer in tokenizers}
-    baselines = []
-    if baseline:
-        by_name[baseline.name] = baseline
-        baselines.append(baseline.name)
+    named = told_apart([*tokenizers, baseline] if baseline else tokenizers)
+    baselines = [named[-1].name] if baseline else []
     request = CompareRequest(
-        list(by_name.values()), corpus or bundled_corpus(), languages, reference, baselines, context, detailed
+        distinct(named), corpus or bundled_corpus(), languages, reference, baselines, context, detailed
     )
     return run_comparison(request, Counting())
 

@@ -16,12 +16,15 @@ from ..corpora.corpus import Units, batches
 from ..tokenizer.alignment import align, count_lost, may_drop
 from ..tokenizer.bulk import BulkEncoder, bulk_encoder
 from ..tokenizer.engine import Engine
-from ..tokenizer.handle import Tokenizer, engine_of
+from ..tokenizer.handle import Tokenizer, engine_of, training_record
 from ..tokenizer.shortcuts import suits_word_counting
+from ..tokenizer.training_record import TrainingRecord
 from ..tokenizer.word_by_word import WordCounter
 from .distribution import renyi_efficiency
 from .measure import AlignedBatch
 from .measures import MEASURES
+
+_LEAST_TRAINED_ON = 0.01  # Below this share, the lines in common are stock phrases, and move no figure.
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,11 @@ class Tally:
     simplifies: bool
     """Whether the normaliser takes case or accents away."""
     trained_on_share: float
-    """An estimate of the share of its lines that the tokenizer was trained on. 0 where it has no sketch of those."""
+    """An estimate of the share of its lines that the tokenizer was trained on. 0 where it has no record of those."""
+
+    @property
+    def trained_on(self) -> bool:
+        return self.trained_on_share >= _LEAST_TRAINED_ON
 
 
 @dataclass(frozen=True)
@@ -56,7 +63,7 @@ _BatchCounter = Callable[[list[str]], _BatchTally]
 
 def tally(tokenizer: Tokenizer, units: Iterable[str]) -> Tally:
     engine = engine_of(tokenizer)
-    return _tally(engine, partial(_count_plainly, engine), units)
+    return _tally(engine, training_record(tokenizer), partial(_count_plainly, engine), units)
 
 
 def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool, characters: int) -> dict[str, Tally]:
@@ -66,11 +73,12 @@ def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool,
     """
     engine = engine_of(tokenizer)
     count_batch = _batch_counter(tokenizer, detailed, characters)
+    record = training_record(tokenizer)
     abandoned = threading.Event()
 
     def tally_text(read_units: Units) -> Tally:
         units = takewhile(lambda _: not abandoned.is_set(), read_units())
-        return _tally(engine, count_batch, units)
+        return _tally(engine, record, count_batch, units)
 
     # While one text is in the engine, which releases the GIL, the next is read.
     with ThreadPoolExecutor(2) as threads:
@@ -81,7 +89,7 @@ def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool,
             abandoned.set()  # So that Ctrl-C need not wait for the end of a long text.
 
 
-def _tally(engine: Engine, count_batch: _BatchCounter, units: Iterable[str]) -> Tally:
+def _tally(engine: Engine, record: TrainingRecord, count_batch: _BatchCounter, units: Iterable[str]) -> Tally:
     tokens = [np.zeros(0, np.int64)]  # A text may have no units, and `concatenate` needs one array.
     uses_by_id = np.zeros(0, np.int64)
     lost_characters = 0
@@ -94,10 +102,9 @@ def _tally(engine: Engine, count_batch: _BatchCounter, units: Iterable[str]) -> 
         uses_by_id = _add_uses(uses_by_id, counted.ids)
         lost_characters += counted.lost_characters
         details.update(counted.details)
-        if engine.training_sketch:
-            sampled, trained_on = engine.training_sketch.look_for(batch)
-            sampled_lines += sampled
-            trained_on_lines += trained_on
+        sampled, trained_on = record.look_for(batch)
+        sampled_lines += sampled
+        trained_on_lines += trained_on
 
     uses = uses_by_id[uses_by_id > 0]
     return Tally(

@@ -15,7 +15,6 @@ from ..text.surrogates import encodable
 from . import pipeline
 from .definition import Definition
 from .token_spelling import BYTE_CHARACTERS, BYTE_TOKENS, Spelling
-from .training_sketch import read_sketch
 
 # The library does not show these two of a Unigram model, and parsing its whole vocabulary again is slow.
 _UNKNOWN_ID = re.compile(r'"unk_id"\s*:\s*(\d+)')
@@ -55,7 +54,6 @@ class Token:
 class Engine:
     def __init__(self, source: Definition, label: str) -> None:
         self.notes = source.notes
-        self.training_sketch = read_sketch(source)
         with failing_as(f"{label} is not a valid tokenizer"):
             backend = tokenizers.Tokenizer.from_str(source.json)
             backend.no_padding()

@@ -11,7 +11,6 @@ from ..output.writing import write_json, write_text
 from .definition import Definition
 from .pipeline import steps
 from .replacing import commit_tokenizer
-from .training_sketch import SKETCH_KEY
 
 # Many repositories leave the roles to their tokenizer class, so the usual spellings stand in.
 USUAL_SPECIALS = {
@@ -26,7 +25,7 @@ USUAL_SPECIALS = {
 _ROBERTA_FAMILY = re.compile("roberta|camembert|bart|longformer|mpnet|nllb|xmod", re.IGNORECASE)
 _GPT2_FAMILY = re.compile("gpt2|gpt_?neo|gptj|codegen", re.IGNORECASE)
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json")
-_CARRIED_OVER = ("model_max_length", "padding_side", "truncation_side", "model_input_names", SKETCH_KEY)
+_CARRIED_OVER = ("model_max_length", "padding_side", "truncation_side", "model_input_names")
 
 
 def stated_token(config: Mapping[str, Any], role: str) -> str | None:

@@ -1,8 +1,9 @@
 """A tokenizer as the rest of the library sees it."""
 
 import hashlib
+import itertools
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from .definition import Definition
 from .engine import Engine
 from .engine_cache import shared_cache
 from .export import special_roles, write_folder
+from .training_record import TrainingRecord, store_record, stored_record
 
 _ID_LIMIT = 2**32  # The library's ids are unsigned 32-bit numbers.
 
@@ -39,6 +41,10 @@ class Tokenizer:
     read: Callable[[], Definition] = field(repr=False, compare=False)
     trusted: bool = True
     """False for what a visitor named or uploaded: the page runs those only in a worker."""
+    records: Path | None = field(default=None, repr=False, compare=False)
+    """The folder in which its user keeps training records. None for a handle that several visitors share."""
+    record_in_files: TrainingRecord = field(default=TrainingRecord(), repr=False, compare=False)
+    """What an earlier release wrote into its folder."""
 
     @property
     def version(self) -> str:
@@ -89,6 +95,48 @@ def opened(tokenizer: Tokenizer) -> Tokenizer:
     notes = [tokenizer.origin.note, *engine_of(tokenizer).notes]
     note = " ".join(filter(None, notes))
     return replace(tokenizer, origin=replace(tokenizer.origin, note=note or None))
+
+
+def training_record(tokenizer: Tokenizer) -> TrainingRecord:
+    """What it learned from, as far as its user knows. Empty for a tokenizer that someone else made."""
+    if tokenizer.records is None:
+        return tokenizer.record_in_files
+    return tokenizer.record_in_files | stored_record(tokenizer.records, tokenizer.fingerprint)
+
+
+def learned_words(tokenizer: Tokenizer) -> frozenset[str]:
+    """The gold words whose morphemes it learned from."""
+    return training_record(tokenizer).gold_words
+
+
+def with_record(tokenizer: Tokenizer, record: TrainingRecord, records: Path) -> Tokenizer:
+    """Store `record` in the folder `records`, and give a handle that looks there. Raises OSError if it cannot."""
+    store_record(records, tokenizer.fingerprint, record)
+    return replace(tokenizer, records=records)
+
+
+def told_apart(tokenizers: Iterable[Tokenizer]) -> list[Tokenizer]:
+    """The same tokenizers in the same order, of which two share a name only if they share their content too.
+
+    The first of a name keeps it, and the next ones are `name (2)`, `name (3)` and so on.
+    """
+    fingerprints: dict[str, str] = {}
+    renamed = []
+    for tokenizer in tokenizers:
+        for number in itertools.count(1):
+            suffix = f" ({number})" if number > 1 else ""
+            if fingerprints.setdefault(tokenizer.name + suffix, tokenizer.fingerprint) == tokenizer.fingerprint:
+                break
+        renamed.append(replace(tokenizer, name=tokenizer.name + suffix, label=tokenizer.label + suffix))
+    return renamed
+
+
+def distinct(tokenizers: Iterable[Tokenizer]) -> list[Tokenizer]:
+    """Told apart, and each only once, so that results can be kept by name."""
+    by_name: dict[str, Tokenizer] = {}
+    for tokenizer in told_apart(tokenizers):
+        by_name.setdefault(tokenizer.name, tokenizer)
+    return list(by_name.values())
 
 
 def from_definition(name: str, definition: Definition, place: str) -> Tokenizer:

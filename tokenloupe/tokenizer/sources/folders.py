@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +18,7 @@ from ..formats.sentencepiece_model import has_model_name
 from ..formats.tokenizer_formats import has_tokenizer_name, read_definition
 from ..formats.tokenizer_json import tokens_only_in_config
 from ..formats.vocab_and_merges import MERGES, MERGES_NAMES, VOCAB, VOCAB_NAMES
+from ..training_record import SKETCH_KEY, TrainingRecord, record_in_config
 
 _NOT_A_TOKENIZER = re.compile(
     r"mmproj"  # The image encoder that goes with a GGUF.
@@ -63,9 +64,15 @@ class TokenizerFiles:
 
     def read(self) -> Definition:
         try:
-            return read_definition(self.main, self.companions, self.choice)
+            definition = read_definition(self.main, self.companions, self.choice)
         except OSError as error:
             raise TokenizerError(f"{self.name} cannot be read: {error.strerror}.") from None
+        # What is not in the definition cannot be written again, by converting or by adapting.
+        config = {key: value for key, value in definition.config.items() if key != SKETCH_KEY}
+        return replace(definition, config=config)
+
+    def record(self) -> TrainingRecord:
+        return record_in_config(read_config(self.companions))
 
     def fingerprint(self) -> str:
         """Of all that decides the ids. For a tokenizer.json that does so alone, it is that file's SHA-256."""

@@ -41,7 +41,9 @@ def from_hub(spec: str, access: Access) -> Tokenizer:
     if repository.offline:
         note = "It cannot be fetched from the Hub just now, so this is the copy from an earlier download."
     origin = Origin(place=f"{address.repo}:{files.name}", revision=repository.commit, url=address.url, note=note)
-    return Tokenizer(str(address), str(address), origin, files.fingerprint(), files.read)
+    return Tokenizer(
+        str(address), str(address), origin, files.fingerprint(), files.read, record_in_files=files.record()
+    )
 
 
 def from_hub_or_mirror(spec: str, mirror: str | None, access: Access) -> Tokenizer:

@@ -13,6 +13,7 @@ from ...hub.hub_errors import GatedError, NotFoundError
 from ...hub.repository import Access, HubRepository
 from ...limits import check_size
 from ..handle import Origin, Tokenizer, from_definition, opened
+from ..training_record import own_records
 from .builtin import bytes_definition
 from .catalog import Catalog, Entry
 from .choice import split_choice
@@ -29,6 +30,10 @@ def load_tokenizer(spec: str | os.PathLike[str] | LoadedTokenizer) -> Tokenizer:
 
     A tokenizer of `tokenizers` or `transformers` is copied as it stands.
     """
+    return replace(_load(spec), records=own_records())
+
+
+def _load(spec: str | os.PathLike[str] | LoadedTokenizer) -> Tokenizer:
     if not isinstance(spec, str | os.PathLike):
         return from_object(spec)
     name = os.fspath(spec).strip()
@@ -84,7 +89,7 @@ def from_path(
         files = find_files(LocalFolder(path, max_mb), None, shown, choice)
     else:
         files = find_files(LocalFolder(path.parent, max_mb), path.name, shown, choice)
-    return Tokenizer(name, name, Origin(files.name), files.fingerprint(), files.read)
+    return Tokenizer(name, name, Origin(files.name), files.fingerprint(), files.read, record_in_files=files.record())
 
 
 def from_upload(files: Sequence[Path], folder: Path, name: str, choice: str | None, max_mb: int) -> Tokenizer:
