@@ -19,6 +19,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """What tests train is never recorded in the user's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TOKENLOUPE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
     """A stand-in Hub, with a cache of its own so that nothing from it is ever taken for the real thing."""
