@@ -9,7 +9,9 @@ import zipfile
 import pytest
 
 from tokenloupe import load_corpus
+from tokenloupe.cli.main import main
 from tokenloupe.corpora.formats.containers import zstd
+from tokenloupe.corpora.gathering import gather_with_notes
 from tokenloupe.corpora.load import corpus_from_files
 from tokenloupe.errors import LimitError
 
@@ -75,3 +77,99 @@ BIG = b"a\n" * 600_000
 def test_the_limit_counts_the_unpacked_size(write, name, content):
     with pytest.raises(LimitError, match="limit of 1 MB"):
         corpus_from_files([write(name, content)], max_mb=1)
+
+
+def folder_of(tmp_path, files):
+    for name, content in files.items():
+        path = tmp_path / "c" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return tmp_path / "c"
+
+
+def gathered(path):
+    files, notes = gather_with_notes([path])
+    return [file.place for file in files], notes
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_a_name_alone_makes_no_licence_and_all_that_is_passed_over_is_named(tmp_path, write, is_zipped):
+    read = {
+        "licence_de_chasse.txt": "Il a perdu sa licence de chasse.",
+        "licenciement_fra.txt": "Il est parti.",
+        "metadata_train.csv": "a.wav|Il est parti.\nb.wav|Elle est venue.",
+        "readmechanics.txt": "Gears turn.",
+    }
+    others = {
+        ".git/HEAD": "ref",
+        ".git/config": "[core]",
+        "README.md": "About",
+        "licence.txt": "Copyright 2020. All rights reserved.",
+        "metadata_dev.tsv": "URL\tdomain\ttopic\nhttps://example.org/a\tnews\tcrime and law\n",
+    }
+    path = write("c.zip", zipped(read | others)) if is_zipped else folder_of(tmp_path, read | others)
+    assert gathered(path) == (
+        list(read),
+        [
+            "Passed over, as hidden or system files: .git.",
+            "Passed over, as a readme, licence or metadata: README.md, licence.txt, metadata_dev.tsv.",
+        ],
+    )
+
+
+def test_links_and_empty_archives_are_named(tmp_path):
+    folder = folder_of(tmp_path, {"a.txt": "Azul", "none.zip": zipped({})})
+    (folder / "gone.txt").symlink_to("missing.txt")
+    (folder / "loop").symlink_to(folder)
+    files, notes = gathered(folder)
+    assert files == ["a.txt"]
+    assert [note.rpartition(": ")[2] for note in notes] == ["gone.txt.", "loop.", "none.zip."]
+
+
+@pytest.mark.parametrize("out", ["out", "."])
+def test_training_into_the_corpus_folder_twice_gives_the_same_tokenizer(tmp_path, out):
+    folder = folder_of(tmp_path, {"eng.txt": "\n".join(load_corpus().units("eng_Latn"))})
+    made = []
+    for _ in range(2):
+        main(["train", str(folder), "--vocab-size", "400", "--out", str(folder / out)])
+        made.append((folder / out / "tokenizer.json").read_bytes())
+    assert made[0] == made[1]
+    (folder / out / "tokenizer.zip").rename(folder / "sent to Anna.zip")
+    files, notes = gathered(folder)
+    assert files == ["eng.txt"]
+    assert "tokenloupe's output" in notes[0]
+
+
+def test_reports_cards_and_tables_of_results_are_known_under_any_name(tmp_path, capsys):
+    folder = folder_of(tmp_path, {"eng.txt": "\n".join(ENGLISH)})
+    corpus = ["-t", "bytes", "--corpus", str(folder)]
+    main(["report", *corpus, "--out", str(folder / "a.html")])
+    main(["card", "bytes", "--corpus", str(folder), "--out", str(folder / "kit")])
+    for form in ("csv", "json", "markdown", "latex"):
+        capsys.readouterr()
+        main(["compare", *corpus, "--format", form])
+        (folder / f"{form}.txt").write_text(capsys.readouterr().out, encoding="utf-8")
+    assert len(list(folder.iterdir())) == 7
+    assert gathered(folder)[0] == ["eng.txt"]
+
+
+def test_a_fixed_copy_is_passed_over_only_beside_its_original(tmp_path):
+    articles = load_corpus().units("fra_Latn")
+    original = "\n".join(articles[:15])
+    files = {
+        "fixed/fra_Latn.mended.txt": original,
+        "more.txt": "\n".join(articles[15:]),
+        "story.txt": original.replace("é", "e\u0301").replace("o", "\u043e", 20),
+    }
+    folder = folder_of(tmp_path, files)
+    assert gathered(folder) == (
+        ["more.txt", "story.txt"],
+        ["Passed over, as a fixed copy of another text here: fixed/fra_Latn.mended.txt."],
+    )
+    (folder / "story.txt").unlink()
+    assert gathered(folder) == (["fixed/fra_Latn.mended.txt", "more.txt"], [])
+
+
+@pytest.mark.parametrize("suffix", ["odt", "doc", "ods", "xls", "pdf", "rtf", "srt", "sfm", "tbt", "tab", "tmx"])
+def test_text_is_text_whatever_its_suffix(write, suffix):
+    assert list(texts(write(f"train.{suffix}", "\n".join(ENGLISH))).values()) == [ENGLISH]

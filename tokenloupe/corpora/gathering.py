@@ -1,53 +1,160 @@
-"""From the paths that a user gives to the files in them, with folders and archives opened up."""
+"""From the paths that a user gives to the files in them, with folders and archives opened up.
 
-from collections.abc import Sequence
+A file that is given by itself is always read. In a folder or archive some are no part of the corpus, and a note
+names them: what the system hides, what describes the corpus, and what tokenloupe wrote.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from ..errors import CorpusError, LimitError
 from ..limits import MB
 from .files import File
 from .formats.containers import Archive, TarArchive, is_tar, member_path
-from .formats.corpus_formats import unpacked_size
+from .formats.corpus_formats import format_of, unpacked_size
 
-_HIDDEN_PREFIXES = (".", "__MACOSX", "~$")
-_NOT_CONTENT_PREFIXES = ("readme", "licen", "metadata_", "thumbs.db", "desktop.ini")
+_HIDDEN = "hidden or system files"
+_NO_FILE = "links or special files"
+_ABOUT_THE_CORPUS = "a readme, licence or metadata"
+_OWN_OUTPUT = "a tokenizer's files or tokenloupe's output"
+_FIXED_COPY = "a fixed copy of another text here"
+
+_SYSTEM_NAME = re.compile(r"(?i)\.|__MACOSX$|~\$|(thumbs\.db|desktop\.ini)$")
+_LEGAL_TERMS = re.compile(rb"(?i)copyright|licensed|license\b|creative ?commons|\bCC[ -]?(BY|0)|public domain|warranty")
+_TOKENIZER_JSON = re.compile(rb'\s*\{.*?"(added_tokens|pre_tokenizer)"\s*:', re.DOTALL)
+# What is written beside a tokenizer.json, by its path from there. A corpus may be in that folder too.
+_BESIDE_A_TOKENIZER = re.compile(
+    r"replaced(-\d+)?/.*|(.*/)?(\w*config\.json|.*\.safetensors(\.index\.json)?)|README\.md|recipe\.yaml|.*\.jinja"
+    r"|(tokenizer|special_tokens_map|stats|new_tokens|id_map|modules|vocab|added_tokens)\.json|merges\.txt"
+)
+_OWN_MARK = re.compile(
+    rb"\| tokenloupe:\d"  # The end of a signature, which every table of results has.
+    rb"|\]\(tokenloupe-badge\.svg\)"  # A card.
+    rb"|\A<!doctype html>.{0,1000}<style>:root:root \{"  # A report.
+    rb'|\A<svg [^>]*role="img" font-family="system-ui, sans-serif"'  # A chart.
+)
+_MARK_WITHIN_BYTES = MB
+_FIXED_COPY_NAME = re.compile(r"\.mended\d*\.")
+# Two texts in one language share about half of their runs of three characters.
+_LEAST_SHARED_WITH_ORIGINAL = 0.7
+_MOST_NAMED = 5
 
 
 def gather(paths: Sequence[Path], max_mb: int | None = None) -> list[File]:
-    """The files that `paths` stand for, in a stable order."""
+    return gather_with_notes(paths, max_mb)[0]
+
+
+def gather_with_notes(paths: Sequence[Path], max_mb: int | None = None) -> tuple[list[File], list[str]]:
+    """The files that `paths` stand for, in a stable order, and notes on what was passed over."""
     if not paths:
         raise CorpusError("Choose a file first.")
-    allowance = _Allowance(max_mb)
+    gathering = _Gathering(max_mb)
     files = []
     for path in paths:
         if path.is_dir():
-            files += _files_in_folder(path, allowance)
+            found = list(gathering.files_in(path, (path.resolve().name,)))
         elif path.exists():
-            files += _opened_up(File(path), allowance)
+            found = gathering.opened_up(File(path))
         else:
             raise CorpusError(f"There is no file or folder {path}.")
+        files += gathering.corpus_among(found)
     if not files:
-        raise CorpusError(f"{paths[0].name} holds no text files.")
-    return files
+        raise CorpusError(" ".join([f"{paths[0].name} holds no text files.", *gathering.notes()]))
+    return files, gathering.notes()
 
 
-class _Allowance:
-    """What is left of the limit on unpacked size."""
+class _Gathering:
+    """What is left of the limit on unpacked size, and what has been passed over."""
 
     def __init__(self, max_mb: int | None) -> None:
         self._max_mb = max_mb
         self._bytes_left = (max_mb or 0) * MB
+        self._passed_over: dict[str, list[str]] = defaultdict(list)
 
-    def spend_on(self, file: File) -> None:
-        if self._max_mb is not None:
-            self._bytes_left -= self._checked_size(file)
+    def notes(self) -> list[str]:
+        notes = []
+        for reason, places in self._passed_over.items():
+            distinct = list(dict.fromkeys(places))
+            more = f" and {len(distinct) - _MOST_NAMED:,} more" if len(distinct) > _MOST_NAMED else ""
+            notes.append(f"Passed over, as {reason}: {', '.join(distinct[:_MOST_NAMED])}{more}.")
+        return notes
 
-    def check(self, file: File) -> None:
-        if self._max_mb is not None:
+    def files_in(self, folder: Path, folders: tuple[str, ...]) -> Iterator[File]:
+        try:
+            paths = sorted(folder.iterdir())
+        except OSError:
+            self._passed_over["folders that cannot be opened"].append("/".join(folders[1:] or folders))
+            return
+        for path in paths:
+            file = File(path, folders=folders)
+            if _SYSTEM_NAME.match(path.name):
+                self._passed_over[_HIDDEN].append(file.place)
+            elif path.is_dir() and path.is_symlink():
+                self._passed_over["links to other folders"].append(file.place)
+            elif path.is_dir():
+                yield from self.files_in(path, (*folders, path.name))
+            elif not path.is_file():
+                self._passed_over[_NO_FILE].append(file.place)
+            else:
+                try:
+                    yield from self.opened_up(file)
+                except CorpusError:
+                    yield file  # A damaged archive is then one more file that cannot be read.
+
+    def opened_up(self, file: File) -> list[File]:
+        """The files in an archive, or else the file itself."""
+        if file.suffix == ".zip" and file.name == file.path.name:
+            return self._members(Archive(file.path), file)
+        if file.suffix == ".tar" and is_tar(file.head):
             self._checked_size(file)
+            return self._members(TarArchive(file.path), file)
+        return [file]
+
+    def _members(self, archive: Archive, packed: File) -> list[File]:
+        files = []
+        names = archive.member_names()
+        for member in names:
+            parts = member_path(member).parts
+            hidden = next(filter(_SYSTEM_NAME.match, parts), None)
+            if hidden:
+                self._passed_over[_HIDDEN].append(hidden)
+            elif parts:
+                files.append(File(archive.path, archive, member, (*packed.folders, packed.stem, *parts[:-1])))
+        if not names:
+            self._passed_over["empty archives"].append(packed.place)
+        for link in archive.links:
+            self._passed_over[_NO_FILE].append(link)
+        return files
+
+    def corpus_among(self, found: list[File]) -> list[File]:
+        tokenizer_folders = {
+            file.folders for file in found if file.name == "tokenizer.json" and _TOKENIZER_JSON.match(_start(file))
+        }
+        files = []
+        for file in found:
+            if file.folders and _is_beside_a_tokenizer(file, tokenizer_folders):
+                self._passed_over[_OWN_OUTPUT].append(file.place)
+                continue
+            self._bytes_left -= self._checked_size(file)
+            if file.folders and _OWN_MARK.search(_start(file, _MARK_WITHIN_BYTES)):
+                self._passed_over[_OWN_OUTPUT].append(file.place)
+            elif file.folders and _describes_the_corpus(file):
+                self._passed_over[_ABOUT_THE_CORPUS].append(file.place)
+            else:
+                files.append(file)
+        copies = _fixed_copies(files)
+        for file in copies:
+            self._passed_over[_FIXED_COPY].append(file.place)
+        return [file for file in files if file not in copies]
 
     def _checked_size(self, file: File) -> int:
+        if self._max_mb is None:
+            return 0
         size = 0
         with suppress(CorpusError):  # A workbook that is no zip is reported when it is read.
             size = unpacked_size(file, self._bytes_left)
@@ -56,45 +163,61 @@ class _Allowance:
         return size
 
 
-def _files_in_folder(folder: Path, allowance: _Allowance) -> list[File]:
-    files = []
-    for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        if not path.is_file() or not _is_content(parts):
-            continue
-        file = File(path, folders=(folder.resolve().name, *parts[:-1]))
-        try:
-            files += _opened_up(file, allowance)
-        except CorpusError:
-            files.append(file)  # A damaged archive is then one more file that cannot be read.
-    return files
+def _start(file: File, size: int = 4096) -> bytes:
+    with suppress(CorpusError), file.open() as stream:  # Damage is reported when the file is read.
+        return stream.read(size)
+    return b""
 
 
-def _opened_up(file: File, allowance: _Allowance) -> list[File]:
-    """The files in an archive, or else the file itself."""
-    if file.suffix == ".zip" and file.name == file.path.name:
-        files = _members(Archive(file.path), file)
-    elif file.suffix == ".tar" and is_tar(file.head):
-        allowance.check(file)
-        files = _members(TarArchive(file.path), file)
-    else:
-        files = [file]
-    for member in files:
-        allowance.spend_on(member)
-    return files
+def _is_beside_a_tokenizer(file: File, tokenizer_folders: set[tuple[str, ...]]) -> bool:
+    for depth in range(1, len(file.folders) + 1):
+        path_from_there = "/".join([*file.folders[depth:], file.name])
+        if file.folders[:depth] in tokenizer_folders and _BESIDE_A_TOKENIZER.fullmatch(path_from_there):
+            return True
+    return False
 
 
-def _members(archive: Archive, packed: File) -> list[File]:
-    files = []
-    for member in archive.member_names():
-        parts = member_path(member).parts
-        if parts and _is_content(parts):
-            files.append(File(archive.path, archive, member, (*packed.folders, packed.stem, *parts[:-1])))
-    return files
+def _describes_the_corpus(file: File) -> bool:
+    """The name's first word must say so, and where it could also be a text's title, so must the content."""
+    first_word = re.split(r"[\W\d_]", file.name)[0]
+    if first_word.lower() == "readme" or first_word in ("LICENSE", "LICENCE", "COPYING"):
+        return True
+    if first_word.lower() in ("license", "licence", "licenses", "licences", "licensing"):
+        return _LEGAL_TERMS.search(_start(file)) is not None
+    if file.name.lower().startswith("metadata_"):  # FLORES lists its sources in these; speech corpora, their sentences.
+        lines = _start(file).decode(errors="replace").splitlines()
+        rows = [re.split(r"[\t,;|]", line) for line in lines]
+        of_labels = sum(len(row) > 1 and all(_is_link_or_label(cell) for cell in row) for row in rows)
+        return of_labels > len(rows) / 2
+    return False
 
 
-def _is_content(parts: tuple[str, ...]) -> bool:
-    """False for what systems and publishers leave beside the texts."""
-    if any(part.startswith(_HIDDEN_PREFIXES) for part in parts):
-        return False
-    return not parts[-1].lower().startswith(_NOT_CONTENT_PREFIXES)
+def _is_link_or_label(cell: str) -> bool:
+    return cell.startswith("http") or (cell.isascii() and len(cell.split()) < 6 and not cell.endswith((".", "?", "!")))
+
+
+def _fixed_copies(files: list[File]) -> list[File]:
+    """Those whose original is among `files`. Without it a copy is the corpus; of several such, the last is."""
+    copies = [file for file in files if file.folders and _FIXED_COPY_NAME.search(file.name)]
+    if not copies:
+        return []
+    originals = [opening for file in files if file not in copies for opening in _openings(file)]
+    repeated = []
+    for copy in reversed(copies):
+        openings = _openings(copy)
+        if any(len(own & other) > _LEAST_SHARED_WITH_ORIGINAL * len(own) for own in openings for other in originals):
+            repeated.append(copy)
+        else:
+            originals += openings
+    return repeated[::-1]
+
+
+def _openings(file: File) -> list[set[str]]:
+    """For each text of a file, the runs of three characters that it starts with."""
+    openings = []
+    with suppress(CorpusError):
+        for source in format_of(file).read(file).sources:
+            units = islice(filter(str.strip, source.units()), 50)
+            text = unicodedata.normalize("NFC", " ".join(unit[:1000].strip() for unit in units))[:1000]
+            openings.append({text[start : start + 3] for start in range(len(text))})
+    return openings

@@ -37,7 +37,7 @@ def test_no_suffix_has_two_rows():
 @pytest.mark.parametrize("row", [row for row in REFUSED if row.suffixes], ids=lambda row: row.name)
 def test_a_refused_kind_is_refused_as_a_corpus_and_as_gold(write, row):
     for suffix in row.suffixes:
-        path = write("c.zip", zipped({f"x{suffix.upper()}": "ev|ler"}))
+        path = write("c.zip", zipped({f"x{suffix.upper()}": "\0\1ev|ler" if row.is_binary else "{ev|ler}"}))
         for read in (load_corpus, gold_text):
             with pytest.raises(CorpusError, match=r"cannot be read\. Save it as"):
                 read(path)

@@ -104,6 +104,8 @@ class Archive:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.links: list[str] = []
+        """Members that are neither files nor folders. They are known once the members have been listed."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker opens it for itself."""
@@ -152,6 +154,8 @@ class TarArchive(Archive):
                     raise CorpusError(f"{self.path.name} holds a sparse file ({member.name}). Unpack it first.")
                 if member.isfile():
                     _copy_member(tar, member, repacked)
+                elif not member.isdir():
+                    self.links.append(member.name)
         return zipfile.ZipFile(copy)
 
     @contextmanager

@@ -1,5 +1,6 @@
 """The table of corpus formats. To add one, write a module with a `read` function and give it a row in `READABLE`."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -24,7 +25,7 @@ from .containers import claimed_size
 from .fieldwork import elan, flex_text, lift, toolbox
 from .markup_kinds import is_markup
 from .opening import opening_of, opens_with
-from .refused_kinds import is_binary, is_pdf, refuse_binary, refuse_markup, save_as
+from .refused_kinds import is_binary, is_pdf, is_text, refuse_binary, refuse_markup, save_as
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ PLAIN_TEXT = Format("plain text", (".txt", ".md"), plain_text.read, lines=plain_
 # Files of several formats have these, and some are also languages' codes.
 _GENERAL_SUFFIXES = (".xml", ".db", ".dic", ".lex", ".conll", ".iob", ".bio")
 _JSON_RECORD = opens_with(r'\[?\s*\{\s*"[^"\n]*"\s*:')
+# Every marked-up format has one of these. A file with none is prose, though it is called `train.srt` or `train.sfm`.
+_SYNTAX = re.compile(r'^\s*[<{\[\\#]|-->|\t|^msgid|</|="', re.MULTILINE)
 _SUBVIEWER_TIMES = r"\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+ *\n"
 
 # Where several rows could claim a file, the first does. `format_of` has the order of the tests.
@@ -123,14 +126,15 @@ def format_of(file: File) -> Format:
     """A text file's content comes before its name. One that no row claims is plain text, as `train.kab` is."""
     rows = (*READABLE, *REFUSED)
     for row in rows:
-        if row.is_binary and _claims(row, file):
+        if row.is_binary and not is_text(file) and _claims(row, file):
             return row
     opening = opening_of(file)
     for row in rows:
         if row.opens_like and row.opens_like(opening):
             return row
     for row in rows:
-        if row is not PLAIN_TEXT and _claims(row, file):
+        is_belied = row.is_binary or (row.opens_like is not None and not _SYNTAX.search(opening))
+        if row is not PLAIN_TEXT and not is_belied and _claims(row, file):
             return row
     return PLAIN_TEXT
 

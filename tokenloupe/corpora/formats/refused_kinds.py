@@ -33,10 +33,14 @@ def is_pdf(file: File) -> bool:
     return file.head.startswith(b"%PDF-")
 
 
+def is_text(file: File) -> bool:
+    return file.head.startswith(_UTF_16_MARKS) or not (_CONTROL_BYTE.search(file.head) or is_pdf(file))
+
+
 def _binary_kind(file: File) -> str | None:
     """The usual suffix of the binary format that the file starts as, such as `png`."""
     # A signature alone proves nothing: a text may start with `BM` or `ID3`.
-    if file.head.startswith(_UTF_16_MARKS) or not _CONTROL_BYTE.search(file.head):
+    if is_text(file):
         return None
     import filetype
 
