@@ -44,6 +44,10 @@ class Source:
     """Where it gives words' morphemes, whether it is left out or not. Picklable, as `units` is."""
     table: str = ""
     """Distinct for each table of a file that has several. Only the texts of one table are aligned by their rows."""
+    is_translation: bool = False
+    """Whether it only translates the language that the file documents. It is trained on only if chosen."""
+    is_guess: bool = False
+    """Whether a program proposed its `gold` and nobody approved it. It is gold only if chosen."""
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ _BESIDE_A_TOKENIZER = re.compile(
     r"|(tokenizer|special_tokens_map|stats|new_tokens|id_map|modules|vocab|added_tokens)\.json|merges\.txt"
 )
 _OWN_MARK = re.compile(
-    rb"\| tokenloupe:\d"  # The end of a signature, which every table of results has.
+    rb"(\||\\textbar\{\}) tokenloupe:\d"  # The end of a signature, which every table of results has.
     rb"|\]\(tokenloupe-badge\.svg\)"  # A card.
     rb"|\A<!doctype html>.{0,1000}<style>:root:root \{"  # A report.
     rb'|\A<svg [^>]*role="img" font-family="system-ui, sans-serif"'  # A chart.
