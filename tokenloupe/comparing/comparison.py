@@ -48,6 +48,10 @@ class Row:
     too_close_to: tuple[str, ...]
     joined_punctuation: float | None = None
     cut_characters: float | None = None
+    trained_on: bool = False
+    """The tokenizer learned from this text, so it takes no rank."""
+    premium_assumed: bool = False
+    """Only equal line counts suggest that this text translates the reference language's."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Comparison:
     notes: tuple[str, ...]
     warnings: tuple[str, ...] = ()
     """Those of the notes that undo a figure, such as that a tokenizer was trained on the text."""
+    alignment_notes: tuple[str, ...] = ()
+    """Those of the notes that say why a premium is missing or assumed."""
 
     def of_language(self, code: str) -> list[Row]:
         return [row for row in self.rows if row.language == code]

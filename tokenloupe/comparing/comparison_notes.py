@@ -8,7 +8,6 @@ from .tally import Tally
 
 _FEW_UNITS = 20
 _MOST_NAMED = 4
-_LEAST_TRAINED_ON = 0.01  # Below this share, the lines in common are stock phrases, and move no figure.
 
 
 def comparison_notes(
@@ -23,7 +22,7 @@ def training_warnings(
     warnings = []
     for tokenizer in tokenizers:
         shares = {code: tallies[tokenizer.name][code].trained_on_share for code in plan.profiles}
-        codes = [code for code in shares if shares[code] >= _LEAST_TRAINED_ON]
+        codes = [code for code in shares if tallies[tokenizer.name][code].trained_on]
         if codes:
             extent = "about" if len(codes) == 1 else "up to"
             warnings.append(

@@ -30,5 +30,7 @@ def _row(tokenizer: str, code: str, counts: Counts, standing: Standing) -> Row:
         rank=standing.rank,
         verdict=standing.verdict,
         too_close_to=standing.too_close_to,
+        trained_on=counts.trained_on,
+        premium_assumed=counts.premium_assumed,
         **figures,
     )
