@@ -9,8 +9,7 @@ import gradio as gr
 from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.errors import CorpusError
 from tokenloupe.limits import check_count
-from tokenloupe.morphemes.gold import Gold, gold_text, parse_gold
-from tokenloupe.morphemes.gold_files import tiers_as_text
+from tokenloupe.morphemes.gold import Gold, gold_of_corpus, gold_text, parse_gold
 
 from ..visitor.visit import Updates, Visit
 from ..widgets.areas import output, upload_button
@@ -61,15 +60,8 @@ def read_gold(visit: Visit, corpus: Inputs, values: Values) -> Gold | None:
         return visit.in_worker("reading", work, "Reading the cut words")
     if text.strip():
         return parse_gold(text, hyphen=values["hyphen"])
-    return visit.in_worker("reading", partial(_of_corpus, corpus, values["hyphen"]), "Looking for morphemes")
+    return visit.in_worker("reading", partial(gold_of_corpus, corpus, hyphen=values["hyphen"]), "Looking for morphemes")
 
 
 def _of_file(path: Path, hyphen: bool) -> Gold:
     return parse_gold(gold_text(path), hyphen=hyphen)
-
-
-def _of_corpus(corpus: Inputs, hyphen: bool) -> Gold | None:
-    tiers = corpus.gold_sources()
-    if not tiers:
-        return None
-    return parse_gold(tiers_as_text(tiers), hyphen=hyphen)

@@ -2,9 +2,10 @@ import pytest
 
 from tokenloupe import load_corpus, train
 from tokenloupe.corpora.choices import Choices
-from tokenloupe.corpora.inputs import Inputs, inputs_from
+from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.errors import CorpusError
 
+from .formats.fieldwork.flex_exports import flex_export
 from .samples import ENGLISH, ROWS, SPANISH, delimited
 
 
@@ -37,10 +38,10 @@ def test_a_test_corpus_keeps_its_own_choices(write):
 
 def test_a_column_may_be_meant_for_the_test_file_alone(write):
     plain = write("a.txt", "Hola")
-    _, tests, _ = inputs_from([plain], [write("t.csv", delimited(ROWS))], [], "es").read()
+    _, tests, _ = Inputs.of([plain], Choices(["es"]), [write("t.csv", delimited(ROWS))]).read()
     assert units_by_code(tests) == {"spa_Latn": SPANISH}
     with pytest.raises(CorpusError, match="no column “es”"):
-        inputs_from([plain], [plain], [], "es").read()
+        Inputs.of([plain], Choices(["es"]), [plain]).read()
 
 
 def test_training_on_a_corpus_equals_training_on_its_file(write, tmp_path):
@@ -55,3 +56,48 @@ def test_the_working_language_does_not_name_a_translation(write):
     records = "".join(f"\\ref {number}\n\\tx Yuurö etöpö\n\\ft Yo me fui.\n\n" for number in range(3))
     texts, _, _ = Inputs([write("notes.txt", "\\_sh v3.0 400 Text\n\n" + records)], fallback_language="aoc").read()
     assert [text.language.code == "aoc_Latn" for text in texts] == [True, False]
+
+
+TALE = flex_export([("Ev|-ler yan|-dı", "The houses burned.")])
+TURKISH = {"tur_Latn": ["Evler yandı"]}
+BOTH = TURKISH | {"eng_Latn": ["The houses burned."]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tale.flextext", TALE),
+        ("tur.txt", "\\ref 1\n\\tx Evler yandı\n\\ft The houses burned.\n"),
+        ("tur.conllu", "# text = Evler yandı\n# text_en = The houses burned.\n1\tEvler" + "\t_" * 8 + "\n\n"),
+    ],
+)
+def test_a_fieldwork_files_translations_are_compared_but_not_learned_from(write, name, content):
+    path = write(name, content)
+    inputs = Inputs.of(path, Choices(), test=path)
+    assert len(inputs.read()[0]) == 2
+    texts, tests, notes = inputs.read_for_making()
+    assert units_by_code(texts) == units_by_code(tests) == TURKISH
+    assert "not its translations" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("choices", "expected"),
+    [
+        (Choices(columns=["text", "translation"]), BOTH),
+        (Choices(columns=["translation"]), {"eng_Latn": ["The houses burned."]}),
+        (Choices(ticks={"1.1": False}), {"eng_Latn": ["The houses burned."]}),
+        (Choices(ticks={"1.1": True, "1.2": True}), TURKISH),
+        (Choices(languages=["az"]), {"aze_Latn": ["Evler yandı"]}),
+        (Choices(languages=["az", "en"]), {"aze_Latn": ["Evler yandı"]}),
+    ],
+)
+def test_translations_are_learned_from_when_chosen(write, choices, expected):
+    texts, _, _ = Inputs.of(write("tale.flextext", TALE), choices).read_for_making()
+    assert units_by_code(texts) == expected
+
+
+def test_translations_can_be_asked_for_and_need_no_language_otherwise(write):
+    tale = write("tale.flextext", TALE)
+    assert units_by_code(Inputs([tale], with_translations=True).read_for_making()[0]) == BOTH
+    texts, _, _ = Inputs.of([tale, write("a.txt", "Azul")], Choices(languages=["tr", "kab"])).read_for_making()
+    assert units_by_code(texts) == TURKISH | {"kab_Latn": ["Azul"]}

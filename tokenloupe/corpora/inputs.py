@@ -1,7 +1,7 @@
 """The files of a job with all of the user's choices, as a small picklable value, so that a worker does the reading."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from .gathering import gather
 from .lining_up import without_empty
 from .load import abridged
 from .locating import PathLike, locate
-from .reader import Reading, Text, read_files, reading_notes, sample_of_units
+from .reader import NOT_CHOSEN, Found, Reading, Text, read_files, reading_notes, sample_of_units
 from .repeated_units import texts_without_duplicates
 from .text_encoding import UTF_8
 from .text_naming import Evidence, chosen_naming
@@ -24,6 +24,7 @@ from .text_naming import Evidence, chosen_naming
 __all__ = ["CorpusLike", "Inputs", "PathLike", "inputs_from"]
 
 CorpusLike = PathLike | Sequence[PathLike] | Corpus
+_Opener = Callable[[Sequence[Path] | Corpus, Choices, int | None], Reading | Corpus]
 
 
 @dataclass(frozen=True)
@@ -36,16 +37,32 @@ class Inputs:
     """For all the files together."""
     fallback_language: str | None = None
     """The language that the user is working on. It names the texts whose language is unknown or only guessed."""
+    with_translations: bool = False
+    """Whether a tokenizer learns from a fieldwork file's translations too."""
+
+    @classmethod
+    def of(cls, files: CorpusLike, choices: Choices, test: CorpusLike = ()) -> "Inputs":
+        """The test files are read in the same way, but the languages that were given name only `files`."""
+        if isinstance(files, Corpus) and choices.columns:
+            raise OptionError("A Corpus has no columns left to pick. Give `column` to `load_corpus`.")
+        return cls(_located(files), _located(test), choices, replace(choices, languages=()))
 
     def tested_on(self, test: "Inputs") -> "Inputs":
         return replace(self, test_files=test.files, test_choices=test.choices)
 
     def read(self) -> tuple[list[Text], list[Text], list[str]]:
         """The texts, the test texts, and notes on what was assumed."""
+        return self._read(_opened)
+
+    def read_for_making(self) -> tuple[list[Text], list[Text], list[str]]:
+        """As `read`, but a fieldwork file gives the language that it documents, unless its translations are chosen."""
+        return self._read(_opened if self.with_translations else _opened_without_translations)
+
+    def _read(self, opened: _Opener) -> tuple[list[Text], list[Text], list[str]]:
         if self.max_mb is not None and self.test_files:
             gather([*_paths(self.files), *_paths(self.test_files)], self.max_mb)
-        main = _opened(self.files, self.choices, self.max_mb)
-        test = _opened(self.test_files, self.test_choices, None) if self.test_files else None
+        main = opened(self.files, self.choices, self.max_mb)
+        test = opened(self.test_files, self.test_choices, None) if self.test_files else None
         if isinstance(main, Reading):
             main.require_columns(found_elsewhere=_columns_found(test))
 
@@ -60,12 +77,13 @@ class Inputs:
         return texts, tests, notes + test_notes
 
     def gold_sources(self) -> list[Source]:
-        """The tiers and columns that give morphemes, whether they are counted as text or not."""
+        """The tiers and columns that give morphemes, counted as text or not. A program's guesses must be chosen."""
         if isinstance(self.files, Corpus):
             return []
         sources = []
-        for file in read_files(self.files, self.choices, self.max_mb).files:
-            sources += [found.source for found in file.found if found.source.gold]
+        for file in read_files(self.files, replace(self.choices, languages=()), self.max_mb).files:
+            tiers = [found for found in file.found if found.source.gold]
+            sources += [found.source for found in tiers if not (found.source.is_guess and found.left_out)]
         return sources
 
 
@@ -78,11 +96,7 @@ def inputs_from(
     encoding: str | None = None,
     drop_duplicates: bool = False,
 ) -> Inputs:
-    """The test files are read by the same column and encoding."""
-    choices = Choices(listed(column), encoding, listed(languages), drop_duplicates)
-    if isinstance(files, Corpus) and choices.columns:
-        raise OptionError("A Corpus has no columns left to pick. Give `column` to `load_corpus`.")
-    return Inputs(_located(files), _located(test), choices, replace(choices, languages=()))
+    return Inputs.of(files, Choices(listed(column), encoding, listed(languages), drop_duplicates), test)
 
 
 def _located(files: CorpusLike) -> list[Path] | Corpus:
@@ -103,6 +117,42 @@ def _opened(files: Sequence[Path] | Corpus, choices: Choices, max_mb: int | None
     if isinstance(files, Corpus):
         return files
     return read_files(files, choices, max_mb)
+
+
+def _opened_without_translations(
+    files: Sequence[Path] | Corpus, choices: Choices, max_mb: int | None
+) -> Reading | Corpus:
+    if isinstance(files, Corpus):
+        return files
+    # How many languages must be named is known only once the translations are set aside.
+    unnamed = read_files(files, replace(choices, languages=()), max_mb) if choices.languages[1:] else None
+    reading = unnamed or read_files(files, choices, max_mb)
+    set_aside: list[Found] = []
+    for file in reading.files:
+        counted = [found for found in file.found if not found.left_out]
+        extras = [
+            found for found in counted if found.source.is_guess or (found.source.is_translation and not choices.columns)
+        ]
+        if len(extras) < len(counted):
+            set_aside += extras
+
+    if unnamed and len(choices.languages) == len(unnamed.counted):
+        reading = read_files(files, choices, max_mb)
+    elif unnamed:
+        unticked = {found.key: False for found in set_aside}
+        reading = read_files(files, replace(choices, ticks={**choices.ticks, **unticked}), max_mb)
+    keys = {found.key for found in set_aside}
+    for found in reading.counted:
+        if found.key in keys:
+            found.left_out = NOT_CHOSEN
+    translations = dict.fromkeys(f"“{found.source.name}”" for found in set_aside if found.source.is_translation)
+    if translations:
+        reading.notes.append(
+            f"Only the language itself is learned from, and not its translations: {', '.join(translations)}. "
+            "To learn from both, name each with --column, or on the page tick "
+            "“Learn from a fieldwork file's translations too”."
+        )
+    return reading
 
 
 def _columns_found(opened: Reading | Corpus | None) -> list[str]:

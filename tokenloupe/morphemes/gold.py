@@ -1,12 +1,14 @@
 """Gold segmentations, as linguists write them: `yewwi|-t|-id`, two columns, or SIGMORPHON's format."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..corpora.choices import Choices
+from ..corpora.inputs import Inputs
 from ..errors import CorpusError
-from .gold_files import NOTE_START, ZERO_MORPHEMES, files_as_text
+from .gold_files import NOTE_START, ZERO_MORPHEMES, files_as_text, tiers_as_text
 from .gold_layout import Entry, Layout, cells_of, count_headings, find_layout, fold_spelling, with_bars_as_tabs
 
 _MARKS = "|+·•‧∙⋅"
@@ -43,6 +45,54 @@ class Gold:
 
 def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
     """With `hyphen`, `-` and `=` mark boundaries, as in Leipzig glosses. Otherwise they are spelling."""
+    gold = _parsed(text, hyphen)
+    if not _has_boundaries(gold):
+        raise _nothing_to_score(gold)
+    return gold
+
+
+def read_gold(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices | None = None) -> Gold:
+    """The gold of several files, folders or archives, each in its own layout."""
+    golds = []
+    for path in paths:
+        gold = _parsed(gold_text(path, choices=choices), hyphen)
+        if not _has_boundaries(gold):
+            raise _nothing_to_score(gold, f" of {path.name}")
+        if len(paths) > 1:
+            unusable = [replace(entry, reason=f"{entry.reason} ({path.name})") for entry in gold.unusable]
+            gold = replace(gold, unusable=tuple(unusable))
+        golds.append(gold)
+    joined = joined_gold(golds)
+    if choices and choices.drop_duplicates:
+        return replace(joined, words=tuple(dict.fromkeys(joined.words)))
+    return joined
+
+
+def gold_of_corpus(inputs: Inputs, *, hyphen: bool = False) -> Gold | None:
+    """That of the corpus's own morpheme tiers. None if it has none, or if they give no boundary to score."""
+    gold = _parsed(tiers_as_text(inputs.gold_sources()), hyphen)
+    return gold if _has_boundaries(gold) else None
+
+
+def joined_gold(golds: Sequence[Gold]) -> Gold:
+    """A word that an earlier one has with the same cuts counts once."""
+    words: list[GoldWord] = []
+    for gold in golds:
+        earlier = set(words)
+        words += [word for word in gold.words if word not in earlier]
+    notes = list(dict.fromkeys(note for gold in golds for note in gold.notes))
+    repeats = sum(len(gold.words) for gold in golds) - len(words)
+    if repeats:
+        notes.append(f"Words that several files cut alike are scored once: {repeats:,}.")
+    unusable = tuple(entry for gold in golds for entry in gold.unusable)
+    return Gold(tuple(words), unusable, any(gold.model_labelled for gold in golds), tuple(notes))
+
+
+def _has_boundaries(gold: Gold) -> bool:
+    return any(word.cuts for word in gold.words)
+
+
+def _parsed(text: str, hyphen: bool) -> Gold:
     separator = _separator(hyphen)
     lines = with_bars_as_tabs(text.splitlines(), separator)
     rows, unusable = _rows_by_line(lines, separator)
@@ -63,17 +113,17 @@ def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
                 words.append(word_or_reason)
             else:
                 unusable.append(Unusable(line, entry.shown[:_LONGEST_SHOWN], word_or_reason))
-    if not any(word.cuts for word in words):
-        raise _nothing_to_score(unusable)
     unusable.sort(key=lambda entry: entry.line)
     notes = [line.removeprefix(NOTE_START) for line in lines if line.startswith(NOTE_START)]
     notes += _unused_cells_note(layout, rows.values())
-    return Gold(tuple(words), tuple(unusable), model_labelled="model-labelled" in lines[0], notes=tuple(notes))
+    return Gold(
+        tuple(words), tuple(unusable), model_labelled="model-labelled" in text.partition("\n")[0], notes=tuple(notes)
+    )
 
 
-def gold_text(path: Path, max_mb: int | None = None) -> str:
+def gold_text(path: Path, max_mb: int | None = None, choices: Choices | None = None) -> str:
     """What `parse_gold` takes, from a list, a table, or any corpus file that has morphemes."""
-    return files_as_text(path, max_mb)
+    return files_as_text(path, max_mb, choices or Choices())
 
 
 def is_inside(word: str, at: int) -> bool:
@@ -185,11 +235,12 @@ def _offsets_by_folded_length(word: str) -> dict[int, int]:
     return offsets
 
 
-def _nothing_to_score(unusable: list[Unusable]) -> CorpusError:
+def _nothing_to_score(gold: Gold, of_file: str = "") -> CorpusError:
     why = ""
-    if unusable:
-        why = f" In line {unusable[0].line}, {unusable[0].reason}."
+    if gold.unusable:
+        why = f" In line {gold.unusable[0].line}, {gold.unusable[0].reason}."
+    why += "".join(f" {note}" for note in gold.notes)
     return CorpusError(
-        f"No entry has a boundary that can be scored.{why} Write one word a line, as in yewwi|-t|-id, or a word "
-        "and its parts in two columns. If hyphens mark your boundaries, choose that option."
+        f"No entry{of_file} has a boundary that can be scored.{why} Write one word a line, as in yewwi|-t|-id, "
+        "or a word and its parts in two columns. If hyphens mark your boundaries, choose that option."
     )

@@ -1,14 +1,19 @@
 """From a user's files to gold as it is typed: an entry a line, with a tab between columns."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from ..corpora.choices import Choices
 from ..corpora.contents import SegmentedWord, Source
 from ..corpora.files import File
 from ..corpora.formats.corpus_formats import format_of
 from ..corpora.gathering import gather
+from ..corpora.picking import positions_named
+from ..corpora.text_naming import Naming, source_namings
 from ..errors import CorpusError
+from ..text.language_labels import fold_name
 from .gold_layout import fold_spelling
 
 NOTE_START = "# Note: "
@@ -18,19 +23,25 @@ ZERO_MORPHEMES = ("Ø", "∅")
 _AFFIX_MARKS = "-‐=~"
 _MARKS_IN_WORD = f"([{_AFFIX_MARKS}]*)"
 _ZERO_IN_TIERS = (*ZERO_MORPHEMES, "0", "^0", "")
+_ROWS_WITH_HEADINGS = 20
 
 
-def files_as_text(path: Path, max_mb: int | None) -> str:
+def files_as_text(path: Path, max_mb: int | None, choices: Choices) -> str:
     """A file's, or those of all files in a folder or archive."""
     lines: list[str] = []
     tiers: list[Source] = []
     problems = []
-    for file in gather([path], max_mb):
+    notes = []
+    for given in gather([path], max_mb):
+        file = replace(given, chosen_encoding=choices.encoding_for(""))
         try:
             file_tiers = _tiers(file)
-            tiers += file_tiers
-            if not file_tiers:
-                lines += _lines(file)
+            if file_tiers:
+                chosen = _chosen_tiers(file, file_tiers, choices.columns)
+                tiers += chosen
+                notes += _guesses_note(file, [tier for tier in file_tiers if tier not in chosen])
+            else:
+                lines += _chosen_cells(file, _lines(file), choices)
         except CorpusError as error:
             problems.append(error)
     if problems and not lines and not tiers:
@@ -39,7 +50,7 @@ def files_as_text(path: Path, max_mb: int | None) -> str:
         problems.append(CorpusError(f"{path.name} has morpheme tiers, so its lists and plain texts were left out."))
     if tiers:
         lines = [tiers_as_text(tiers)]
-    return "\n".join(lines + [f"{NOTE_START}{problem}" for problem in problems])
+    return "\n".join(lines + [f"{NOTE_START}{note}" for note in (*problems, *notes)])
 
 
 def tiers_as_text(tiers: Sequence[Source]) -> str:
@@ -65,7 +76,51 @@ def _tiers(file: File) -> list[Source]:
     return [source for source in file_format.read(file).sources if source.gold]
 
 
-def _lines(file: File) -> Iterable[str]:
+def _chosen_tiers(file: File, tiers: list[Source], columns: Sequence[str]) -> list[Source]:
+    """Unasked, all but a program's guesses."""
+    chosen = [] if columns else [tier for tier in tiers if not tier.is_guess]
+    for column in columns:
+        positions = positions_named(column, tiers, source_namings(tiers, Naming(file.stem)))
+        if not positions:
+            names = ", ".join(tier.name or tier.kind for tier in tiers)
+            raise CorpusError(f"{file.name} has no morphemes under “{column}”. It has them under: {names}.")
+        chosen += [tiers[position] for position in positions]
+    return chosen
+
+
+def _guesses_note(file: File, left_out: Sequence[Source]) -> list[str]:
+    return [
+        f"The analyses in {file.name} that nobody has approved are not gold. To score them too, choose "
+        f"“{tier.name}” beside the other morphemes, with --column or in the import step."
+        for tier in left_out
+        if tier.is_guess
+    ]
+
+
+def _chosen_cells(file: File, lines: list[str], choices: Choices) -> list[str]:
+    """The columns that are asked for, by heading or by number. Unasked, the layout is found from all of them."""
+    if not choices.columns:
+        return lines
+    rows = [line.rstrip("\n").split("\t") for line in lines]
+    positions = []
+    below_headings = 0
+    for column in choices.columns:
+        number = column.removeprefix("column ").strip()
+        for row_number, row in enumerate(rows[:_ROWS_WITH_HEADINGS], 1):
+            headings = [fold_name(cell) for cell in row]
+            if fold_name(column) in headings and not number.isdecimal():
+                positions.append(headings.index(fold_name(column)))
+                below_headings = max(below_headings, row_number)
+                break
+        else:
+            if not number.isdecimal() or not 0 < int(number) <= max(map(len, rows), default=0):
+                raise CorpusError(f"{file.name} has no column “{column}”. Give a heading, or a column's number.")
+            positions.append(int(number) - 1)
+    cells = ["\t".join(row[position] for position in positions if position < len(row)) for row in rows]
+    return [""] * below_headings + cells[below_headings:]  # Empty lines keep the lines' numbers.
+
+
+def _lines(file: File) -> list[str]:
     file_format = format_of(file)
     if not file_format.lines:
         raise CorpusError(f"{file.name} was read as {file_format.name}, and has no words divided into morphemes.")

@@ -49,7 +49,7 @@ def read(file: File) -> Contents:
     sources = [Source("text", partial(_texts, file), kind="field", gold=gold)]
     for key, language in translations.items():
         if recognise(language):
-            sources.append(Source(key, partial(_comments, file, key), language, kind="field"))
+            sources.append(Source(key, partial(_comments, file, key), language, kind="field", is_translation=True))
     return Contents(sources, file.encoding, aligned=True)
 
 

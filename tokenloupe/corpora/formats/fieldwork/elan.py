@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from ....text.language_labels import recognise
@@ -73,7 +73,10 @@ def read(file: File) -> Contents:
     main = _main_layer(layers)
     layers.sort(key=lambda layer: layer is not main)
     utterances = sorted(set().union(*(layer.texts for layer in layers)))
-    sources = [_source(layer, utterances, _left_out(layer, main)) for layer in layers]
+    sources = [_source(main, utterances, None)]
+    for layer in layers[1:]:
+        source = _source(layer, utterances, _left_out(layer, main))
+        sources.append(replace(source, is_translation=not source.left_out))
     for layer in layers:
         if len(layer.tiers) > 1:
             sources += [_source(_Layer([tier]), utterances, f"one speaker of {layer.name}") for tier in layer.tiers]
@@ -136,8 +139,6 @@ def _main_layer(layers: Sequence[_Layer]) -> _Layer:
 
 
 def _left_out(layer: _Layer, main: _Layer) -> str | None:
-    if layer is main:
-        return None
     if layer.gold:
         return "morphemes"
     if _not_sentences(layer):

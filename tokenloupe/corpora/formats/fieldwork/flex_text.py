@@ -14,6 +14,8 @@ from ..xml_parsing import ENCODING, Element, elements, text_of
 _TEXT = "text"
 _TRANSLATION = "translation"
 _MORPHEMES = "morphemes"
+_GUESSES = "guessed morphemes"
+_APPROVED = "humanApproved"
 # By the `type` of a phrase's item.
 _PHRASE_TIERS = {"gls": _TRANSLATION, "lit": "literal translation", "note": "notes"}
 _LEFT_OUT = {
@@ -21,6 +23,7 @@ _LEFT_OUT = {
     "notes": "comments",
     "transcription": "the text in another writing system",
     _MORPHEMES: "gold for the morpheme score",
+    _GUESSES: "analyses that FLEx guessed and nobody approved",
 }
 _OPENING_CATEGORIES = ("Ps", "Pi")
 
@@ -36,22 +39,31 @@ def is_flex_text(opening: str) -> bool:
 
 def read(file: File) -> Contents:
     phrases = []
-    gold: list[SegmentedWord] = []
-    for phrase in elements(file, ["phrase"]):
-        tiers = _tiers_of(phrase)
-        for word in _segmented_words(phrase):
-            add_to_field(tiers, _Tier(_MORPHEMES, ""), " ".join(word.parts))
-            gold.append(word)
-        phrases.append(tiers)
+    gold: dict[str, list[SegmentedWord]] = {_MORPHEMES: [], _GUESSES: []}
+    for paragraph in elements(file, ["phrases"]):
+        # In the "Verifiable generic XML" export, a phrase's element is called `word`.
+        for phrase in paragraph.iterchildren("phrase", "word"):
+            tiers = _tiers_of(phrase)
+            for name, word in _segmented_words(phrase):
+                add_to_field(tiers, _Tier(name, ""), " ".join(word.parts))
+                gold[name].append(word)
+            phrases.append(tiers)
 
     units = units_by_field(phrases)
     names = [tier.name for tier in units]
     sources = []
     for tier in sorted(units, key=lambda tier: tier.name != _TEXT):
-        name = tier.name if names.count(tier.name) == 1 else f"{tier.name} {tier.language}"
-        words = partial(iter, gold) if tier.name == _MORPHEMES else None
-        left_out = _LEFT_OUT.get(tier.name)
-        sources.append(Source(name, units[tier], tier.language or None, kind="tier", left_out=left_out, gold=words))
+        source = Source(
+            name=tier.name if names.count(tier.name) == 1 else f"{tier.name} {tier.language}",
+            units=units[tier],
+            language=tier.language or None,
+            kind="tier",
+            left_out=_LEFT_OUT.get(tier.name),
+            gold=partial(iter, gold[tier.name]) if tier.name in gold else None,
+            is_translation=tier.name == _TRANSLATION,
+            is_guess=tier.name == _GUESSES,
+        )
+        sources.append(source)
     return Contents(sources, ENCODING, aligned=True)
 
 
@@ -63,7 +75,7 @@ def _tiers_of(phrase: Element) -> dict[_Tier, str]:
         tiers[_Tier("transcription" if number else _TEXT, language)] = text
     for item in phrase.iterfind("item"):
         if item.get("type") in _PHRASE_TIERS:
-            add_to_field(tiers, _Tier(_PHRASE_TIERS[item.get("type")], item.get("lang", "")), text_of(item))
+            add_to_field(tiers, _Tier(_PHRASE_TIERS[item.get("type")], item.get("lang", "")), _item_text(item))
     return tiers
 
 
@@ -71,8 +83,16 @@ def _texts_by_language(parent: Element) -> dict[str, str]:
     texts = {}
     for item in parent.iterfind("item[@type='txt']"):
         if text_of(item):
-            texts[item.get("lang", "")] = text_of(item)
+            texts[item.get("lang", "")] = _item_text(item)
     return texts
+
+
+def _item_text(item: Element) -> str:
+    """An item in several styles or writing systems is made of runs, and the space between those is only indentation."""
+    runs = item.findall("run")
+    if runs:
+        return "".join(run.text or "" for run in runs).strip()
+    return text_of(item)
 
 
 def _texts_from_words(phrase: Element) -> dict[str, str]:
@@ -111,12 +131,22 @@ def _opens(mark: str) -> bool:
     return mark in "¿¡" or unicodedata.category(mark) in _OPENING_CATEGORIES
 
 
-def _segmented_words(phrase: Element) -> Iterator[SegmentedWord]:
+def _segmented_words(phrase: Element) -> Iterator[tuple[str, SegmentedWord]]:
+    """Each with the name of its tier. An analysis with no status is approved: FLEx marks only its guesses."""
     for word in phrase.iterfind("words/word"):
         spellings = _texts_by_language(word)
-        if spellings:
-            morphemes = [_first(_texts_by_language(morph)) for morph in word.iterfind("morphemes/morph")]
-            yield SegmentedWord(_first(spellings), tuple(filter(None, morphemes)))
+        if not spellings:
+            continue
+        language, written = next(iter(spellings.items()))
+        analyses = word.findall("morphemes")
+        if not analyses:
+            yield _MORPHEMES, SegmentedWord(written, ())
+        for analysis in analyses:
+            # A morph may list its writing systems in another order than its word does.
+            forms = [_texts_by_language(morph) for morph in analysis.iterfind("morph")]
+            morphemes = [form.get(language) or _first(form) for form in forms]
+            name = _MORPHEMES if analysis.get("analysisStatus", _APPROVED) == _APPROVED else _GUESSES
+            yield name, SegmentedWord(written, tuple(filter(None, morphemes)))
 
 
 def _first(texts_by_language: dict[str, str]) -> str:

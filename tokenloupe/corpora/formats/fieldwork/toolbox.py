@@ -54,7 +54,7 @@ def read(file: File) -> Contents:
             gold = partial(iter, _gold(fields, text_marker, marker))
             sources.append(Source(marker, units, kind="marker", left_out="morphemes", gold=gold))
         elif text_marker != _HEADWORD_MARKER and _TRANSLATION_MARKER.fullmatch(marker):
-            sources.append(Source(marker, units, kind="marker"))
+            sources.append(Source(marker, units, kind="marker", is_translation=True))
         else:
             sources.append(Source(marker, units, kind="marker", left_out="annotation"))
     return Contents(sources, file.encoding, aligned=True, notes=notes)
