@@ -56,4 +56,4 @@ class OwnTokenizer(Belonging):
 
 @dataclass(kw_only=True)
 class Export(Belonging):
-    """A file made for downloading, such as a model card kit. The next of its name replaces it."""
+    """A file made for downloading, such as a model card kit. All but the latest of a name go if room runs out."""

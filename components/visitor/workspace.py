@@ -52,6 +52,8 @@ class Workspace:
         self.closed = False
         self.job: BackgroundJob | None = None
         """The latest training or adapting, running or ended."""
+        self.successful_job: BackgroundJob | None = None
+        """The latest that gave a result. One that is cancelled, or fails, does not take its place."""
         self.tasks = 0
         """How many other pieces of work are about to add something."""
         self.corpus_choices = 0
@@ -66,6 +68,8 @@ class Workspace:
         """Gradio's own copies of this visitor's files."""
         self._id = secrets.token_hex(8)
         self._folder = root / self._id
+        self.records = self._folder / "training"
+        """What this visitor's tokenizers learned from, which no other visitor may probe."""
         self._most_mb = most_mb
         self._belongings: dict[str, Belonging] = {}
         self._changes = 0
@@ -103,14 +107,10 @@ class Workspace:
                 self._belongings[belonging.token] = belonging
 
     def add_export(self, name: str, path: Path) -> Export:
-        """`path` lies in a folder from `new_folder`."""
+        """`path` lies in a folder from `new_folder`. Earlier exports stay, since another tab may be offering one."""
         export = Export(name=name, description="", folder=path.parent, files=[path])
         with self._lock:
-            earlier = self._by_name(Export).get(name)
             self._belongings[export.token] = export
-            if earlier:
-                del self._belongings[earlier.token]
-                shutil.rmtree(earlier.folder, ignore_errors=True)
         return export
 
     def remove(self, token: str) -> None:
@@ -149,7 +149,7 @@ class Workspace:
     @contextmanager
     def new_folder(self) -> Iterator[Path]:
         """It is kept unless the work that fills it fails."""
-        if self._bytes_used() > self._most_mb * MB:
+        if not self._make_room():
             raise LimitError(
                 f"What you have here fills the limit of {self._most_mb:,} MB. "
                 "Remove something under “Your files and tokenizers”, after downloading what you want to keep."
@@ -209,6 +209,19 @@ class Workspace:
     def _by_name(self, kind: type[B]) -> dict[str, B]:
         with self._lock:
             return {item.name: item for item in self._belongings.values() if isinstance(item, kind)}
+
+    def _make_room(self) -> bool:
+        """Whether the workspace is within its limit, after removing as few of the earlier exports as that takes."""
+        with self._lock:
+            latest = self._by_name(Export)
+            exports = [item for item in self._belongings.values() if isinstance(item, Export)]
+            earlier = [export for export in exports if export is not latest[export.name]]
+            while self._bytes_used() > self._most_mb * MB:
+                if not earlier:
+                    return False
+                oldest = self._belongings.pop(earlier.pop(0).token)
+                shutil.rmtree(oldest.folder, ignore_errors=True)
+        return True
 
     def _bytes_used(self) -> int:
         used = 0
