@@ -77,8 +77,7 @@ def _draw(visit: Visit, asked: _Asked) -> dict[str, str | None]:
 
 def _chart_html(visit: Visit, selection: Selection, settings: LanguageSettings) -> str:
     comparison = compare_on_page(visit, selection, settings.request(selection.ready, bundled_corpus()))
-    as_map = settings.view == "map"
-    return compact_comparison_html(comparison, settings.shown_measure, selection.colours, as_map=as_map)
+    return compact_comparison_html(comparison, settings.shown_measure, selection.colours, view=settings.view)
 
 
 def _splits_html(visit: Visit, selection: Selection, text: str, options: list[str]) -> str:

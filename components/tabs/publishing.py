@@ -1,11 +1,13 @@
 """Publishing from the page, with the visitor's own Hub sign-in. The host's token is never used."""
 
+from functools import partial
+
 import gradio as gr
 
 from tokenloupe.errors import OptionError
 from tokenloupe.hub.upload import check_repository_name, publish
 from tokenloupe.output.markup import escape, notes_html
-from tokenloupe.sharing.published_files import tokenizer_files
+from tokenloupe.sharing.published_files import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
 
 from ..routes.downloads import download_html
 from ..routes.sign_in import has_sign_in, sign_in_address
@@ -40,6 +42,9 @@ class PublishSection:
         with gr.Row():
             page.published.render()
             repo = gr.Textbox(label="Repository", placeholder=_EXAMPLE_REPO, min_width=240, elem_id="repo")
+        self._longest = output("publish-tokens")
+        triggers = changes(page.refreshes[tab], page.published)
+        page.events.view(tab, triggers, self._show_longest, {"name": page.published}, [self._longest])
         with gr.Row():
             public = gr.Checkbox(label="Make it public", elem_id="publish-public")
             overwrite = gr.Checkbox(label="Replace files that it already has", elem_id="publish-overwrite")
@@ -79,6 +84,14 @@ class PublishSection:
             chosen = names[-1] if names else None
         return {self._page.published: gr.update(choices=names, value=chosen)}
 
+    def _show_longest(self, visit: Visit, name: str | None) -> Updates:
+        own = visit.workspace.tokenizers.get(name or "")
+        if own is None:
+            return {self._longest: ""}
+        tokens = visit.run(own.tokenizer, partial(longest_tokens, own.exported))
+        chips = "".join(f'<bdi class="tl-chip">{escape(token)}</bdi>' for token in tokens)
+        return {self._longest: notes_html([LONGEST_ADVICE]) + f'<div class="tl-chips">{chips}</div>'}
+
     def _show_account(self, visit: Visit, url: str) -> Updates:
         account = HUB_ACCOUNTS.account(visit.workspace)
         if account:
@@ -106,7 +119,8 @@ class PublishSection:
         if not repo:
             raise OptionError(f"Fill in Repository, such as {account.name}/my-tokenizer.")
         visit.progress("Publishing")
-        url = publish(tokenizer_files(own.exported), repo, account.token, public=public, overwrite=overwrite)
+        with cleaned(tokenizer_files(own.exported)) as files:
+            url = publish(files, repo, account.token, public=public, overwrite=overwrite)
         link = f'<a href="{escape(url)}" target="_blank" rel="noopener">{escape(repo)}</a>'
         audience = "Anyone can open it." if public else "It is private, so links and badges cannot open it."
         return {self._published: f'<p role="status">Published {escape(own.name)} as {link}. {audience}</p>'}
@@ -115,6 +129,7 @@ class PublishSection:
         own = visit.workspace.tokenizers.get(name or "")
         if own is None:
             return {self._command: notes_html([_NONE_OWNED])}
+        tokenizer_files(own.exported)  # It refuses one that failed a check.
         repo = (repo or "").strip() or _EXAMPLE_REPO
         check_repository_name(repo)
         command = f"hf auth login\ntokenloupe publish . {repo}"

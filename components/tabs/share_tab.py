@@ -80,6 +80,6 @@ def _report(visit: Visit, **values: Any) -> dict[str, str]:
         selection.colours,
         options=options,
         notes=selection.notes,
-        as_map=settings.view == "map",
+        view=settings.view,
     )
     return {"name": "tokenloupe-report.html", "text": html}

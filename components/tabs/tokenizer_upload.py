@@ -1,5 +1,6 @@
 """The fold in which a visitor opens a tokenizer from files of their own."""
 
+import itertools
 import json
 import re
 from functools import partial
@@ -13,11 +14,13 @@ from tokenloupe.output.markup import facts_list, notes_html, problem_html, warni
 from tokenloupe.tokenizer.formats.tokenizer_formats import FORMATS
 from tokenloupe.tokenizer.handle import Tokenizer
 from tokenloupe.tokenizer.patterns import CHOICES
+from tokenloupe.tokenizer.sources.local import is_zip, local_name, name_as_made
 from tokenloupe.tokenizer.sources.specs import from_upload
 from tokenloupe.tokenizer.zipping import zip_folder
 
 from ..visitor.belongings import OwnTokenizer
 from ..visitor.visit import Updates, Visit
+from ..visitor.workspace import OWN_PREFIX, Workspace
 from ..widgets.areas import button_html, output, upload_button
 from ..widgets.events import in_browser
 from ..widgets.frame import Page
@@ -80,7 +83,7 @@ class TokenizerUpload:
 def _help_html(most_mb: int) -> str:
     formats = facts_list({file_format.name: file_format.description for file_format in FORMATS})
     advice = (
-        "Choose the files of one tokenizer together, with its tokenizer_config.json if you have it. "
+        "Choose the files of one tokenizer together, with its tokenizer_config.json if you have it, or a zip of them. "
         f"The limit is {most_mb} MB. "
         "For a whole GGUF model, type its Hub id at the top of the page: only its first few MB are read."
     )
@@ -93,7 +96,7 @@ def _open(visit: Visit, paths: list[str], choice: str) -> str:
     with visit.workspace.new_folder() as folder:
         (folder / "given").mkdir()
         files = visit.take_uploads(paths, folder / "given")
-        name = visit.workspace.free_tokenizer_name(re.sub(r"[^\w.]+", "_", files[0].stem)[:40])
+        name = _free_name(visit.workspace, files[0])
         exported = folder / "exported"
         work = partial(_open_and_export, files, folder, exported, name, choice or None, visit.limits.tokenizer_mb)
         tokenizer, archive = visit.in_worker("reading", work, "Opening it", 2 * visit.limits.split_seconds)
@@ -104,6 +107,16 @@ def _open(visit: Visit, paths: list[str], choice: str) -> str:
         )
     )
     return name
+
+
+def _free_name(workspace: Workspace, main: Path) -> str:
+    """What was made or downloaded here comes back under its name."""
+    given = local_name(main) if is_zip(main) else name_as_made(main)
+    if not given:
+        return workspace.free_tokenizer_name(re.sub(r"[^\w.]+", "_", main.stem)[:40])
+    wanted = OWN_PREFIX + re.sub(r"[^\w.+-]+", "_", given.removeprefix(OWN_PREFIX))[:80]
+    numbered = (f"{wanted}_{number}" for number in itertools.count(2))  # A bare digit would look like its size.
+    return next(name for name in itertools.chain([wanted], numbered) if name not in workspace.tokenizers)
 
 
 def _open_and_export(

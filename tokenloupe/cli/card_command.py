@@ -13,9 +13,8 @@ from ..sharing.card_kit import SECTION, USUAL_MEASURE, card_kit
 from ..sharing.sample_text import public_sample_text
 from ..splitting.segments import split
 from ..text.languages import find_language
-from ..tokenizer.handle import Tokenizer
+from ..tokenizer.handle import Tokenizer, distinct
 from ..tokenizer.sources.catalog import Catalog, Entry
-from ..tokenizer.sources.specs import is_local
 from .options import SPEC_HELP, add_baselines, add_corpus, add_json, comma_list, corpus_from, load, load_baselines
 from .printing import notice, print_json
 
@@ -38,9 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     hub_id = checked_hub_id(options.hub_id) if options.hub_id else None
     check_folder_is_writable(options.out)
-    subject = load(options.spec)
-    baselines = [baseline for baseline in load_baselines(options.baseline) if baseline.name != subject.name]
-    tokenizers = [subject, *baselines]
+    loaded = [load(options.spec), *load_baselines(options.baseline)]
+    tokenizers = distinct(loaded)
     corpus = corpus_from(options)
     entry = Catalog.from_environment().find(options.spec)
 
@@ -49,7 +47,7 @@ def run(options: argparse.Namespace) -> None:
     text = options.text or _example(entry, comparison.languages[0].code)
     splits = [split(tokenizer, text) for tokenizer in tokenizers]
     colours = dict(zip(comparison.labels, cycle(COLOURS)))
-    specs = _public_specs(tokenizers, hub_id)
+    specs = _public_specs(loaded, hub_id)
     badge = make_badge(options.base or _LOCAL_PAGE, specs, corpus, comparison, USUAL_MEASURE, text)
     files = card_kit(tokenizers, comparison, USUAL_MEASURE, splits, colours, badge)
     _write_kit(options.out, files)
@@ -79,13 +77,16 @@ def _example(entry: Entry | None, code: str) -> str:
 
 def _public_specs(tokenizers: Sequence[Tokenizer], hub_id: str | None) -> list[str]:
     """Also tells the user which ones a link cannot hold."""
-    specs = [tokenizer.name for tokenizer in tokenizers]
-    if hub_id:
-        specs[0] = hub_id
-    local = [spec for spec in specs if is_local(spec)]
+    specs = [hub_id] if hub_id else []
+    local = []
+    for tokenizer in tokenizers[len(specs) :]:
+        if tokenizer.origin.is_local:
+            local.append(tokenizer.name)
+        else:
+            specs.append(tokenizer.name)
     if local:
         notice(f"The badge leaves out {', '.join(local)}, which only this machine has. --hub-id names it on the Hub.")
-    return [spec for spec in specs if spec not in local]
+    return list(dict.fromkeys(specs))
 
 
 def _write_kit(folder: Path, files: dict[str, str]) -> None:

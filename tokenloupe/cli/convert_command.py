@@ -7,7 +7,7 @@ from ..errors import OptionError
 from ..making.checks import check_reloading, failures
 from ..output.staging import check_folder_is_writable
 from ..tokenizer.export import write_folder
-from ..tokenizer.handle import Tokenizer, engine_of
+from ..tokenizer.handle import Tokenizer, engine_of, keep_earlier_record
 from .options import SPEC_HELP, add_json, load
 from .printing import notice, print_json
 
@@ -25,6 +25,7 @@ def run(options: argparse.Namespace) -> None:
     check_folder_is_writable(options.out)
     tokenizer = load(options.spec)
     copy_note = write_folder(tokenizer.read(), options.out)
+    keep_earlier_record(tokenizer)
     if copy_note:
         notice(copy_note)
     if (options.out / "config.json").is_file():

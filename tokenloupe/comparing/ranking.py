@@ -16,10 +16,10 @@ class Standing:
 
 
 def standings(counts: Mapping[str, Counts]) -> dict[str, Standing]:
-    """By tokenizer, for one language. A tokenizer that is not rankable takes no part."""
+    """By tokenizer, for one language. A tokenizer that loses the text, or learned from it, takes no part."""
     contenders = {}
     for name in counts:
-        if counts[name].rankable:
+        if counts[name].rankable and not counts[name].trained_on:
             contenders[name] = counts[name].tokens
     ties = {name: _too_close_to(name, contenders) for name in contenders}
 

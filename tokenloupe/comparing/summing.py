@@ -83,6 +83,7 @@ def _counts(
         renyi_efficiency=tally.renyi_efficiency,
         details=tally.details,
         context=context,
+        trained_on=tally.trained_on,
         rankable=text.is_rankable(tokenizer),
         baseline_rankable=baseline is None or text.is_rankable(baseline),
         reference_rankable=reference is None or reference.is_rankable(tokenizer),

@@ -1,7 +1,7 @@
 """Push files to a repository on the Hub: private by default, and never over anything unasked."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,8 +27,12 @@ def publish(
     public: bool = False,
     overwrite: bool = False,
     space: bool = False,
+    before: Callable[[], None] = lambda: None,
 ) -> str:
-    """Returns the repository's address. `token` is used for these requests and kept nowhere."""
+    """Returns the repository's address. `token` is used for these requests and kept nowhere.
+
+    `before` is called once nothing stands in the way, and before any file is sent.
+    """
     check_repository_name(repo)
     if not token:  # The client would fall back to this machine's own login.
         raise OptionError("Sign in to the Hub first. On the command line, run: hf auth login")
@@ -50,6 +54,7 @@ def publish(
             if taken and not overwrite:
                 raise OptionError(f"{repo} already has {taken[0]}. To replace its files, choose that (--overwrite).")
             parent_commit = existing.sha
+        before()
         # Given a path, the client streams a large file from the disk.
         operations = [CommitOperationAdd(name, path) for name, path in files.items()]
         api.create_commit(

@@ -6,10 +6,11 @@ from pathlib import Path
 from ..tokenizer.formats.companions import COMPANIONS
 from ..tokenizer.formats.tokenizer_formats import has_tokenizer_name
 from ..tokenizer.formats.vocab_and_merges import MERGES, VOCAB
+from ..tokenizer.zipping import BUNDLED, ZIP_NAME
 
 _USUAL = "tokenizer.json"
-# A model's folder often has these beside its tokenizer.json, as older forms of the same tokenizer.
-_OLDER_FORMS = (VOCAB, "vocab.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
+# A model's folder often has these beside its tokenizer.json, as other forms of the same tokenizer.
+_OTHER_FORMS = (ZIP_NAME, VOCAB, "vocab.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
 
 
 def sort_files(files: Sequence[Path]) -> tuple[list[list[Path]], list[Path]]:
@@ -23,7 +24,9 @@ def sort_files(files: Sequence[Path]) -> tuple[list[list[Path]], list[Path]]:
     used = set()
     for main in mains:
         wanted: set[str] = set()
-        if main.name == _USUAL or not has_usual:
+        if main.name == _USUAL:
+            wanted.update({*COMPANIONS, *BUNDLED} - {_USUAL})
+        elif not has_usual and not _is_zip(main):
             wanted.update(COMPANIONS)
         if main.name.endswith(VOCAB):
             wanted.add(main.name.removesuffix(VOCAB) + MERGES)
@@ -33,11 +36,15 @@ def sort_files(files: Sequence[Path]) -> tuple[list[list[Path]], list[Path]]:
     return tokenizers, [file for file in files if file not in used]
 
 
+def _is_zip(file: Path) -> bool:
+    return file.suffix.lower() == ".zip"
+
+
 def _main_files(files: Sequence[Path], has_usual: bool) -> list[Path]:
     """Those that are named as some format's are, or else all that are no companion."""
-    mains = [file for file in files if has_tokenizer_name(file.name)]
+    mains = [file for file in files if has_tokenizer_name(file.name) or _is_zip(file)]
     if has_usual:
-        return [file for file in mains if file.name not in _OLDER_FORMS]
+        return [file for file in mains if file.name not in _OTHER_FORMS]
     if mains:
         return mains
     return [file for file in files if file.name not in COMPANIONS and not file.name.endswith(MERGES)]

@@ -57,7 +57,7 @@ def trace(tokenizer: Tokenizer, text: str) -> Trace:
     pieces = []
     normalised = ""
     with failing_as("The tokenizer failed on this text"):
-        for section, added_id in _around_added_tokens(engine, text):
+        for section, added_id in _around_added_tokens(engine, _as_in_running_text(engine, text)):
             if added_id is not None:
                 normalised += section
                 pieces.append(_trace_added_token(engine, section, added_id))
@@ -69,6 +69,15 @@ def trace(tokenizer: Tokenizer, text: str) -> Trace:
     if engine.spelling.space_marker:
         normalised = normalised.replace(engine.spelling.space_marker, " ")
     return Trace(text, normalised, tuple(pieces))
+
+
+def _as_in_running_text(engine: Engine, text: str) -> str:
+    """A space first asks for the word as it stands after another. Llama's kind adds that space itself."""
+    if not text.startswith(" "):
+        return text
+    lead_in, running, typed, bare = engine.ids(["a", f"a{text}", text, text[1:]])
+    wanted = running[len(lead_in) :]
+    return text[1:] if typed != wanted and bare == wanted else text
 
 
 def _around_added_tokens(engine: Engine, text: str) -> Iterator[tuple[str, int | None]]:

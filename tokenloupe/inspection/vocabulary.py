@@ -1,7 +1,9 @@
 """A vocabulary as text: searching it, its make-up by script, and its overlap with another."""
 
+import heapq
 import unicodedata
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from operator import itemgetter
@@ -64,6 +66,17 @@ def unreachable(tokenizer: Tokenizer, most: int) -> Found:
     ids = set(unreachable_ids(engine_of(tokenizer)))
     found = [entry for entry in _entries(tokenizer) if entry.id in ids]
     return Found(len(found), tuple(found[:most]))
+
+
+def longest(tokenizer: Tokenizer, most: int, among: Container[int] | None = None) -> list[Entry]:
+    """The longest in characters, of those with a letter or a digit: a run of spaces or dashes tells of no corpus."""
+    special_ids = engine_of(tokenizer).special_ids
+    lengths = {}
+    for entry in _entries(tokenizer):
+        text = entry.data.decode(errors="ignore").strip()
+        if entry.id not in special_ids and (among is None or entry.id in among) and any(map(str.isalnum, text)):
+            lengths[entry] = len(text)
+    return heapq.nlargest(most, lengths, key=lengths.__getitem__)
 
 
 def make_up(tokenizer: Tokenizer) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """The steps of a pipeline in plain words."""
 
 from ..tokenizer.formats.charsmap import moves_a_stand_in
-from ..tokenizer.patterns import PATTERNS, RECIPE_PATTERNS, after_metaspace
+from ..tokenizer.patterns import LETTERS, PATTERNS, RECIPE_PATTERNS, after_metaspace
 from ..tokenizer.pipeline import Step
 
 _FIXED = {
@@ -25,7 +25,8 @@ _SPACE_IN_FRONT = "puts a space in front"
 _BY_LETTERS = "splits into runs of letters, {}, and punctuation, cutting at each combining mark"
 _BY_CASE = "splits into words with their combining marks, {}, and punctuation, cutting where a capital begins"
 _SPLITS = {
-    RECIPE_PATTERNS["words"]: "splits into words with their marks and apostrophes, numbers, and punctuation",
+    RECIPE_PATTERNS["words"]: "splits into words with their marks, apostrophes and dividers, numbers, and punctuation",
+    LETTERS: "splits into words with their marks and apostrophes, numbers, and punctuation",
     RECIPE_PATTERNS["gpt2"]: _AS_GPT2,
     RECIPE_PATTERNS["punctuation"]: "splits at whitespace, and around each punctuation mark but the hyphen",
     PATTERNS["llama3"].regexes[0]: _BY_LETTERS.format("groups of up to three digits"),

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from ..comparing.comparison import Comparison
-from ..comparing.comparison_html import bars_html, heat_map_html
+from ..comparing.comparison_html import bars_html, heat_map_html, ranking_html
 from ..comparing.comparison_tables import suits_bars
-from ..comparing.findings import finding
+from ..comparing.findings import cost_finding, finding, language_finding
 from ..comparing.measures import Measure
-from ..output.markup import finding_html, notes_html
+from ..output.markup import finding_html, notes_html, signature_html
 from ..splitting.segments import Split
 from ..splitting.split_html import splits_html
 from ..tokenizer.handle import Tokenizer
@@ -36,11 +36,16 @@ def compact_splits_html(
 
 
 def compact_comparison_html(
-    comparison: Comparison, measure: Measure, colours: Mapping[str, str], *, as_map: bool = False
+    comparison: Comparison, measure: Measure, colours: Mapping[str, str], *, view: str | None = None
 ) -> str:
-    """Only the bundled text has coordinates, so `as_map` does nothing for another corpus."""
+    """`view` is the Languages tab's, as a link names it. Only the bundled text has the coordinates for a `map`."""
+    if view == "best":
+        code = comparison.languages[0].code
+        headline = f"{language_finding(comparison, code)} {cost_finding(comparison, code)}".strip()
+        html = finding_html(headline, measure.explanation) + notes_html(comparison.notes)
+        return html + ranking_html(comparison, code, colours) + signature_html(comparison.signature)
     html = finding_html(finding(comparison, measure), measure.explanation)
-    if as_map and any(language.latitude is not None for language in comparison.languages):
+    if view == "map" and any(language.latitude is not None for language in comparison.languages):
         from .map_image import map_html  # Plotly is slow to import.
 
         html += map_html(comparison, measure)

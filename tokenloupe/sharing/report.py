@@ -27,7 +27,7 @@ def report_html(
     *,
     options: Sequence[str] = (),
     notes: Sequence[str] = (),
-    as_map: bool = False,
+    view: str | None = None,
 ) -> str:
     """The whole document. `splits` and `colours` are by tokenizer name.
 
@@ -42,7 +42,7 @@ def report_html(
         compact_splits_html(tokenizers, splits, colours, shown_characters=REPORT_CHARACTERS, raw="raw" in options),
         signature_html(signature),
         '<h2 class="tl-section">What each language costs</h2>',
-        compact_comparison_html(comparison, measure, colours, as_map=as_map),
+        compact_comparison_html(comparison, measure, colours, view=view),
         table_html(replace(table, notes=()), "Measures"),  # The chart above has the notes.
         notes_html(notes),
     ]

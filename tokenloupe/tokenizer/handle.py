@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,8 @@ class Origin:
     licence: str | None = None
     note: str | None = None
     """What a reader of any result must know, such as the use of a mirror."""
+    is_local: bool = False
+    """True if it was named by a path, so that its name finds it nowhere else."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Tokenizer:
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a Hugging Face tokenizer folder."""
         write_folder(self.read(), Path(folder))
+        keep_earlier_record(self)
 
     def encode(self, text: str) -> list[int]:
         """The ids of `text`, without BOS or EOS."""
@@ -113,6 +117,13 @@ def with_record(tokenizer: Tokenizer, record: TrainingRecord, records: Path) -> 
     """Store `record` in the folder `records`, and give a handle that looks there. Raises OSError if it cannot."""
     store_record(records, tokenizer.fingerprint, record)
     return replace(tokenizer, records=records)
+
+
+def keep_earlier_record(tokenizer: Tokenizer) -> None:
+    """A copy of an earlier folder is written without its sketch. This keeps the warning for whoever made the copy."""
+    if tokenizer.record_in_files and tokenizer.records:
+        with suppress(OSError):
+            store_record(tokenizer.records, tokenizer.fingerprint, training_record(tokenizer))
 
 
 def told_apart(tokenizers: Iterable[Tokenizer]) -> list[Tokenizer]:

@@ -1,5 +1,6 @@
 """A tokenizer that is already loaded, by `tokenizers` or by `transformers`."""
 
+import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from ..engine import failing_as
 from ..export import USUAL_SPECIALS
 from ..handle import Tokenizer, from_definition, opened
 from .folders import LocalFolder, find_files
+from .local import local_name
 
 _PROBE = "The red kite's 2026 flight, über l'été."
 
@@ -24,7 +26,9 @@ class LoadedTokenizer(Protocol):
 def from_object(given: Any) -> Tokenizer:
     """A copy, so later changes to `given` do not reach it. It is known by its methods, to spare a slow import."""
     kind = type(given).__name__
-    name = getattr(given, "name_or_path", None) or "custom"
+    name = str(getattr(given, "name_or_path", None) or "custom")
+    if os.path.exists(name) or name.count("/") > 1 or Path(name).is_absolute():  # noqa: PTH110
+        name = local_name(Path(name))
     with failing_as(f"This {kind} cannot be copied"):
         if hasattr(given, "to_str"):
             definition = Definition(given.to_str())

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,21 +13,21 @@ from ...hub.address import Address, is_url
 from ...hub.hub_errors import GatedError, NotFoundError
 from ...hub.repository import Access, HubRepository
 from ...limits import check_size
-from ..handle import Origin, Tokenizer, from_definition, opened
+from ..handle import Tokenizer, from_definition, opened
 from ..training_record import own_records
 from .builtin import bytes_definition
 from .catalog import Catalog, Entry
 from .choice import split_choice
-from .folders import LocalFolder, find_files
+from .local import from_path, local_name
 from .objects import LoadedTokenizer, from_object
 from .on_hub import from_hub, from_hub_or_mirror
 
 # A missing file with one of these endings is reported as missing, and is not looked for on the Hub.
-_FILE_ENDINGS = (".json", ".txt", ".model", ".gguf", ".tiktoken")
+_FILE_ENDINGS = (".json", ".txt", ".model", ".gguf", ".tiktoken", ".spm", ".zip")
 
 
 def load_tokenizer(spec: str | os.PathLike[str] | LoadedTokenizer) -> Tokenizer:
-    """Load a catalog name, a Hub id (`owner/name[@revision][:path]`), a Hub URL, or a local file or folder.
+    """Load a catalog name, a Hub id (`owner/name[@revision][:path]`), a Hub URL, or a local file, folder or zip.
 
     A tokenizer of `tokenizers` or `transformers` is copied as it stands.
     """
@@ -43,9 +44,25 @@ def _load(spec: str | os.PathLike[str] | LoadedTokenizer) -> Tokenizer:
         if entry:
             return opened(replace(from_entry(entry, Access()), name=name))
         if not _is_path(name):
-            return opened(from_typed_id(name, catalog, Access()))
+            return _from_id_or_missing_folder(name, catalog)
     place, choice = split_choice(name)
-    return opened(from_path(Path(place).expanduser(), name, choice=choice))
+    path = Path(place).expanduser()
+    tokenizer = from_path(path, local_name(path) + name.removeprefix(place), choice=choice)
+    return opened(replace(tokenizer, origin=replace(tokenizer.origin, is_local=True)))
+
+
+def _from_id_or_missing_folder(spec: str, catalog: Catalog) -> Tokenizer:
+    """`out/8000` and `owner/name` look alike, so the Hub is asked, and a failure says which was likelier meant."""
+    try:
+        return opened(from_typed_id(spec, catalog, Access()))
+    except HubError as error:
+        place, _ = split_choice(spec)
+        if is_url(place) or ":" in place or "@" in place or isinstance(error, GatedError):
+            raise
+        parent = place.rpartition("/")[0]
+        if parent and os.path.isdir(parent):  # noqa: PTH112 (Path.is_dir raises an error on a very long name)
+            raise TokenizerError(f"There is no file or folder {place}. Taken as a Hub id: {error}") from None
+        raise HubError(f"{error} There is no file or folder of that name here, either.") from None
 
 
 def from_entry(entry: Entry, access: Access) -> Tokenizer:
@@ -65,7 +82,7 @@ def from_typed_id(spec: str, catalog: Catalog, access: Access) -> Tokenizer:
     try:
         return replace(from_hub(spec, access), name=spec)
     except (NotFoundError, GatedError) as error:
-        raise HubError(str(error) + _suggestion(spec, catalog)) from None
+        raise type(error)(str(error) + _suggestion(spec, catalog)) from None
 
 
 def _suggestion(spec: str, catalog: Catalog) -> str:
@@ -76,20 +93,6 @@ def _suggestion(spec: str, catalog: Catalog) -> str:
     if not close_names:
         return ""
     return f" Did you mean {close_names[0]}?"
-
-
-def from_path(
-    path: Path, name: str, *, choice: str | None = None, shown_as: str | None = None, max_mb: int | None = None
-) -> Tokenizer:
-    shown = shown_as or str(path)
-    if not path.exists():
-        raise TokenizerError(f"There is no file or folder {shown}.")
-    path = path.absolute()
-    if path.is_dir():
-        files = find_files(LocalFolder(path, max_mb), None, shown, choice)
-    else:
-        files = find_files(LocalFolder(path.parent, max_mb), path.name, shown, choice)
-    return Tokenizer(name, name, Origin(files.name), files.fingerprint(), files.read, record_in_files=files.record())
 
 
 def from_upload(files: Sequence[Path], folder: Path, name: str, choice: str | None, max_mb: int) -> Tokenizer:
@@ -123,6 +126,9 @@ def _is_path(spec: str) -> bool:
     place, _ = split_choice(spec)
     if place.startswith((".", "/", "~")):
         return True
-    if place.endswith(_FILE_ENDINGS) and ":" not in place and not is_url(place):
+    if "\\" in place or Path(place).is_absolute():
+        return True
+    could_be_an_id = place.count("/") < 2 and not place.endswith(("/", *_FILE_ENDINGS))
+    if not could_be_an_id and not is_url(place) and not re.match(r"[^/]*(/[^/]*)?[:@]", place):
         return True
     return os.path.exists(place)  # noqa: PTH110 (Path.exists raises an error on a very long name)
