@@ -70,3 +70,47 @@ def test_a_po_file_that_holds_only_a_path_does_not_open_it(write):
     other = write("other.po", 'msgid "a"\nmsgstr "b"\n')
     with pytest.raises(CorpusError, match="not a valid PO file"):
         load_corpus(write("a.po", str(other)))
+
+
+@pytest.mark.parametrize(
+    ("segment", "text"),
+    [
+        ('opens<ph type="lb">&lt;br/&gt;</ph>at', "opens at"),
+        ("Open.<ph>{1}</ph>Close", "Open. Close"),
+        ("opens <ph>{1}</ph> at<ph>{2}</ph>.", "opens at."),
+        ('“one”<ept i="1">&lt;/li&gt;</ept><bpt i="2">&lt;li&gt;</bpt>“two”', "“one” “two”"),
+        ('<bpt i="1">&lt;b&gt;</bpt>un<ept i="1">&lt;/b&gt;</ept>do', "undo"),
+        ('salt<ph type="fnote">{<sub>A note</sub>}</ph>, fish', "salt, fish"),
+        ('市场<ph type="lb"/>开门', "市场开门"),
+    ],
+)
+def test_a_code_parts_words_only_where_the_document_did(write, segment, text):
+    unit = f'<tu><tuv xml:lang="en"><seg>{segment}</seg></tuv><tuv xml:lang="EN"><seg>Or else</seg></tuv></tu>'
+    assert list(texts(write("a.tmx", f'<tmx version="1.4"><body>{unit}</body></tmx>')).values()) == [[text]]
+
+
+def catalog(header, forms):
+    fields = "".join(f'"{field}\\n"\n' for field in header)
+    translations = "".join(f'msgstr[{number}] "{form}"\n' for number, form in enumerate(forms))
+    return f'msgid ""\nmsgstr ""\n{fields}\nmsgid "One file"\nmsgid_plural "%d files"\n{translations}'
+
+
+@pytest.mark.parametrize(
+    ("rule", "forms", "facing"),
+    [
+        ("n==0 ? 0 : n==1 ? 1 : n==2 ? 2 : n%100>=3 && n%100<=10 ? 3 : n%100>=11 ? 4 : 5", "abcdef", ["b", "e"]),
+        ("n==1 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2", "abc", ["a", "c"]),
+        ("0", "a", ["a", ""]),
+        ("EXPRESSION", "ab", ["a", "b"]),
+        ("n/0", "ab", ["a", "b"]),
+    ],
+)
+def test_plurals_face_the_forms_that_the_files_rule_gives(write, rule, forms, facing):
+    header = ["Language: sr_RS@latin", f"Plural-Forms: nplurals={len(forms)}; plural={rule};"]
+    assert texts(write("a.po", catalog(header, forms))) == {"srp_Latn": facing, "eng_Latn": ["One file", "%d files"]}
+
+
+def test_a_po_files_header_names_its_encoding(write):
+    content = catalog(["Language: lt", "Content-Type: text/plain; charset=ISO-8859-4"], ["Vienas failas", "%d failų"])
+    for encoding in ("iso-8859-4", "utf-8"):
+        assert texts(write("a.po", content, encoding))["lit_Latn"] == ["Vienas failas", "%d failų"]

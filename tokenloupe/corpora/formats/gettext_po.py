@@ -1,18 +1,26 @@
 """Gettext's PO files, in which software is translated: the originals and their translations, aligned."""
 
+import gettext
 import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
-from ...errors import CorpusError
+from ...errors import CorpusError, TokenloupeError
 from ...output.numbers import counted
 from ..contents import Contents, Source
 from ..files import File
+from ..text_encoding import encoding_named, is_legacy
 
 _ORIGINAL = re.compile(r'(?m)^msgid\s+"')
 _TRANSLATION = re.compile(r'(?m)^msgstr(\[\d+\])?\s+"')
 _START = re.compile(r"\s*(#|msgid\s|msgctxt\s)")
 # GNOME and KDE have translators put their own names and addresses under these.
 _CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
+_CHARSET = re.compile(rb"Content-Type:[^\n]*charset=([\w-]+)")
+_PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
+_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
 
 
 def is_po(opening: str) -> bool:
@@ -22,33 +30,74 @@ def is_po(opening: str) -> bool:
 def read(file: File) -> Contents:
     import polib
 
+    file = _in_stated_charset(file)
     try:
         # polib opens any string that is a path on this computer, which one with a line break is not.
         catalog = polib.pofile(file.text() + "\n")
     except OSError as error:
         raise CorpusError(f"{file.name} is not a valid PO file. {error}.") from None
+    plural_forms = _plural_forms(catalog.metadata.get("Plural-Forms", ""))
+    unpaired = 0
     originals = []
     translations = []
     for entry in catalog:
         if entry.obsolete or entry.msgid in _CREDITS:
             continue
-        forms = {entry.msgid: entry.msgstr}
+        pairs = [(entry.msgid, entry.msgstr)]
         if entry.msgid_plural:
-            # A language with more plurals has no original for the rest, and one with none has a single form.
-            forms = {entry.msgid: entry.msgstr_plural.get(0, ""), entry.msgid_plural: entry.msgstr_plural.get(1, "")}
-        for original, translation in forms.items():
+            forms = dict(entry.msgstr_plural)
+            # With no rule, gettext takes English's, which cannot be meant for more than two forms.
+            one, many = plural_forms or ((0, 1) if len(forms) <= 2 else (None, None))
+            pairs = [(entry.msgid, forms.pop(one, "")), (entry.msgid_plural, forms.pop(many, ""))]
+            unpaired += sum(map(bool, forms.values()))
+        for original, translation in pairs:
             originals.append(original.strip())
             translations.append("" if entry.fuzzy else translation.strip())
 
     notes = []
-    original_language = catalog.metadata.get("X-Source-Language")
+    original_language = _language_tag(catalog.metadata.get("X-Source-Language"))
     if not original_language:
         notes.append(f"{file.name} does not state the language of its originals, so they were taken for English.")
     if catalog.fuzzy_entries():
         unchecked = counted(len(catalog.fuzzy_entries()), "translation")
         notes.append(f"Left out of {file.name}, as marked fuzzy: {unchecked}.")
+    if unpaired:
+        notes.append(f"Left out of {file.name}, as no original faces them: {counted(unpaired, 'plural form')}.")
     sources = [
-        Source("msgstr", partial(iter, translations), catalog.metadata.get("Language") or None, kind="field"),
+        Source("msgstr", partial(iter, translations), _language_tag(catalog.metadata.get("Language")), kind="field"),
         Source("msgid", partial(iter, originals), original_language or "en", kind="field"),
     ]
     return Contents(sources, file.encoding, aligned=True, notes=notes)
+
+
+def _in_stated_charset(file: File) -> File:
+    """The header names the encoding, though an editor that saves the file as Unicode leaves that name as it was."""
+    stated = _CHARSET.search(file.head)
+    if stated and not file.chosen_encoding and is_legacy(file.encoding):
+        with suppress(TokenloupeError):  # A template has the word CHARSET there.
+            encoding = encoding_named(stated[1].decode())
+            if is_legacy(encoding):
+                return replace(file, chosen_encoding=encoding)
+    return file
+
+
+def _plural_forms(header: str) -> tuple[int, int] | None:
+    """The form for 1, and the one that most numbers up to 100 take: 1 and 4 of Arabic's six. None without a rule."""
+    rule = _PLURAL_RULE.search(header)
+    if not rule:
+        return None
+    try:
+        form_for = gettext.c2py(rule[1].strip())
+        ((commonest, _),) = Counter(map(form_for, range(2, 101))).most_common(1)
+        return form_for(1), commonest
+    except (ValueError, ArithmeticError):
+        return None
+
+
+def _language_tag(locale: str | None) -> str | None:
+    """A locale is `ll_CC.encoding@variant`, and its variant may be a script: `sr_RS@latin` gives `sr-Latn`."""
+    name, _, variant = (locale or "").partition("@")
+    name = name.partition(".")[0].strip()
+    if name and variant.lower() in _SCRIPTS:
+        return f"{re.split('[_-]', name)[0]}-{_SCRIPTS[variant.lower()]}"
+    return name or None

@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
 
 from ...errors import CorpusError
 from ..contents import Contents, Source
@@ -21,9 +20,10 @@ _INTERLINEAR = re.compile(r"(?m)^\\(tx|lx) ")
 # In usfmtc's names for the kinds of paragraph.
 _HEADING_KINDS = ("title", "sectionpara", "introduction")
 _ACROSTIC_HEADING = "qa"
-_ASIDES = ("note", "figure", "sidebar")
+_BESIDE_VERSES = ("periph", "sidebar")
+_ASIDES = ("book", "note", "figure", *_BESIDE_VERSES)
 # Running heads repeat the title, and the others hold references or remarks for the translators.
-_NOT_TEXT = re.compile(r"h\d?|toca?\d|ide|usfm|sts|rem|restore|r|mr|sr|rq|fr|xo|xt|va|vp|ca|cp|ior")
+_NOT_TEXT = re.compile(r"h\d?|toca?\d|ide|usfm|sts|rem|restore|r|mr|sr|rq|fr|xo|xt|va|vp|ca|cp|ior|pro|fm|cat")
 
 
 def is_scripture(opening: str) -> bool:
@@ -42,35 +42,56 @@ def read(file: File) -> Contents:
     except Exception:  # noqa: BLE001 - On broken markers the parser fails in many ways, with no error of its own.
         raise CorpusError(f"{file.name} is not valid USFM. Check its markers in Paratext.") from None
     kinds = usfmtc.Grammar.marker_categories
-    verses: list[list[str]] = [[]]
+    verses: list[list[str]] = []
     headings = []
-    for paragraph in chain.from_iterable(books):
-        if paragraph.tag == "book":
-            verses.append([])
-            continue
-        style = paragraph.get("style")
-        if kinds.get(style) in _HEADING_KINDS or style == _ACROSTIC_HEADING:
-            headings.append(_tidy(_pieces(paragraph)))
-            continue
-        if paragraph.tag == "chapter":
-            verses.append([])
-        for piece in _pieces(paragraph):
-            if piece is None:
-                verses.append([])
-            else:
-                verses[-1].append(piece)
-        verses[-1].append(" ")
+    peripherals = []
     footnotes = []
     for book in books:
         footnotes += [_tidy(_inner_pieces(note)) for note in book.iter("note")]
+        has_verses = book.find(".//verse") is not None
+        verses.append([])
+        for block in book:
+            if block.tag == "chapter":
+                verses.append([])
+            # A verse with no `\p` before it goes on in the paragraph of the heading or remark above it.
+            pieces = _inner_pieces(block) if block.tag == "para" else _pieces(block)
+            opening, *started = _split_at_verses([*pieces, block.tail or ""])
+            style = block.get("style", "")
+            if _NOT_TEXT.fullmatch(style):
+                pass
+            elif kinds.get(style) in _HEADING_KINDS or style == _ACROSTIC_HEADING:
+                headings.append(_tidy(opening))
+            elif has_verses:
+                verses[-1] += [" ", *opening]
+            else:
+                peripherals.append(_tidy(opening))
+            verses += started
+        for tag in _BESIDE_VERSES:
+            peripherals += [_tidy(_pieces(paragraph)) for paragraph in book.iterfind(f".//{tag}/para")]
 
     verse_texts = list(filter(None, map(_tidy, verses)))
     sources = [Source("verses", partial(iter, verse_texts), kind="part")]
+    if any(peripherals):
+        # Such a book counts when it is given by itself, and not as one of a Bible's folder.
+        holds = "front matter, glossaries or sidebars" if verse_texts or file.folders else None
+        source = Source("peripherals", partial(iter, list(filter(None, peripherals))), kind="part", left_out=holds)
+        sources = [*sources, source] if verse_texts else [source]
     if any(headings):
         sources.append(Source("headings", partial(iter, headings), kind="part", left_out="titles and introductions"))
     if any(footnotes):
         sources.append(Source("footnotes", partial(iter, footnotes), kind="part", left_out="notes on the verses"))
     return Contents(sources, file.encoding)
+
+
+def _split_at_verses(pieces: Iterable[str | None]) -> list[list[str]]:
+    """What comes before the first verse, and then each verse."""
+    runs: list[list[str]] = [[]]
+    for piece in pieces:
+        if piece is None:
+            runs.append([])
+        else:
+            runs[-1].append(piece)
+    return runs
 
 
 def _pieces(element: Element) -> Iterator[str | None]:

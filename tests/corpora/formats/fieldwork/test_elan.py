@@ -1,5 +1,6 @@
 import pytest
 
+from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.errors import CorpusError
 
 from ....support import data
@@ -118,3 +119,26 @@ def test_a_real_file():
     (text,) = units(path)
     assert (len(text), sum(map(len, text))) == (399, 9177)
     assert len(offered(path)) == 5
+
+
+SPOKEN = {1: "Evler yandı.", 3: "Dün."}
+TRANSLATED = {1: "The houses burned.", 3: "Yesterday."}
+
+
+@pytest.mark.parametrize(
+    ("tiers", "codes"),
+    [
+        ([timed("Mari", SPOKEN)], ["tur_Latn"]),
+        ([timed("Tamil", SPOKEN), timed("Anna", {2: "Ne?"})], ["tur_Latn"]),
+        (
+            [timed("Tamil", SPOKEN), child("English", "Tamil", TRANSLATED, 'PARTICIPANT="Tamil"')],
+            ["tur_Latn", "eng_Latn"],
+        ),
+        ([timed("Mari", SPOKEN), child("ft-Mari", "Mari", TRANSLATED)], ["tur_Latn", "ft-Mari"]),
+        ([timed("Azerbaijani", SPOKEN)], ["aze_Latn"]),
+        ([timed("Gagauz", SPOKEN), timed("English", TRANSLATED)], ["gag_Latn", "eng_Latn"]),
+    ],
+)
+def test_a_speakers_name_is_no_language(write, tiers, codes):
+    texts, _, _ = Inputs([write("tur.eaf", document(*tiers))]).read()
+    assert [text.language.code for text in texts] == codes

@@ -24,3 +24,19 @@ def test_headwords_count_and_the_rest_is_offered(write):
 
 def test_a_real_export():
     assert len(texts(data("field/apalai.lift"))["apy_Latn"]) == 136
+
+
+def test_only_senses_give_glosses_and_a_literal_translation_stands_apart(write):
+    def form(tag, language, text):
+        return f'<{tag} lang="{language}"><text>{text}</text></{tag}>'
+
+    entry = f"""<lexical-unit>{form("form", "sw", "kitabu")}</lexical-unit>
+    <etymology type="borrowed" source="Arabic">{form("gloss", "en", "writing")}</etymology>
+    <sense>{form("gloss", "en", "book")}<subsense>{form("gloss", "en", "volume")}</subsense><example>
+    <translation type="Free translation">{form("form", "en", "my book")}</translation>
+    <translation type="Literal translation">{form("form", "en", "book mine")}</translation></example></sense>"""
+    assert offered(write("a.lift", f'<lift version="0.13"><entry>{entry}</entry></lift>')) == {
+        "glosses en": ["book volume"],
+        "translations of examples en": ["my book"],
+        "literal translations of examples en": ["book mine"],
+    }

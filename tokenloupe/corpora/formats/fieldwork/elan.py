@@ -1,10 +1,12 @@
 """ELAN: one unit an utterance. Which tier is the text, a translation or the morphemes follows from their structure."""
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import pairwise
 
 from ....text.language_labels import recognise
 from ...contents import Contents, SegmentedWord, Source
@@ -20,6 +22,7 @@ _TRANSLATION_NAME = re.compile(r"(?i)(?<![a-z])(ft[a-z]?|tr|free|phrase-gls)(?![
 _COMMENT_NAME = re.compile(r"(?i)(?<![a-z])(nt|not[ae]s?|lit)(?![a-z])|comm?ent|gloss")
 _LABEL = re.compile(r"\S*\d\S*")
 _LEAST_SHARE_SPELT = 0.1
+_WIDESPREAD_SPEAKERS = 2_000_000
 
 
 @dataclass(eq=False)
@@ -67,7 +70,9 @@ def is_elan(opening: str) -> bool:
 
 
 def read(file: File) -> Contents:
-    layers = [layer for layer in _layers(read_tiers(file)) if layer.texts]
+    tiers = read_tiers(file)
+    notes = _name_languages(tiers, file)
+    layers = [layer for layer in _layers(tiers) if layer.texts]
     if not layers:
         return Contents([], ENCODING)
     main = _main_layer(layers)
@@ -80,7 +85,7 @@ def read(file: File) -> Contents:
     for layer in layers:
         if len(layer.tiers) > 1:
             sources += [_source(_Layer([tier]), utterances, f"one speaker of {layer.name}") for tier in layer.tiers]
-    return Contents(sources, ENCODING, aligned=True)
+    return Contents(sources, ENCODING, aligned=True, notes=notes)
 
 
 def _source(layer: _Layer, utterances: Sequence[Span], left_out: str | None) -> Source:
@@ -113,10 +118,7 @@ def _layers(tiers: Sequence[Tier]) -> list[_Layer]:
 def _named_purpose(tier: Tier) -> tuple[bool, bool, str | None]:
     """Whether it is named as a translation, whether as a comment, and for which language."""
     alone = _Layer([tier])
-    language = None
-    if tier.parent:  # A top tier is often named for its speaker, whose name may also be a language's.
-        language = _language(alone)
-    return alone.is_named(_TRANSLATION_NAME), alone.is_named(_COMMENT_NAME), language
+    return alone.is_named(_TRANSLATION_NAME), alone.is_named(_COMMENT_NAME), tier.named_language
 
 
 def _has_same_times(tier: Tier, layer: _Layer) -> bool:
@@ -168,26 +170,78 @@ def _holds_labels(layer: _Layer) -> bool:
 
 
 def _language(layer: _Layer) -> str | None:
-    """As the tier states it, or as it is named: `English`, `ft-en`, FLEx's `A_phrase-gls-es`. `ref` names none."""
-    tier = layer.tiers[0]
-    if tier.language:
-        return tier.language
+    return layer.tiers[0].language or layer.tiers[0].named_language
+
+
+def _name_languages(tiers: Sequence[Tier], file: File) -> list[str]:
+    """Give each tier the language that its name says, unless that name is a speaker's. Returns notes on doubts."""
+    speakers = _speakers(tiers)
+    for tier in tiers:
+        word = _language_in_name(tier)
+        if word and word.casefold() not in speakers:
+            tier.named_language = word
+
+    # `Mari` may be a speaker. It is a language if other tiers are named for languages, or if it is a widespread one.
+    names = {tier.named_language for tier in tiers if tier.named_language}
+    notes = []
+    for tier in tiers:
+        if tier.parent or tier.language or not tier.named_language or len(tier.named_language) <= 3:
+            continue
+        language = recognise(tier.named_language)
+        if language and language.prefer_macrolanguage().speaking_population() >= _WIDESPREAD_SPEAKERS:
+            continue
+        taken = "a language" if len(names) > 1 else "a speaker"
+        notes.append(
+            f"The tier “{tier.name}” of {file.name} may be named for a speaker or for a language, and {taken} was "
+            "assumed. If that is wrong, choose its language."
+        )
+        if len(names) == 1:
+            tier.named_language = None
+    return notes
+
+
+def _speakers(tiers: Sequence[Tier]) -> set[str]:
+    """Their names and initials, folded. `tx-AB` is not Abkhaz if Ana Bell speaks."""
+    speakers = set()
+    for tier in tiers:
+        for person in (tier.participant, tier.name.partition("@")[2]):
+            names = _words(person)
+            speakers.update(names, ["".join(name[0] for name in names)])
+        # `translation-Mari` under `Mari` is not in Mari.
+        if tier.parent and _Layer([tier]).is_named(_TRANSLATION_NAME):
+            speakers.update(word for word in _words(tier.name) if word in _words(tier.parent.name) and len(word) > 3)
+    # Two top tiers of one type that take turns are two speakers'.
+    top = [tier for tier in tiers if not tier.parent and tier.annotations and not _holds_labels(_Layer([tier]))]
+    for tier, other in pairwise(sorted(top, key=lambda tier: tier.linguistic_type)):
+        if tier.linguistic_type == other.linguistic_type and not _overlap_in_time(tier, other):
+            speakers.update(word for word in _words(f"{tier.name} {other.name}") if len(word) > 3)
+    return speakers
+
+
+def _overlap_in_time(tier: Tier, other: Tier) -> bool:
+    """Whether most annotations of the shorter one are spoken during one of the other's, as translations are."""
+    fewer, more = sorted([tier.annotations, other.annotations], key=len)
+    overlapping = 0
+    for annotation in fewer:
+        start, end = annotation.span
+        begun = bisect_left(more, end, key=lambda candidate: candidate.span[0])
+        overlapping += begun > 0 and more[begun - 1].span[1] > start
+    return overlapping > len(fewer) / 2
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold())
+
+
+def _language_in_name(tier: Tier) -> str | None:
+    """As in `English`, `ft-en` or FLEx's `A_phrase-gls-es`. `ref` names none."""
     *first_words, last_word = re.split(r"[\W_]+", tier.name.partition("@")[0].rstrip(")"))
-    if _names_participant(last_word, tier):
-        return None
     # Nearly any three letters are some language's code, so a code counts only where FLEx puts it, or if it has two.
     is_code = bool(first_words) and (len(last_word) == 2 or first_words[-1] in ("txt", "gls"))
     is_name = len(last_word) > 3
     if (is_code or is_name) and not _TRANSLATION_NAME.fullmatch(last_word) and recognise(last_word):
         return last_word
     return None
-
-
-def _names_participant(word: str, tier: Tier) -> bool:
-    """`tx-AB` is not Abkhaz if Ana Bell speaks, nor is `Mari` a language if Mari does."""
-    names = tier.participant.casefold().split()
-    initials = "".join(name[0] for name in names)
-    return word.casefold() in (*names, initials)
 
 
 def _under_their_parents(tier: Tier) -> list[SegmentedWord]:

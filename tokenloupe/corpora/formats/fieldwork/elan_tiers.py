@@ -44,6 +44,8 @@ class Tier:
     subdivides: bool
     """Whether it, or a tier above it, cuts utterances into smaller parts."""
     annotations: list[Annotation] = field(default_factory=list)
+    named_language: str | None = None
+    """The one that its name says, which can be told only beside the other tiers."""
 
 
 def read_tiers(file: File) -> list[Tier]:

@@ -12,14 +12,19 @@ from ..xml_parsing import ENCODING, elements, text_of
 _HEADWORDS = "headwords"
 # The writing systems of phonetic transcriptions, and of recordings, whose text is a file's name.
 _NOT_SPELLING = re.compile(r"(?i)-(fonipa|zxxx)\b")
+# LIFT's types are `literal` and `back`, and FLEx writes "Literal translation" and "Back translation".
+_IS_NOT_FREE = " or ".join(f"starts-with(@type, '{word}')" for word in ("literal", "Literal", "back", "Back"))
 # Where in an entry each text is. Every such element has a `lang` and a `text`.
 _PATHS = {
     _HEADWORDS: "lexical-unit/form",
     "citation forms": "citation/form",
-    "glosses": ".//gloss",
+    "variants": "variant/form",
+    # An etymology has a gloss too, but that is the meaning of another word.
+    "glosses": "sense/gloss | sense//subsense/gloss",
     "definitions": ".//definition/form",
     "examples": ".//example/form",
-    "translations of examples": ".//example/translation/form",
+    "translations of examples": f".//example/translation[not({_IS_NOT_FREE})]/form",
+    "literal translations of examples": f".//example/translation[{_IS_NOT_FREE}]/form",
 }
 
 
@@ -34,7 +39,7 @@ def read(file: File) -> Contents:
             continue
         fields: dict[tuple[str, str], str] = {}
         for name, path in _PATHS.items():
-            for form in entry.iterfind(path):
+            for form in entry.xpath(path):
                 add_to_field(fields, (name, form.get("lang", "")), text_of(form.find("text")))
         entries.append(fields)
 
