@@ -145,17 +145,16 @@ def _score(
     selection: Selection,
     present: Callable[[GoldResults], str],
 ) -> str:
-    trained_with = {name: own.gold_words for name, own in visit.workspace.tokenizers.items() if own.gold_words}
     if stored:
         selection.require_any()
         visit.progress("Scoring")
-        question = (stored.source, hyphen, selection.ready, selection.colours, trained_with, present)
+        question = (stored.source, hyphen, selection.ready, selection.colours, present)
         work = partial(score_and_present, *question)
         return visit.workspace.recall("morphemes", question, partial(visit.in_worker, "counting", work, "Scoring"))
     check_count("The list", len(text or ""), visit.limits.text_characters, "characters")
     gold = parse_gold(text or "", hyphen=hyphen)
     scores = visit.run_each(selection, score_morphemes, gold)
-    return present(GoldResults(gold, selection.ready, list(scores.values()), selection.colours, trained_with))
+    return present(GoldResults(gold, selection.ready, list(scores.values()), selection.colours))
 
 
 def _as_csv(visit: Visit, choice: str, corpus: str, text: str | None, hyphen: bool, specs: list[str]) -> dict[str, str]:

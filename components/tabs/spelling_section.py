@@ -73,9 +73,6 @@ class SpellingSection:
 
         copy = import_corpus(visit, write, name_of_several=f"{source} (fixed)")
         said = f"The fixed copy, {copy.name}, was added to your files, and chosen as the corpus of every tab."
-        original = visit.own_corpus(corpus)
-        if original and any(text.is_gold for text in original.reading.texts):
-            said += f" It has the text only: for the morphemes, choose {original.name} again."
         return {self._status: f'<div class="tl-actions">{notes_html([said])}{download_html(copy)}</div>'}
 
 

@@ -2,7 +2,8 @@ import openpyxl
 import pytest
 
 from tokenloupe import TokenloupeError
-from tokenloupe.morphemes.gold import GoldWord, gold_text, parse_gold
+from tokenloupe.corpora.choices import Choices
+from tokenloupe.morphemes.gold import GoldWord, gold_text, parse_gold, read_gold
 from tokenloupe.morphemes.marked_words import cut_text
 
 LONG_LIST = [f"cat{number}|s" for number in range(300)]
@@ -140,3 +141,41 @@ def test_a_file_with_no_morphemes_says_so_and_in_a_folder_is_noted(write, tmp_pa
     with pytest.raises(TokenloupeError, match="no words divided into morphemes"):
         gold_text(subtitles)
     assert "a.srt" in parse_gold(gold_text(tmp_path / "all")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("Turkish\nev|ler\nat|lar\nsu", "Turkish"),
+        ("nouns\n\nev|ler\nat|lar", "nouns"),
+        ("nouns:\nev|ler", "nouns:"),
+        ("Nomen\nHund|e\nTag|e\nKind|er\nFrau|en\nAuto|s", "Nomen"),
+        ("su\nev|ler\nat|lar", None),
+        ("su\n\nev|ler\n\nat|lar", None),
+        ("Hund\nTag|e\nKind\nFrau|en", None),
+    ],
+)
+def test_a_one_word_title_is_no_word_of_the_list(text, title):
+    gold = parse_gold(text)
+    assert segmented(gold) == [line for line in text.split() if line != title]
+    assert [entry.text for entry in gold.unusable] == ([title] if title else [])
+
+
+def test_several_files_keep_their_own_layouts(write):
+    paths = [write("a.txt", "ev|ler\nat|lar"), write("b.tsv", "atlar\tat|lar\nelim\tel|im\nwent\tgo|ed")]
+    gold = read_gold(paths)
+    assert segmented(gold) == ["ev|ler", "at|lar", "el|im"]
+    assert gold.unusable[0].reason.endswith("(b.tsv)")
+    with pytest.raises(TokenloupeError, match=r"No entry of c\.txt"):
+        read_gold([*paths, write("c.txt", "su")])
+
+
+def test_gold_is_read_with_the_reading_options(write):
+    path = write("g.csv", "Kelime,Ali,Ayşe\nağaçlar,ağ|açlar,ağaç|lar\nağaçlar,ağaçl|ar,ağaç|lar\n", "cp1254")
+    for columns in (["kelime", "Ayşe"], ["Ayşe"]):
+        choices = Choices(columns, "cp1254", drop_duplicates=True)
+        assert segmented(read_gold([path], choices=choices)) == ["ağaç|lar"]
+    with pytest.raises(TokenloupeError, match="no column “Can”"):
+        read_gold([path], choices=Choices(["Can"]))
+    assert segmented(read_gold([write("h.txt", "ev|ler\nat|lar")], choices=Choices(header=1))) == ["at|lar"]
+    assert segmented(read_gold([write("i.txt", "Ali\nat|lar")], choices=Choices(header="none"))) == ["Ali", "at|lar"]

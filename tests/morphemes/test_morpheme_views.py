@@ -2,10 +2,14 @@ import csv
 import re
 from dataclasses import replace
 
-from tokenloupe.morphemes.gold import parse_gold
+from tokenloupe.corpora.inputs import Inputs
+from tokenloupe.morphemes.gold import gold_of_corpus, parse_gold, read_gold
 from tokenloupe.morphemes.morpheme_views import morphemes_finding, words_html, words_table
 from tokenloupe.morphemes.scoring import score_morphemes
+from tokenloupe.tokenizer.handle import with_record
+from tokenloupe.tokenizer.training_record import record_of
 
+from ..corpora.formats.fieldwork.flex_exports import flex_export
 from ..support import real
 
 
@@ -55,10 +59,33 @@ def test_a_lead_whose_interval_holds_chance_wins_nothing():
     score = score_morphemes(real("gpt2"), gold)
     labels = {"gpt2": "GPT-2", "other": "Other"}
     behind = replace(score, tokenizer="other", f1=0.1, chance_f1=0.3, f1_above_chance=-0.2)
+    behind = replace(behind, f1_above_chance_interval=(-0.3, 0.05))
 
     def finding(interval):
         ahead = replace(score, f1=0.4, chance_f1=0.3, f1_above_chance=0.1, f1_above_chance_interval=interval)
         return morphemes_finding([behind, ahead], labels)
 
     assert finding((-0.04, 0.2)).startswith("None of these tokenizers clearly beats chance. The nearest is GPT-2")
-    assert finding((0.04, 0.2)).startswith("GPT-2 is furthest above chance")
+    assert finding((0.04, 0.2)).startswith("GPT-2 and Other are too close to call")
+    assert finding((0.06, 0.2)).startswith("GPT-2 is furthest above chance")
+    assert finding((0.06, 0.2)).endswith("This rests on only 2 words, too few to judge by.")
+
+
+def test_a_tokenizer_that_learned_from_the_words_says_so_and_wins_nothing(tmp_path):
+    # GPT-2 cuts each number from its letter, and leaves `cats` and `dogs` whole.
+    gold = parse_gold("\n".join(["cat|s", "dog|s", *(f"a|{number}" for number in range(10, 50))]))
+    learner = with_record(replace(real("gpt2"), name="mine"), record_of([], ["Cats", "dogs", "cows"]), tmp_path)
+    scores = [score_morphemes(learner, gold), score_morphemes(real("bert-base-uncased"), gold)]
+    assert (scores[0].words_learned_from, scores[0].f1_on_other_words) == (2, 1)
+    finding = morphemes_finding(scores, {"mine": "Mine", "bert-base-uncased": "BERT"})
+    assert finding.startswith("Mine learned from 2 of these 42 words, which flatters its F1 of 0.98, so it is not")
+    assert "its F1 is 1.00. BERT matches" in finding
+    assert "too few" not in finding
+
+
+def test_the_text_that_was_trained_on_is_known_behind_its_morphemes(write, tmp_path):
+    path = write("a.flextext", flex_export([("Ev|-ler yan|-dı ve at|-lar kaç|-tı", "")]))
+    for gold in (read_gold([path]), gold_of_corpus(Inputs([path]))):
+        for line, is_known in [("Evler yandı ve atlar kaçtı", True), ("Another line of enough length", False)]:
+            score = score_morphemes(with_record(real("gpt2"), record_of([line]), tmp_path), gold)
+            assert ("learned from the text" in morphemes_finding([score], {"gpt2": "GPT-2"})) == is_known

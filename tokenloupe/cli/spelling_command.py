@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import OptionError
 from ..letters.fates import typed_letters
-from ..letters.fixed_copy import write_fixed_copy
+from ..letters.fixed_copy import write_fixed_copies
 from ..letters.irregularities import Irregularity
 from ..letters.spelling_check import Finding, SpellingReport, check_spelling
 from ..letters.spelling_tables import describe_fix, describe_letter, spelling_finding, spelling_table
@@ -46,15 +46,16 @@ def run(options: argparse.Namespace) -> None:
     inputs = inputs_of_files(options)
     tokenizers = load_all(options.tokenizer)
     letters = typed_letters(options.letters) if options.letters else ()
-    texts, _, _ = inputs.read()
+    texts, _, notes = inputs.read()
+    for note in notes:
+        notice(note)
     reports = [check_spelling(text, tokenizers, letters, replacements=replacements) for text in texts]
     fixes = _fixes_by_key(reports)
 
     asked = set(options.fix) | _keys_replaced(replacements, fixes)
     if options.out:
         _check_offered(asked, fixes)
-        for text, report in zip(texts, reports, strict=True):
-            copy = write_fixed_copy(text, _chosen(report, asked), options.out)
+        for copy in write_fixed_copies(texts, [_chosen(report, asked) for report in reports], options.out):
             notice(f"Wrote {copy}.")
 
     if options.json:

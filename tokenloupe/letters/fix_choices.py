@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..corpora.inputs import Inputs
 from ..errors import OptionError
-from .fixed_copy import write_fixed_copy
+from .fixed_copy import write_fixed_copies
 from .irregularities import Irregularity
 from .spelling_check import Finding, SpellingReport, check_spelling
 
@@ -35,7 +35,7 @@ def write_chosen_copies(
     fixes = [_chosen_in(check_spelling(text, [], letters), chosen) for text in texts]
     if not any(fixes):
         raise OptionError("The corpus has changed, and needs none of those fixes now.")
-    return [write_fixed_copy(text, irregularities, folder) for text, irregularities in zip(texts, fixes, strict=True)]
+    return write_fixed_copies(texts, fixes, folder)
 
 
 def _chosen_in(report: SpellingReport, chosen: Mapping[tuple[str, str], str | None]) -> list[Irregularity]:

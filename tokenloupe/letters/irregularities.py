@@ -1,7 +1,9 @@
 """An irregularity of spelling that costs tokens: where it stands in a word, and how it is fixed."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Literal
 
 import regex
@@ -51,15 +53,22 @@ class Irregularity:
 
     def fix(self, word: str) -> str:
         """With no replacement to suggest, the character is left out, which shows what it costs."""
+        (fixed,) = self.fix_pieces([word])
+        return fixed
+
+    def fix_pieces(self, pieces: Sequence[str]) -> list[str]:
+        """Fix a word that is cut into `pieces`. The apostrophe of `a’|b` is inside the word, though it ends a piece."""
         if self.kind == "normal-form":
-            return unicodedata.normalize("NFC", word)
+            return [unicodedata.normalize("NFC", piece) for piece in pieces]
+        word = "".join(pieces)
         positions = self._positions(word)
         if not positions:
-            return word
+            return list(pieces)
         characters = list(word)
         for position in positions:
             characters[position] = self.replacement or ""
-        return "".join(characters)
+        edges = accumulate(map(len, pieces), initial=0)
+        return ["".join(characters[start:end]) for start, end in pairwise(edges)]
 
     def _positions(self, word: str) -> list[int]:
         if self.found not in word:

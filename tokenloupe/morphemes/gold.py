@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 
 from ..corpora.choices import Choices
 from ..corpora.inputs import Inputs
 from ..errors import CorpusError
-from .gold_files import NOTE_START, ZERO_MORPHEMES, files_as_text, tiers_as_text
+from .gold_files import NOTE_START, ZERO_MORPHEMES, first_sentences, read_gold_files, tiers_as_text
 from .gold_layout import Entry, Layout, cells_of, count_headings, find_layout, fold_spelling, with_bars_as_tabs
 
 _MARKS = "|+·•‧∙⋅"
@@ -17,6 +18,7 @@ _LEIPZIG_MARK = re.compile(f"[{re.escape(_LEIPZIG_MARKS)}]")
 _LONGEST_LINE = 100_000
 _LONGEST_WORD = 500
 _LONGEST_SHOWN = 100
+_FEWEST_TO_JUDGE = 5
 _QUOTED = re.compile(r'".+"')
 _GLOSS_LABEL = re.compile(r"\d?[A-Z]{2,}(\.[A-Z0-9]+)*")
 
@@ -41,6 +43,8 @@ class Gold:
     model_labelled: bool = False
     notes: tuple[str, ...] = ()
     """What else was left out, besides the `unusable` entries."""
+    sentences: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """The first of the text that the words come from, by which a tokenizer that was trained on it is known."""
 
 
 def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
@@ -53,9 +57,11 @@ def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
 
 def read_gold(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices | None = None) -> Gold:
     """The gold of several files, folders or archives, each in its own layout."""
+    choices = choices or Choices()
     golds = []
     for path in paths:
-        gold = _parsed(gold_text(path, choices=choices), hyphen)
+        text, sentences = read_gold_files(path, None, choices)
+        gold = replace(_parsed(text, hyphen, finds_headings=choices.header is None), sentences=sentences)
         if not _has_boundaries(gold):
             raise _nothing_to_score(gold, f" of {path.name}")
         if len(paths) > 1:
@@ -63,7 +69,7 @@ def read_gold(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices |
             gold = replace(gold, unusable=tuple(unusable))
         golds.append(gold)
     joined = joined_gold(golds)
-    if choices and choices.drop_duplicates:
+    if choices.drop_duplicates:
         return replace(joined, words=tuple(dict.fromkeys(joined.words)))
     return joined
 
@@ -71,7 +77,10 @@ def read_gold(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices |
 def gold_of_corpus(inputs: Inputs, *, hyphen: bool = False) -> Gold | None:
     """That of the corpus's own morpheme tiers. None if it has none, or if they give no boundary to score."""
     gold = _parsed(tiers_as_text(inputs.gold_sources()), hyphen)
-    return gold if _has_boundaries(gold) else None
+    if not _has_boundaries(gold):
+        return None
+    texts, _, _ = replace(inputs, test_files=(), with_translations=False).read_for_making()
+    return replace(gold, sentences=first_sentences([text.units for text in texts]))
 
 
 def joined_gold(golds: Sequence[Gold]) -> Gold:
@@ -85,23 +94,26 @@ def joined_gold(golds: Sequence[Gold]) -> Gold:
     if repeats:
         notes.append(f"Words that several files cut alike are scored once: {repeats:,}.")
     unusable = tuple(entry for gold in golds for entry in gold.unusable)
-    return Gold(tuple(words), unusable, any(gold.model_labelled for gold in golds), tuple(notes))
+    sentences = tuple(sentence for gold in golds for sentence in gold.sentences)
+    return Gold(tuple(words), unusable, any(gold.model_labelled for gold in golds), tuple(notes), sentences)
 
 
 def _has_boundaries(gold: Gold) -> bool:
     return any(word.cuts for word in gold.words)
 
 
-def _parsed(text: str, hyphen: bool) -> Gold:
+def _parsed(text: str, hyphen: bool, *, finds_headings: bool = True) -> Gold:
     separator = _separator(hyphen)
     lines = with_bars_as_tabs(text.splitlines(), separator)
     rows, unusable = _rows_by_line(lines, separator)
     layout = find_layout(list(rows.values()), separator, has_tabs=any("\t" in line.strip() for line in lines))
     words: list[GoldWord] = []
-    for index, (line, row) in enumerate(rows.items()):
-        if not words and count_headings(row) > 1:
+    title_line = _title_line(rows, separator) if finds_headings else None
+    for line, row in rows.items():
+        if finds_headings and not words and count_headings(row) > 1:
             continue
-        if index == 0 and len(row) == 1 and count_headings(row) == 1:
+        is_lone_heading = finds_headings and not words and len(row) == 1 and count_headings(row) == 1
+        if line == title_line or is_lone_heading:
             unusable.append(Unusable(line, row[0], "it looks like a heading"))
             continue
         entries = layout.entries(row)
@@ -121,9 +133,10 @@ def _parsed(text: str, hyphen: bool) -> Gold:
     )
 
 
-def gold_text(path: Path, max_mb: int | None = None, choices: Choices | None = None) -> str:
+def gold_text(path: Path, max_mb: int | None = None) -> str:
     """What `parse_gold` takes, from a list, a table, or any corpus file that has morphemes."""
-    return files_as_text(path, max_mb, choices or Choices())
+    text, _ = read_gold_files(path, max_mb, Choices())
+    return text
 
 
 def is_inside(word: str, at: int) -> bool:
@@ -150,6 +163,21 @@ def _rows_by_line(lines: list[str], separator: re.Pattern[str]) -> tuple[dict[in
         if cells:
             rows[number] = cells
     return rows, too_long
+
+
+def _title_line(rows: dict[int, list[str]], separator: re.Pattern[str]) -> int | None:
+    """The first line, if it is one uncut word and is unlike those beneath it. Else it is a word of one morpheme."""
+    if len(rows) < 2:
+        return None
+    (line, (title, *more_cells)), *beneath = rows.items()
+    if more_cells or separator.search(title) or " " in title:
+        return None
+    numbers = [number for number, _ in beneath]
+    cells = [row[0] for _, row in beneath]
+    stands_apart = numbers[0] > line + 1 and any(after == before + 1 for before, after in pairwise(numbers))
+    alone_is_capitalised = title[0].isupper() and sum(cell[0].isupper() for cell in cells) <= len(cells) / 10
+    alone_is_uncut = not title.islower() and len(cells) >= _FEWEST_TO_JUDGE and all(map(separator.search, cells))
+    return line if stands_apart or alone_is_capitalised or alone_is_uncut or title.endswith(":") else None
 
 
 def _word_by_word(entries: list[Entry], separator: re.Pattern[str]) -> list[Entry]:

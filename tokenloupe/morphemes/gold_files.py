@@ -3,13 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from ..corpora.choices import Choices
 from ..corpora.contents import SegmentedWord, Source
+from ..corpora.corpus import Units
 from ..corpora.files import File
 from ..corpora.formats.corpus_formats import format_of
-from ..corpora.gathering import gather
+from ..corpora.gathering import gather_with_notes
 from ..corpora.picking import positions_named
 from ..corpora.text_naming import Naming, source_namings
 from ..errors import CorpusError
@@ -24,19 +26,23 @@ _AFFIX_MARKS = "-‐=~"
 _MARKS_IN_WORD = f"([{_AFFIX_MARKS}]*)"
 _ZERO_IN_TIERS = (*ZERO_MORPHEMES, "0", "^0", "")
 _ROWS_WITH_HEADINGS = 20
+_MOST_SENTENCES = 5000
 
 
-def files_as_text(path: Path, max_mb: int | None, choices: Choices) -> str:
-    """A file's, or those of all files in a folder or archive."""
+def read_gold_files(path: Path, max_mb: int | None, choices: Choices) -> tuple[str, tuple[str, ...]]:
+    """The gold of a file, folder or archive as it would be typed, and the first sentences that its tiers analyse."""
+    analysed: list[Units] = []
     lines: list[str] = []
     tiers: list[Source] = []
     problems = []
-    notes = []
-    for given in gather([path], max_mb):
-        file = replace(given, chosen_encoding=choices.encoding_for(""))
+    files, notes = gather_with_notes([path], max_mb)
+    for given in files:
+        file = replace(given, chosen_encoding=choices.encoding_for(""), chosen_header=choices.header)
         try:
-            file_tiers = _tiers(file)
+            sources = _sources(file)
+            file_tiers = [source for source in sources if source.gold]
             if file_tiers:
+                analysed.append(sources[0].units)
                 chosen = _chosen_tiers(file, file_tiers, choices.columns)
                 tiers += chosen
                 notes += _guesses_note(file, [tier for tier in file_tiers if tier not in chosen])
@@ -50,7 +56,12 @@ def files_as_text(path: Path, max_mb: int | None, choices: Choices) -> str:
         problems.append(CorpusError(f"{path.name} has morpheme tiers, so its lists and plain texts were left out."))
     if tiers:
         lines = [tiers_as_text(tiers)]
-    return "\n".join(lines + [f"{NOTE_START}{note}" for note in (*problems, *notes)])
+    lines += [f"{NOTE_START}{note}" for note in (*problems, *notes)]
+    return "\n".join(lines), first_sentences(analysed)
+
+
+def first_sentences(texts: Sequence[Units]) -> tuple[str, ...]:
+    return tuple(islice((unit for units in texts for unit in units() if unit), _MOST_SENTENCES))
 
 
 def tiers_as_text(tiers: Sequence[Source]) -> str:
@@ -68,12 +79,12 @@ def tiers_as_text(tiers: Sequence[Source]) -> str:
     return "\n".join(lines)
 
 
-def _tiers(file: File) -> list[Source]:
+def _sources(file: File) -> Sequence[Source]:
     file_format = format_of(file)
     # Lists and tables are read as lines, since what passes for text there is chosen by other rules.
     if file_format.lines and not file_format.has_tiers:
         return []
-    return [source for source in file_format.read(file).sources if source.gold]
+    return file_format.read(file).sources
 
 
 def _chosen_tiers(file: File, tiers: list[Source], columns: Sequence[str]) -> list[Source]:
@@ -98,12 +109,12 @@ def _guesses_note(file: File, left_out: Sequence[Source]) -> list[str]:
 
 
 def _chosen_cells(file: File, lines: list[str], choices: Choices) -> list[str]:
-    """The columns that are asked for, by heading or by number. Unasked, the layout is found from all of them."""
+    """The rows under a chosen header, with the columns that are asked for, by heading or by number."""
+    below_headings = choices.header if isinstance(choices.header, int) else 0
     if not choices.columns:
-        return lines
+        return [""] * below_headings + lines[below_headings:]
     rows = [line.rstrip("\n").split("\t") for line in lines]
     positions = []
-    below_headings = 0
     for column in choices.columns:
         number = column.removeprefix("column ").strip()
         for row_number, row in enumerate(rows[:_ROWS_WITH_HEADINGS], 1):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..bootstrap import Interval
 from ..output.markup import folded, name_html, notes_html, scrolling, table_html
-from ..output.numbers import percent
+from ..output.numbers import counted, percent
 from ..output.table import Cell, Table
 from ..tokenizer.loss import NOT_RANKABLE
 from .gold import Gold
@@ -34,15 +34,43 @@ _SCORE_COLUMNS = (
     "Not scored: lost characters",
 )
 _WORD_COLUMNS = ("word", "gold", "tokenizer", "cut", "tokens", "hits", "wrong", "missed", "status")
+_FEWEST_TO_JUDGE = 30
 _MOST_WORDS_SHOWN = 60
 _MOST_UNUSABLE_SHOWN = 200
 
 
 def morphemes_finding(scores: Sequence[MorphemeScore], labels: Mapping[str, str]) -> str:
+    """A tokenizer that learned from these words is named first, and takes no part in the ranking."""
+    flattered = [score for score in scores if score.is_flattered]
+    others = [score for score in scores if not score.is_flattered]
+    sentences = [_flattery(score, labels[score.tokenizer]) for score in flattered]
+    if others:
+        sentences.append(_ranking(others, labels, "the other tokenizers" if flattered else "these tokenizers"))
+    words_scored = max((score.words_scored for score in scores), default=0)
+    if 0 < words_scored < _FEWEST_TO_JUDGE:
+        sentences.append(f"This rests on only {counted(words_scored, 'word')}, too few to judge by.")
+    return " ".join(sentences)
+
+
+def _flattery(score: MorphemeScore, label: str) -> str:
+    figure = "score" if score.f1 is None else f"F1 of {score.f1:.2f}"
+    flatters = f"which flatters its {figure}, so it is not ranked."
+    if not score.words_learned_from:
+        return f"{label} learned from the text that these words come from, {flatters}"
+    sentence = (
+        f"{label} learned from {score.words_learned_from:,} of these {counted(len(score.words), 'word')}, {flatters}"
+    )
+    other_words = len(score.words) - score.words_learned_from
+    if score.f1_on_other_words is None or other_words < _FEWEST_TO_JUDGE:
+        return f"{sentence} Test it on other words."
+    return f"{sentence} On the {other_words:,} whose cuts it was not given, its F1 is {score.f1_on_other_words:.2f}."
+
+
+def _ranking(scores: Sequence[MorphemeScore], labels: Mapping[str, str], these: str) -> str:
     """The winner is the furthest above chance, since F1 alone rewards cutting often."""
     rankable = [score for score in scores if score.rankable and score.f1 is not None]
     if not rankable:
-        return "None of these tokenizers is rankable here: each loses too much of these words."
+        return f"None of {these} is rankable here: each loses too much of these words."
     ranked = [score for score in rankable if not score.control]
     if not ranked:
         control = rankable[0]
@@ -55,17 +83,20 @@ def morphemes_finding(scores: Sequence[MorphemeScore], labels: Mapping[str, str]
     label = labels[best.tokenizer]
     figures = f"an F1 of {best.f1:.2f}, where as many cuts at random would get {best.chance_f1:.2f}"
     if len(ranked) == 1:
-        return f"{label} matches the gold boundaries with {figures}."
+        doubt = " That is not clearly better than chance." if _above_chance(best) <= 0 or _may_be_chance(best) else ""
+        return f"{label} matches the gold boundaries with {figures}.{doubt}"
     if _above_chance(best) <= 0:
-        return f"None of these tokenizers beats chance. The nearest is {label}, with {figures}."
+        return f"None of {these} beats chance. The nearest is {label}, with {figures}."
     if _may_be_chance(best):
-        return f"None of these tokenizers clearly beats chance. The nearest is {label}, with {figures}."
+        return f"None of {these} clearly beats chance. The nearest is {label}, with {figures}."
 
     runner_up = ranked[1]
-    finding = f"{label} is furthest above chance, with {figures}."
     if _may_overlap(best.f1_above_chance_interval, runner_up.f1_above_chance_interval):
-        return f"{finding} Its interval overlaps that of {labels[runner_up.tokenizer]}."
-    return finding
+        return (
+            f"{label} and {labels[runner_up.tokenizer]} are too close to call, as their intervals overlap. "
+            f"{label} has {figures}."
+        )
+    return f"{label} is furthest above chance, with {figures}."
 
 
 def _above_chance(score: MorphemeScore) -> float:
@@ -106,6 +137,8 @@ def scores_table(gold: Gold, scores: Sequence[MorphemeScore], labels: Mapping[st
 def _score_row(score: MorphemeScore, label: str) -> list[Cell]:
     if score.control:
         label += " (control)"
+    if score.is_flattered:
+        label += " (learned from these words)"
     if not score.rankable:
         label += " †"
     exact_matches = None if score.exact_matches is None else percent(score.exact_matches)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,11 +10,15 @@ import numpy as np
 
 from ..bootstrap import RESAMPLES, SEED, Floats, Interval, ratio_interval, resampled_sums
 from ..tokenizer.alignment import Alignment
-from ..tokenizer.handle import Tokenizer
+from ..tokenizer.handle import Tokenizer, training_record
 from ..tokenizer.loss import is_rankable
 from ..tokenizer.running_text import align_words
 from ..tokenizer.signature import signature_of
 from .gold import Gold, GoldWord, is_inside
+from .gold_layout import fold_spelling
+
+# Unrelated texts share a few lines, such as a story's opening formula.
+_STRAY_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,16 @@ class MorphemeScore:
     f1_above_chance_interval: Interval | None
     control: bool
     """Whether it cuts between all the characters of every scored word, which takes no knowledge of the language."""
+    words_learned_from: int = 0
+    """How many of the gold words its training was given the cuts of."""
+    f1_on_other_words: float | None = None
+    """Without those words, if there are any."""
+    trained_on_text: bool = False
+    """Whether it was trained on the text that the gold words come from."""
+
+    @property
+    def is_flattered(self) -> bool:
+        return self.words_learned_from > 0 or self.trained_on_text
 
 
 class _Estimate(NamedTuple):
@@ -80,15 +94,33 @@ class _Counts(NamedTuple):
 
 
 def score_morphemes(tokenizer: Tokenizer, gold: Gold) -> MorphemeScore:
+    """As `score_cuts`, and with what the tokenizer is known to have learned from."""
+    words = cut_words(tokenizer, gold)
+    record = training_record(tokenizer)
+    sampled, trained_on = record.look_for(gold.sentences)
+    score = replace(score_cuts(tokenizer.name, gold, words), trained_on_text=trained_on > _STRAY_SHARE * sampled)
+
+    learned = set(map(fold_spelling, record.gold_words))
+    others = [index for index, gold_word in enumerate(gold.words) if fold_spelling(gold_word.word) not in learned]
+    if len(others) == len(words):
+        return score
+    other_gold = replace(gold, words=tuple(gold.words[index] for index in others))
+    on_others = score_cuts(tokenizer.name, other_gold, [words[index] for index in others])
+    return replace(score, words_learned_from=len(words) - len(others), f1_on_other_words=on_others.f1)
+
+
+def cut_words(tokenizer: Tokenizer, gold: Gold) -> tuple[WordCuts, ...]:
+    texts = [gold_word.word for gold_word in gold.words]
+    return tuple(map(_word_cuts, texts, align_words(tokenizer, texts)))
+
+
+def score_cuts(name: str, gold: Gold, words: Sequence[WordCuts]) -> MorphemeScore:
     """Counts are summed over all words before they are divided. A word with a lost character is not scored.
 
     Precision is hits ÷ cuts made, recall is hits ÷ gold boundaries, and F1 is their harmonic mean.
     Against `a|b|cd`, the cuts `a|bc|d` have one hit, so all three are 1/2. Two cuts at random among the
     three gaps would have 2 × 2/3 hits, so chance has an F1 of 2/3.
     """
-    texts = [gold_word.word for gold_word in gold.words]
-    words = tuple(map(_word_cuts, texts, align_words(tokenizer, texts)))
-
     counts = []
     exact_matches = 0
     tokens = 0
@@ -108,7 +140,7 @@ def score_morphemes(tokenizer: Tokenizer, gold: Gold) -> MorphemeScore:
     precision, recall, f1, chance, above_chance = _estimates(counts)
     words_scored = len(counts)
     return MorphemeScore(
-        tokenizer=tokenizer.name,
+        tokenizer=name,
         precision=precision.value,
         precision_interval=precision.interval,
         recall=recall.value,
@@ -119,8 +151,8 @@ def score_morphemes(tokenizer: Tokenizer, gold: Gold) -> MorphemeScore:
         tokens_per_word=_ratio(tokens, words_scored),
         words_scored=words_scored,
         words_with_lost_characters=len(words) - words_scored,
-        rankable=_is_rankable(texts, words),
-        words=words,
+        rankable=_is_rankable([gold_word.word for gold_word in gold.words], words),
+        words=tuple(words),
         chance_f1=chance.value,
         f1_above_chance=above_chance.value,
         f1_above_chance_interval=above_chance.interval,

@@ -1,5 +1,9 @@
 import pytest
 
+from tokenloupe.corpora.choices import Choices
+from tokenloupe.corpora.inputs import Inputs
+from tokenloupe.morphemes.gold import gold_of_corpus
+
 from ....support import data
 from ...samples import texts
 from ..reading_back import gold, offered
@@ -30,3 +34,30 @@ def test_a_real_export():
     assert {code: len(phrases) for code, phrases in read.items()} == {"apy_Latn": 61, "eng_Latn": 61}
     assert read["apy_Latn"][0].startswith("Sero kaikuxi a ahno ekahmatopõpyry")
     assert "kaikuxi" in gold(path)[0]
+
+
+def test_the_generic_export_calls_a_phrase_a_word(write):
+    usual = write("a.flextext", flex_export(PHRASES))
+    generic = write("b.xml", flex_export(PHRASES).replace("<phrase>", "<word>").replace("</phrase>", "</word>"))
+    assert (texts(generic), gold(generic)) == (texts(usual), gold(usual))
+    assert texts(generic)["tur_Latn"][1] == "(12) atlar geldi!"
+
+
+@pytest.mark.parametrize("status", ["guess", "guessByHumanApproved", "guessByStatisticalAnalysis"])
+def test_a_guess_is_gold_only_when_chosen(write, cli, status):
+    export = flex_export([("e|-vler at|-lar", "")]).replace("<morphemes>", f'<morphemes analysisStatus="{status}">', 1)
+    path = write("a.flextext", export)
+    assert gold(path) == (["at|lar"], [])
+    assert offered(path)["guessed morphemes"] == ["e -vler"]
+    assert [word.word for word in gold_of_corpus(Inputs([path])).words] == ["atlar"]
+
+    ticked = Inputs([path], choices=Choices(ticks={"1.2": True}))
+    assert [word.word for word in gold_of_corpus(ticked).words] == ["evler", "atlar"]
+    assert [list(text.units()) for text in ticked.read_for_making()[0]] == [["evler atlar"]]
+    both = ["--column", "morphemes", "--column", "guessed morphemes"]
+    assert cli.json("morphemes", "-t", "bytes", path, *both)["rows"][0]["words_scored"] == 2
+
+
+def test_an_items_runs_are_joined_without_their_indentation(write):
+    runs = '<item type="txt" lang="tr">\n  <run lang="tr">Ev</run>\n  <run lang="tr" style="b">ler yandı</run>\n</item>'
+    assert texts(write("a.flextext", flex_export(PHRASES[:1], extra=runs)))["tur_Latn"] == ["Evler yandı"]

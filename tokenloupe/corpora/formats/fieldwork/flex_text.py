@@ -1,7 +1,7 @@
 """FLEx's interlinear texts, as FlexInterlinear.xsd lays them out: one unit a phrase."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ _LEFT_OUT = {
     _GUESSES: "analyses that FLEx guessed and nobody approved",
 }
 _OPENING_CATEGORIES = ("Ps", "Pi")
+_SENTENCES_SEARCHED = 50
 
 
 class _Tier(NamedTuple):
@@ -153,3 +154,52 @@ def _first(texts_by_language: dict[str, str]) -> str:
     for text in texts_by_language.values():
         return text
     return ""
+
+
+def flex_document(
+    lines: Mapping[str, Sequence[str]], words: Sequence[SegmentedWord], guesses: Sequence[SegmentedWord]
+) -> bytes:
+    """A file that `read` gives these back from. `lines` are by language: first the text, then its translations.
+
+    Raises ValueError for a character that XML cannot hold.
+    """
+    from lxml import etree
+
+    def add_item(parent: Element, kind: str, language: str, text: str) -> None:
+        etree.SubElement(parent, "item", type=kind, lang=language).text = text
+
+    (language, sentences), *translations = lines.items()
+    document = etree.Element("document", version="2")
+    paragraphs = etree.SubElement(etree.SubElement(document, "interlinear-text"), "paragraphs")
+    word_lists = []
+    for number, sentence in enumerate(sentences):
+        phrase = etree.SubElement(etree.SubElement(etree.SubElement(paragraphs, "paragraph"), "phrases"), "phrase")
+        add_item(phrase, "txt", language, sentence)
+        word_lists.append(etree.SubElement(phrase, "words"))
+        for other_language, translated in translations:
+            add_item(phrase, "gls", other_language, translated[number])
+    for status, tier in ((_APPROVED, words), ("guess", guesses)):
+        for number, word in _in_their_sentences(tier, sentences):
+            element = etree.SubElement(word_lists[number], "word")
+            add_item(element, "txt", language, word.word)
+            if word.parts:
+                morphemes = etree.SubElement(element, "morphemes", analysisStatus=status)
+                for part in word.parts:
+                    add_item(etree.SubElement(morphemes, "morph"), "txt", language, part)
+    return bytes(etree.tostring(document, encoding="utf-8", xml_declaration=True, pretty_print=True))
+
+
+def _in_their_sentences(
+    words: Sequence[SegmentedWord], sentences: Sequence[str]
+) -> Iterator[tuple[int, SegmentedWord]]:
+    """Each word, with the number of the next sentence that has it. If none nearby does, it joins the word before."""
+    filled = [number for number, sentence in enumerate(sentences) if sentence.strip()]
+    current = 0
+    position = 0
+    for word in words:
+        for ahead in range(current, min(current + _SENTENCES_SEARCHED, len(filled))):
+            found = sentences[filled[ahead]].find(word.word, position if ahead == current else 0)
+            if found >= 0:
+                current, position = ahead, found + len(word.word)
+                break
+        yield filled[current], word
