@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -89,10 +90,15 @@ class Visit:
         """None while it is loading."""
         if key in self.workspace.stopped:
             return Failure(self.workspace.stopped[key], 0)
-        if not self.is_own_name(key):
-            return self.services.shelf.peek(key, self._load)
-        own = self.workspace.tokenizers.get(key)
-        return own.tokenizer if own else Failure(f"{key} is no longer here. {self.keeping_note()}", 0)
+        if self.is_own_name(key):
+            own = self.workspace.tokenizers.get(key)
+            found = own.tokenizer if own else Failure(f"{key} is no longer here. {self.keeping_note()}", 0)
+            return self._with_records(found)
+        return self._with_records(self.services.shelf.peek(key, self._load))
+
+    def _with_records(self, found: Tokenizer | Failure | None) -> Tokenizer | Failure | None:
+        """So that one which this visitor made is known by its content, even when they upload or publish it."""
+        return replace(found, records=self.workspace.records) if isinstance(found, Tokenizer) else found
 
     def retry(self, key: str) -> None:
         self.workspace.stopped.pop(key, None)
