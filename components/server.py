@@ -19,7 +19,7 @@ from .routes.embed import embed_route
 from .routes.sign_in import sign_in_routes
 from .widgets.areas import STATIC, static
 
-_SCRIPTS = ("page.js", "memory.js", "results.js")
+_SCRIPTS = ("event_stream.js", "page.js", "memory.js", "results.js")
 # Gradio keeps a copy of the whole layout for each session, by default for the last 10,000.
 _SESSIONS = 200
 

@@ -2,13 +2,22 @@
 // of work that goes on without it, and has the page catch up when the workspace has changed.
 const IDLE_MS = 15000;
 const WORKING_MS = 600;
+const SILENT_MS = 10000;
 let timer = null;
 
 // These calls bypass Gradio's queue, which answers a broken connection by reloading the page.
 tokenloupe.ask = (name, values) => server[name]({ key: tokenloupe.key, ...values }).catch(() => null);
 
+function showConnection(isUp) {
+  const warning = element.querySelector("[data-lost]");
+  if (isUp && !warning.hidden) dispatchEvent(new Event("tokenloupe:reconnected"));
+  warning.hidden = isUp;
+}
+
 async function pulse() {
-  const reply = await tokenloupe.ask("pulse");
+  const silence = new Promise((resolve) => setTimeout(resolve, SILENT_MS));
+  const reply = await Promise.race([tokenloupe.ask("pulse"), silence]);
+  showConnection(Boolean(reply));
   clearTimeout(timer);
   timer = setTimeout(pulse, reply?.working === false ? IDLE_MS : reply ? WORKING_MS : 2000);
   if (!reply) return;
@@ -28,5 +37,5 @@ tokenloupe.caughtUp = (revision) => {
   tokenloupe.revision = revision;
   pulse();
 };
-addEventListener("online", pulse);
+for (const sign of ["online", "offline", "tokenloupe:unanswered"]) addEventListener(sign, pulse);
 document.addEventListener("visibilitychange", () => document.hidden || pulse());

@@ -25,6 +25,7 @@ async function draw() {
   busy = true;
   const html = await server.draw({ ...asked, at }).catch(() => null);
   paint(html ?? '<p class="tl-problem" role="alert">tokenloupe cannot be reached. Your text is kept: type to try again.</p>');
+  if (!html) dispatchEvent(new Event("tokenloupe:unanswered"));
   busy = false;
   if (stale) {
     stale = false;
@@ -63,5 +64,6 @@ element.addEventListener("click", ({ target }) => {
   at = Number(target.dataset.from);
   draw();
 });
+addEventListener("tokenloupe:reconnected", () => element.isConnected && asked && draw());
 addEventListener("tokenloupe:split", () => element.isConnected && update());
 update();

@@ -23,6 +23,10 @@ _UNSAVED = (
     '<p class="tl-warning" data-unsaved hidden>This browser does not let the page remember you. '
     "Download your files and tokenizers before you leave.</p>"
 )
+_LOST = (
+    '<p class="tl-warning" role="alert" data-lost hidden>The connection is lost, so results may be out of date. '
+    "The page keeps trying, and keeps what you have typed.</p>"
+)
 
 
 class _Signal(Stamp):
@@ -113,7 +117,7 @@ def _presence(services: Services) -> gr.HTML:
         signal = _Signal.model_validate(values)
         services.workspaces.open(signal.key).cancelled[signal.page, signal.name] = signal.ticket
 
-    return output("presence", "presence.js", value=_UNSAVED, calls=[pulse, replace, cancel])
+    return output("presence", "presence.js", value=_UNSAVED + _LOST, calls=[pulse, replace, cancel])
 
 
 def _list_html(visit: Visit, belongings: list[Belonging]) -> str:

@@ -2,7 +2,9 @@
 
 import random
 import re
+from contextlib import suppress
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 from ..support import free_port
@@ -88,6 +90,32 @@ def test_a_reload_brings_back_the_corpus_and_choices_until_everything_is_deleted
     assert page.request.get(address).status == 404
 
 
+def wait_until_quiet(page):
+    """Until a second has passed in which the page asked for nothing."""
+    expect(page.locator("[data-outdated]")).to_have_count(0)
+    with suppress(PlaywrightTimeoutError):
+        while True:
+            page.wait_for_event("request", lambda sent: "/queue/" in sent.url, timeout=1000)
+
+
+def let_an_answer_overtake_its_request(page):
+    """The server takes two events, and the page has both answers before it hears that the second was taken."""
+    taken = []
+    page.route("**/queue/join*", lambda route: taken.append((route, route.fetch())))
+    for count, ask in enumerate([lambda: page.evaluate("tokenloupe.catchUp()"), lambda: page.click("#copy-link")], 1):
+        ask()
+        while len(taken) < count:
+            page.wait_for_timeout(20)
+    (first, first_reply), (second, second_reply) = taken
+    with page.expect_response("**/queue/data*") as answers:
+        first.fulfill(response=first_reply)
+    while answers.value.request.timing["responseEnd"] < 0 and not answers.value.request.failure:
+        page.wait_for_timeout(20)
+    second.fulfill(response=second_reply)
+    expect(page.locator("#notice")).to_contain_text("No link was copied")
+    page.unroute_all()
+
+
 def test_a_restart_is_announced_and_takes_the_uploads_with_it(visit, start_site, write, tmp_path):
     disk = tmp_path / "disk"
     variables = {"port": free_port(), "GRADIO_TEMP_DIR": disk}
@@ -95,7 +123,8 @@ def test_a_restart_is_announced_and_takes_the_uploads_with_it(visit, start_site,
         page = visit(f"{url}/?tokenizers=bytes")
         use_notes(page, write)
         assert list(disk.rglob("notes.csv"))
-        expect(page.locator("[data-outdated]")).to_have_count(0)
+        wait_until_quiet(page)
+        let_an_answer_overtake_its_request(page)
     assert [path for path in disk.rglob("*") if path.is_file()] == []
 
     with start_site(**variables):
