@@ -1,7 +1,10 @@
 // What the browser keeps: the key of the visitor's workspace, and the page's text and choices.
 // A Space is a cross-site frame, which may get no cookies, so this is web storage, and even that may be refused.
 {
-  const link = location.search.replace(/[?&]__\w+=[^&]*/g, "") + location.hash;
+  const linkInAddress = () => location.search.replace(/[?&]__\w+=[^&]*/g, "") + location.hash;
+  const link = linkInAddress();
+  // Values are kept by history entry, so that Back, Forward and a reload each bring back what that entry showed.
+  const entry = history.state?.tokenloupe?.entry ?? tokenloupe.randomHex();
   let values = null; // Until the page has been restored, its values are only the defaults.
   let changed = {};
   let saving = null;
@@ -26,16 +29,32 @@
     }
   }
 
+  function forget(storage, isNamed) {
+    try {
+      for (const name of Object.keys(window[storage]).filter(isNamed)) window[storage].removeItem(name);
+    } catch {
+      // Storage that is refused holds nothing.
+    }
+  }
+
   // Without storage, the history entry still carries a page over a reload.
   function keepInHistory(more) {
-    history.replaceState({ ...history.state, tokenloupe: { ...history.state?.tokenloupe, ...more } }, "");
+    // After a change of the fragment alone, this page lives on for a moment under another page's entry.
+    if (linkInAddress() !== link) return;
+    history.replaceState({ ...history.state, tokenloupe: { ...history.state?.tokenloupe, entry, ...more } }, "");
   }
 
   function save() {
     clearTimeout(saving);
     saving = null;
     if (!values) return;
-    if (!write("sessionStorage", "page", { link, values })) keepInHistory({ page: { link, values } });
+    if (write("sessionStorage", `entry:${entry}`, values)) {
+      write("sessionStorage", `last-entry:${link}`, entry);
+      if (!history.state?.tokenloupe) keepInHistory({}); // Gradio's API page leaves an entry with no state.
+    } else {
+      forget("sessionStorage", (name) => name.endsWith(entry));
+      keepInHistory({ values });
+    }
     // Only what the visitor changed, so that opening someone's link does not write over their own text.
     if (!write("localStorage", "values", { ...read("localStorage", "values"), ...changed })) tokenloupe.canStore = false;
     changed = {};
@@ -43,7 +62,7 @@
 
   const key = read("localStorage", "key") ?? history.state?.tokenloupe?.key ?? tokenloupe.randomHex();
   const canStore = write("localStorage", "key", key);
-  if (!canStore) keepInHistory({ key });
+  keepInHistory(canStore ? {} : { key });
 
   Object.assign(tokenloupe, {
     key,
@@ -51,10 +70,12 @@
     uploads: 0,
     hasWork: false,
 
-    // This page's own values after a reload; else those of the last visit, unless a link says what to show.
+    // This entry's own values; else those of the last visit, unless a link says what to show.
     recall() {
-      const page = read("sessionStorage", "page") ?? history.state?.tokenloupe?.page;
-      if (page?.link === link) return JSON.stringify({ reloaded: true, values: page.values });
+      let own = read("sessionStorage", `entry:${entry}`) ?? history.state?.tokenloupe?.values;
+      // A frame gets a new entry when the page around it is reloaded. With no link, this tab's values outrank another's.
+      if (window !== top || !link) own ??= read("sessionStorage", `entry:${read("sessionStorage", `last-entry:${link}`)}`);
+      if (own) return JSON.stringify({ reloaded: true, values: own });
       return JSON.stringify({ reloaded: false, values: read("localStorage", "values") ?? {} });
     },
 
@@ -77,8 +98,8 @@
     forgetAndReload() {
       values = null;
       write("localStorage", "values", {});
-      write("sessionStorage", "page", null);
-      keepInHistory({ page: null });
+      forget("sessionStorage", (name) => name.startsWith("tokenloupe:"));
+      keepInHistory({ values: null });
       Object.assign(this, { hasWork: false, hasTyped: false });
       location.reload();
     },
