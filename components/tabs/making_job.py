@@ -1,5 +1,6 @@
 """Making a tokenizer as a background job, whichever form asked for it."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -65,7 +66,11 @@ def make_in_background(order: Order[Any], out: Path, source: str, job: Backgroun
         work = partial(run_reporting, order.work, partial(append_to, job.log))
         outcome = order.present(visit.in_worker("training", work, job.what))
         visit.check()
-    tokenizers = [_own(made, source, outcome.gold_words) for made in outcome.made]
+    # The outcome says which checks failed. Such a tokenizer cannot be chosen, downloaded or published.
+    for made in outcome.made:
+        if not made.passed:
+            shutil.rmtree(made.folder, ignore_errors=True)
+    tokenizers = [_own(made, source, outcome.gold_words) for made in outcome.made if made.passed]
     if outcome.recommended:  # Selecting every size would crowd the other tabs, and fill the picker in three runs.
         for tokenizer in tokenizers:
             tokenizer.chosen_at_once = tokenizer.folder == outcome.recommended.folder

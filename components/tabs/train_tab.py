@@ -75,6 +75,7 @@ class TrainTab:
         for title, button in examples.items():
             use = partial(_use_example, TRAINING_EXAMPLES[title], sizes)
             page.events.task(button.click, use, {}, [sizes], status=example_status)
+        in_browser([page.corpus.change], "() => ''", outputs=[example_status])
         self._wire()
 
     def _wire(self) -> None:
@@ -157,18 +158,25 @@ class TrainTab:
             return updates
         if is_running:
             return updates | {self._status: _progress_html(job)}
-        now = _asked(visit, corpus, test, mode, fields)
+        if shown_job := visit.workspace.successful_job:
+            updates |= self._outcome(
+                visit, shown_job.result, shown_job.asked, _asked(visit, corpus, test, mode, fields)
+            )
         if job.problem:
             problem = f"{in_form_words(job.problem)} The corpus was {job.asked.corpus}."
-            return updates | {self._status: problem_html(problem)}
-        return updates | self._outcome(visit, job.result, job.asked, now)
+            if updates[self._headline]:
+                problem += " Your earlier result is below."
+            updates[self._status] = problem_html(problem) + updates[self._status]
+        return updates
 
     def _outcome(self, visit: Visit, outcome: Outcome, asked: _Asked, now: _Asked) -> Updates:
         folders = [made.folder for made in outcome.made]
         kept = [own for own in visit.workspace.tokenizers.values() if own.folder in folders]
-        if not kept:
+        if not kept and any(made.passed for made in outcome.made):  # The visitor has removed them.
             return {}
         if asked.editions[0] != now.editions[0]:
+            if not kept:
+                return {self._status: warning_html(f"What you last made, from {asked.corpus}, failed its checks.")}
             names = ", ".join(own.name for own in kept)
             elsewhere = f"What you last made, from {asked.corpus}, is under “Your files and tokenizers”: {names}."
             return {self._status: notes_html([elsewhere])}
@@ -180,6 +188,8 @@ class TrainTab:
             is_recommended = outcome.recommended is not None and own.folder == outcome.recommended.folder
             mark = " ✓" if is_recommended else ""
             downloads += download_html(own, f"Download {own.name}{mark}")
+        if failed := [made.tokenizer.name for made in outcome.made if not made.passed]:
+            status += problem_html(f"Not kept, since a check failed: {', '.join(failed)}. The checks below say why.")
         return {
             self._status: status,
             self._headline: f'{outcome.headline}<div class="tl-actions" id="downloads">{downloads}</div>',

@@ -46,6 +46,7 @@ class BackgroundJob:
     def _run(self, work: Callable[["BackgroundJob"], object]) -> None:
         try:
             self.result = work(self)
+            self.visit.workspace.successful_job = self
         except TokenloupeError as error:
             self.problem = str(error)
         except Exception:  # Nobody is waiting on this thread, so the visitor would never hear of it.
