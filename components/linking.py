@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -14,7 +15,7 @@ from tokenloupe.sharing.links import LinkState, make_link, read_link
 from .samples import quotes_private_sample
 from .visitor.visit import BUNDLED, Updates, Visit
 from .widgets.areas import button_html
-from .widgets.events import Named, in_browser
+from .widgets.events import Named, changes, in_browser
 from .widgets.frame import Page
 
 _NAMING_TOKENIZERS = ("mapped", "baseline", "inspected", "other", "words_first", "words_second")
@@ -99,27 +100,28 @@ def is_allowed(component: Any, value: object) -> bool:
 def wire_copying(page: Page, button: gr.Button, notice: gr.HTML) -> None:
     parcel = gr.JSON(visible=False)
 
-    def copy_or_warn(visit: Visit, **values: Any) -> Updates:
+    def copy_or_warn(visit: Visit, *, leaving_out: bool = False, **values: Any) -> Updates:
         try:
             shown = read_shown(**values)
             public = public_part(visit, shown)
-            if public.private:
+            if public.private and not leaving_out:
                 return {notice: _private_html(public.private), parcel: {}}
             return {notice: "", parcel: _link_parcel(shown.url, public.state)}
         except TokenloupeError as error:
             return {notice: warning_html(str(error)), parcel: {}}
 
-    def copy_the_rest(visit: Visit, **values: Any) -> dict[str, str]:
-        shown = read_shown(**values)
-        return _link_parcel(shown.url, public_part(visit, shown).state)
-
     def open_share(visit: Visit) -> Updates:
         return page.go_to("share") | {notice: ""}
 
     made = page.events.call([button.click], copy_or_warn, link_inputs(page), [notice, parcel])
-    in_browser([made.success], "parcel => { if (parcel?.text) tokenloupe.copy(parcel); }", [parcel])
     in_browser([page.tabs.select], "() => ''", outputs=[notice])
-    page.events.hand_over(notice.submit, copy_the_rest, link_inputs(page), "copy")
+    copy_the_rest = partial(copy_or_warn, leaving_out=True)
+    rest = page.events.call([notice.submit], copy_the_rest, link_inputs(page), [notice, parcel])
+    for copying in (made, rest):
+        in_browser([copying.success], "parcel => { if (parcel?.text) tokenloupe.copy(parcel); }", [parcel])
+    # What it names may no longer be chosen. The same area tells of a faulty link, while the page is being filled.
+    without_refusal = "html => html?.includes('data-refusal') ? '' : { __type__: 'update' }"
+    in_browser(changes(page.picker, page.corpus, page.sample), without_refusal, [notice], [notice])
     page.events.call([notice.select], open_share, {}, [page.tabs, page.active, notice])
 
 
@@ -136,7 +138,8 @@ def _link_parcel(url: str, state: LinkState) -> dict[str, str]:
 def _private_html(private: Sequence[str]) -> str:
     buttons = button_html("Report or publish", "select") + button_html("Copy a link to the rest", "submit")
     return (
-        f'<div class="tl-warning" role="alert"><p>No link was copied. Only you can open: {escape(", ".join(private))}. '
+        '<div class="tl-warning" role="alert" data-refusal>'
+        f"<p>No link was copied. Only you can open: {escape(', '.join(private))}. "
         "To share that, download a report, or publish your tokenizer to the Hub and choose it by its id.</p>"
         f'<div class="tl-actions">{buttons}</div></div>'
     )

@@ -17,7 +17,7 @@ window.tokenloupe = {
 
   // Under the control that was last pressed. In a frame as tall as its content, the foot of the page is far away.
   say(message, style = "") {
-    for (const earlier of document.querySelectorAll(".tl-toast")) earlier.remove();
+    this.unsay();
     const toast = Object.assign(document.createElement("div"), { className: `tl-toast ${style}` });
     toast.setAttribute("role", "status");
     document.body.append(toast);
@@ -26,6 +26,10 @@ window.tokenloupe = {
     toast.style.left = `${Math.max(4, Math.min(left, document.documentElement.clientWidth - toast.offsetWidth - 4))}px`;
     toast.style.top = `${bottom + 6}px`;
     setTimeout(() => toast.remove(), 3000 + 40 * message.length);
+  },
+
+  unsay() {
+    for (const toast of document.querySelectorAll(".tl-toast")) toast.remove();
   },
 
   // A second press, since a sandboxed frame may show no dialog.
@@ -77,6 +81,7 @@ addEventListener("click", (event) => {
   tokenloupe.lastPressed = { left: left + scrollX, bottom: bottom + scrollY };
   // The second click of a double click would repeat a button's work, or confirm what the first only asked.
   if (event.detail > 1 && button.matches(".sm, .md, .lg, [data-event]")) event.stopPropagation();
+  else tokenloupe.unsay(); // What was said of the last press would seem to be about this one.
 }, { capture: true });
 
 // Gradio names a chosen item's remove button by its place in the list, as in "Remove 15".

@@ -9,6 +9,7 @@ function tell(message, style) {
 
 async function send(files) {
   if (!files.length) return;
+  dispatchEvent(new Event("tokenloupe:upload"));
   const mb = files.reduce((sum, file) => sum + file.size, 0) / 1e6;
   if (mb > mostMb) return tell(`That is ${mb.toFixed(1)} MB, and the limit is ${mostMb} MB.`, "tl-problem");
   const paths = [];
@@ -27,6 +28,8 @@ async function send(files) {
   }
 }
 
+// A refusal is out of date once other files are chosen, here or at another button.
+addEventListener("tokenloupe:upload", () => line.querySelector(".tl-problem")?.remove());
 input.addEventListener("change", () => {
   const files = [...input.files];
   input.value = ""; // So that the same file can be chosen again.

@@ -132,8 +132,10 @@ def test_what_is_private_is_not_linked_but_is_reported_and_gets_a_kit(page, visi
     )
     page.get_by_role("button", name="Copy a link to the rest").click()
     linked = visit(copied(page))
+    expect(page.locator("#notice")).to_have_text("")
     expect(linked.locator(".tl-heat thead th")).to_have_count(3)  # The languages, gpt2 and the bytes.
 
+    page.click("#copy-link")
     page.get_by_role("button", name="Report or publish").click()
     path = tmp_path / "report.html"
     saved = []
