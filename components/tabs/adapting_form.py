@@ -48,6 +48,7 @@ class AdaptingForm:
                 methods = [(method.choice, name) for name, method in EXTENDING_METHODS.items()]
                 method = gr.Radio(methods, value=DEFAULT_METHOD, label="Method", info="How new tokens are found.")
                 self._donor = dropdown(value=None, label="Donor", info="Empty trains one on your corpus.")
+            translations = gr.Checkbox(label="Learn from a fieldwork file's translations too", container=False)
         self.button = gr.Button("Adapt", variant="primary", elem_id="adapt")
         self.inputs: dict[str, Any] = {
             "base": self._base,
@@ -57,11 +58,12 @@ class AdaptingForm:
             "special_tokens": special_tokens,
             "method": method,
             "donor": self._donor,
+            "adapt_translations": translations,
         }
         page.events.call([page.refreshes["train"].change], self._offer_own, {}, [self._base, self._donor])
 
     def corpus_options(self, values: Values) -> Recipe:
-        return Recipe()
+        return Recipe(train_on_translations=bool(values["adapt_translations"]))
 
     def order(self, visit: Visit, inputs: Inputs, out: Path, specs: list[str], values: Values) -> Order[Adapting]:
         counts = _counts(_typed(values, "add"))
@@ -72,7 +74,7 @@ class AdaptingForm:
         check_count("The addition", max(counts, default=0), visit.limits.vocabulary, "tokens")
         request = AdaptingRequest(
             inputs=inputs,
-            recipe=Recipe(),
+            recipe=self.corpus_options(values),
             out=out,
             name=visit.workspace.free_tokenizer_name("extended" if counts else "pruned"),
             base=visit.one(values["base"]),
@@ -82,6 +84,7 @@ class AdaptingForm:
             donor=visit.one(values["donor"]) if values["donor"] else None,
             words=_typed(values, "words").replace(", ", " ").split(),
             special_tokens=_typed(values, "special_tokens").replace(", ", " ").split(),
+            records=visit.workspace.records,
         )
         check_adapting(request)
         return Order(partial(run_adapting, request, ThisProcess()), partial(_present, request))

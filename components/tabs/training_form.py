@@ -21,7 +21,6 @@ from tokenloupe.making.training.training_html import training_details, training_
 from tokenloupe.making.training.training_request import TrainingRequest
 from tokenloupe.making.training.training_result import Training
 from tokenloupe.making.training.training_run import check_training, run_training
-from tokenloupe.morphemes.gold import Gold
 from tokenloupe.output.markup import notes_html
 from tokenloupe.tokenizer.handle import Tokenizer
 
@@ -38,6 +37,7 @@ from .recipe_form import RecipeForm
 
 CORPUS_OPTIONS = (
     "method",
+    "train_on_translations",
     "documents",
     "min_document_characters",
     "max_short_line_share",
@@ -106,11 +106,12 @@ class TrainingForm:
             gold=read_gold(visit, inputs, values) if recipe.method == "morphemes" else None,
             sweep_up_to=None if has_sizes else visit.limits.vocabulary,
             access=visit.services.anonymous,
+            records=visit.workspace.records,
         )
         check_training(request)
         baselines = _baselines(visit, specs, visit.corpus(values["corpus"]))
         request = replace(request, baselines=baselines.ready)
-        return Order(partial(run_training, request, ThisProcess()), partial(_present, baselines, request.gold))
+        return Order(partial(run_training, request, ThisProcess()), partial(_present, baselines))
 
 
 def _baselines(visit: Visit, specs: list[str], corpus: Corpus) -> Selection:
@@ -134,11 +135,10 @@ def _try_out(tokenizer: Tokenizer, corpus: Corpus) -> None:
         tally(tokenizer, [unit[:_TRIAL_CHARACTERS] for unit in islice(read(), _TRIAL_UNITS)])
 
 
-def _present(baselines: Selection, gold: Gold | None, training: Training) -> Outcome:
+def _present(baselines: Selection, training: Training) -> Outcome:
     figure = None
     if training.comparison and len(training.results) > 1:
         figure = sweep_chart(training, training.comparison, baselines.colours)
     headline = training_headline(training) + notes_html(baselines.notes)
     featured = training.featured if training.recommended else None
-    gold_words = [gold_word.word for gold_word in gold.words] if gold else []
-    return Outcome(training.results, headline, training_details(training), figure, featured, frozenset(gold_words))
+    return Outcome(training.results, headline, training_details(training), figure, featured)

@@ -1,4 +1,4 @@
-from tokenloupe.making.size_advice import SizeTrial, rare_tokens_note, recommend, size_trial
+from tokenloupe.making.size_advice import F1, FAIRNESS, GoalScore, SizeTrial, rare_tokens_note, recommend, size_trial
 
 
 def test_a_token_is_rare_at_five_occurrences_and_not_at_six():
@@ -28,6 +28,33 @@ def test_without_held_out_text_only_rare_tokens_count():
     advice = recommend([SizeTrial(1000, None, 100, 0), SizeTrial(2000, None, 100, 10)])
     assert advice.size == 2000
     assert "held-out" not in advice.reason
+
+
+def scored(goal, *values):
+    """Sizes from 1,000 up, each twice the last and saving a fifth, with intervals of ±0.02."""
+    return [
+        SizeTrial(1000 * 2**step, int(1000 * 0.8**step), 100, 0, GoalScore(goal, value, (value - 0.02, value + 0.02)))
+        for step, value in enumerate(values)
+    ]
+
+
+def test_for_morphemes_the_best_f1_wins_and_overlapping_intervals_are_too_close():
+    assert recommend(scored(F1, 0.6, 0.7, 0.5)).reason == "Pick 2,000: its F1, 0.70, is the highest of the sizes tried."
+    advice = recommend(scored(F1, 0.7, 0.68, 0.5))
+    assert advice.size == 1000
+    assert advice.reason.endswith("too close to call beside 0.68 at 2,000.")
+
+
+def test_the_fairest_wins_and_of_those_too_close_the_cheaper():
+    assert recommend(scored(FAIRNESS, 1.03, 1.1, 1.3)).size == 1000
+    assert recommend(scored(FAIRNESS, 1.03, 1.04, 1.3)).size == 2000
+
+
+def test_a_size_that_failed_a_check_is_never_picked():
+    good = [SizeTrial(1000, 1000, 100, 0), SizeTrial(2000, 800, 100, 0)]
+    failed = SizeTrial(4000, 600, 100, 0, passed=False)
+    assert recommend([*good, failed]).size == 2000
+    assert recommend([failed, failed]) is None
 
 
 def test_it_says_when_even_the_smallest_is_too_large():

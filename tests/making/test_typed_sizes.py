@@ -1,6 +1,7 @@
 import pytest
 
 from tokenloupe.errors import OptionError
+from tokenloupe.making.adapting.adapting_request import parse_counts
 from tokenloupe.making.typed_sizes import parse_sizes
 
 
@@ -26,6 +27,25 @@ from tokenloupe.making.typed_sizes import parse_sizes
 )
 def test_sizes_as_people_type_them(typed, sizes):
     assert parse_sizes(typed) == sizes
+
+
+@pytest.mark.parametrize(
+    ("typed", "counts"),
+    [
+        ("50,100", [50, 100]),
+        ("50 100", [50, 100]),
+        ("64,128", [64, 128]),
+        ("100,200", [100, 200]),
+        ("5,100,200", [5, 100, 200]),
+        ("25,50,100,1000", [25, 50, 100, 1000]),
+        ("2,500", [2500]),
+        ("16,384", [16384]),
+        ("20,000", [20000]),
+        ("500,1,000", [500, 1000]),
+    ],
+)
+def test_numbers_to_add_as_people_type_them(typed, counts):
+    assert parse_counts(typed) == counts
 
 
 @pytest.mark.parametrize("typed", ["250,500", "200 400 600", "1,000,500"])

@@ -18,7 +18,8 @@ from .making_options import (
     made_as_json,
     require_passed_checks,
     run_with_progress,
-    warn_of_failures,
+    tell_of_flaws,
+    written_line,
 )
 from .options import SPEC_HELP, load
 from .printing import notice, print_json, print_table
@@ -47,17 +48,16 @@ def adapt_and_print(request: AdaptingRequest, options: argparse.Namespace) -> No
     adapting = run_with_progress(partial(run_adapting, request, ThisProcess()))
     for note in adapting.notes:
         notice(note)
-    for result in adapting.results:
-        warn_of_failures(result)
+    tell_of_flaws(adapting.results)
     if not options.json:
         _print_adapting(adapting, request.with_model)
-    elif adapting.recommended:
+    elif request.is_sweep:
         results = [made_as_json(result) for result in adapting.results]
-        print_json({"results": results, "recommended": asdict(adapting.recommended)})
+        recommended = asdict(adapting.recommended) if adapting.recommended else None
+        print_json({"results": results, "recommended": recommended})
     else:
         print_json(made_as_json(adapting.best))
-    if options.strict:
-        require_passed_checks(adapting.results)
+    require_passed_checks(adapting.results, strict=options.strict)
 
 
 def _print_adapting(adapting: Adapting, with_model: bool) -> None:
@@ -71,7 +71,6 @@ def _print_adapting(adapting: Adapting, with_model: bool) -> None:
         print_table(checks_table(best.checks))
     print(adapting_finding(adapting), end="\n\n")
     for result in adapting.results:
-        passed = sum(check.passed for check in result.checks)
-        print(f"Wrote {result.folder}: {passed} of {len(result.checks)} checks passed.")
-    if not with_model:
+        print(written_line(result))
+    if best.passed and not with_model:
         print("The base's weights do not fit it. The same command with --model writes weights that do.")

@@ -9,7 +9,7 @@ from typing import TypeVar
 from ..corpora.inputs import Inputs
 from ..errors import TokenizerError
 from ..making.checks import failures
-from ..making.made import Made
+from ..making.made import WARNING, Made
 from ..output.numbers import counted
 from ..progress import run_reporting
 from .options import CORPUS_HELP, add_json, add_language, add_reading, inputs_of_files
@@ -42,7 +42,7 @@ def add_inputs(parser: argparse.ArgumentParser) -> None:
 
 
 def add_strict(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--strict", action="store_true", help="exit with 1 if a check fails; the files are written")
+    parser.add_argument("--strict", action="store_true", help="exit with 1 on a warning too, as on a failed check")
 
 
 def inputs_of(options: argparse.Namespace) -> Inputs:
@@ -85,15 +85,30 @@ def _overwrite_line(line: str) -> None:
     print(f"{line:30}", end="\r", file=sys.stderr, flush=True)
 
 
-def warn_of_failures(made: Made) -> None:
-    for check in failures(made.checks):
-        notice(f"{made.tokenizer.name} FAILED the check “{check.name}”. {check.detail}")
+def tell_of_flaws(results: Sequence[Made]) -> None:
+    """Failed checks, and the warnings that are not among a result's notes."""
+    for made in results:
+        for check in failures(made.checks):
+            notice(f"{made.tokenizer.name} FAILED the check “{check.name}”. {check.detail}")
+    warnings = [warning for made in results for warning in made.warnings if WARNING + warning not in made.notes]
+    for warning in dict.fromkeys(warnings):
+        notice(WARNING + warning)
 
 
-def require_passed_checks(results: Sequence[Made]) -> None:
+def written_line(made: Made) -> str:
+    count = f"{sum(check.passed for check in made.checks)} of {len(made.checks)} checks passed"
+    if made.passed:
+        return f"Wrote {made.folder}: {count}."
+    return f"Wrote {made.folder} only for finding the cause: {count}, so do not use it."
+
+
+def require_passed_checks(results: Sequence[Made], corpus_warnings: Sequence[str] = (), *, strict: bool) -> None:
     failed = sum(len(failures(made.checks)) for made in results)
     if failed:
-        raise TokenizerError(f"{counted(failed, 'check')} failed, which --strict does not allow.")
+        raise TokenizerError(f"{counted(failed, 'check')} failed.")
+    warnings = [*corpus_warnings, *(warning for made in results for warning in made.warnings)]
+    if strict and warnings:
+        raise TokenizerError(f"--strict allows no warning. {warnings[0]}")
 
 
 def made_as_json(made: Made) -> dict[str, object]:

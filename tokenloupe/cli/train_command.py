@@ -4,11 +4,9 @@ import argparse
 from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
-from pathlib import Path
 
 import yaml
 
-from ..corpora.load import load_corpus
 from ..errors import OptionError
 from ..making.corpus_preview import Preview, preview_corpus
 from ..making.recipe import Recipe, load_recipe, recipe_names
@@ -16,9 +14,8 @@ from ..making.result_tables import corpus_table
 from ..making.training.training_finding import training_findings, training_notes
 from ..making.training.training_request import TrainingRequest
 from ..making.training.training_result import Training
-from ..making.training.training_run import check_training, run_training
+from ..making.training.training_run import check_training, run_training, with_parallel_and_gold
 from ..making.training.training_tables import training_tables
-from ..morphemes.gold import gold_text, parse_gold
 from ..workers import Workers
 from .making_options import (
     add_inputs,
@@ -29,7 +26,8 @@ from .making_options import (
     made_as_json,
     require_passed_checks,
     run_with_progress,
-    warn_of_failures,
+    tell_of_flaws,
+    written_line,
 )
 from .options import add_baselines, comma_list, load_all, usual_baselines
 from .printing import notice, print_json, print_table
@@ -66,7 +64,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the same text in each language, to guide --recipe fair and to measure premiums on; repeat for more files",
     )
     parser.add_argument(
-        "--gold", type=Path, metavar="FILE", help="words cut into morphemes, for --recipe morphemes and to score on"
+        "--gold",
+        action="append",
+        metavar="FILE",
+        help="words cut into morphemes, for --recipe morphemes and to score on; repeat for more; "
+        "default for that recipe: the corpus's own tier",
     )
     parser.add_argument("--hyphen", action="store_true", help="in --gold, read - and = as boundaries")
     add_baselines(parser)
@@ -77,31 +79,27 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     recipe = _recipe(options)
     request = TrainingRequest(inputs_of(options), recipe, options.out, f"my-{recipe.name}")
-    if options.gold:
-        request = replace(request, gold=parse_gold(gold_text(options.gold), hyphen=options.hyphen))
-    if options.parallel:
-        request = replace(request, parallel=load_corpus(*options.parallel))
+    request = with_parallel_and_gold(request, options.parallel, options.gold, hyphen=options.hyphen)
     check_training(request)
     if options.dry_run:
         _dry_run(request, options.json)
         return
     request = _with_baselines(request, options.baseline)
-    show_preview = partial(_show_preview, request, options.json)
+    warnings: list[str] = []
+    show_preview = partial(_show_preview, request, options.json, warnings)
     # Learning keeps one core busy, so a worker has the other.
     with closing(Workers(1)) as worker:
         training = run_with_progress(partial(run_training, request, worker, show_preview))
 
     for note in (*training.baseline_notes, *training_notes(training)):
         notice(note)
-    for result in training.results:
-        warn_of_failures(result)
+    tell_of_flaws(training.results)
     if options.json:
         recommended = asdict(training.recommended) if training.recommended else None
         print_json({"results": list(map(made_as_json, training.results)), "recommended": recommended})
     else:
         _print_training(training)
-    if options.strict:
-        require_passed_checks(training.results)
+    require_passed_checks(training.results, warnings, strict=options.strict)
 
 
 def _recipe(options: argparse.Namespace) -> Recipe:
@@ -143,7 +141,7 @@ def _dry_run(request: TrainingRequest, as_json: bool) -> None:
         print_table(corpus_table(preview.summaries, preview.notes))
 
 
-def _show_preview(request: TrainingRequest, as_json: bool, preview: Preview) -> None:
+def _show_preview(request: TrainingRequest, as_json: bool, warnings: list[str], preview: Preview) -> None:
     clear_progress()
     if not as_json:
         print_table(corpus_table(preview.summaries, preview.notes))
@@ -152,6 +150,7 @@ def _show_preview(request: TrainingRequest, as_json: bool, preview: Preview) -> 
         if (folder / "tokenizer.json").exists():
             notice(f"Replacing the tokenizer in {folder}.")
     if preview.spelling_warning:
+        warnings.append(preview.spelling_warning)
         notice(f"{preview.spelling_warning} `tokenloupe spelling` lists it, and can fix a copy.")
     if preview.digraphs and not request.recipe.digraphs and request.recipe.method != "unigram":
         listed = " ".join(preview.digraphs)
@@ -164,7 +163,6 @@ def _print_training(training: Training) -> None:
         print(title)
         print_table(table)
     for result in training.results:
-        passed = sum(check.passed for check in result.checks)
-        print(f"Wrote {result.folder}: {passed} of {len(result.checks)} checks passed.")
+        print(written_line(result))
     if training.recommended:
         print(training.recommended.reason)

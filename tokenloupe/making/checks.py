@@ -11,7 +11,7 @@ from ..errors import TokenizerError
 from ..tokenizer.alignment import align
 from ..tokenizer.auto import auto_tokenizer_ids, quieten_transformers
 from ..tokenizer.engine import Engine
-from ..tokenizer.loss import comes_back
+from ..tokenizer.loss import comes_back, is_rankable
 from .partition import Partition
 
 _SAMPLE_TEXTS = 500
@@ -27,6 +27,8 @@ class Check:
     name: str
     passed: bool
     detail: str
+    warning: bool = False
+    """Whether it passed with a flaw that the recipe allows, which `detail` names."""
 
 
 def failures(checks: Sequence[Check]) -> list[Check]:
@@ -46,39 +48,57 @@ def sample_texts(parts: Partition) -> list[str]:
 
 
 def check_round_trip(engine: Engine, texts: Sequence[str]) -> Check:
-    """A text must come back as the normaliser left it."""
-    expected = [engine.normalise(text) for text in texts]
+    """A text must come back as the normaliser left it.
+
+    A recipe with an unknown token gives up unseen characters on purpose, so a few of those are only a warning.
+    """
     alignments = align(engine, texts)
     decoded = engine.decode([alignment.ids for alignment in alignments])
-    failed_texts = []
-    lost_characters: set[str] = set()
-    for text, alignment, wanted, returned in zip(texts, alignments, expected, decoded, strict=True):
+    garbled = []
+    with_unknowns = 0
+    lost = []
+    for text, alignment, returned in zip(texts, alignments, decoded, strict=True):
+        wanted = engine.normalise(text)
         if engine.spelling.space_marker:
             # Metaspace cannot tell a text's own first space from the one it adds.
             wanted = wanted.removeprefix(" ")
-        if not comes_back(wanted, returned):
-            failed_texts.append(text)
-            lost_characters.update(text[position] for position in alignment.lost)
+        # A special token in the text comes back without being normalised.
+        if comes_back(wanted, returned) or comes_back(wanted, engine.normalise(returned)):
+            continue
+        lost += [text[position] for position in alignment.lost]
+        if engine.unknown_id in alignment.ids:
+            with_unknowns += 1
+        else:
+            garbled.append(text)
 
-    if not failed_texts:
+    if not garbled and not with_unknowns:
         allowance = ", allowing for the normaliser" if engine.backend.normalizer else ""
         return Check("Round trip", True, f"All {len(texts):,} sample texts decode to what went in{allowance}.")
-    if lost_characters:
-        listed = " ".join(sorted(lost_characters)[:30])
+    if lost:
+        listed = " ".join(sorted(set(lost))[:30])
         cause = f"These characters are lost: {listed}. Extra letters or byte fallback keep them."
+    elif garbled:
+        cause = f"The first is “{garbled[0][:60]}”."
     else:
-        cause = f"The first is “{failed_texts[0][:60]}”."
-    return Check("Round trip", False, f"{len(failed_texts):,} of {len(texts):,} sample texts do not come back. {cause}")
+        cause = "They have a kind of space that the training text lacks. Byte fallback keeps it."
+    is_allowed = not garbled and is_rankable(
+        tokens=sum(len(alignment.ids) for alignment in alignments),
+        lost_characters=len(lost),
+        non_space_characters=sum(len(word) for text in texts for word in text.split()),
+    )
+    detail = f"{len(garbled) + with_unknowns:,} of {len(texts):,} sample texts do not come back. {cause}"
+    return Check("Round trip", is_allowed, detail, warning=is_allowed)
 
 
-def check_alphabet(engine: Engine, letters: Sequence[str]) -> Check:
+def check_alphabet(engine: Engine, letters: Sequence[str], *, promised: bool = True) -> Check:
+    """A missing letter is a failure if the recipe `promised` it, and otherwise a warning."""
     if engine.spelling.byte_level:
         return _check_bytes(engine)
     needed = dict.fromkeys("".join(map(engine.normalise, letters)))
     missing = [character for character in needed if engine.backend.token_to_id(character) is None]
     if missing:
         listed = " ".join(missing[:40])
-        return Check("Alphabet", False, f"These letters have no token of their own: {listed}.")
+        return Check("Alphabet", not promised, f"These letters have no token of their own: {listed}.", not promised)
     return Check("Alphabet", True, f"Each of the {len(needed):,} letters is a token of its own.")
 
 

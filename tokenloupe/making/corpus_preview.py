@@ -8,7 +8,7 @@ from ..corpora.reader import Text
 from ..letters.digraph_cuts import digraphs_of
 from ..letters.spelling_check import check_spelling
 from ..letters.spelling_tables import KINDS
-from .partition import TextSummary, partition
+from .partition import TextSummary, partition, read_corpus
 from .recipe import Recipe
 
 _MOST_TEXTS_CHECKED = 12
@@ -26,7 +26,7 @@ class Preview:
 
 
 def preview_corpus(inputs: Inputs, recipe: Recipe, *, with_spelling: bool = True) -> Preview:
-    texts, tests, notes = inputs.read()
+    texts, tests, notes = read_corpus(inputs, recipe)
     parts = partition(texts, tests, recipe)
     if not with_spelling:
         return Preview(parts.summaries, notes, None)

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic
 
@@ -13,10 +14,10 @@ from ..output.staging import Staging, staging
 from ..output.writing import write_json, write_text
 from ..progress import report
 from ..tokenizer.export import write_tokenizer_files
-from ..tokenizer.handle import engine_of, unload
+from ..tokenizer.handle import engine_of, unload, with_record
 from ..tokenizer.replacing import MODEL_FILES, commit_tokenizer, digest_of, keeps_model_config
-from ..tokenizer.sources.specs import from_path
-from ..tokenizer.training_sketch import Sketch, with_sketch
+from ..tokenizer.sources.local import from_path
+from ..tokenizer.training_record import TrainingRecord
 from ..tokenizer.zipping import zip_folder
 from .checks import Check, check_reloading
 from .made import Draft, Made, Result
@@ -40,15 +41,16 @@ class _Staged(Generic[Result]):
 def finish(
     drafts: Sequence[Draft[Result]],
     corpus: tuple[TextSummary, ...],
-    score: Callable[[], Comparison | None],
+    comparison: Comparison | None,
     shared_notes: Sequence[str] = (),
     *,
-    sketch: Sketch,
+    record: TrainingRecord,
+    records: Path,
     model_writers: Mapping[Path, ModelWriter] | None = None,
 ) -> list[Result]:
     """Write each draft's folder: the tokenizer, its stats, its README and a zip. None changes until all are ready.
 
-    `score` is called after the checks, so another process may be counting the baselines meanwhile.
+    `record` could confirm a line of the corpus, so it goes into the private folder `records`, and no other.
     `shared_notes` are about all the drafts, and follow each one's own in its files.
     `model_writers` are by the folder of their draft.
     """
@@ -58,18 +60,14 @@ def finish(
             report("Checking", done / len(drafts))
             stage = open_stages.enter_context(staging(draft.folder))
             write_model = (model_writers or {}).get(draft.folder)
-            staged_drafts.append(_write_and_check(draft, stage, sketch, write_model))
+            staged_drafts.append(_write_and_check(draft, stage, write_model))
 
-        report("Scoring on held-out text")
-        comparison = score()
         described = [_describe(staged, corpus, comparison, shared_notes) for staged in staged_drafts]
-        return list(map(_commit, staged_drafts, described))
+        return list(map(partial(_commit, record, records), staged_drafts, described))
 
 
-def _write_and_check(
-    draft: Draft[Result], stage: Staging, sketch: Sketch, write_model: ModelWriter | None
-) -> _Staged[Result]:
-    write_tokenizer_files(with_sketch(draft.tokenizer.read(), sketch), stage.folder)
+def _write_and_check(draft: Draft[Result], stage: Staging, write_model: ModelWriter | None) -> _Staged[Result]:
+    write_tokenizer_files(draft.tokenizer.read(), stage.folder)
     for name, text in draft.description.files.items():
         write_text(stage.folder / name, text)
     model_files = {}
@@ -108,13 +106,17 @@ def _describe(
     return made
 
 
-def _commit(staged: _Staged[Result], made: Made) -> Result:
+def _commit(record: TrainingRecord, records: Path, staged: _Staged[Result], made: Made) -> Result:
     copy_note = commit_tokenizer(staged.stage)
     if copy_note:  # It is in no file: the same inputs give the same bytes, whatever the folder held.
         made = replace(made, notes=(*made.notes, copy_note))
-    unload(made.tokenizer)  # The draft's engine would stand in for the folder's, and it lacks the sketch.
     written = from_path(made.folder, made.tokenizer.name)
     written = replace(written, trusted=made.tokenizer.trusted)
+    try:
+        written = with_record(written, record, records)
+    except OSError as error:
+        note = f"The record of its training text could not be kept ({error.strerror}), so no comparison can warn of it."
+        made = replace(made, notes=(*made.notes, note))
     return staged.draft.to_result(replace(made, tokenizer=written))
 
 
@@ -125,7 +127,7 @@ def _stats(
     comparison: Comparison | None,
     checks: Sequence[Check],
 ) -> dict[str, object]:
-    stats = dict(draft.description.facts)
+    stats = {"tokenizer": draft.tokenizer.name, **draft.description.facts}
     stats["notes"] = notes
     stats["corpus"] = [asdict(summary) for summary in corpus]
     stats["held_out"] = as_json(comparison) if comparison else None

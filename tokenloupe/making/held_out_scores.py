@@ -1,6 +1,7 @@
 """Score new tokenizers on text that they never saw, beside baselines that are counted meanwhile."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 
@@ -11,14 +12,14 @@ from ..comparing.tally import Tally
 from ..corpora.corpus import Corpus
 from ..errors import TokenloupeError, WorkerError
 from ..executor import Executor
-from ..tokenizer.handle import Tokenizer, unload
+from ..tokenizer.handle import Tokenizer, told_apart, unload
 from .recipe import Recipe
 
 BaselineLoader = Callable[[Callable[[str], None]], Iterable[Tokenizer]]
 """Gives tokenizers one by one. It tells the function that it is given of any that it cannot load."""
 
-_Counts = dict[Tokenizer, dict[str, Tally]]
-"""Each tokenizer's tally of each language."""
+_Counted = tuple[Tokenizer, dict[str, Tally]]
+"""A tokenizer, and its tally of each language."""
 
 
 class Scoring:
@@ -39,13 +40,27 @@ class Scoring:
         work = partial(_count_baselines, self._plan, baselines, load_more, forgiving)
         self._pending = executor.submit(work, what="Counting the baselines", seconds=None)
 
-    def compare(self, tokenizers: Sequence[Tokenizer], *, baselines_first: bool = False) -> Comparison:
-        new_counts = _count(self._plan, tokenizers)
-        baseline_counts, _ = self._baselines
-        counts = baseline_counts | new_counts if baselines_first else new_counts | baseline_counts
-        by_name = {tokenizer.name: tokenizer for tokenizer in counts}
-        tallies = {name: counts[tokenizer] for name, tokenizer in by_name.items()}
-        return summarise(self._plan, list(by_name.values()), tallies, None, DEFAULT_CONTEXT)
+    def compare(
+        self, tokenizers: Sequence[Tokenizer], learned: Mapping[str, float], *, baselines_first: bool = False
+    ) -> Comparison:
+        """The new `tokenizers` keep their names, and a baseline that has one of those is renamed.
+
+        `learned` is the share of each language's text that the new ones learned from, where there is any.
+        """
+        counts = [_count(self._plan, tokenizer) for tokenizer in tokenizers]
+        for tallies in counts:
+            tallies |= {code: replace(tallies[code], trained_on_share=share) for code, share in learned.items()}
+        baselines, _ = self._baselines
+        named = told_apart([*tokenizers, *(baseline for baseline, _ in baselines)])
+        counts += [tallies for _, tallies in baselines]
+        by_name: dict[str, _Counted] = {}
+        for tokenizer, tallies in zip(named, counts, strict=True):
+            by_name.setdefault(tokenizer.name, (tokenizer, tallies))
+        counted = list(by_name.values())
+        if baselines_first:
+            counted = counted[len(tokenizers) :] + counted[: len(tokenizers)]
+        by_tokenizer = {tokenizer.name: tallies for tokenizer, tallies in counted}
+        return summarise(self._plan, [tokenizer for tokenizer, _ in counted], by_tokenizer, None, DEFAULT_CONTEXT)
 
     @property
     def baseline_notes(self) -> tuple[str, ...]:
@@ -53,13 +68,18 @@ class Scoring:
         return tuple(notes)
 
     @cached_property
-    def _baselines(self) -> tuple[_Counts, list[str]]:
+    def _baselines(self) -> tuple[list[_Counted], list[str]]:
         try:
             return self._pending.result()
         except WorkerError as error:
             if not self._forgiving:
                 raise
-            return {}, [f"Measuring without baselines. {error}"]
+            return [], [f"Measuring without baselines. {error}"]
+
+
+def total_tokens(tokenizer: Tokenizer, text: Corpus) -> int:
+    tallies = _count(plan_comparison(text, None, None, {}), tokenizer)
+    return sum(int(tally.tokens.sum()) for tally in tallies.values())
 
 
 def why_no_score(recipe: Recipe) -> str:
@@ -71,14 +91,14 @@ def why_no_score(recipe: Recipe) -> str:
 
 def _count_baselines(
     plan: Plan, baselines: Iterable[Tokenizer], load_more: BaselineLoader | None, forgiving: bool
-) -> tuple[_Counts, list[str]]:
+) -> tuple[list[_Counted], list[str]]:
     notes: list[str] = []
     if load_more:
         baselines = chain(baselines, load_more(notes.append))
-    counts: _Counts = {}
+    counts = []
     for baseline in baselines:
         try:
-            counts |= _count(plan, [baseline])
+            counts.append((baseline, _count(plan, baseline)))
         except (TokenloupeError, OSError) as error:
             if not forgiving:
                 raise
@@ -86,9 +106,7 @@ def _count_baselines(
     return counts, notes
 
 
-def _count(plan: Plan, tokenizers: Iterable[Tokenizer]) -> _Counts:
-    counts = {}
-    for tokenizer in tokenizers:
-        counts[tokenizer] = tally_plan(tokenizer, plan)
-        unload(tokenizer)  # Only one is in memory at a time.
-    return counts
+def _count(plan: Plan, tokenizer: Tokenizer) -> dict[str, Tally]:
+    tallies = tally_plan(tokenizer, plan)
+    unload(tokenizer)  # Only one is in memory at a time.
+    return tallies

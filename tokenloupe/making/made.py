@@ -12,6 +12,9 @@ from ..tokenizer.handle import Tokenizer
 from .checks import Check
 from .partition import TextSummary
 
+WARNING = "Warning: "
+"""Starts a note that is a warning."""
+
 
 @dataclass(frozen=True)
 class Made:
@@ -31,6 +34,19 @@ class Made:
     def passed(self) -> bool:
         """False if a check failed. The folder is then only for finding the cause."""
         return all(check.passed for check in self.checks)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What is amiss, short of a failed check."""
+        warnings = [check.detail for check in self.checks if check.warning]
+        warnings += [note.removeprefix(WARNING) for note in self.notes if note.startswith(WARNING)]
+        return (*warnings, *(self.comparison.warnings if self.comparison else ()))
+
+    @property
+    def failure(self) -> str:
+        """The headline of a result that has not `passed`."""
+        causes = " ".join(f"{check.name}: {check.detail}" for check in self.checks if not check.passed)
+        return f"{self.tokenizer.label} failed a check, and is not fit for use. {causes}"
 
 
 Result = TypeVar("Result", bound=Made)

@@ -1,7 +1,7 @@
 """Decide which documents are trained on and which are held out, without keeping their text in memory."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
@@ -9,10 +9,11 @@ from itertools import chain
 import numpy as np
 
 from ..corpora.corpus import Corpus, Units
+from ..corpora.inputs import Inputs
 from ..corpora.reader import Text
 from ..errors import CorpusError
 from ..progress import report
-from ..tokenizer.training_sketch import Sketch, sketch_of
+from ..tokenizer.training_record import TrainingRecord, record_of
 from .balancing import balance
 from .code_text import with_code_recognised
 from .document_survey import Hashes, Mask, Survey, distinctive_lines, survey_text
@@ -66,8 +67,11 @@ class Partition:
                 done += 1
                 yield document
 
-    def sketch(self) -> Sketch:
-        return sketch_of(chain.from_iterable(map(self.documents_of, self.texts, self.training)))
+    def held_out_documents(self) -> Iterator[str]:
+        return chain.from_iterable(map(self.documents_of, self.texts, self.held_out))
+
+    def record(self, gold_words: Iterable[str] = ()) -> TrainingRecord:
+        return record_of(chain.from_iterable(map(self.documents_of, self.texts, self.training)), gold_words)
 
     @property
     def training_characters(self) -> int:
@@ -114,7 +118,13 @@ class Partition:
                 yield text, self.documents_of(text, mask)
 
 
-def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe) -> Partition:
+def read_corpus(inputs: Inputs, recipe: Recipe) -> tuple[list[Text], list[Text], list[str]]:
+    """The texts to learn from, the test texts, and notes on what was assumed."""
+    return replace(inputs, with_translations=inputs.with_translations or recipe.train_on_translations).read_for_making()
+
+
+def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, for_choosing: bool = False) -> Partition:
+    """`for_choosing` leaves the test files out altogether, and holds out other text on which to choose a size."""
     report("Reading the corpus")
     if recipe.tells_code_apart:
         texts = list(map(with_code_recognised, texts))
@@ -132,6 +142,13 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe) -> P
         is_tested = np.isin(survey.hashes, test_hashes) | survey.has_test_line
         held_out.append(survey.kept & is_tested)
         available.append(survey.kept & ~is_tested)
+
+    if for_choosing and tests:
+        tests = []
+        rest = [replace(survey, kept=kept) for survey, kept in zip(surveys, available, strict=True)]
+        choosing_hashes = _lowest_hashes(rest, recipe.holdout)
+        held_out = [survey.kept & np.isin(survey.hashes, choosing_hashes) for survey in rest]
+        available = [survey.kept & ~mask for survey, mask in zip(rest, held_out, strict=True)]
 
     training = available
     if recipe.balance_languages:

@@ -31,13 +31,19 @@ def result_card(made: Made, description: Description, model_type: str, notes: Se
     blocks = [
         _FRONT_MATTER.format(model_tag=model_type.lower()),
         f"# {markdown_text(made.tokenizer.label)}",
+        *([] if made.passed else [f"**{markdown_text(made.failure)}**"]),
         description.intro,
         *map(markdown_text, notes),
         _usage(made),
         *description.instructions,
     ]
     if made.comparison:
-        blocks.append(_section("Measured on held-out text", scores_table(made.comparison)))
+        heading = (
+            "Measured, partly on text that was learned from"
+            if made.comparison.warnings
+            else "Measured on held-out text"
+        )
+        blocks.append(_section(heading, scores_table(made.comparison)))
     for evidence in description.evidence:
         if evidence.table:
             blocks.append(_section(evidence.heading, evidence.table))

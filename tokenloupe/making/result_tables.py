@@ -57,5 +57,7 @@ def checks_table(checks: Sequence[Check]) -> Table:
     rows = []
     for check in checks:
         result = "✓ passed" if check.passed else "✗ FAILED"
+        if check.warning:
+            result = "! warning"
         rows.append([check.name, result, check.detail])
     return Table(["Check", "Result", "Detail"], rows)

@@ -1,4 +1,4 @@
-"""Which of several sizes to pick, from what each saves on held-out text and how many of its tokens are rare.
+"""Which of several sizes to pick: by the method's goal, or by what each saves and how many of its tokens are rare.
 
 A model learns a token from its examples, so a larger vocabulary stops helping once many of its tokens have few
 (Gowda and May, 2020). The rule starts at the smallest size, and moves up while the next one has few rare tokens
@@ -6,8 +6,10 @@ and still saves enough.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+from ..bootstrap import Interval
 
 RARE_OCCURRENCES = 5
 """A token that occurs this often or less in the training text is rare."""
@@ -18,14 +20,38 @@ _RARE = "occur five times or fewer in the training text"
 
 
 @dataclass(frozen=True)
+class Goal:
+    """What a method is for, where that is not the fewest tokens."""
+
+    name: str
+    higher_is_better: bool
+    tokens_break_ties: bool
+
+
+F1 = Goal("F1", higher_is_better=True, tokens_break_ties=False)
+# A tiny vocabulary can be as fair as any, by being equally dear for all.
+FAIRNESS = Goal("dearest ÷ cheapest", higher_is_better=False, tokens_break_ties=True)
+
+
+@dataclass(frozen=True)
+class GoalScore:
+    goal: Goal
+    value: float
+    interval: Interval | None
+
+
+@dataclass(frozen=True)
 class SizeTrial:
     size: int
     """The number that the user chooses: a vocabulary's size, or how many tokens are added to one."""
     held_out_tokens: int | None
-    """None when nothing was held out."""
+    """On the text held out for choosing, which is never the user's test. None if there is none."""
     learned: int
     rare: int
     """How many of the learned tokens are rare."""
+    score: GoalScore | None = None
+    passed: bool = True
+    """Whether it passed its checks."""
 
     @property
     def rare_share(self) -> float:
@@ -60,27 +86,63 @@ def rare_tokens_note(trial: SizeTrial) -> str | None:
     )
 
 
-def recommend(trials: Sequence[SizeTrial]) -> Recommendation:
-    by_size = {trial.size: trial for trial in trials}  # A small corpus can give one size for several asked.
-    chosen, *larger = [by_size[size] for size in sorted(by_size)]
+def too_close(first: Interval | None, second: Interval | None) -> bool:
+    """Whether they overlap. A figure with no interval cannot be told from any other."""
+    return first is None or second is None or (first[0] <= second[1] and second[0] <= first[1])
+
+
+def recommend(trials: Sequence[SizeTrial]) -> Recommendation | None:
+    """None if every size failed a check."""
+    by_size = {trial.size: trial for trial in trials if trial.passed}  # A small corpus can give one size for several.
+    usable = [by_size[size] for size in sorted(by_size)]
+    if not usable:
+        return None
+    has_failures = not all(trial.passed for trial in trials)
+    scores = {trial: trial.score for trial in usable if trial.score}
+    if has_failures and len(usable) == 1:
+        chosen, why = usable[0], "it is the only size that passed its checks"
+    else:
+        chosen, why = _by_goal(scores) if len(scores) == len(usable) > 1 else _by_tokens(usable)
+        if has_failures:
+            why = f"among the sizes that passed their checks, {why}"
+    return Recommendation(chosen.size, f"Pick {chosen.size:,}: {why}.")
+
+
+def _by_goal(scores: Mapping[SizeTrial, GoalScore]) -> tuple[SizeTrial, str]:
+    goal = next(iter(scores.values())).goal
+    best_of, superlative = (max, "highest") if goal.higher_is_better else (min, "lowest")
+    best = best_of(scores, key=lambda trial: scores[trial].value)
+    tied = [trial for trial in scores if too_close(scores[trial].interval, scores[best].interval)]
+    chosen = _by_tokens(tied)[0] if goal.tokens_break_ties else best
+
+    why = f"its {goal.name}, {scores[chosen].value:.2f}, is"
+    others = " and ".join(f"{scores[trial].value:.2f} at {trial.size:,}" for trial in tied if trial != chosen)
+    if not others:
+        why += f" the {superlative} of the sizes tried"
+    elif chosen == best:
+        why += f" the {superlative}, though too close to call beside {others}"
+    else:
+        why += f" too close to call beside {others}, and it best weighs saved tokens against rare ones"
     if chosen.has_too_many_rare:
-        return _pick(
-            chosen,
+        why += f"; more text would help, since {chosen.rare_share:.0%} of its learned tokens {_RARE}"
+    return chosen, why
+
+
+def _by_tokens(trials: Sequence[SizeTrial]) -> tuple[SizeTrial, str]:
+    chosen, *larger = trials
+    if chosen.has_too_many_rare:
+        return chosen, (
             f"it is the smallest tried, and even so {chosen.rare_share:.0%} of its learned tokens {_RARE}, "
-            "so add text or try a smaller size",
+            "so add text or try a smaller size"
         )
     previous = None
     for trial in larger:
         objection = _objection(chosen, trial)
         if objection:
-            return _pick(chosen, f"{_merit(previous, chosen)}, while {objection}")
+            return chosen, f"{_merit(previous, chosen)}, while {objection}"
         previous = chosen
         chosen = trial
-    return _pick(chosen, f"{_merit(previous, chosen)}, and no larger size was tried")
-
-
-def _pick(trial: SizeTrial, why: str) -> Recommendation:
-    return Recommendation(trial.size, f"Pick {trial.size:,}: {why}.")
+    return chosen, f"{_merit(previous, chosen)}, and no larger size was tried"
 
 
 def _objection(smaller: SizeTrial, larger: SizeTrial) -> str | None:

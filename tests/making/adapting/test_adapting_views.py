@@ -1,7 +1,7 @@
 import shlex
 
 from tokenloupe import Recipe
-from tokenloupe.corpora.inputs import inputs_from
+from tokenloupe.corpora.inputs import Inputs
 from tokenloupe.executor import ThisProcess
 from tokenloupe.making.adapting.adapting_request import AdaptingRequest
 from tokenloupe.making.adapting.adapting_run import run_adapting
@@ -12,7 +12,7 @@ from .small_bases import small_base, stock
 
 def test_a_sweep_advises_one_number_and_its_command_makes_that_one(cli, write, kabyle, tmp_path, monkeypatch):
     base = small_base(write, "unigram")
-    inputs = inputs_from(kabyle, (), (), None)
+    inputs = Inputs([kabyle])
     request = AdaptingRequest(inputs, Recipe(), tmp_path / "out", "mine", base, [60, 600], keep=700, words=["-d'"])
     adapting = run_adapting(request, ThisProcess())
     headline = adapting_headline(adapting)

@@ -102,25 +102,6 @@ def test_the_folder_says_whether_llama_cpp_agrees(trained, split, pre):
     assert "in llama.cpp" in (result.folder / "README.md").read_text(encoding="utf-8")
 
 
-def test_strict_fails_on_a_failed_check_and_still_writes(cli, write, tmp_path):
-    corpus = write("kab.txt", bundled_text("kab_Latn"))
-    command = (
-        "train",
-        corpus,
-        "--test",
-        write("t.txt", "雨 雨"),
-        "--baseline",
-        "bytes",
-        "--vocab-size",
-        300,
-        "--strict",
-    )
-    cli(*command, "--out", tmp_path / "lossless")
-    assert cli.run(*command, "--recipe", "kabyle", "--out", tmp_path / "lossy") == 1
-    assert "1 check failed, which --strict" in cli.err
-    assert (tmp_path / "lossy" / "300" / "tokenizer.json").exists()
-
-
 def test_a_baseline_that_fails_is_named_and_loses_nothing(write, tmp_path):
     def fail():
         raise TokenizerError("Its file is damaged.")

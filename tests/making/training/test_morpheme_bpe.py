@@ -5,7 +5,7 @@ import pytest
 from tokenloupe import train
 from tokenloupe.errors import OptionError
 from tokenloupe.making.recipe import load_recipe
-from tokenloupe.making.training.gold_scores import divide_gold
+from tokenloupe.making.training.gold_scores import folds, gold_to_learn_from, gold_to_score_on
 from tokenloupe.morphemes.gold import parse_gold
 from tokenloupe.morphemes.scoring import score_morphemes
 
@@ -30,22 +30,32 @@ def test_400_czech_words_teach_the_cuts_of_others(write, tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"style": "metaspace", "byte_fallback": True, "unicode_form": "NFD"}])
-def test_it_is_scored_on_held_out_words_with_a_curve(trained, write, options):
+def test_it_is_cross_validated_with_a_curve(trained, write, options):
     corpus = "".join(f"a {word.replace('|', '')}\n" for word in CUT_WORDS)
     result = trained(corpus, 450, recipe="morphemes", gold=write("gold.txt", "\n".join(CUT_WORDS)), **options)
     score = result.stats["morphemes"]
-    assert score["words_scored"] == 36
+    assert score["words_scored"] == 360
     assert score["f1"] > score["plain_bpe"]["f1"]
     curve = result.stats["learning_curve"]
-    assert [point["gold_words"] for point in curve] == [40, 81, 162, 324]
+    assert [point["gold_words"] for point in curve] == [72, 144, 288]
     assert curve[-1]["f1"] == score["f1"]
     assert all(check.passed for check in result.checks)
 
 
 def test_a_word_that_is_listed_twice_is_on_one_side_only():
     gold = parse_gold("\n".join([*CUT_WORDS, *map(str.title, CUT_WORDS)]))
-    learned_from, held_out = divide_gold(gold, load_recipe("morphemes"))
-    assert not {entry.word.lower() for entry in learned_from} & {entry.word.lower() for entry in held_out.words}
+    scored = []
+    for learned_from, held_out in folds(gold_to_score_on(gold, load_recipe("morphemes")).words):
+        assert not {entry.word.lower() for entry in learned_from} & {entry.word.lower() for entry in held_out}
+        scored += [entry.word.lower() for entry in held_out]
+    assert sorted(scored) == sorted(word.replace("|", "") for word in CUT_WORDS)
+
+
+def test_all_the_gold_is_learned_from_unless_a_stored_recipe_held_some_back():
+    gold = parse_gold("\n".join(CUT_WORDS))
+    recipe = load_recipe("morphemes")
+    assert len(gold_to_learn_from(gold, recipe)) == 360
+    assert len(gold_to_learn_from(gold, recipe.with_options({"hold_back_gold": True}))) == 324
 
 
 def test_without_gold_it_says_what_to_bring(trained):

@@ -1,12 +1,13 @@
 """What is asked of adapting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...corpora.inputs import Inputs
 from ...errors import OptionError
 from ...tokenizer.handle import Tokenizer
+from ...tokenizer.training_record import own_records
 from ..recipe import Recipe
 from ..typed_sizes import parse_sizes
 
@@ -32,6 +33,8 @@ class AdaptingRequest:
     words: Sequence[str] = ()
     special_tokens: Sequence[str] = ()
     with_model: bool = False
+    records: Path = field(default_factory=own_records)
+    """The private folder for the record of what was learned from."""
 
     @property
     def counts(self) -> list[int]:
@@ -54,7 +57,7 @@ class AdaptingRequest:
 
 def parse_counts(text: str) -> list[int]:
     try:
-        return parse_sizes(text)
+        return parse_sizes(text, are_additions=True)
     except OptionError:
         raise OptionError(f"“{text}” is not a number of tokens to add. Write 2000, or several: 500, 2000.") from None
 

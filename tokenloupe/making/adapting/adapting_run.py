@@ -12,18 +12,19 @@ from ...executor import Executor
 from ...output.staging import check_folder_is_writable
 from ...text.languages import find_language
 from ...tokenizer.engine import Engine
-from ...tokenizer.handle import Tokenizer, engine_of, from_definition
+from ...tokenizer.handle import Tokenizer, engine_of, from_definition, training_record
 from ..checks import sample_texts
 from ..finishing import finish
-from ..held_out_scores import Scoring, why_no_score
-from ..partition import Partition, partition
+from ..held_out_scores import Scoring, total_tokens, why_no_score
+from ..made import WARNING
+from ..overlap import learned_shares
+from ..partition import Partition, partition, read_corpus
 from ..size_advice import Recommendation, SizeTrial, recommend, size_trial
-from .adaptation import Adaptation, Base, extended, pruned
+from .adaptation import PRUNED, Adaptation, Base, extended, pruned
 from .adapting_draft import Setting, draft_adapted
 from .adapting_methods import EXTENDING_METHODS, MODEL_TYPES, methods_suiting
 from .adapting_request import AdaptingRequest
 from .additions import grown
-from .cost_changes import WARNING
 from .editable import take_apart
 from .extension_result import Extension
 from .groundwork import lay_groundwork
@@ -46,7 +47,7 @@ class Adapting:
 
     @property
     def best(self) -> Extension | Pruning:
-        """The recommended result, or the only one."""
+        """The recommended result, or else the first."""
         if self.recommended is None:
             return self.results[0]
         sizes = [trial.size for trial in self.trials]
@@ -88,6 +89,7 @@ def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
     """The work is done here. `executor` counts the base meanwhile."""
     check_adapting(request)
     _check_folders(request)
+    request = replace(request, base=_told_from_results(request))
     engine = engine_of(request.base)
     _check_base(request, engine)
     model = open_model(request.base, engine) if request.with_model else None
@@ -96,12 +98,16 @@ def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
     if not request.add and request.keep is not None:
         pruner = Pruner(base.editable, engine, request.keep, base.protected_ids)
 
-    texts, tests, reading_notes = request.inputs.read()
+    texts, tests, reading_notes = read_corpus(request.inputs, request.recipe)
     parts = partition(texts, tests, request.recipe)
-    scoring = Scoring(_with_english(parts.test), executor, [request.base])
+    scored_text = _with_english(parts.test)
+    scoring = Scoring(scored_text, executor, [request.base])
     candidates = _Candidates([pruned(base, pruner, parts)]) if pruner else _extend(request, base, parts)
     ours = [from_definition(written.label, written.definition, "adapted") for written in candidates.written]
-    comparison = scoring.compare(_in_order_of_methods([*ours, *candidates.rivals]), baselines_first=True)
+    held_out_codes = parts.test.readers if parts.test and not parts.tests else ()
+    other_texts = {code: read for code, read in scored_text.readers.items() if code not in held_out_codes}
+    learned = learned_shares(other_texts, parts.training_documents())
+    comparison = scoring.compare(_in_order_of_methods([*ours, *candidates.rivals]), learned, baselines_first=True)
 
     shared_notes = list(candidates.notes)
     if not parts.test:
@@ -116,10 +122,31 @@ def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
         drafts.append(replace(draft, notes=(*draft.notes, *shared_notes)))
         if plan:
             model_writers[draft.folder] = plan.write
-    results = finish(drafts, parts.summaries, lambda: comparison, sketch=parts.sketch(), model_writers=model_writers)
+    record = parts.record() | training_record(request.base)
+    if request.donor:
+        record |= training_record(request.donor)
+    results = finish(
+        drafts, parts.summaries, comparison, record=record, records=request.records, model_writers=model_writers
+    )
     if not request.is_sweep:
         return Adapting(results)
-    return Adapting(results, _trials(candidates.written, comparison, parts.test))
+    trials = []
+    held_out_tokens = _held_out_tokens(request, base, parts, comparison, candidates.written)
+    for adaptation, tokens, result in zip(candidates.written, held_out_tokens, results, strict=True):
+        trial = size_trial(adaptation.asked_count, tokens, adaptation.occurrences)
+        trials.append(replace(trial, passed=result.passed))
+    return Adapting(results, trials)
+
+
+def _told_from_results(request: AdaptingRequest) -> Tokenizer:
+    """The base, under a name that none of its adaptations has, since the scores are looked up by name."""
+    labels = [method.label for method in EXTENDING_METHODS.values()]
+    taken = {PRUNED, request.name, *labels, *map(request.name_of, request.counts)}
+    taken |= {f"{label} +{count}" for label in labels for count in request.counts}
+    base = request.base
+    if base.name not in taken:
+        return base
+    return replace(base, name=f"{base.name} (base)", label=f"{base.label} (base)")
 
 
 def _check_folders(request: AdaptingRequest) -> None:
@@ -179,16 +206,22 @@ def _in_order_of_methods(tokenizers: Sequence[Tokenizer]) -> list[Tokenizer]:
     return sorted(tokenizers, key=lambda tokenizer: position.get(tokenizer.name, 0))
 
 
-def _trials(adaptations: Sequence[Adaptation], comparison: Comparison, test: Corpus | None) -> list[SizeTrial]:
-    trials = []
-    for adaptation in adaptations:
-        held_out_tokens = None
-        if test:
-            codes = [language.code for language in test.languages]
-            rows = comparison.of_tokenizer(adaptation.label)
-            held_out_tokens = sum(row.tokens for row in rows if row.language in codes)
-        trials.append(size_trial(adaptation.asked_count, held_out_tokens, adaptation.occurrences))
-    return trials
+def _held_out_tokens(
+    request: AdaptingRequest, base: Base, parts: Partition, comparison: Comparison, adaptations: Sequence[Adaptation]
+) -> Sequence[int | None]:
+    """For each number of new tokens. The user's test must have no say in the choice, so other text is then held out."""
+    if parts.test and not parts.tests:
+        codes = parts.test.readers
+        rows = [comparison.of_tokenizer(adaptation.label) for adaptation in adaptations]
+        return [sum(row.tokens for row in own_rows if row.language in codes) for own_rows in rows]
+    if parts.tests and request.recipe.holdout:
+        parts = partition(parts.texts, parts.tests, request.recipe, for_choosing=True)
+        if parts.test:
+            rehearsed = _extend(request, base, parts).written
+            return [
+                total_tokens(from_definition("rehearsal", one.definition, "adapted"), parts.test) for one in rehearsed
+            ]
+    return [None] * len(adaptations)
 
 
 def _with_english(test: Corpus | None) -> Corpus:

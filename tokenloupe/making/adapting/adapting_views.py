@@ -10,24 +10,29 @@ from ...corpora.corpus import Corpus
 from ...output.markup import escape, finding_html, notes_html, table_html, warning_html
 from ...output.numbers import counted, percent
 from ...output.table import Cell, Table
+from ..made import WARNING
 from ..result_html import WHERE_IT_WENT, checks_html
 from ..result_tables import scores_table
 from .adaptation import PRUNED
 from .adapting_request import DEFAULT_METHOD, AdaptingRequest
 from .adapting_run import Adapting
-from .cost_changes import WARNING, changes_sentence
+from .cost_changes import changes_sentence
 from .extension_result import Extension
 
 _COMMAND_NOTE = (
     "A model's weights are too large for this page. On your own computer, with tokenloupe installed and your text "
     "in the same folder, this makes the tokenizer again and writes the model with it:"
 )
-_READ_OTHERWISE = "You changed how your files are read. Give the command the same with --column or --encoding."
+_READ_OTHERWISE = (
+    "You changed how your files are read. Give the command the same with --column, --header or --encoding."
+)
 _NO_COMMAND = "This base is not from the Hub. To write weights too, run tokenloupe with --model on its model's folder."
 
 
 def adapting_finding(adapting: Adapting) -> str:
     best = adapting.best
+    if not best.passed:
+        return best.failure
     size = counted(cast(int, best.stats["vocab_size"]), "token")
     made = f"Pruned to {size}."
     label = PRUNED
@@ -57,6 +62,8 @@ def additions_table(adapting: Adapting) -> Table:
 def adapting_headline(adapting: Adapting) -> str:
     finding = adapting_finding(adapting)
     explanation = f"Fewer tokens are better. It was made from {adapting.best.base.label}. {WHERE_IT_WENT}"
+    if not adapting.best.passed:
+        explanation = f"It was made from {adapting.best.base.label}."
     if adapting.recommended:
         explanation = f"{finding} {explanation}"
         finding = adapting.recommended.reason
@@ -70,11 +77,14 @@ def adapting_headline(adapting: Adapting) -> str:
 
 
 def adapting_details(request: AdaptingRequest, adapting: Adapting) -> str:
+    if not adapting.best.passed:
+        return "".join(map(checks_html, adapting.results))
     html = '<h2 class="tl-section">Write the model too</h2>'
     if request.base.origin.url:
+        choices = request.inputs.choices
         command = escape(model_command(request, adapting))
         html += f'{notes_html([_COMMAND_NOTE])}<pre class="tl-snippet" id="model-command" tabindex="0">{command}</pre>'
-        if request.inputs.choices.ticks or request.inputs.choices.file_encodings:
+        if choices.ticks or choices.file_encodings or choices.file_headers or request.recipe.train_on_translations:
             html += notes_html([_READ_OTHERWISE])
     else:
         html += notes_html([_NO_COMMAND])
@@ -104,6 +114,9 @@ def model_command(request: AdaptingRequest, adapting: Adapting) -> str:
     options += [("--column", column) for column in inputs.choices.columns]
     if inputs.choices.encoding:
         options.append(("--encoding", inputs.choices.encoding))
+
+    if inputs.choices.header:
+        options.append(("--header", inputs.choices.header))
 
     words = ["tokenloupe", "extend" if request.add else "prune", request.base.name]
     words += _names(inputs.files)

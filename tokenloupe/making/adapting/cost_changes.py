@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ...comparing.comparison import Comparison, Row
 from ...output.numbers import percent
+from ..made import WARNING
 
-WARNING = "Warning: "
 _WORRYING_RATIO = 1.1
 
 
@@ -27,7 +27,12 @@ def changes_sentence(comparison: Comparison, base_name: str, label: str) -> str:
     losses = []
     for change in _changes(comparison, base_name, label):
         if change.before.rankable:
-            counts.append(f"{change.language} {change.ratio - 1:+.1%}")
+            caveat = ""
+            if change.after.trained_on:
+                caveat = " (on text that it partly learned from)"
+            elif change.before.trained_on:
+                caveat = " (on text that the base learned from)"
+            counts.append(f"{change.language} {change.ratio - 1:+.1%}{caveat}")
         else:
             before = percent(change.before.lost_share)
             after = percent(change.after.lost_share)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from ...corpora.inputs import CorpusLike, PathLike, inputs_from
+from ...corpora.choices import Choices, listed, parse_header
+from ...corpora.inputs import CorpusLike, Inputs, PathLike
 from ...errors import OptionError
 from ...executor import ThisProcess
 from ...tokenizer.handle import Tokenizer
@@ -31,6 +32,10 @@ def extend(
     words: Sequence[str] = (),
     special_tokens: Sequence[str] = (),
     model: bool = False,
+    encoding: str | None = None,
+    header: int | str | None = None,
+    aligned: bool = False,
+    drop_duplicates: bool = False,
 ) -> Extension:
     """Give `base` up to `add` new tokens for the language of `files`, and write the result to `out`.
 
@@ -42,8 +47,9 @@ def extend(
         raise OptionError("Add at least 1 token.")
     if isinstance(words, str) or isinstance(special_tokens, str):
         raise OptionError("`words` and `special_tokens` each take a list of texts.")
+    choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
     request = AdaptingRequest(
-        inputs=inputs_from(files, test, languages, column),
+        inputs=Inputs.of(files, choices, test),
         recipe=Recipe().with_options({"holdout": holdout}),
         out=Path(out),
         name="my-extended",

@@ -1,22 +1,24 @@
 """Measure a method's candidates: on held-out text, beside plain BPE, across languages and against gold words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...comparing.comparison import Comparison
 from ...corpora.corpus import Corpus
 from ...executor import Executor
 from ...progress import report
-from ...tokenizer.handle import Tokenizer, unload
-from ..held_out_scores import Scoring
+from ...tokenizer.handle import Tokenizer, from_definition, unload
+from ..held_out_scores import Scoring, total_tokens
 from ..made import Evidence
-from ..partition import Partition
-from ..size_advice import SizeTrial, size_trial
+from ..overlap import learned_shares
+from ..partition import Partition, partition
+from ..size_advice import F1, FAIRNESS, GoalScore, SizeTrial, size_trial
 from .fairness import Fairness, fairness_evidence, fairness_text, measure_fairness
-from .gold_scores import divide_gold, gold_evidence
+from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on
 from .parallel_text import aligned_corpus
 from .plain_rival import PlainRival, plain_recipe, price_evidence
 from .token_use import learned_token_occurrences
+from .training_methods import method_of
 from .training_request import Candidate, TrainingRequest
 
 
@@ -43,12 +45,17 @@ class Assessor:
 
     def __init__(self, request: TrainingRequest, parts: Partition, executor: Executor) -> None:
         recipe = request.recipe
+        self._request = request
         self._recipe = recipe
         self._parts = parts
         aligned_test = _aligned_test(request, parts)
         self._fairness_text = fairness_text(request, parts, aligned_test)
-        self._gold = divide_gold(request.gold, recipe)[1] if request.gold else None
+        self._gold = gold_to_score_on(request.gold, recipe) if request.gold else None
         test = aligned_test or parts.test
+        self._learned = learned_shares(test.readers, parts.training_documents()) if test and parts.tests else {}
+        if self._learned and aligned_test and self._fairness_text:
+            description = f"{self._fairness_text.description}, part of which it learned from"
+            self._fairness_text = replace(self._fairness_text, description=description)
 
         self._rival = None
         can_compare = test or self._fairness_text or self._gold
@@ -64,13 +71,21 @@ class Assessor:
         if self._rival:
             rivals = self._rival.at_sizes([candidate.reached_size for candidate in candidates])
         report("Scoring on held-out text")
-        comparison = self._scoring.compare([*tokenizers, *rivals]) if self._scoring else None
+        comparison = self._scoring.compare([*tokenizers, *rivals], self._learned) if self._scoring else None
 
+        needs_rehearsal = self._parts.tests and len(candidates) > 1 and not self._goal_score(candidates[0], None)
+        rehearsed = self._rehearse() if needs_rehearsal else []
         sizes = []
         for number, (candidate, tokenizer) in enumerate(zip(candidates, tokenizers, strict=True)):
-            held_out_tokens = sum(_tokens_by_language(comparison, tokenizer).values()) if comparison else None
+            fairness, evidence = self._measure(candidate, tokenizer, rivals[number] if rivals else None, comparison)
+            held_out_tokens, held_out_fairness = None, None
+            if rehearsed:
+                held_out_tokens, held_out_fairness = rehearsed[number]
+            elif comparison and not self._parts.tests:
+                held_out_tokens = sum(row.tokens for row in comparison.of_tokenizer(tokenizer.name))
+                held_out_fairness = fairness
             trial = size_trial(candidate.reached_size, held_out_tokens, occurrences[number])
-            fairness, evidence = self._measure(tokenizer, rivals[number] if rivals else None, comparison)
+            trial = replace(trial, score=self._goal_score(candidate, held_out_fairness))
             sizes.append(Assessed(candidate, tokenizer, trial, fairness, (*evidence, *candidate.evidence)))
         if self._scoring is None or comparison is None:
             return Assessment(sizes, None, (), ())
@@ -78,19 +93,46 @@ class Assessor:
         baselines = tuple(name for name in comparison.labels if name not in own_names)
         return Assessment(sizes, comparison, baselines, self._scoring.baseline_notes)
 
+    def _rehearse(self) -> list[tuple[int, Fairness | None]]:
+        """Each size's tokens and fairness on held-out text, since the user's test must have no say in the choice.
+
+        It takes a training of its own, so that the written tokenizers still learn from all of the corpus.
+        """
+        if not self._recipe.holdout:
+            return []
+        parts = partition(self._parts.texts, self._parts.tests, self._recipe, for_choosing=True)
+        if parts.test is None:
+            return []
+        text = fairness_text(self._request, parts, None) if self._recipe.method == "fair" else None
+        figures = []
+        for candidate in method_of(self._recipe).train(self._request, parts):
+            tokenizer = from_definition("rehearsal", candidate.definition, "tokenizer.json")
+            fairness = measure_fairness(tokenizer, text) if text else None
+            figures.append((total_tokens(tokenizer, parts.test), fairness))
+        return figures
+
+    def _goal_score(self, candidate: Candidate, fairness: Fairness | None) -> GoalScore | None:
+        morphemes = candidate.cross_validated
+        if morphemes and morphemes.f1 is not None and morphemes.words_scored >= FEWEST_FOR_A_HEADLINE:
+            return GoalScore(F1, morphemes.f1, morphemes.f1_interval)
+        if fairness and self._recipe.method == "fair":
+            return GoalScore(FAIRNESS, fairness.dearest_over_cheapest, fairness.dearest_over_cheapest_interval)
+        return None
+
     def _measure(
-        self, tokenizer: Tokenizer, plain: Tokenizer | None, comparison: Comparison | None
+        self, candidate: Candidate, tokenizer: Tokenizer, plain: Tokenizer | None, comparison: Comparison | None
     ) -> tuple[Fairness | None, list[Evidence]]:
         evidence = []
         if self._gold:
-            evidence.append(gold_evidence(tokenizer, plain, self._gold))
+            evidence.append(gold_evidence(tokenizer, candidate.cross_validated, plain, self._gold))
         fairness = self._fairness_of(tokenizer)
         plain_fairness = self._fairness_of(plain)
         if fairness:
             evidence.append(fairness_evidence(tokenizer.label, fairness, plain_fairness))
         if plain and comparison:
             tokens = _tokens_by_language(comparison, tokenizer)
-            evidence.append(price_evidence(tokens, _tokens_by_language(comparison, plain), "held-out text"))
+            measured_on = "a test text that both partly learned from" if self._learned else "held-out text"
+            evidence.append(price_evidence(tokens, _tokens_by_language(comparison, plain), measured_on))
         elif fairness and plain_fairness:
             evidence.append(price_evidence(_costs(fairness), _costs(plain_fairness), fairness.measured_on))
         return fairness, evidence

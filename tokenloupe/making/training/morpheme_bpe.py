@@ -5,24 +5,29 @@ common inside morphemes would be learned however often it also joins two.
 """
 
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from ...errors import OptionError
-from ...morphemes.gold import GoldWord
+from ...morphemes.gold import Gold, GoldWord
+from ...morphemes.scoring import MorphemeScore, WordCuts, cut_words, score_cuts
 from ...progress import report
+from ...tokenizer.handle import from_definition, unload
 from ..digraphs import digraph_merges
 from ..learn import Learned, count_words, join_words, learn_with, number_symbols
 from ..merging import Merger, by_position
+from ..numbering import build
 from ..pair_index import Counts, Ids
 from ..partition import Partition
 from ..recipe import Recipe
 from .boundary_tagger import BoundaryTagger
 from .bpe_candidates import bpe_candidate, check_bpe_sizes
-from .gold_scores import curve_evidence, divide_gold
+from .gold_scores import FOLDS, curve_evidence, folds, gold_to_learn_from, gold_to_score_on
 from .guaranteed_letters import starting_symbols
 from .training_request import Candidate, TrainingRequest
 from .weighted_words import UNIT, weighted_words
@@ -32,7 +37,10 @@ _MORPHEME_WEIGHT = 2.5
 _CUT_FROM_CHANCE = 0.3
 """F1 gains from a cut whose chance of being right is above half of F1."""
 _FEWEST_WORDS_KEPT = 100_000
-_CURVE_DIVISORS = (8, 4, 2)
+_FEWEST_WORDS_IN_FOLDS = 20_000
+_CURVE_DIVISORS = (4, 2, 1)
+
+_Learner = Callable[[Sequence[GoldWord]], Learned]
 
 
 class _GapMerger(Merger):
@@ -56,32 +64,59 @@ def train(request: TrainingRequest, parts: Partition) -> Iterator[Candidate]:
     assert request.gold is not None
     recipe = request.recipe
     largest = max(request.sizes)
-    gold, held_out = divide_gold(request.gold, recipe)
     words = weighted_words(recipe, parts)
-    # Tagging is the slow step, and the rarest words of a large corpus change few merges.
-    common_words = Counter(dict(words.counts.most_common(max(4 * largest, _FEWEST_WORDS_KEPT))))
     alphabet = starting_symbols(recipe, parts.texts) + sorted(set("".join(words.counts)))
+    # Gold from the corpus's own tier has the held-out text's words, which must stay unseen.
+    held_out = () if recipe.hold_back_gold else parts.held_out_documents()
+    held_out_words = set(map(_bare, count_words(recipe, held_out)))
 
-    gold_counts = [len(gold) // divisor for divisor in _CURVE_DIVISORS] if held_out else []
-    learned = {}
-    for gold_count in filter(None, [*gold_counts, len(gold)]):
-        report(f"Learning from {gold_count:,} cut words")
-        learned[gold_count] = _learn(recipe, common_words, words.unit, gold[:gold_count], alphabet, largest)
+    def learner(fewest_words: int) -> _Learner:
+        # Tagging is the slow step, and the rarest words of a large corpus change few merges.
+        common_words = Counter(dict(words.counts.most_common(max(4 * largest, fewest_words))))
+        return partial(_learn, recipe, common_words, words.unit, held_out_words, alphabet, largest)
 
-    for size in request.sizes:
-        evidence = list(words.evidence)
-        if held_out:
-            evidence.append(curve_evidence(recipe, learned, size, held_out))
-        yield bpe_candidate(recipe, learned[len(gold)], size, evidence=evidence)
+    gold = gold_to_learn_from(request.gold, recipe)
+    report(f"Learning from {len(gold):,} cut words")
+    learned = learner(_FEWEST_WORDS_KEPT)(gold)
+    candidates = [bpe_candidate(recipe, learned, size, evidence=words.evidence) for size in request.sizes]
+    scored = gold_to_score_on(request.gold, recipe)
+    if scored is None:
+        yield from candidates
+        return
+    curves = _cross_validate(request, scored, learner(_FEWEST_WORDS_IN_FOLDS))
+    for candidate, curve in zip(candidates, curves, strict=True):
+        evidence = (*candidate.evidence, curve_evidence(curve))
+        yield replace(candidate, evidence=evidence, cross_validated=curve[max(curve)])
+
+
+def _cross_validate(request: TrainingRequest, gold: Gold, learn: _Learner) -> list[dict[int, MorphemeScore]]:
+    """For each size: its score on all of `gold`, by the number of words that each fold learned from."""
+    cuts: dict[int, dict[int, list[WordCuts]]] = {size: defaultdict(list) for size in request.sizes}
+    for number, (learned_from, held_out) in enumerate(folds(gold.words), 1):
+        report(f"Cross-validating, {number} of {FOLDS}")
+        for gold_count in filter(None, (len(learned_from) // divisor for divisor in _CURVE_DIVISORS)):
+            learned = learn(learned_from[:gold_count])
+            for size in request.sizes:
+                tokenizer = from_definition("fold", build(request.recipe, learned, size).definition, "tokenizer.json")
+                cuts[size][gold_count] += cut_words(tokenizer, replace(gold, words=tuple(held_out)))
+                unload(tokenizer)
+    return [{count: score_cuts("fold", gold, words) for count, words in curve.items()} for curve in cuts.values()]
 
 
 def _learn(
-    recipe: Recipe, corpus_words: Counter[str], unit: int, gold: Sequence[GoldWord], alphabet: Sequence[str], size: int
+    recipe: Recipe,
+    corpus_words: Counter[str],
+    unit: int,
+    held_out_words: Container[str],
+    alphabet: Sequence[str],
+    size: int,
+    gold: Sequence[GoldWord],
 ) -> Learned:
     gold = [_normalised(gold_word, recipe) for gold_word in gold]
     words = corpus_words.copy()
     for word in count_words(recipe, [f" {gold_word.word}" for gold_word in gold]):
-        words[word] += unit
+        if word in words or _bare(word) not in held_out_words:
+            words[word] += unit
     as_bytes = recipe.style == "byte_level"
     symbols, ids = number_symbols(join_words(words), alphabet, as_bytes=as_bytes)
 
@@ -95,6 +130,10 @@ def _learn(
     whole_weights = np.rint(np.append(weights, 0) * UNIT).astype(np.int64)
     merger = _GapMerger(ids, whole_weights, len(symbols))
     return learn_with(merger, symbols, size, recipe.min_frequency * UNIT, digraph_merges(recipe))
+
+
+def _bare(word: str) -> str:
+    return word.lstrip(" ▁").casefold()
 
 
 def _gains_of_joining(word: str, tagger: BoundaryTagger, as_bytes: bool) -> list[float]:

@@ -41,7 +41,7 @@ def draft_trained(
     def check(engine: Engine) -> list[Check]:
         checks = [
             check_round_trip(engine, material.samples),
-            check_alphabet(engine, material.letters or _letters_of(material.samples)),
+            check_alphabet(engine, material.letters or _letters_of(material.samples), promised=bool(material.letters)),
             check_special_ids(engine, special_ids(recipe)),
         ]
         if recipe.digraphs:
@@ -64,7 +64,6 @@ def draft_trained(
     description = Description(
         intro=_intro(request, assessed),
         facts={
-            "tokenizer": tokenizer.name,
             "asked_size": candidate.asked_size,
             "vocab_size": candidate.size,
             "embedding_share": share,

@@ -9,6 +9,8 @@ from .training_result import Training
 def training_findings(training: Training) -> list[str]:
     """Of the recommended size: what the method achieved and at what price, then how it stands among the baselines."""
     result = training.featured
+    if not result.passed:
+        return [result.failure]
     findings = [evidence.finding for evidence in result.evidence if evidence.finding]
     if training.comparison:
         standing = _standing(training.comparison, result.tokenizer.name, training.baselines)
@@ -26,15 +28,32 @@ def training_notes(training: Training) -> list[str]:
 
 def _standing(comparison: Comparison, name: str, baselines: Sequence[str]) -> str:
     rows = comparison.of_tokenizer(name)
+    if any(row.trained_on for row in rows):
+        return _on_learned_text(comparison, rows)
     opening = f"On text that it never saw, {comparison.labels[name]}"
     best_baselines = [_best_baseline(comparison, row.language, baselines) for row in rows]
     if len(rows) == 1:
-        return opening + _in_one_language(comparison, rows[0], best_baselines[0])
-    return opening + _in_several_languages(rows, best_baselines)
+        standing = opening + _in_one_language(comparison, rows[0], best_baselines[0])
+    else:
+        standing = opening + _in_several_languages(rows, best_baselines)
+    flattered = dict.fromkeys(comparison.labels[row.tokenizer] for row in comparison.rows if row.trained_on)
+    if flattered:
+        return f"{standing} Not ranked, for having learned from this text: {', '.join(flattered)}."
+    return standing
+
+
+def _on_learned_text(comparison: Comparison, rows: Sequence[Row]) -> str:
+    label = comparison.labels[rows[0].tokenizer]
+    finding = f"{label} learned from part of the test text, which flatters it, so it is not ranked"
+    if len(rows) == 1:
+        return f"{finding}. There it fits {rows[0].chars_per_token or 0:.2f} characters in a token."
+    names = {language.code: language.name for language in comparison.languages}
+    return f"{finding} in {', '.join(names[row.language] for row in rows if row.trained_on)}."
 
 
 def _best_baseline(comparison: Comparison, code: str, baselines: Sequence[str]) -> Row | None:
-    contenders = [row for row in comparison.of_language(code) if row.tokenizer in baselines and row.rankable]
+    rows = comparison.of_language(code)
+    contenders = [row for row in rows if row.tokenizer in baselines and row.rankable and not row.trained_on]
     return min(contenders, key=lambda row: row.tokens, default=None)
 
 

@@ -16,7 +16,9 @@ def training_headline(training: Training) -> str:
         sentences.insert(0, training.recommended.reason)
     first, *others = sentences
     paragraphs = "".join(f"<p>{escape(sentence)}</p>" for sentence in others)
-    notes = [*training_notes(training), *training.baseline_notes, training.featured.llama_cpp.sentence, WHERE_IT_WENT]
+    notes = [*training_notes(training), *training.baseline_notes]
+    if training.featured.passed:
+        notes += [training.featured.llama_cpp.sentence, WHERE_IT_WENT]
     return finding_html(first) + paragraphs + notes_html(notes)
 
 

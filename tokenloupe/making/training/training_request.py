@@ -9,8 +9,10 @@ from ...corpora.corpus import Corpus
 from ...corpora.inputs import Inputs
 from ...hub.repository import Access
 from ...morphemes.gold import Gold
+from ...morphemes.scoring import MorphemeScore
 from ...tokenizer.definition import Definition
 from ...tokenizer.handle import Tokenizer
+from ...tokenizer.training_record import own_records
 from ..held_out_scores import BaselineLoader
 from ..made import Evidence
 from ..recipe import Recipe
@@ -36,6 +38,8 @@ class TrainingRequest:
     """If given, sizes that suit the corpus take the place of the recipe's, and none is larger than this."""
     access: Access = field(default_factory=Access)
     """For the config.json of the recipe's `embedding_model`."""
+    records: Path = field(default_factory=own_records)
+    """The private folder for the record of what was learned from."""
 
     @property
     def sizes(self) -> list[int]:
@@ -57,6 +61,8 @@ class Candidate:
     learned_tokens: Sequence[str] = ()
     occurrences: Counter[str] | None = None
     """Of the learned tokens in the training text, where the method knows them without cutting it again."""
+    cross_validated: MorphemeScore | None = None
+    """Given by a method that learns from the gold, whose own tokenizer cannot be scored on it."""
 
     @property
     def reached_size(self) -> int:

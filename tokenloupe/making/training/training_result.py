@@ -43,16 +43,18 @@ class Training:
     model: ModelShape = field(repr=False)
     """What the embedding shares are for. Internal."""
     recommended: Recommendation | None
-    """None unless several sizes were trained."""
+    """None unless several sizes were trained, and one of them passed its checks."""
     baselines: tuple[str, ...] = ()
     """Their names in `comparison`, which also has plain BPE where the method is another."""
     baseline_notes: tuple[str, ...] = ()
     """From loading the baselines, such as that one was left out. They are not written to the folders."""
+    has_test: bool = field(default=False, repr=False)
+    """Whether `comparison` is on the user's own test. Internal."""
 
     @property
     def featured(self) -> Trained:
-        """The recommended size, or the only one."""
+        """The recommended size, or else the first."""
         for result in self.results:
-            if self.recommended and result.trial.size == self.recommended.size:
+            if self.recommended and result.passed and result.trial.size == self.recommended.size:
                 return result
         return self.results[0]

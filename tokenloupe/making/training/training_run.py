@@ -7,12 +7,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...corpora.choices import Choices, listed, parse_header
 from ...corpora.corpus import Corpus
-from ...corpora.inputs import CorpusLike, PathLike, inputs_from
-from ...corpora.load import load_corpus
+from ...corpora.inputs import CorpusLike, Inputs, PathLike
+from ...corpora.load import corpus_from_files
+from ...corpora.locating import locate
+from ...corpora.reader import read_files
 from ...executor import Executor, ThisProcess
 from ...letters.digraph_cuts import is_digraph
-from ...morphemes.gold import Gold, gold_text, parse_gold
+from ...morphemes.gold import Gold, gold_of_corpus, read_gold
 from ...output.staging import check_folder_is_writable
 from ...tokenizer.handle import Tokenizer, from_definition
 from ..checks import import_for_reloading, sample_texts
@@ -20,17 +23,20 @@ from ..corpus_preview import Preview, look_at_letters
 from ..finishing import finish
 from ..held_out_scores import why_no_score
 from ..model_shape import model_shape
-from ..partition import Partition, partition
+from ..partition import Partition, partition, read_corpus
 from ..recipe import load_recipe
+from ..recipe_pipeline import with_lowercase_rules
 from ..size_advice import recommend
 from .assessing import Assessor
-from .gold_scores import gold_notes
+from .gold_scores import gold_notes, gold_to_learn_from
 from .guaranteed_letters import guaranteed_letters
 from .sensible_sizes import sensible_sizes
 from .training_draft import CheckMaterial, draft_trained
 from .training_methods import method_of
 from .training_request import Candidate, TrainingRequest
 from .training_result import Training
+
+GoldLike = PathLike | Sequence[PathLike] | Gold
 
 
 def train(
@@ -44,39 +50,82 @@ def train(
     languages: Sequence[str] = (),
     column: str | Sequence[str] | None = None,
     parallel: CorpusLike | None = None,
-    gold: PathLike | Gold | None = None,
+    gold: GoldLike | None = None,
+    hyphen: bool = False,
+    encoding: str | None = None,
+    header: int | str | None = None,
+    aligned: bool = False,
+    drop_duplicates: bool = False,
     **options: Any,
 ) -> Training:
     """Train a tokenizer and write `out/<size>/` for each size. `options` override the recipe's.
 
     `parallel` is the same text in each language: it guides the recipe `fair`, and gives any recipe premiums.
     `gold` is words cut into morphemes: the recipe `morphemes` learns from them, and any recipe is scored on them.
+    With none, that recipe takes the corpus's own tier of morphemes. All files are read by the same options.
     """
     if vocab_size is not None:
         options["vocab_sizes"] = vocab_size
     chosen_recipe = load_recipe(os.fspath(recipe)).with_options(options)
-    if gold is not None and not isinstance(gold, Gold):
-        gold = parse_gold(gold_text(Path(gold)))
+    choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
     request = TrainingRequest(
-        inputs=inputs_from(files, test, languages, column),
+        inputs=Inputs.of(files, choices, test),
         recipe=chosen_recipe,
         out=Path(out),
         name=f"my-{chosen_recipe.name}",
         baselines=baselines,
-        parallel=_as_corpus(parallel),
-        gold=gold,
     )
+    request = with_parallel_and_gold(request, parallel, gold, hyphen=hyphen)
     return run_training(request, ThisProcess())
 
 
-def _as_corpus(files: CorpusLike | None) -> Corpus | None:
-    if not files:
-        return None
-    if isinstance(files, Corpus):
-        return files
-    if isinstance(files, str | os.PathLike):
-        return load_corpus(files)
-    return load_corpus(*files)
+def with_parallel_and_gold(
+    request: TrainingRequest, parallel: CorpusLike | None, gold: GoldLike | None, *, hyphen: bool
+) -> TrainingRequest:
+    """Read them by the corpus's options. With no `gold`, the morphemes method gets the corpus's own.
+
+    A column applies to the files that have it. One that no text has is the gold's.
+    """
+    inputs = request.inputs
+    choices = replace(inputs.choices, languages=())
+    guide = parallel if isinstance(parallel, Corpus) else _located(parallel or ())
+    gold_paths = [] if isinstance(gold, Gold) else _located(gold or ())
+    in_guide = _columns_in(guide, choices)
+    unclaimed: list[str] = []
+    if choices.columns and (guide or gold_paths):
+        in_texts = _columns_in(inputs.files, choices) + _columns_in(inputs.test_files, choices)
+        unclaimed = [column for column in choices.columns if column not in in_texts + in_guide]
+        # With no gold to have it, an unclaimed column stays, and is refused when the corpus is read.
+        kept = [column for column in choices.columns if column in in_texts or (column in unclaimed and not gold_paths)]
+        inputs = replace(
+            inputs,
+            choices=replace(inputs.choices, columns=kept),
+            test_choices=replace(inputs.test_choices, columns=kept),
+        )
+
+    request = replace(request, inputs=inputs)
+    if isinstance(guide, Corpus):
+        request = replace(request, parallel=guide)
+    elif guide:
+        request = replace(request, parallel=corpus_from_files(guide, replace(choices, columns=in_guide)))
+    if isinstance(gold, Gold):
+        return replace(request, gold=gold)
+    if gold_paths:
+        return replace(request, gold=read_gold(gold_paths, hyphen=hyphen, choices=replace(choices, columns=unclaimed)))
+    if request.recipe.method == "morphemes":
+        return replace(request, gold=gold_of_corpus(inputs, hyphen=hyphen))
+    return request
+
+
+def _columns_in(files: Sequence[Path] | Corpus, choices: Choices) -> list[str]:
+    if isinstance(files, Corpus) or not files or not choices.columns:
+        return []
+    missing = read_files(files, choices).missing_columns
+    return [column for column in choices.columns if column not in missing]
+
+
+def _located(files: PathLike | Sequence[PathLike]) -> list[Path]:
+    return [locate(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
 
 
 def check_training(request: TrainingRequest) -> None:
@@ -97,7 +146,10 @@ def run_training(
     for size in request.sizes:
         check_folder_is_writable(request.folder_of(size))
     model = model_shape(request.recipe, request.access)
-    texts, tests, notes = request.inputs.read()
+    texts, tests, notes = read_corpus(request.inputs, request.recipe)
+    recipe, casing_notes = with_lowercase_rules(request.recipe, texts)
+    request = replace(request, recipe=recipe)
+    notes += casing_notes
     if show_preview:
         letters = executor.submit(partial(look_at_letters, texts), what="The spelling check", seconds=None)
     parts = partition(texts, tests, request.recipe)
@@ -114,8 +166,10 @@ def run_training(
     material = CheckMaterial(sample_texts(parts), guaranteed_letters(recipe, texts))
     drafts = [draft_trained(request, assessed, model, material) for assessed in assessment.sizes]
     notes = [*_notes_on_options(request, parts), *notes]
-    results = finish(drafts, parts.summaries, lambda: assessment.comparison, notes, sketch=parts.sketch())
-    trials = [assessed.trial for assessed in assessment.sizes]
+    gold_words = gold_to_learn_from(request.gold, recipe) if request.gold else []
+    record = parts.record(gold_word.word for gold_word in gold_words)
+    results = finish(drafts, parts.summaries, assessment.comparison, notes, record=record, records=request.records)
+    trials = [replace(result.trial, passed=result.passed) for result in results]
     return Training(
         recipe=recipe,
         corpus=parts.summaries,
@@ -126,6 +180,7 @@ def run_training(
         recommended=recommend(trials) if len(trials) > 1 else None,
         baselines=assessment.baselines,
         baseline_notes=assessment.baseline_notes,
+        has_test=bool(tests),
     )
 
 

@@ -141,11 +141,16 @@ def _read_headers(folder: ModelFolder) -> tuple[dict[str, Header], dict[str, Any
     return shards, index
 
 
+def _without_saved_path(settings: dict[str, Any]) -> dict[str, Any]:
+    """transformers notes in a config, and in each nested one, the folder that the model was loaded from."""
+    return {key: value for key, value in settings.items() if key not in ("_name_or_path", "name_or_path")}
+
+
 def _read_json(folder: ModelFolder, name: str) -> dict[str, Any] | None:
     path = folder.fetch(name)
     if path is None:
         return None
     try:
-        return dict(json.loads(path.read_bytes()))
+        return dict(json.loads(path.read_bytes(), object_hook=_without_saved_path))
     except (ValueError, TypeError):
         raise OptionError(f"its {name} is damaged") from None
