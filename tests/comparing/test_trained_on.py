@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tokenloupe import compare, extend, load_corpus, load_tokenizer, train
+from tokenloupe.tokenizer.training_record import SKETCH_KEY, sketch_of
 
 from ..support import real
 
@@ -44,3 +45,38 @@ def test_an_extended_tokenizer_knows_the_text_of_its_extension(write, tmp_path):
     corpus = write("kab.txt", "\n".join(KABYLE))
     extend(real("gpt2"), corpus, tmp_path / "out", add=20)
     assert compare([load_tokenizer(tmp_path / "out")], load_corpus(corpus)).warnings
+
+
+def test_a_row_on_training_text_says_so_in_the_headline_and_takes_no_rank(trained, cli):
+    rows = compare([trained.tokenizer, real("bytes")], languages=["kab"]).rows
+    assert rows[0].tokens < rows[1].tokens
+    assert [(row.trained_on, row.rank) for row in rows] == [(True, None), (False, 1)]
+    assert rows[0].verdict is None
+    headline = cli("compare", "-t", trained.folder, "-t", "bytes", "--languages", "kab").splitlines()[0]
+    assert "learned from this text" in headline
+
+
+def test_the_files_tell_nobody_else_what_was_trained_on(trained, tmp_path, monkeypatch):
+    assert not [path for path in trained.folder.iterdir() if SKETCH_KEY.encode() in path.read_bytes()]
+    assert compare([load_tokenizer(trained.folder / "tokenizer.zip")], languages=["kab"]).warnings
+    monkeypatch.setenv("TOKENLOUPE_CACHE", str(tmp_path))
+    assert not compare([load_tokenizer(trained.folder)], languages=["kab"]).warnings
+
+
+def test_an_earlier_folder_warns_whatever_was_loaded_first_and_its_copies_lack_the_sketch(
+    cli, write, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("TOKENLOUPE_CACHE", str(tmp_path / "cache"))
+    for name in ("plain", "earlier"):
+        cli("convert", "bytes", "--out", tmp_path / name)
+    write("earlier/tokenizer_config.json", json.dumps({SKETCH_KEY: str(sketch_of(KABYLE))}))
+    for order in (["plain", "earlier"], ["earlier", "plain"]):
+        (warning,) = compare([load_tokenizer(tmp_path / name) for name in order], languages=["kab"]).warnings
+        assert warning.startswith("earlier was trained on this text")
+
+    cli("convert", tmp_path / "earlier", "--out", tmp_path / "copy")
+    german = write("deu.txt", "\n".join(load_corpus().units("deu_Latn")))
+    extend(load_tokenizer(tmp_path / "earlier"), german, tmp_path / "extended", add=5)
+    for name in ("copy", "extended"):
+        assert SKETCH_KEY not in (tmp_path / name / "tokenizer_config.json").read_text()
+        assert compare([load_tokenizer(tmp_path / name)], languages=["kab"]).warnings

@@ -8,6 +8,7 @@ from components.visitor.visit import passing_visit
 from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.comparing import archive
 from tokenloupe.comparing.request import CompareRequest
+from tokenloupe.tokenizer.training_record import own_records, record_of, store_record
 
 MANY = [language.code for language in load_corpus().languages[:70]]
 
@@ -70,3 +71,20 @@ def test_the_same_text_in_other_units_is_not_mistaken_for_it(services, write):
     two_lines, _ = run(services, load_corpus(write("b/x.txt", "red kite\nblack kite\n")))
     assert one_cell.rows[0].tokens == 19
     assert two_lines.rows[0].tokens == 18
+
+
+def test_no_visitor_can_probe_what_another_or_the_host_trained_on(services, kept):
+    fingerprint = load_tokenizer("bytes").fingerprint
+    record = record_of(load_corpus().units(MANY[0]))
+    store_record(own_records(), fingerprint, record)
+    maker = passing_visit(services)
+    store_record(maker.workspace.records, fingerprint, record)
+
+    def warnings_of(visit):
+        selection = visit.select(["bytes"])
+        request = CompareRequest(selection.ready, load_corpus(), MANY)
+        return page_counting.compare_on_page(visit, selection, request).warnings
+
+    assert warnings_of(maker)
+    assert not warnings_of(passing_visit(services))
+    assert warnings_of(maker)

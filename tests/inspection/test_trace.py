@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tokenloupe import build_tokenizer, load_tokenizer
-from tokenloupe.inspection.trace import trace
+from tokenloupe.inspection.trace import trace, trace_word
 from tokenloupe.tokenizer.handle import engine_of
 
 from ..support import data, real
@@ -36,3 +36,12 @@ def test_a_trace_ends_in_the_real_tokens(tokenizer, parts):
             tokens += piece.steps[-1].tokens
     backend = engine_of(tokenizer).backend
     assert [backend.token_to_id(token) for token in tokens] == tokenizer.encode(text)
+
+
+def test_a_space_first_is_not_doubled_where_the_tokenizer_adds_its_own():
+    vocab = {"▁": 0, "a": 1, "b": 2, "▁b": 3, "▁a": 4}
+    llama_like = build_tokenizer(vocab, [("▁", "b"), ("▁", "a")], sentencepiece=True)
+    assert llama_like.encode(" b") == [0, 3]
+    assert llama_like.encode("a b") == [4, 3]
+    assert [piece.ids for piece in trace_word(llama_like, " b").pieces] == [(3,)]
+    assert trace_word(real("gpt2"), " kite") == trace(real("gpt2"), " kite")

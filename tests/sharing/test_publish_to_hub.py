@@ -1,11 +1,19 @@
 import hashlib
+import json
 import tracemalloc
+from dataclasses import replace
+from xml.etree import ElementTree
 
 import huggingface_hub.constants
 import pytest
 
+from tokenloupe import build_tokenizer, compare, load_corpus, load_tokenizer, split
+from tokenloupe.comparing.comparison_tables import as_json
 from tokenloupe.errors import OptionError
 from tokenloupe.hub.upload import publish
+from tokenloupe.sharing.badge import make_badge
+from tokenloupe.sharing.card_kit import SECTION, USUAL_MEASURE, card_kit
+from tokenloupe.tokenizer.training_record import SKETCH_KEY
 
 from ..standin_hub import HOST_TOKEN, USER_TOKEN
 
@@ -88,3 +96,48 @@ def test_without_a_users_token_the_machines_own_is_not_used(hub, monkeypatch):
     with pytest.raises(OptionError, match="Sign in"):
         publish({}, "user/mine", "")
     assert hub.requests == []
+
+
+@pytest.mark.parametrize(
+    "path", ["/home/amina_k/field work/" + "a-long-folder/" * 9 + "kab", r"C:\Users\amina_k\kab", "~/amina_k/kab"]
+)
+def test_an_earlier_folder_is_sent_without_its_sketch_and_paths_and_stays_as_it_was(cli, hub, folder, write, path):
+    base = replace(load_tokenizer("bytes"), name=path, label=path)
+    comparison = compare([base], languages=["kab"])
+    badge = make_badge("http://127.0.0.1:7860/", ["bytes"], load_corpus(), comparison, USUAL_MEASURE, "a")
+    kit = card_kit([base], comparison, USUAL_MEASURE, [split(base, "a")], {path: "#000"}, badge)
+    for name, text in kit.items():
+        write(f"out/{name}", text)
+    write("out/README.md", f"See /usr/share/doc and owner/name.\n\n{kit[SECTION]}")
+    write("out/stats.json", json.dumps({"base": path, "held_out": as_json(comparison), "baseline": "owner/name"}))
+    write("out/tokenizer_config.json", json.dumps({SKETCH_KEY: "1 1 ab cd", "model_max_length": 9}))
+    write("out/config.json", json.dumps({"_name_or_path": path, "vocab_size": 256}))
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+
+    cli("publish", folder, "user/mine")
+    sent = {name: data.decode() for name, data in hub.repos["user/mine"].files.items()}
+    assert [name for name, text in sent.items() if "amina" in text or "long-folder" in text] == []
+    assert json.loads(sent["tokenizer_config.json"]) == {"model_max_length": 9}
+    stats = json.loads(sent["stats.json"])
+    assert (stats["base"], stats["baseline"]) == ("kab", "owner/name")
+    assert sent["README.md"].startswith("See /usr/share/doc and owner/name.")
+    assert "kab" in ElementTree.fromstring(sent["tokenloupe-chart-dark.svg"]).itertext()
+    assert before == {file: file.read_bytes() for file in folder.iterdir()}
+
+
+def test_a_result_that_failed_a_check_is_not_published(cli, hub, folder, write):
+    write("out/stats.json", json.dumps({"checks": [{"name": "Round trip", "passed": False, "detail": "It is lost."}]}))
+    assert "failed the check “Round trip”" in cli.error("publish", folder, "user/mine")
+    assert "user/mine" not in hub.repos
+
+
+def test_the_longest_tokens_are_shown_and_a_dry_run_sends_nothing(cli, hub, folder):
+    tokens = ["a", "Belkacem", "-" * 30, "Amina", "<|a long special token|>"]
+    build_tokenizer({token: id_ for id_, token in enumerate(tokens)}, [], {"unk": tokens[-1]}).save(folder)
+    assert cli.json("publish", folder, "user/mine", "--dry-run")["longest_tokens"] == ["Belkacem", "Amina", "a"]
+    assert "user/mine" not in hub.repos
+    cli("publish", folder, "user/mine")
+    assert "Belkacem  Amina" in cli.err
+
+    (folder / "new_tokens.json").write_text('[{"id": 3}]')
+    assert cli.json("publish", folder, "user/mine", "--dry-run")["longest_tokens"] == ["Amina"]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -57,7 +57,7 @@ def trace(tokenizer: Tokenizer, text: str) -> Trace:
     pieces = []
     normalised = ""
     with failing_as("The tokenizer failed on this text"):
-        for section, added_id in _around_added_tokens(engine, _as_in_running_text(engine, text)):
+        for section, added_id in _around_added_tokens(engine, text):
             if added_id is not None:
                 normalised += section
                 pieces.append(_trace_added_token(engine, section, added_id))
@@ -71,13 +71,18 @@ def trace(tokenizer: Tokenizer, text: str) -> Trace:
     return Trace(text, normalised, tuple(pieces))
 
 
-def _as_in_running_text(engine: Engine, text: str) -> str:
-    """A space first asks for the word as it stands after another. Llama's kind adds that space itself."""
+def trace_word(tokenizer: Tokenizer, text: str) -> Trace:
+    """As `trace`, but a space first asks for the word as it stands after another.
+
+    Llama's kind puts a space in front of any text, so with the typed one it would get a token for a second space.
+    """
+    traced = trace(tokenizer, text)
     if not text.startswith(" "):
-        return text
-    lead_in, running, typed, bare = engine.ids(["a", f"a{text}", text, text[1:]])
-    wanted = running[len(lead_in) :]
-    return text[1:] if typed != wanted and bare == wanted else text
+        return traced
+    lead_in, running, typed, bare = engine_of(tokenizer).ids(["a", f"a{text}", text, text[1:]])
+    if typed != bare == running[len(lead_in) :]:
+        return replace(trace(tokenizer, text[1:]), text=traced.text)
+    return traced
 
 
 def _around_added_tokens(engine: Engine, text: str) -> Iterator[tuple[str, int | None]]:
