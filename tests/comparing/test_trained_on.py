@@ -71,8 +71,10 @@ def test_an_earlier_folder_warns_whatever_was_loaded_first_and_its_copies_lack_t
         cli("convert", "bytes", "--out", tmp_path / name)
     write("earlier/tokenizer_config.json", json.dumps({SKETCH_KEY: str(sketch_of(KABYLE))}))
     for order in (["plain", "earlier"], ["earlier", "plain"]):
-        (warning,) = compare([load_tokenizer(tmp_path / name) for name in order], languages=["kab"]).warnings
-        assert warning.startswith("earlier was trained on this text")
+        tokenizers = [load_tokenizer(tmp_path / name) for name in order]
+        assert [row.trained_on for row in compare(tokenizers, languages=["kab"]).rows] == [True, True]
+        alone = {tokenizer.name: compare([tokenizer], languages=["kab"]).rows[0].trained_on for tokenizer in tokenizers}
+        assert alone == {"plain": False, "earlier": True}
 
     cli("convert", tmp_path / "earlier", "--out", tmp_path / "copy")
     german = write("deu.txt", "\n".join(load_corpus().units("deu_Latn")))

@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -145,9 +146,11 @@ def told_apart(tokenizers: Iterable[Tokenizer]) -> list[Tokenizer]:
 def distinct(tokenizers: Iterable[Tokenizer]) -> list[Tokenizer]:
     """Told apart, and each only once, so that results can be kept by name."""
     by_name: dict[str, Tokenizer] = {}
+    records: defaultdict[str, TrainingRecord] = defaultdict(TrainingRecord)
     for tokenizer in told_apart(tokenizers):
         by_name.setdefault(tokenizer.name, tokenizer)
-    return list(by_name.values())
+        records[tokenizer.fingerprint] |= tokenizer.record_in_files  # What one copy learned from, all did.
+    return [replace(tokenizer, record_in_files=records[tokenizer.fingerprint]) for tokenizer in by_name.values()]
 
 
 def from_definition(name: str, definition: Definition, place: str) -> Tokenizer:
