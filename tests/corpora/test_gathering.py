@@ -131,10 +131,10 @@ def test_training_into_the_corpus_folder_twice_gives_the_same_tokenizer(tmp_path
     folder = folder_of(tmp_path, {"eng.txt": "\n".join(load_corpus().units("eng_Latn"))})
     made = []
     for _ in range(2):
-        main(["train", str(folder), "--vocab-size", "400", "--out", str(folder / out)])
-        made.append((folder / out / "tokenizer.json").read_bytes())
+        main(["train", str(folder), "--vocab-size", "400", "--baseline", "bytes", "--out", str(folder / out)])
+        made.append((folder / out / "400" / "tokenizer.json").read_bytes())
     assert made[0] == made[1]
-    (folder / out / "tokenizer.zip").rename(folder / "sent to Anna.zip")
+    (folder / out / "400" / "tokenizer.zip").rename(folder / "sent to Anna.zip")
     files, notes = gathered(folder)
     assert files == ["eng.txt"]
     assert "tokenloupe's output" in notes[0]

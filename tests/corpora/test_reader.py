@@ -45,7 +45,6 @@ def test_the_language_in_a_files_name(write, tmp_path, name, code):
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
-        ("x.xlsx", b"English,French\nYes,Oui\n", "not an Excel workbook"),
         ("x.txt.bz2", b"plain", "not what its name says"),
         ("x.txt.xz", b"plain text", "not what its name says"),
         ("x.txt.zst", b"plain text", "not what its name says"),

@@ -13,6 +13,9 @@ def positions_named(wanted: str, sources: Sequence[Source], namings: Sequence[Na
     """By their name; else by their language; else by a column's number."""
     with_names = [position for position, source in enumerate(sources) if source.name]
     by_name = [position for position in with_names if _folded(sources[position].name) == _folded(wanted)]
+    if not by_name:  # A heading picks its column on each sheet that counts.
+        on_sheets = [position for position in with_names if sources[position].left_out != "the text of another sheet"]
+        by_name = [at for at in on_sheets if _folded(sources[at].name) == _folded(f"{sources[at].table}: {wanted}")]
     if by_name:
         return by_name
 

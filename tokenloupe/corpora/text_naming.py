@@ -19,7 +19,7 @@ from ..text.languages import Language, describe
 from .contents import Source
 from .files import File
 from .formats.corpus_formats import name_without_format
-from .tables.column_names import is_text_column
+from .tables.headings import heading_language, is_text_column
 
 Evidence = Literal["choice", "content", "heading", "file name", "folder name"]
 
@@ -110,7 +110,7 @@ def _by_source(source: Source, of_file: Naming) -> Naming:
     if source.language:
         return Naming(source.language, recognise_tag(source.language), "content")
     if source.name and source.name_may_say_language:
-        known = recognise_within(source.name)
+        known = heading_language(source.name.removeprefix(f"{source.table}: "))
         if known:
             return Naming(source.name, known, "heading")
     return Naming(source.name or of_file.label)

@@ -76,4 +76,4 @@ def test_tags_that_are_never_closed_lose_no_text(write):
 @pytest.mark.parametrize("suffix", ["srt", "vtt", "eaf", "tmx", "lift", "flextext", "sfm", "parquet"])
 def test_a_file_that_is_not_what_its_name_says_is_refused(write, suffix):
     with pytest.raises(CorpusError, match=rf"a\.{suffix}"):
-        units(write(f"a.{suffix}", "Azul fell-awen.\n"))
+        units(write(f"a.{suffix}", b"\0\1Azul" if suffix == "parquet" else "<Azul fell-awen.\n"))

@@ -1,7 +1,7 @@
 import pytest
 
 from tokenloupe import load_corpus
-from tokenloupe.corpora.tables.table_sources import table_sources
+from tokenloupe.corpora.tables.table_sources import table_contents, table_of
 
 from ..samples import CLEAN, ENGLISH, ROWS, SPANISH, delimited, texts
 
@@ -94,15 +94,11 @@ def test_more_languages_take_no_more_passes_over_a_long_table():
     def passes(language_count):
         rows = [["language", "text"], *[[f"dialect {number}", "Azul"] for number in range(language_count)]]
         calls = []
-        sources, _ = table_sources("t.csv", lambda: calls.append(1) or rows)
+        sources = table_contents(table_of("t.csv", lambda: calls.append(1) or rows), "UTF-8").sources
         assert [list(source.units()) for source in sources[:-1]] == [["Azul"]] * language_count
         return len(calls)
 
     assert passes(100) == passes(10)
-
-
-def test_a_first_row_that_may_be_an_entry_is_noted(write):
-    assert "“aɣrum, bread” was taken for the header" in load_corpus(write("t.csv", "aɣrum,bread\naman,water")).notes[0]
 
 
 def test_any_text_column_of_a_long_table_is_read_by_language(write):

@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -12,13 +13,11 @@ from ...errors import CorpusError
 from ...text.language_labels import LONGEST_LABEL, recognise
 from ..contents import Contents
 from ..files import File
-from ..tables.cells import SAMPLE_ROWS, Row, Rows, filled_rows, kept_if_small, tab_separated
-from ..tables.column_names import is_known_name
-from ..tables.header_row import filled_cells, is_short_label
-from ..tables.table_sources import table_sources
+from ..tables.cells import SAMPLE_ROWS, Row, Rows, filled_cells, filled_rows, kept_if_small, tab_separated
+from ..tables.headings import ends_as_sentence, is_known_name, is_short_label
+from ..tables.table_sources import table_contents, table_of
 from . import plain_text
 from .opening import FENCE
-from .table_look import table_look_notes
 
 # Excel writes and reads a first line such as `sep=;`.
 _DECLARATION = re.compile(r"sep=(.)\n")
@@ -30,17 +29,19 @@ csv.field_size_limit(2**31 - 1)  # One cell may hold a whole document.
 
 
 def read(file: File) -> Contents:
-    sources, notes = table_sources(file.name, kept_if_small(file, _rows(file)))
-    if len(sources) == 1 and _is_split_nowhere(file):
-        notes += table_look_notes(file)
-    return Contents(sources, file.encoding, aligned=True, notes=notes)
+    contents = table_contents(table_of(file.name, kept_if_small(file, _rows(file)), file.chosen_header), file.encoding)
+    if len(contents.sources) == 1 and _likeliest_delimiter(file, _head(file)) is None:
+        return replace(contents, notes=[*contents.notes, *plain_text.table_look_notes(file)])
+    return contents
 
 
 def is_table_in_txt(file: File) -> bool:
     """Whether a file that is named as plain text has a header of languages, or tabs between columns."""
+    if file.suffix == ".xlsx":  # Some programs export text under this name.
+        return True
     if b"\t" in file.head and file.suffix != ".md" and _has_tabbed_columns(_head(file)):
         return True
-    return file.suffix == ".txt" and _header_delimiter(file) is not None
+    return file.suffix in (".txt", ".xls", ".ods") and _header_delimiter(file) is not None
 
 
 def lines(file: File) -> Iterator[str]:
@@ -50,10 +51,6 @@ def lines(file: File) -> Iterator[str]:
     if _likeliest_delimiter(file, _head(file)) == "|":  # There, bars may as well stand between morphemes.
         return plain_text.lines(file)
     return tab_separated(_rows(file)())
-
-
-def _is_split_nowhere(file: File) -> bool:
-    return _likeliest_delimiter(file, _head(file)) is None
 
 
 def _table_lines(file: File) -> Iterator[str]:
@@ -80,9 +77,7 @@ def _rows(file: File) -> Rows:
         return partial(_parsed, file, declaration[1], csv.QUOTE_MINIMAL, skipped_lines=1)
     delimiter = _likeliest_delimiter(file, head)
     if delimiter is None:
-        if _is_quoted_column(file):
-            return partial(_parsed, file, ",", csv.QUOTE_MINIMAL)
-        return partial(_whole_lines, file, _trailing_separator(head))
+        return partial(_one_column, file, _padding(head))
     if delimiter == "\t" and not _quotes_are_markup(file):
         return partial(_parsed, file, delimiter, csv.QUOTE_NONE)
     return partial(_parsed, file, delimiter, csv.QUOTE_MINIMAL)
@@ -100,24 +95,28 @@ def _parsed(file: File, delimiter: str, quoting: Any, skipped_lines: int = 0) ->
         ) from None
 
 
-def _whole_lines(file: File, trailing_separator: str) -> Iterator[Row]:
-    for line in _table_lines(file):
-        if line.strip(",;\n"):
-            yield [line.rstrip().removesuffix(trailing_separator)]
+def _one_column(file: File, padding: str) -> Iterator[Row]:
+    """Cells are in quotation marks where they need them if a spreadsheet wrote the file, and else are whole lines."""
+    for delimiter in ",;":
+        if _is_quoted_column(file, delimiter) and (delimiter == "," or delimiter in padding):
+            return (row[:1] for row in _parsed(file, delimiter, csv.QUOTE_MINIMAL))
+    return ([line.rstrip().rstrip(padding + " ")] if line.strip(",;\n") else [] for line in _table_lines(file))
 
 
-def _trailing_separator(head: list[str]) -> str:
-    """The one that every line ends with, if any."""
+def _padding(head: list[str]) -> str:
+    """The separators that only add empty cells: each line ends in one, or some sentence does, after its stop."""
+    lines = [line.rstrip() for line in head]
+    padding = ""
     for separator in ",;":
-        if all(line.rstrip().endswith(separator) for line in head):
-            return separator
-    return ""
+        before = [line[:-1] for line in lines if line.endswith(separator)]
+        if len(before) == len(lines) or any(map(ends_as_sentence, before)):
+            padding += separator
+    return padding
 
 
-def _is_quoted_column(file: File) -> bool:
-    """Whether a spreadsheet wrote it, with quotation marks around the cells that need them."""
+def _is_quoted_column(file: File, delimiter: str) -> bool:
     try:
-        return not any(filled_cells(row[1:]) for row in csv.reader(file.lines(), strict=True))
+        return not any(filled_cells(row[1:]) for row in csv.reader(file.lines(), delimiter=delimiter, strict=True))
     except csv.Error:
         return False
 
@@ -133,22 +132,20 @@ def _likeliest_delimiter(file: File, head: list[str]) -> str | None:
 def _separates_cells(head: list[str], delimiter: str) -> bool:
     """Whether it makes a header of names, or is used as programs use it. In prose, a space follows a comma."""
     rows = list(filled_rows(csv.reader(head, delimiter=delimiter)))
+    divided = [row for row in rows if filled_cells(row[1:])]
+    if not divided:
+        return False
     for row in rows[:_HEADER_WITHIN_ROWS]:
         cells = filled_cells(row)
-        if len(row) > 1 and all(map(is_short_label, cells)) and sum(map(is_known_name, cells)) >= min(2, len(cells)):
+        if all(map(is_short_label, cells)) and sum(map(is_known_name, cells)) > 1:
             return True
     if delimiter == "|" and not any(" " in line.strip() for line in head):
         return False  # Bars between morphemes.
-    if len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and all(map(is_short_label, filled_cells(rows[0]))):
+    if len(set(map(len, rows))) == 1 and rows[0] is divided[0] and all(map(is_short_label, filled_cells(rows[0]))):
         return True
-    return sum(map(_is_tightly_separated, rows)) > len(rows) / 2
-
-
-def _is_tightly_separated(row: Row) -> bool:
-    later_cells = [cell for cell in row[1:] if cell]
-    if not later_cells:
-        return len(row) > 1
-    return not all(cell[0].isspace() for cell in later_cells)
+    tight = sum(any(cell and not cell[0].isspace() for cell in row[1:]) for row in divided)
+    padded = sum(len(row) > 1 for row in rows) - len(divided)
+    return tight > len(divided) / 2 and tight + padded > len(rows) / 2
 
 
 def _regularity(head: list[str], delimiter: str) -> tuple[int, int]:
@@ -163,16 +160,34 @@ def _regularity(head: list[str], delimiter: str) -> tuple[int, int]:
 
 
 def _has_tabbed_columns(head: list[str]) -> bool:
-    """Whether most lines have as many tabs, and those stand between texts: a tab may also indent a paragraph."""
+    """Whether tabs stand between columns, though many rows may lack a side. A tab may also indent a paragraph."""
     rows = list(filled_rows(csv.reader(head, delimiter="\t", quoting=csv.QUOTE_NONE)))
-    with_several_cells = sum(len(filled_cells(row)) > 1 for row in rows)
-    of_usual_width = max(Counter(map(len, rows)).values(), default=0)
-    return min(with_several_cells, of_usual_width) > len(rows) / 2
+    divided = [row for row in rows if len(filled_cells(row)) > 1]
+    if not divided:
+        return False
+    width, of_that_width = Counter(map(len, divided)).most_common(1)[0]
+    if of_that_width > len(rows) / 2:
+        return True
+    if any(len(row) > width for row in rows):
+        return False
+    if sum(len(row) == width and not row[-1].strip() for row in rows) + len(divided) > len(rows) / 2:
+        return True  # Only a table has a tab at the end of its lines.
+    pairs = sum(_could_be_translations(*filled_cells(row)[-2:]) for row in divided)
+    return pairs > len(divided) / 2 and pairs >= max(2, len(rows) / 20)
+
+
+def _could_be_translations(first: str, second: str) -> bool:
+    have_letters = all(sum(map(str.isalpha, cell[:100])) > 1 for cell in (first, second))
+    end_alike = ends_as_sentence(first) == ends_as_sentence(second) and not first.endswith(":")
+    return have_letters and end_alike and 1 / 4 < len(first) / len(second) < 4
 
 
 def _header_delimiter(file: File) -> str | None:
-    """What separates the first line into languages' names. One cell, such as an id, may be something else."""
-    header = file.first_filled_line()[:_LONGEST_HEADER]
+    """What separates the header into languages' names. One cell, such as an id, may be something else."""
+    header = file.first_filled_line()
+    if isinstance(file.chosen_header, int):
+        header = next(islice(file.lines(), file.chosen_header - 1, None), "")
+    header = header[:_LONGEST_HEADER]
     for delimiter in "\t;,":
         names = [cell.strip(' "\n') for cell in header.split(delimiter)]
         short_names = [name for name in names if len(name) <= LONGEST_LABEL]

@@ -9,16 +9,13 @@ from ...errors import CorpusError
 from ..contents import Contents
 from ..files import File
 from ..tables.cells import kept_if_small, tab_separated
-from ..tables.column_names import is_text_column
-from ..tables.header_row import is_sure_name
-from ..tables.records import Record, record_rows
-from ..tables.table_sources import table_sources
+from ..tables.headings import is_sure_name, is_text_column
+from ..tables.records import Record, record_contents, record_rows
 
 
 def read(file: File) -> Contents:
     rows = kept_if_small(file, record_rows(partial(_records, file)))
-    sources, notes = table_sources(file.name, rows, starts_with_header=True)
-    return Contents(sources, file.encoding, aligned=True, notes=notes)
+    return record_contents(file.name, rows, file.encoding)
 
 
 def lines(file: File) -> Iterator[str]:

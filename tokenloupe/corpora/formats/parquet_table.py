@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from io import RawIOBase
 from typing import IO, Any
@@ -10,7 +11,7 @@ from ...errors import CorpusError
 from ..contents import Contents
 from ..files import File
 from ..tables.cells import cell_text, tab_separated
-from ..tables.records import Record, record_sources
+from ..tables.records import Record, record_contents, record_rows
 
 NOTE_KEY = b"tokenloupe.note"
 """In a file's metadata: what the user should know about where it came from."""
@@ -28,12 +29,12 @@ def is_parquet(file: File) -> bool:
 
 
 def read(file: File) -> Contents:
-    sources, notes = record_sources(file.name, partial(_records, file))
+    contents = record_contents(file.name, record_rows(partial(_records, file)), "Parquet")
     with _opened(file) as table:
         note = (table.metadata.metadata or {}).get(NOTE_KEY)
     if note:
-        notes.insert(0, note.decode(errors="replace"))
-    return Contents(sources, "Parquet", aligned=True, notes=notes)
+        return replace(contents, notes=[note.decode(errors="replace"), *contents.notes])
+    return contents
 
 
 def lines(file: File) -> Iterator[str]:

@@ -2,16 +2,15 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from zipfile import BadZipFile
 
 from ...errors import CorpusError
-from ...text.language_labels import recognise_within
 from ..contents import Contents, Source
 from ..files import File
-from ..tables.cells import Row, is_filled, tab_separated
-from ..tables.table_sources import table_sources
+from ..tables.cells import Row, tab_separated
+from ..tables.sheets import Block, document_contents, paragraphs_of
 from .xml_parsing import Element, whole_tree
 
 _ENCODING = "Office document"
@@ -28,38 +27,25 @@ _NOT_SHOWN = (
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",  # A text box again, for older programs.
 )
 _MOST_COLUMNS = 63  # Word's own limit.
-_LONGEST_HEADING = 40
-
-_Table = list[Row]
-_Block = str | _Table
 
 
 @dataclass(frozen=True)
 class _Document:
-    blocks: list[_Block]
+    blocks: list[Block]
     """The body, and then its footnotes and endnotes."""
-    margins: list[_Block]
+    margins: list[Block]
     """Headers, footers and comments."""
 
 
 def read(file: File) -> Contents:
     document = _document(file)
-    tables = _parallel_tables(document.blocks)
-    table_ids = set(map(id, tables))
-    paragraphs = _paragraphs([block for block in document.blocks if id(block) not in table_ids])
-    margins = _paragraphs(document.margins)
-
-    notes: list[str] = []
-    if tables:
-        sources, notes = table_sources(file.name, partial(iter, _joined(tables)))
-        if any(map(str.strip, paragraphs)):
-            sources.append(Source("paragraphs", partial(iter, paragraphs), kind="part", left_out="text beside tables"))
-    else:
-        name = "text" if any(margins) else None
-        sources = [Source(name, partial(iter, paragraphs), kind="part")]
-    if any(margins):
-        sources.append(Source("margins", partial(iter, margins), kind="part", left_out="headers, footers and comments"))
-    return Contents(sources, _ENCODING, aligned=bool(tables), notes=notes)
+    margins = paragraphs_of(document.margins)
+    text = Source("text" if any(margins) else None, partial(iter, paragraphs_of(document.blocks)), kind="part")
+    contents = document_contents(file, document.blocks, _ENCODING) or Contents([text], _ENCODING)
+    if not any(margins):
+        return contents
+    offered = Source("margins", partial(iter, margins), kind="part", left_out="headers, footers and comments")
+    return replace(contents, sources=[*contents.sources, offered])
 
 
 def lines(file: File) -> Iterator[str]:
@@ -85,13 +71,13 @@ def _document(file: File) -> _Document:
             continue
         root = whole_tree(io.BytesIO(relationship.target_part.blob), file.name)
         # A note's text starts with the space after its number.
-        paragraphs = filter(None, map(str.strip, _paragraphs(list(_blocks(root)))))
+        paragraphs = filter(None, map(str.strip, paragraphs_of(list(_blocks(root)))))
         blocks = document.blocks if kind.endswith("notes") else document.margins
         blocks += paragraphs
     return document
 
 
-def _blocks(parent: Element) -> Iterator[_Block]:
+def _blocks(parent: Element) -> Iterator[Block]:
     for element in _shown(parent, (_PARAGRAPH, _TABLE)):
         if element.tag == _TABLE:
             yield [_row(row) for row in _shown(element, (f"{_W}tr",))]
@@ -122,7 +108,7 @@ def _row(row: Element) -> Row:
     """A merged cell is followed by empty ones, so that the columns stay in line."""
     cells = [""] * _number(row, f"{_W}trPr/{_W}gridBefore")
     for cell in _shown(row, (f"{_W}tc",)):
-        cells.append("\n".join(_paragraphs(list(_blocks(cell)))).strip())
+        cells.append("\n".join(paragraphs_of(list(_blocks(cell)))).strip())
         cells += [""] * (_number(cell, f"{_W}tcPr/{_W}gridSpan") - 1)
     return cells
 
@@ -132,44 +118,3 @@ def _number(element: Element, path: str) -> int:
     if setting is None or not setting.get(f"{_W}val", "").isdecimal():
         return 0
     return min(int(setting.get(f"{_W}val")), _MOST_COLUMNS)
-
-
-def _paragraphs(blocks: Sequence[_Block]) -> list[str]:
-    paragraphs = []
-    for block in blocks:
-        if isinstance(block, str):
-            paragraphs.append(block)
-            continue
-        for row in block:
-            paragraphs += filter(None, row)
-    return paragraphs
-
-
-def _parallel_tables(blocks: Sequence[_Block]) -> list[_Table]:
-    """The tables as wide as the largest, if they are most of the document or are headed by languages' names."""
-    tables = [block for block in blocks if isinstance(block, list) and _width(block) > 1]
-    if not tables:
-        return []
-    largest = max(tables, key=lambda table: _size([table]))
-    width = _width(largest)
-    tables = [table for table in tables if _width(table) == width]
-    languages = sum(len(cell) <= _LONGEST_HEADING and bool(recognise_within(cell)) for cell in largest[0])
-    if sum(map(len, tables)) > 1 and (languages > 1 or _size(tables) > _size(blocks) / 2):
-        return tables
-    return []
-
-
-def _joined(tables: Sequence[_Table]) -> _Table:
-    """Without the header that each may repeat."""
-    rows = list(filter(is_filled, tables[0]))
-    for table in tables[1:]:
-        rows += table[1:] if table[:1] == rows[:1] else table
-    return rows
-
-
-def _width(table: _Table) -> int:
-    return max(map(len, table), default=0)
-
-
-def _size(blocks: Sequence[_Block]) -> int:
-    return sum(map(len, _paragraphs(blocks)))

@@ -1,89 +1,22 @@
-"""An Excel workbook: the table on its fullest sheet, or a sheet for each language. Other sheets are offered."""
+"""An Excel workbook's sheets, as rows of text."""
 
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from functools import partial
 
 from ...errors import CorpusError
-from ...text.language_labels import recognise
-from ..contents import Contents, Source
+from ..contents import Contents
 from ..files import File
 from ..tables.cells import Row, cell_text, filled_rows, tab_separated
-from ..tables.table_sources import table_sources
-
-Sheets = dict[str, list[Row]]
+from ..tables.sheets import Sheets, characters, sheets_contents
 
 
 def read(file: File) -> Contents:
-    sheets = _sheets(file)
-    if not sheets:
-        raise CorpusError(f"{file.name} is empty.")
-    by_language = {title: rows for title, rows in sheets.items() if recognise(title)}
-    if len(by_language) > 1:
-        sources, notes = _sheet_for_each_language(file, by_language)
-        others = [title for title in sheets if title not in by_language]
-    else:
-        fullest, *others = _fullest_first(sheets)
-        sources, notes = table_sources(file.name, partial(iter, sheets[fullest]))
-    for title in others:
-        sources += _offered(file, title, sheets[title])
-    return Contents(sources, "Office document", aligned=True, notes=list(dict.fromkeys(notes)))
+    return sheets_contents(file, _sheets(file), "Office document")
 
 
 def lines(file: File) -> Iterator[str]:
-    """Those of the fullest sheet."""
-    sheets = _sheets(file)
-    if sheets:
-        yield from tab_separated(sheets[_fullest_first(sheets)[0]])
-
-
-def _sheet_for_each_language(file: File, sheets: Sheets) -> tuple[list[Source], list[str]]:
-    """Empty rows are kept, since it is a row's number that pairs it with its translations."""
-    sources = []
-    notes = []
-    for title, rows in sheets.items():
-        columns, sheet_notes = table_sources(file.name, partial(iter, rows), keeps_empty_rows=True)
-        notes += sheet_notes
-        has_one_text = sum(not column.left_out for column in columns) == 1
-        for column in columns:
-            if has_one_text and not column.left_out:
-                sources.append(Source(title, column.units, kind="sheet", name_may_say_language=True))
-            else:
-                sources.append(replace(column, name=f"{title}: {column.name}"))
-    return _with_last_gaps(sources), notes
-
-
-def _with_last_gaps(sources: list[Source]) -> list[Source]:
-    """A sheet does not keep the empty rows at its end. Where sheets have gaps, being a little short is more."""
-    units = {source.name: list(source.units()) for source in sources if source.kind == "sheet"}
-    longest = max(map(len, units.values()), default=0)
-    has_gaps = any("" in cells for cells in units.values())
-    padded = []
-    for source in sources:
-        cells = units.get(source.name, [])
-        if has_gaps and len(cells) >= 0.9 * longest:
-            source = replace(source, units=partial(iter, cells + [""] * (longest - len(cells))))
-        padded.append(source)
-    return padded
-
-
-def _offered(file: File, title: str, rows: list[Row]) -> list[Source]:
-    columns, _ = table_sources(file.name, partial(iter, rows))
-    offered = []
-    for column in columns:
-        if not column.left_out:
-            offered.append(replace(column, name=f"{title}: {column.name}", left_out="the text of another sheet"))
-    return offered
-
-
-def _fullest_first(sheets: Sheets) -> list[str]:
-    """The first sheet in the file is often a cover."""
-    return sorted(sheets, key=lambda title: -_characters(sheets[title]))
-
-
-def _characters(rows: list[Row]) -> int:
-    return sum(len("".join(row)) for row in rows)
+    """Those of the fullest sheet, since the first is often a cover."""
+    return tab_separated(max(_sheets(file).values(), key=characters, default=[]))
 
 
 def _sheets(file: File) -> Sheets:
@@ -97,9 +30,7 @@ def _sheets(file: File) -> Sheets:
                 sheet.reset_dimensions()  # Some programs state a sheet's size wrongly.
                 sheets[sheet.title] = _rows(sheet.iter_rows(values_only=True))
         except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError, OSError):
-            raise CorpusError(
-                f"{file.name} is damaged, or is not an Excel workbook. If it is a CSV file, end its name in .csv."
-            ) from None
+            raise CorpusError(f"{file.name} is damaged, or is not an Excel workbook.") from None
     return {title: rows for title, rows in sheets.items() if any(filled_rows(rows))}
 
 

@@ -39,6 +39,10 @@ def is_filled(row: Row) -> bool:
     return any(map(str.strip, row))
 
 
+def filled_cells(row: Row) -> list[str]:
+    return list(filter(None, map(str.strip, row)))
+
+
 def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
     return filter(is_filled, rows)
 

@@ -1,13 +1,14 @@
 """Records with named fields, as JSON Lines and Parquet hold them, seen as a table."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from ...text.language_labels import LONGEST_LABEL
-from ..contents import Source
+from ..contents import Contents
 from .cells import Row, Rows, cell_text
-from .table_sources import table_sources
+from .table_sources import table_contents, table_of
 
 Record = dict[str, Any]
 Records = Callable[[], Iterable[Record]]
@@ -18,9 +19,9 @@ _SPEAKER_KEYS = ("role", "from")
 _MESSAGE_KEYS = ("content", "value", "text")
 
 
-def record_sources(file_name: str, records: Records) -> tuple[list[Source], list[str]]:
-    """As `table_sources`. Values may be nested, as translations and chats are."""
-    return table_sources(file_name, record_rows(records), starts_with_header=True)
+def record_contents(file_name: str, rows: Rows, encoding: str) -> Contents:
+    """From what `record_rows` gives. The keys are the header, so there is none to choose."""
+    return replace(table_contents(table_of(file_name, rows, 1), encoding), header=None)
 
 
 def record_rows(records: Records) -> Rows:

@@ -1,186 +1,207 @@
 """From a table's rows to its texts."""
 
-import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
+from typing import Literal
 
 from ...errors import CorpusError
 from ...output.numbers import counted
-from ..contents import Source
-from .cells import MISSING_MARKS, SAMPLE_ROWS, Row, Rows, column_units, filled_rows, is_filled
-from .column_names import is_text_column
-from .header_row import Header, filled_cells, find_header
-from .long_table import LongTable, find_language_column
-from .text_columns import Column, reasons_to_leave_out, sampled_columns
+from ..contents import Contents, Source
+from .cells import MISSING_MARKS, SAMPLE_ROWS, Row, Rows, column_units, filled_cells, filled_rows, is_filled
+from .columns import Column, reasons_to_leave_out, sampled_columns
+from .headings import ends_as_sentence, find_header, heading_language, is_text_column
+from .language_columns import LongTable, labelled_columns, language_columns
+
+HeaderRow = int | Literal["none"]
+"""Counted from 1, with the empty rows, as a spreadsheet shows them."""
 
 _ROW_LANGUAGE = "each row's language"
 _NEVER_TEXT = ("no text", "numbers", "links", "identifiers", "labels", _ROW_LANGUAGE)
 
 
-def table_sources(
-    file_name: str, rows: Rows, *, starts_with_header: bool = False, keeps_empty_rows: bool = False
-) -> tuple[list[Source], list[str]]:
-    """A source for every column, of which those that hold no text are left out, and notes on what was assumed.
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """What notes call it."""
+    headings: Row
+    """One for each column, and empty where it has none."""
+    body: Rows
+    """The rows beneath the header, each with a cell for every heading."""
+    body_with_gaps: Rows
+    """With the empty rows too."""
+    header: HeaderRow
+    notes: list[str]
 
-    For any format that has rows of cells: `table_sources(file.name, partial(iter, rows))`.
-    """
-    head = list(islice(filled_rows(rows()), SAMPLE_ROWS))
+
+def table_of(name: str, rows: Rows, header: HeaderRow | None = None) -> Table:
+    """Sets the header and any titles apart from the data. With no `header`, that is judged."""
+    start = header - 1 if isinstance(header, int) else 0
+    numbered = ((number, row) for number, row in enumerate(rows(), 1) if is_filled(row))
+    numbers: list[int] = []
+    head: list[Row] = []
+    for number, row in numbered:
+        numbers.append(number)
+        head.append(row)
+        if number > start and len(head) >= SAMPLE_ROWS:
+            break
     if not head:
-        raise CorpusError(f"{file_name} is empty.")
-    header = Header(0) if starts_with_header else _header_below_comments(head)
-    if header:
-        title_rows = header.index
-        above_body = head[: title_rows + 1]
-        names = [name.strip() for name in head[header.index]]
+        raise CorpusError(f"{name} is empty.")
+
+    notes = []
+    titles = 0
+    if isinstance(header, int):
+        if header not in numbers:
+            raise CorpusError(f"Row {header} of {name} is empty, so it cannot be the header.")
+        titles = numbers.index(header)
+    elif header is None:
+        titles, header, notes = _judged_top(name, head, numbers)
+    if titles:
+        title = filled_cells(head[0])[0][:40]
+        notes.append(f"Left out of {name}: {counted(titles, 'row')} above the table, from “{title}”.")
+    if header == "none":
+        above = head[:titles]
+        headings = [""] * max(map(len, head))
     else:
-        title_rows = _title_rows(head)
-        above_body = head[:title_rows]
-        names = [""] * max(map(len, head))
-    body = partial(_body, file_name, rows, above_body, len(names), keeps_empty_rows)
-
-    columns = sampled_columns(names, body)
-    language_column = find_language_column(columns)
-    reasons = _reasons(columns, language_column)
-    sources = []
-    for position, column in enumerate(columns):
-        sources.append(_column_source(column, position, body, reasons[position]))
-    notes = _header_notes(file_name, head, header, title_rows)
-    notes += _missing_notes(file_name, body, [position for position, reason in enumerate(reasons) if not reason])
-    if language_column is not None:
-        sources = _by_language(sources, columns, LongTable.of(columns, body, language_column))
-    if header:  # A column with neither a heading nor text is just a margin.
-        margins = {_numbered(position) for position, column in enumerate(columns) if not column.cells}
-        sources = [source for source in sources if source.name not in margins]
-    return sources, notes
+        above = head[: titles + 1]
+        headings = [heading.strip() for heading in head[titles]]
+    body = partial(_body, name, rows, above, len(headings))
+    return Table(name, headings, partial(body, False), partial(body, True), header, notes)
 
 
-def _header_below_comments(head: list[Row]) -> Header | None:
-    comment_rows = _comment_rows(head)
-    header = find_header(head[comment_rows:])
-    if header is None:
-        return None
-    return replace(header, index=comment_rows + header.index)
-
-
-def _comment_rows(head: list[Row]) -> int:
-    """How many lines such as `# Exported: …` stand at the top. In a column of Markdown, they are headings."""
+def _judged_top(name: str, head: list[Row], numbers: list[int]) -> tuple[int, HeaderRow, list[str]]:
+    """How many of the filled rows are titles, which row is the header, and notes on that."""
+    # Lines such as `# Exported: …` are comments at the top. All through a column, they are Markdown's headings.
     is_comment = [len(row) == 1 and row[0].startswith("# ") for row in head]
-    if all(is_comment):
-        return 0
-    at_top = is_comment.index(False)
-    if any(is_comment[at_top:]):
-        return 0
-    return at_top
+    comments = is_comment.index(False) if not all(is_comment) else 0
+    if any(is_comment[comments:]):
+        comments = 0
+    found = find_header(head[comments:])
+    if found:
+        index = comments + found.index
+        names = ", ".join(filled_cells(head[index]))
+        note = f"In {name}, the row “{names}” was taken for the header. If it is text, set the header row to none."
+        return index, numbers[index], [note] if found.is_guess else []
+    if max(map(len, head)) == 1:
+        return comments, "none", []
+
+    # A spreadsheet pads a title with empty cells. So it does a sentence with no translation, but that has a stop.
+    stands_alone = [not is_filled(row[1:]) for row in head]
+    others_are_padded = [len(row) for row in head] == sorted(map(len, head))
+    titles = comments
+    while sum(stands_alone) < len(head) / 2 and stands_alone[titles]:
+        if ends_as_sentence(head[titles][0]) and not (others_are_padded and len(head[titles]) == 1):
+            break
+        titles += 1
+    return titles, "none", [f"{name} has no header row, so its columns are numbered."]
 
 
-def _title_rows(head: list[Row]) -> int:
-    """How many rows stand above a table that has no header."""
-    is_title = list(map(_could_be_title, head))
-    with_several_cells = sum(len(filled_cells(row)) > 1 for row in head)
-    if sum(is_title) >= len(head) / 2:
-        return _comment_rows(head)
-    if with_several_cells > len(head) / 2:
-        return is_title.index(False)
-    return [len(row) == 1 for row in head].index(False)
-
-
-def _could_be_title(row: Row) -> bool:
-    """A spreadsheet pads a title with empty cells. So it does a sentence with no translation, but that has a stop."""
-    if len(row) == 1:
-        return True
-    if filled_cells(row[1:]):
-        return False
-    last_character = row[0].rstrip()[-1]
-    return unicodedata.category(last_character) not in ("Po", "Pf")
-
-
-def _body(file_name: str, rows: Rows, above: list[Row], width: int, keeps_empty_rows: bool) -> Iterator[Row]:
+def _body(name: str, rows: Rows, above: list[Row], width: int, keeps_empty_rows: bool) -> Iterator[Row]:
     """The rows after the filled ones `above`, each with at least `width` cells."""
     remaining = iter(rows())
     for _ in islice(filled_rows(remaining), len(above)):
         pass
+    repeatable = above[-1:] + [row for row in above[:SAMPLE_ROWS] if len(filled_cells(row)) == 1]
     for row in remaining:
         if len(row) > width and is_filled(row[width:]):
             raise CorpusError(
-                f"In {file_name}, the row that starts “{row[0][:40]}” has more cells than the header. "
+                f"In {name}, the row that starts “{row[0][:40]}” has more cells than the header. "
                 "Name every column, and put quotation marks around text that holds the separator."
             )
         if len(row) < width:
             row = row + [""] * (width - len(row))
-        is_header_again = width > 1 and row in above  # As at the top of each page, or where two files were joined.
+        is_header_again = width > 1 and row in repeatable  # As at the top of each page, or where files were joined.
         if not is_header_again and (keeps_empty_rows or is_filled(row)):
             yield row
 
 
-def _reasons(columns: list[Column], language_column: int | None) -> list[str | None]:
-    if language_column is None:
-        return reasons_to_leave_out(columns)
-    reasons = reasons_to_leave_out(columns[:language_column] + columns[language_column + 1 :])
-    reasons.insert(language_column, _ROW_LANGUAGE)
-    return reasons
+def table_contents(table: Table, encoding: str) -> Contents:
+    """A source for every column, of which those that hold no text are left out."""
+    columns = sampled_columns(table.headings, table.body)
+    labels = language_columns(columns)
+    others = [position for position in range(len(columns)) if position not in labels]
+    reasons = dict(zip(others, reasons_to_leave_out([columns[position] for position in others]), strict=True))
+    sources = []
+    for position, column in enumerate(columns):
+        left_out = reasons.get(position, _ROW_LANGUAGE)
+        may_say_language = bool(column.language if left_out else column.name and not is_text_column(column.name))
+        units = partial(column_units, table.body, position)
+        name = column.name or _numbered(position)
+        sources.append(Source(name, units, name_may_say_language=may_say_language, left_out=left_out))
+    notes = table.notes + _missing_notes(table, [position for position in others if not reasons[position]])
+
+    texts = [position for position in others if not reasons[position] and not columns[position].language]
+    partners = labelled_columns(columns, labels, texts)
+    if len(partners) == 1:
+        sources = _by_language(sources, columns, table.body, *partners.popitem())
+    elif partners:
+        sources = _by_language_pair(sources, columns, table.body, partners)
+    if table.header != "none":  # A column with neither a heading nor text is just a margin.
+        margins = {_numbered(position) for position, column in enumerate(columns) if not column.cells}
+        sources = [source for source in sources if source.name not in margins]
+    return Contents(sources, encoding, aligned=True, notes=notes, header=table.header)
 
 
-def _column_source(column: Column, position: int, body: Rows, left_out: str | None) -> Source:
-    may_say_language = bool(column.name) and not is_text_column(column.name)
-    if left_out:
-        may_say_language = column.language is not None
-    units = partial(column_units, body, position)
-    return Source(column.name or _numbered(position), units, name_may_say_language=may_say_language, left_out=left_out)
-
-
-def _by_language(sources: list[Source], columns: list[Column], table: LongTable) -> list[Source]:
+def _by_language(sources: list[Source], columns: list[Column], body: Rows, main: int, label: int) -> list[Source]:
     """The main text becomes one source for each language, and so does any other text, which is only offered."""
-    unnamed = []
-    for position, source in enumerate(sources):
-        if not source.left_out and not columns[position].language:
-            unnamed.append(position)
-    called_text = [position for position in unnamed if is_text_column(columns[position].name)]
-    candidates = called_text or unnamed
-    if not candidates or (len(candidates) > 1 and not table.has_several_languages):
-        return sources  # Nothing says which column is in that language.
-    main = max(candidates, key=lambda position: columns[position].mean_length)
+    table = LongTable.of(columns, body, label)
 
-    split = _split_by_language(sources[main], table, main)
+    def split(source: Source, position: int) -> list[Source]:
+        by_language = table.units_by_language(position)
+        return [
+            Source(source.name, units, language or None, left_out=source.left_out) for language, units in by_language
+        ]
+
+    by_language = split(sources[main], main)
     for position, source in enumerate(sources):
         if position == main:
             continue
         if not table.has_several_languages or source.left_out in _NEVER_TEXT:
-            split.append(source)
+            by_language.append(source)
             continue
         offered = replace(source, left_out=source.left_out or f"other text beside “{sources[main].name}”")
-        if columns[position].language:
-            split.append(offered)
-        else:
-            split += _split_by_language(offered, table, position)
-    return split
+        by_language += [offered] if columns[position].language else split(offered, position)
+    return by_language
 
 
-def _split_by_language(source: Source, table: LongTable, column: int) -> list[Source]:
-    split = []
-    for label, units in table.units_by_language(column):
-        split.append(Source(source.name, units, label or None, left_out=source.left_out))
-    return split
+def _by_language_pair(
+    sources: list[Source], columns: list[Column], body: Rows, partners: dict[int, int]
+) -> list[Source]:
+    """The rows of each combination of languages are a table of their own."""
+    texts = sorted(partners)
+    labelled = [LongTable(body, partners[text], None, None, None) for text in texts]
+    # Where a translation is missing, its language often is too.
+    stated = [table.languages for table in labelled]
+    defaults = [languages[0] if len(languages) == 1 else "" for languages in stated]
+    tables: dict[tuple[str, ...], Rows] = {}
+    if all(defaults):
+        tables[tuple(defaults)] = body
+    else:
+        rows_by_pair = defaultdict(list)
+        for row in body():
+            pair = (table.group_of(row)[0] or default for table, default in zip(labelled, defaults, strict=True))
+            rows_by_pair[tuple(pair)].append(row)
+        tables = {pair: partial(iter, rows) for pair, rows in rows_by_pair.items()}
+
+    by_pair = []
+    for pair, rows in tables.items():
+        name = "–".join(filter(None, pair)) if len(tables) > 1 else ""
+        for text, language in zip(texts, pair, strict=True):
+            by_pair.append(Source(sources[text].name, partial(column_units, rows, text), language or None, table=name))
+    for position, source in enumerate(sources):
+        if position not in partners:
+            counts = len(tables) == 1 and heading_language(columns[position].name)
+            by_pair.append(
+                source if counts or source.left_out else replace(source, left_out="text in no stated language")
+            )
+    return by_pair
 
 
-def _header_notes(file_name: str, head: list[Row], header: Header | None, title_rows: int) -> list[str]:
-    notes = []
-    if header is None and max(map(len, head)) > 1:
-        notes.append(f"{file_name} has no header row, so its columns are numbered.")
-    if title_rows:
-        title = filled_cells(head[0])[0][:40]
-        notes.append(f"Left out of {file_name}: {counted(title_rows, 'row')} above the table, from “{title}”.")
-    if header and header.is_guess:
-        names = ", ".join(filled_cells(head[header.index]))
-        notes.append(f"In {file_name}, the row “{names}” was taken for the header, and is not counted.")
-    return notes
-
-
-def _missing_notes(file_name: str, body: Rows, text_columns: list[int]) -> list[str]:
+def _missing_notes(table: Table, text_columns: list[int]) -> list[str]:
     marks: Counter[str] = Counter()
-    for row in body():
+    for row in table.body():
         for column in text_columns:
             cell = row[column].strip()
             if cell in MISSING_MARKS:
@@ -188,7 +209,7 @@ def _missing_notes(file_name: str, body: Rows, text_columns: list[int]) -> list[
     if not marks:
         return []
     listed = " or ".join(f"“{mark}”" for mark in marks)
-    return [f"In {file_name}, {counted(marks.total(), 'cell')} with only {listed} counted as missing."]
+    return [f"In {table.name}, {counted(marks.total(), 'cell')} with only {listed} counted as missing."]
 
 
 def _numbered(position: int) -> str:

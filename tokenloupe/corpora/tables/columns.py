@@ -13,8 +13,7 @@ import langcodes
 from ...text.language_labels import is_same_language, recognise
 from ...text.scripts import written_with_spaces
 from .cells import SAMPLE_ROWS, Rows, unit_of
-from .column_names import is_id_column, is_metadata_column, is_text_column, well_known_language
-from .header_row import SENTENCE_ENDS
+from .headings import ends_as_sentence, is_id_column, is_metadata_column, is_text_column, well_known_language
 
 _LETTER = re.compile(r"[^\W\d]")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d[T ][\d:.+Z-]+")
@@ -50,6 +49,10 @@ class Column:
     @cached_property
     def mean_length(self) -> float:
         return sum(map(len, self.cells)) / len(self.cells)
+
+    @cached_property
+    def hyphens(self) -> int:
+        return "".join(self.cells).count("-")
 
     @property
     def distinct_share(self) -> float:
@@ -106,6 +109,7 @@ class _Judge:
     def __init__(self, columns: list[Column]) -> None:
         self._columns = columns
         self.longest = max(columns, key=lambda column: column.mean_length)
+        self._fullest = max(columns, key=lambda column: len(column.cells) / (max(column.sample) + 1))
         self._most_cells = max(len(column.cells) for column in columns)
         self._main = self._called_text()
 
@@ -126,9 +130,11 @@ class _Judge:
             return None
         if is_metadata_column(column.name) and not self._is_the_text_of_its_language(column):
             return "notes on the text"
+        if any(_divides(column, other) for other in self._columns):
+            return "the text again, divided into morphemes"
         if column.language:
             return None
-        if not column.name and self._is_sparse(column):
+        if not column.name and self._is_sparse(column) and not self._is_partly_translated(column):
             return "remarks under no heading"
         if column.mostly(_REFERENCE.fullmatch) and not self.longest.mostly(_ends_in_a_digit):
             return "identifiers"
@@ -146,6 +152,14 @@ class _Judge:
             return False
         others = [other for other in self._columns if not is_metadata_column(other.name)]
         return not any(is_same_language(other.language, column.language) for other in others)
+
+    def _is_partly_translated(self, column: Column) -> bool:
+        """With no header, a column that most rows lack is a translation if it reads as the fullest one does."""
+        fullest = self._fullest
+        if column is fullest:
+            return True
+        end_alike = column.mostly(ends_as_sentence) == fullest.mostly(ends_as_sentence)
+        return not fullest.name and end_alike and _run_parallel(column, fullest)
 
     def _is_sparse(self, column: Column) -> bool:
         rows_spanned = max(column.sample) - min(column.sample) + 1
@@ -166,11 +180,23 @@ class _Judge:
 
 def _is_one_word(cell: str) -> bool:
     """In many languages a sentence may be one word, but it still ends as sentences do."""
-    return " " not in cell and not cell.endswith(SENTENCE_ENDS)
+    return " " not in cell and not ends_as_sentence(cell)
 
 
 def _ends_in_a_digit(cell: str) -> bool:
     return cell[-1].isdigit()
+
+
+def _divides(column: Column, other: Column) -> bool:
+    """Whether it has the other's letters, with more hyphens between them."""
+    if column.hyphens <= other.hyphens + len(column.cells) / 2:
+        return False
+    same = sum(_letters(cell) == _letters(other.sample.get(row, "")) for row, cell in column.sample.items())
+    return same > len(column.cells) / 2
+
+
+def _letters(cell: str) -> list[str]:
+    return _LETTER.findall(cell[:100].lower())[:20]
 
 
 def _open_alike(cells: list[str]) -> bool:

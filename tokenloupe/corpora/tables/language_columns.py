@@ -1,4 +1,4 @@
-"""A long table has one column of text, and another that says each row's language."""
+"""Columns that say which language another column is in, row by row, as in Tatoeba, FLORES+ and CLDF."""
 
 import re
 import unicodedata
@@ -11,12 +11,15 @@ from ...text.language_labels import fold_name, is_well_known, recognise_tag
 from ...text.languages import describe
 from ..corpus import Units
 from .cells import Row, Rows, unit_of
-from .column_names import is_id_column, is_language_column
-from .text_columns import Column
+from .columns import Column
+from .headings import heading_words, is_id_column, is_short_label, is_text_column, mentions_language
 
 _SCRIPT_CODE = re.compile(r"[A-Z][a-z]{3}")
 _GLOTTOCODE = re.compile(r"[a-z]{4}\d{4}")
-_NAMES_A_STANDARD = re.compile(r"lang|iso|locale", re.IGNORECASE)
+_PLAIN_HEADING = re.compile(r"(?i)(lang|language|locale)(_code)?")
+_PAIRING_WORDS = {"lang", "language", "locale", "code", "id", "iso", "text", "sentence"}
+# From the ExampleTable of the CLDF standard.
+_CLDF_PARTNERS = {"Language_ID": "Primary_Text", "Meta_Language_ID": "Translated_Text"}
 # Up to this many, the table is streamed once for each language. With more, its text is sorted in memory in one pass.
 _FEW_LANGUAGES = 4
 
@@ -24,22 +27,22 @@ Group = tuple[str, str]
 """A language's label, and the Glottocode that tells its varieties apart, if the table has one."""
 
 
-def find_language_column(columns: list[Column]) -> int | None:
-    """By its name, or else because its cells are languages' codes or names."""
-    for position, column in enumerate(columns):
-        if is_language_column(column.name) and column.cells:
-            return position
-    for position, column in enumerate(columns):
-        if len(columns) > 1 and _lists_languages(column):
-            return position
-    return None
+def language_columns(columns: list[Column]) -> list[int]:
+    """Those whose cells are languages' codes or names."""
+    return [position for position, column in enumerate(columns) if len(columns) > 1 and _lists_languages(column)]
 
 
 def _lists_languages(column: Column) -> bool:
     labels = set(column.cells)
-    is_named_so = _NAMES_A_STANDARD.search(column.name) is not None
-    if not labels or column.language or (len(labels) == len(column.cells) > 1 and column.name and not is_named_so):
+    if not labels or column.language:
         return False
+    if _PLAIN_HEADING.fullmatch(column.name):
+        return column.mostly(lambda cell: len(cell.split()) < 6)
+    is_named_so = mentions_language(column.name) or "iso" in heading_words(column.name)
+    if len(labels) == len(column.cells) > 1 and column.name and not is_named_so:
+        return False
+    if mentions_language(column.name) and len(labels) <= len(column.cells) / 2:
+        return all(is_short_label(label) and label[0].isalpha() for label in labels)  # A project's own ids.
     languages = []
     unknown = 0
     for label in labels:
@@ -55,8 +58,41 @@ def _lists_languages(column: Column) -> bool:
     return is_named_so or is_one_code_without_heading or sum(map(is_well_known, languages)) > len(labels) / 2
 
 
+def labelled_columns(columns: list[Column], labels: list[int], texts: list[int]) -> dict[int, int]:
+    """For each of `texts` that has one, its language column: by heading, else by order, else its neighbour."""
+    partners: dict[int, int] = {}
+    for label in labels:
+        for text in texts:
+            if text not in partners and _headings_match(columns[label].name, columns[text].name):
+                partners[text] = label
+                break
+    labels = [label for label in labels if label not in partners.values()]
+    texts = [text for text in texts if text not in partners]
+    if len(labels) == len(texts):
+        return partners | dict(zip(texts, labels, strict=True))
+    for label in labels:
+        if not texts:
+            break
+        called_text = [text for text in texts if is_text_column(columns[text].name)]
+        if called_text or (len(labels) == 1 and len(set(columns[label].cells)) > 1):
+            text = max(called_text or texts, key=lambda position: columns[position].mean_length)
+        else:
+            text = min(texts, key=lambda position: (abs(position - label), position < label))
+        partners[text] = label
+        texts.remove(text)
+    return partners
+
+
+def _headings_match(label: str, text: str) -> bool:
+    """`srcLang` goes with `srcText`, and `lang2` with `sentence2`."""
+    stem = set(heading_words(label)) - _PAIRING_WORDS
+    return _CLDF_PARTNERS.get(label) == text or (bool(stem) and stem == set(heading_words(text)) - _PAIRING_WORDS)
+
+
 @dataclass(frozen=True)
 class LongTable:
+    """A table whose rows are in several languages, one under another."""
+
     body: Rows
     language_column: int
     script_column: int | None
@@ -94,13 +130,17 @@ class LongTable:
         return groups
 
     @property
+    def languages(self) -> list[str]:
+        return list(dict.fromkeys(label for label, _ in self._groups.values() if label))
+
+    @property
     def has_several_languages(self) -> bool:
         return len(set(self._groups.values())) > 1
 
     def _naming_cells(self, row: Row) -> tuple[str, str, str]:
         return unit_of(row[self.language_column]), _cell(row, self.script_column), _cell(row, self.variety_column)
 
-    def _group_of(self, row: Row) -> Group:
+    def group_of(self, row: Row) -> Group:
         return self._groups[self._naming_cells(row)]
 
     def units_by_language(self, column: int) -> list[tuple[str, Units]]:
@@ -114,11 +154,11 @@ class LongTable:
             return [(group[0], partial(self._streamed, column, group)) for group in groups]
         cells = defaultdict(list)
         for row in self.body():
-            cells[self._group_of(row)].append(unit_of(row[column]))
+            cells[self.group_of(row)].append(unit_of(row[column]))
         return [(group[0], partial(iter, cells[group])) for group in groups]
 
     def _streamed(self, column: int, group: Group) -> Iterator[str]:
-        return (unit_of(row[column]) for row in self.body() if self._group_of(row) == group)
+        return (unit_of(row[column]) for row in self.body() if self.group_of(row) == group)
 
     def _lined_up_by_id(self, column: int, id_column: int) -> list[tuple[str, Units]]:
         """Empty if the ids number the rows, and not what they say."""
@@ -126,7 +166,7 @@ class LongTable:
         positions: dict[tuple[str, int], int] = {}
         cells: dict[Group, dict[int, str]] = defaultdict(dict)
         for row in self.body():
-            group = self._group_of(row)
+            group = self.group_of(row)
             unit_id = row[id_column].strip()
             occurrences[group, unit_id] += 1  # An id may come again, as when two splits are in one file.
             position = positions.setdefault((unit_id, occurrences[group, unit_id]), len(positions))

@@ -1,0 +1,227 @@
+"""A file that holds several tables: a workbook's sheets, or the tables among a document's paragraphs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ...errors import CorpusError
+from ...text.language_labels import fold_name, is_same_language, is_well_known, recognise
+from ...text.languages import describe
+from ..contents import Contents, Source
+from ..files import File
+from .cells import SAMPLE_ROWS, Row, filled_cells, filled_rows, is_filled
+from .headings import find_header, heading_language, is_id_column, is_metadata_column, well_known_language
+from .table_sources import Table, table_contents, table_of
+
+Sheets = dict[str, list[Row]]
+"""By title. Each holds something."""
+Block = str | list[Row]
+"""A document's paragraph, or one of its tables."""
+
+
+def sheets_contents(file: File, sheets: Sheets, encoding: str) -> Contents:
+    """Sheets with the same headings are one table. The fullest table counts, and so does any that names a language."""
+    if not sheets:
+        raise CorpusError(f"{file.name} is empty.")
+    tables = _tables(file, sheets)
+    of_languages = _titles_of_languages(tables)
+    for title in of_languages:  # It is a row's number that pairs it with its translations.
+        tables[title] = replace(tables[title], body=tables[title].body_with_gaps)
+    alike: dict[object, list[str]] = defaultdict(list)
+    for title, table in tables.items():
+        alike[title if title in of_languages else _main_headings(table) or title].append(title)
+    sizes = {titles[0]: sum(characters(sheets[title]) for title in titles) for titles in alike.values()}
+    fullest = max(of_languages or sizes, key=sizes.__getitem__)
+
+    sources: list[Source] = []
+    offered: list[Source] = []
+    notes: list[str] = []
+    for titles in alike.values():
+        title = titles[0]
+        contents = table_contents(_joined([tables[title] for title in titles]), encoding)
+        texts = [source for source in contents.sources if not source.left_out]
+        if title in of_languages and len(texts) == 1:
+            sources.append(Source(title, texts[0].units, kind="sheet", name_may_say_language=True))
+            offered += [_on_sheet(title, source) for source in contents.sources if source.left_out]
+        elif title in of_languages:
+            sources += [_on_sheet(title, source) for source in _with_language(title, contents.sources)]
+        elif title == fullest or _names_languages(texts):
+            sources += [_on_sheet(title, source) for source in contents.sources]
+        else:
+            offered += [replace(_on_sheet(title, text), left_out="the text of another sheet") for text in texts]
+            continue
+        notes += contents.notes
+        if len(titles) > 1:
+            notes.append(f"In {file.name}, {', '.join(titles)} have the same headings, and were read as one table.")
+    prefix = f"{fullest}: "
+    if all((source.name or "").startswith(prefix) for source in sources):  # The only table that counts needs no title.
+        sources = [
+            replace(
+                source,
+                name=(source.name or "").removeprefix(prefix),
+                table=source.table.removeprefix(fullest).removeprefix(": "),
+            )
+            for source in sources
+        ]
+    return Contents(
+        _with_last_gaps(sources) + offered, encoding, aligned=True, notes=notes, header=tables[fullest].header
+    )
+
+
+def characters(rows: list[Row]) -> int:
+    return sum(len("".join(row)) for row in rows)
+
+
+def _tables(file: File, sheets: Sheets) -> dict[str, Table]:
+    """The chosen header row holds for each sheet that has such a row, as a cover may not."""
+    header = file.chosen_header
+    with_that_row = list(sheets)
+    if isinstance(header, int):
+        with_that_row = [title for title, rows in sheets.items() if any(filled_rows(rows[header - 1 : header]))]
+    tables = {}
+    for title, rows in sheets.items():
+        name = f"{file.name} ({title})" if len(sheets) > 1 else file.name
+        tables[title] = table_of(
+            name, partial(iter, rows), header if title in with_that_row or not with_that_row else None
+        )
+    return tables
+
+
+def _titles_of_languages(tables: dict[str, Table]) -> list[str]:
+    """Those of several sheets that are each named for a language. Mon, Tue and Jan are codes too, of rare ones."""
+    languages = {}
+    for title, table in tables.items():
+        language = recognise(title)
+        if language and sum(well_known_language(heading) is not None for heading in table.headings) < 2:
+            languages[title] = language
+    for title, language in languages.items():
+        if len(title) == 3 and title.istitle() and not is_well_known(language):
+            return []
+    return list(languages) if len(languages) > 1 else []
+
+
+def _column_keys(table: Table) -> list[tuple[str, int]]:
+    """`English` and `en` are one heading. One that comes twice is numbered."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for heading in table.headings:
+        language = recognise(heading) and well_known_language(heading)
+        key = describe(language, None).code if language else fold_name(heading)
+        seen[key] += 1
+        keys.append((key, seen[key]))
+    return keys
+
+
+def _main_headings(table: Table) -> frozenset[tuple[str, int]]:
+    """Those that say what the table is, whatever their order. One sheet may have remarks that the others lack."""
+    keyed = zip(_column_keys(table), table.headings, strict=True)
+    main = {key: name for key, name in keyed if name and not is_id_column(name)}
+    languages = [key for key, name in main.items() if heading_language(name)]
+    if len(languages) > 1:
+        return frozenset(languages)
+    return frozenset(key for key, name in main.items() if key in languages or not is_metadata_column(name))
+
+
+def _joined(tables: Sequence[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    headings: dict[tuple[str, int], str] = {}
+    for table in tables:
+        for key, heading in zip(_column_keys(table), table.headings, strict=True):
+            headings.setdefault(key, heading)
+    rows = []
+    for table in tables:
+        keys = _column_keys(table)
+        for row in table.body():
+            cells = dict(zip(keys, row, strict=False))
+            rows.append([cells.get(key, "") for key in headings])
+    notes = [note for table in tables for note in table.notes]
+    return replace(tables[0], headings=list(headings.values()), body=partial(iter, rows), notes=notes)
+
+
+def _on_sheet(title: str, source: Source) -> Source:
+    return replace(source, name=f"{title}: {source.name}", table=": ".join(filter(None, [title, source.table])))
+
+
+def _with_language(title: str, sources: Sequence[Source]) -> list[Source]:
+    """On the sheet "Kabyle", the one text beside "English" is Kabyle."""
+    languages = {source.name: heading_language(source.name or "") for source in sources if not source.left_out}
+    unnamed = [name for name, language in languages.items() if not language]
+    if len(unnamed) > 1 or any(is_same_language(recognise(title), language) for language in languages.values()):
+        return list(sources)
+    return [
+        replace(source, language=source.language or title) if source.name in unnamed else source for source in sources
+    ]
+
+
+def _names_languages(texts: list[Source]) -> bool:
+    """A cover, or a list of speakers and their languages, does not."""
+    by_heading = any(well_known_language(text.name or "") for text in texts)
+    return by_heading or len({text.name for text in texts if text.language}) > 1
+
+
+def _with_last_gaps(sources: list[Source]) -> list[Source]:
+    """A sheet does not keep the empty rows at its end. Where sheets have gaps, being a little short is more."""
+    units = {source.name: list(source.units()) for source in sources if source.kind == "sheet"}
+    longest = max(map(len, units.values()), default=0)
+    has_gaps = any("" in cells for cells in units.values())
+    padded = []
+    for source in sources:
+        cells = units.get(source.name, [])
+        if has_gaps and len(cells) >= 0.9 * longest:
+            source = replace(source, units=partial(iter, cells + [""] * (longest - len(cells))))
+        padded.append(source)
+    return padded
+
+
+def document_contents(file: File, blocks: Sequence[Block], encoding: str) -> Contents | None:
+    """A document's tables by column, if they are most of it or are headed by languages. None if it is just text."""
+    tables = [block for block in blocks if isinstance(block, list) and sum(len(filled_cells(row)) > 1 for row in block)]
+    if not tables:
+        return None
+    width = _width(max(tables, key=characters))
+    widest = [table for table in tables if _width(table) == width]
+    is_most = sum(map(characters, widest)) > sum(map(len, paragraphs_of(blocks))) / 2
+    headed = [table for table in tables if _is_headed_by_languages(table)]
+    widths = {_width(table) for table in headed} | ({width} if is_most or file.chosen_header else set())
+    tables = [table for table in tables if _width(table) in widths]
+    if sum(map(len, tables)) < 2:
+        return None
+
+    sheets: Sheets = {}
+    last_of_width: dict[int, list[Row]] = {}
+    for number, table in enumerate(tables, 1):
+        header = find_header(list(filled_rows(table[:SAMPLE_ROWS])))
+        if _width(table) in last_of_width and (header is None or header.is_guess):  # It goes on after a break.
+            last_of_width[_width(table)] += table
+        else:
+            sheets[f"table {number}"] = last_of_width[_width(table)] = list(table)
+    for rows in sheets.values():
+        width = _width(rows)
+        rows[:] = [row + [""] * (width - len(row)) for row in rows]
+    contents = sheets_contents(file, sheets, encoding)
+    table_ids = set(map(id, tables))
+    paragraphs = paragraphs_of([block for block in blocks if id(block) not in table_ids])
+    if not is_filled(paragraphs):
+        return contents
+    beside = Source("paragraphs", partial(iter, paragraphs), kind="part", left_out="text beside tables")
+    return replace(contents, sources=[*contents.sources, beside])
+
+
+def paragraphs_of(blocks: Sequence[Block]) -> list[str]:
+    """A table's cells are paragraphs too."""
+    paragraphs = []
+    for block in blocks:
+        paragraphs += [block] if isinstance(block, str) else [cell for row in block for cell in row if cell]
+    return paragraphs
+
+
+def _is_headed_by_languages(table: list[Row]) -> bool:
+    head = list(filled_rows(table[:SAMPLE_ROWS]))
+    header = find_header(head)
+    return header is not None and sum(heading_language(cell.strip()) is not None for cell in head[header.index]) > 1
+
+
+def _width(table: list[Row]) -> int:
+    return max(map(len, table), default=0)
