@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tokenloupe.corpora.choices import Choices
+from tokenloupe.corpora.choices import Choices, Header, parse_header
 from tokenloupe.corpora.description import FileDescription, TextDescription, language_evidence
 from tokenloupe.output.markup import escape, notes_html
 
@@ -14,6 +14,7 @@ Fields = Mapping[str, Sequence[str]]
 """The values of each field of a form, by its name."""
 
 _MOST_ROWS = 300
+_HEADER_ROWS_OFFERED = 30
 _LONGEST_LANGUAGE = 60
 _ENCODINGS = {
     "UTF-8": "Unicode",
@@ -67,8 +68,12 @@ def choices_from(fields: Fields, imported: Imported) -> Choices:
     ticks = dict(earlier.ticks)
     languages = dict(earlier.text_languages)
     encodings = dict(earlier.file_encodings)
+    headers = dict(earlier.file_headers)
     for file in _shown_files(imported):
         encodings[file.key] = first_value(fields, f"encoding-{file.key}")
+        headers.pop(file.key, None)
+        if header := parse_header(first_value(fields, f"header-{file.key}") or None):
+            headers[file.key] = header
         for text in file.texts:
             if (text.key in ticked) != text.counted:
                 ticks[text.key] = text.key in ticked
@@ -80,9 +85,14 @@ def choices_from(fields: Fields, imported: Imported) -> Choices:
     for text in imported.reading.texts:
         if for_all and ticks.get(text.key, text.counted):
             languages[text.key] = for_all
-    drop_duplicates = "drop-duplicates" in fields
     return replace(
-        earlier, ticks=ticks, text_languages=languages, file_encodings=encodings, drop_duplicates=drop_duplicates
+        earlier,
+        ticks=ticks,
+        text_languages=languages,
+        file_encodings=encodings,
+        file_headers=headers,
+        drop_duplicates="drop-duplicates" in fields,
+        aligned="aligned" in fields,
     )
 
 
@@ -111,6 +121,8 @@ def _file_html(file: FileDescription, choices: Choices) -> str:
     heading = f"<b><bdi>{escape(file.file)}</bdi></b>"
     if file.texts:
         heading += f"<small>{escape(file.format)}</small>"
+    if file.header:
+        heading += _header_html(file, choices.file_headers.get(file.key))
     if file.takes_encoding:
         heading += _encoding_html(file, choices.file_encodings.get(file.key, ""))
     problem = ""
@@ -119,6 +131,17 @@ def _file_html(file: FileDescription, choices: Choices) -> str:
     counted_first = sorted(file.texts, key=lambda text: not text.counted)
     texts = "".join(_text_html(file, text) for text in counted_first)
     return f"<section><header>{heading}</header>{problem}{texts}</section>"
+
+
+def _header_html(file: FileDescription, chosen: Header | None) -> str:
+    rows: list[Header] = ["none", *range(1, _HEADER_ROWS_OFFERED + 1)]
+    titles = {row: "None" if row == "none" else f"Row {row}" for row in (*rows, file.header)}
+    detected = "Detect it" if chosen else f"{titles[file.header]}, as detected"
+    options = f'<option value="">{detected}</option>'
+    for row in rows:
+        options += f'<option value="{row}"{" selected" if row == chosen else ""}>{titles[row]}</option>'
+    select = f'<select name="header-{file.key}" aria-label="Header row of {escape(file.file)}">{options}</select>'
+    return f"<label>Header row {select}</label>"
 
 
 def _encoding_html(file: FileDescription, chosen: str) -> str:
@@ -165,6 +188,10 @@ def _footer_html(imported: Imported) -> str:
     if not isinstance(imported, OwnCorpus):
         controls += button_html("Discard", "delete", token=imported.token)
     controls += f'<label><input type="checkbox" name="drop-duplicates"{checked}> Drop repeated lines</label>'
+    insists = imported.inputs.choices.aligned
+    if insists or len(imported.reading.texts) > 1:
+        tick = f'<input type="checkbox" name="aligned"{" checked" if insists else ""}>'
+        controls += f"<label>{tick} These texts translate each other line by line</label>"
     if len(imported.reading.files) > 2:
         controls += (
             '<label>One language for all ticked texts <input type="text" name="language-of-all" '

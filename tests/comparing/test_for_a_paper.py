@@ -14,7 +14,7 @@ def command(write):
     # gpt2 has one token for "Hello" and one for " world". The texts have 5 and 11 bytes.
     corpus = write("eng.txt", "Hello").parent
     write("fra.txt", "Hello world")
-    return ["compare", "-t", "gpt2", "-t", "bytes", "--corpus", corpus / "eng.txt", corpus / "fra.txt"]
+    return ["compare", "-t", "gpt2", "-t", "bytes", "--corpus", corpus / "eng.txt", corpus / "fra.txt", "--aligned"]
 
 
 def test_the_wide_table_in_each_format(cli, command):

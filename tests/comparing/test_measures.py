@@ -18,6 +18,8 @@ from tokenloupe.output.numbers import percent
 from ..support import real
 
 FIELDS_OF_NO_MEASURE = {
+    "trained_on",
+    "premium_assumed",
     "tokenizer",
     "language",
     "tokens",

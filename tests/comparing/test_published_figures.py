@@ -1,6 +1,8 @@
 """Figures that others have published, reproduced from their data."""
 
 import csv
+from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -29,6 +31,8 @@ def test_the_published_counts_of_petrov_et_al(spec, write):
 
 def test_premiums_on_flores():
     corpus = load_corpus(flores("eng_Latn"), flores("kab_Latn"), flores("gaz_Latn"))
+    # These figures count the spaces at the ends of 21 Kabyle lines, which the reader drops.
+    corpus = replace(corpus, readers={code: partial(lines, flores(code)) for code in corpus.readers})
     comparison = compare([real("gpt2"), real("xlm-roberta-base")], corpus, languages=["Kabyle", "Oromo"])
     gpt2, _, kabyle, oromo = comparison.rows
     assert [round(value, 2) for value in (gpt2.premium, *gpt2.premium_interval)] == [2.49, 2.47, 2.52]

@@ -30,7 +30,7 @@ def test_dropping_duplicates_keeps_translations_facing_each_other():
     corpus = load_corpus(texts=repeating, drop_duplicates=True)
     assert corpus.units("eng_Latn") == ["Yes", "", "No"]
     assert corpus.units("fra_Latn") == ["Oui", "Si", "Non"]
-    assert corpus.notes == ("Dropped 3 duplicate lines.",)
+    assert corpus.notes[-1] == "Dropped 3 duplicate lines."
 
 
 def test_a_hub_data_set_by_name(cli, data_sets):  # noqa: F811

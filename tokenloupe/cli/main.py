@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ..errors import TokenloupeError
 from ..memory import cap_numpy_threads, collect_garbage_seldom
@@ -39,7 +39,30 @@ COMMANDS = {
 }
 
 
+class _StoreOnce(argparse.Action):
+    """A repeated option adds to a list, and is otherwise an error. Argparse's own action keeps only the last."""
+
+    _was_given = False
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, values: Any, flag: str | None = None
+    ) -> None:
+        if self._was_given:
+            earlier = getattr(namespace, self.dest)
+            if isinstance(values, list):
+                values = [*earlier, *values]
+            elif values != earlier:
+                parser.error(f"{flag} takes one value, but was given twice: “{earlier}” and “{values}”")
+        self._was_given = True
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        for name in (None, "store"):
+            self.register("action", name, _StoreOnce)
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see --help)\n")
 

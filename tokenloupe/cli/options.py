@@ -2,12 +2,11 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import OptionError, TokenloupeError
-from ..tokenizer.handle import Tokenizer
+from ..tokenizer.handle import Tokenizer, distinct, told_apart
 from ..tokenizer.sources.specs import is_local, load_tokenizer
 from .printing import notice
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:  # The readers are imported when needed, so that `split` start
     from ..corpora.inputs import Inputs
 
 CORPUS_HELP = "files, folders, archives, a Hub data set (owner/name), or a file of one (owner/name:path)"
-SPEC_HELP = "a catalog name, a Hub id (owner/name[@revision][:path]) or URL, or a local file or folder"
+SPEC_HELP = "a catalog name, a Hub id (owner/name[@revision][:path]) or URL, or a local file, folder or zip"
 _USUAL_BASELINES = ("qwen3", "gpt2", "xlm-roberta-base")
 
 
@@ -56,8 +55,8 @@ def add_corpus(parser: argparse.ArgumentParser) -> None:
     add_reading(parser)
 
 
-def add_reading(parser: argparse.ArgumentParser) -> None:
-    """How files are read. `corpus_from` and `inputs_of_files` follow these."""
+def add_file_reading(parser: argparse.ArgumentParser) -> None:
+    """How one file is read. `text_of_file` follows these."""
     parser.add_argument(
         "--column",
         action="append",
@@ -67,6 +66,11 @@ def add_reading(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--encoding", metavar="NAME", help="such as windows-1250; default: detected")
     parser.add_argument("--header", metavar="N|none", help="the row of a table's headings, from 1; default: detected")
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
+    """How a corpus is read. `choices_of`, `corpus_from` and `inputs_of_files` follow these."""
+    add_file_reading(parser)
     parser.add_argument(
         "--aligned",
         action="store_true",
@@ -108,6 +112,8 @@ def corpus_from(options: argparse.Namespace) -> "Corpus":
 
     if options.language and not options.corpus:
         raise OptionError("--language names the texts of --corpus. To pick bundled languages, use --languages.")
+    if not options.corpus and getattr(options, "file", None):  # The options for reading are meant for --file.
+        return load_corpus(*located([], options), drop_duplicates=options.drop_duplicates)
     return load_corpus(
         *located(options.corpus, options),
         column=options.column,
@@ -122,11 +128,21 @@ def corpus_from(options: argparse.Namespace) -> "Corpus":
 def inputs_of_files(options: argparse.Namespace, test: Sequence[str] = ()) -> "Inputs":
     """`options.files`, as the options of `add_language` and `add_reading` say to read them."""
     from ..corpora.inputs import Inputs
-    from ..corpora.locating import locate
 
-    choices = choices_of(options)
-    test_files = [locate(source) for source in test]
-    return Inputs(located(options.files, options), test_files, choices, replace(choices, languages=()))
+    return Inputs.of(located(options.files, options), choices_of(options), test)
+
+
+def text_of_file(path: Path, options: argparse.Namespace) -> str:
+    """The text to cut for `--file`, as the options of `add_file_reading` say to read it."""
+    from ..corpora.choices import Choices, parse_header
+    from ..corpora.one_text import read_one_text
+
+    choices = Choices(options.column, options.encoding, header=parse_header(options.header))
+    # Beside a corpus, a column may be meant for that alone.
+    text, notes = read_one_text(path, choices, needs_columns=not getattr(options, "corpus", None))
+    for note in notes:
+        notice(note)
+    return text
 
 
 def comma_list(text: str) -> list[str]:
@@ -146,7 +162,12 @@ def load_all(specs: Sequence[str]) -> list[Tokenizer]:
         if "," in spec and not is_local(spec):
             separately = " -t ".join(comma_list(spec))
             raise OptionError(f"Give each tokenizer its own option, as in -t {separately}.")
-    return [load(spec) for spec in dict.fromkeys(specs)]
+    specs = list(dict.fromkeys(specs))
+    loaded = [load(spec) for spec in specs]
+    for spec, given, shown in zip(specs, loaded, told_apart(loaded), strict=True):
+        if shown.name != given.name:
+            notice(f"{spec} is shown as {shown.label}, since another has its name.")
+    return distinct(loaded)
 
 
 def load_baselines(specs: Sequence[str] | None) -> list[Tokenizer]:

@@ -25,7 +25,6 @@ _CROSSES = {"symbol": "x-thin", "size": 7, "line": {"width": 1.5, "color": INK}}
 # How a bar is drawn, by whether it is rankable.
 _OUTLINE_WIDTH = {True: 0, False: 1}
 _HATCHING = {True: "", False: "x"}
-_MARK = {True: "", False: "†"}
 
 
 def bar_chart(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> go.Figure:
@@ -56,13 +55,18 @@ def _add_bars(
             "pattern": {"shape": [_HATCHING[is_rankable] for is_rankable in rankable], "fgcolor": colour},
         },
         error_y=_error_bars(rows, measure),
-        text=[_MARK[is_rankable] for is_rankable in rankable],
+        text=[_mark(measure, row) for row in rows],
         textposition="outside",
         constraintext="none",
         cliponaxis=False,
         hovertext=[_hover(f"{tokenizer}, {names[row.language]}", measure, row) for row in rows],
         hoverinfo="text",
     )
+
+
+def _mark(measure: Measure, row: Row) -> str:
+    marks = ["assumed" if measure.is_assumed(row) else "", "" if measure.rankable(row) else "†"]
+    return " ".join(filter(None, marks))
 
 
 def _error_bars(rows: Sequence[Row], measure: Measure) -> dict[str, Any]:

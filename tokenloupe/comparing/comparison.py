@@ -77,6 +77,8 @@ class Comparison:
     """Those of the notes that undo a figure, such as that a tokenizer was trained on the text."""
     alignment_notes: tuple[str, ...] = ()
     """Those of the notes that say why a premium is missing or assumed."""
+    reference_codes: frozenset[str] = frozenset()
+    """The texts that premiums are against: that of `reference`, and its counterpart in each further table."""
 
     def of_language(self, code: str) -> list[Row]:
         return [row for row in self.rows if row.language == code]

@@ -105,17 +105,21 @@ def _heat_map_guide(comparison: Comparison, measure: Measure, linked: bool) -> s
     return f"{guide}."
 
 
-def ranking_html(comparison: Comparison, code: str, colours: Mapping[str, str]) -> str:
-    rows = sorted(comparison.of_language(code), key=lambda row: (not row.rankable, row.tokens))
+def ranking_html(comparison: Comparison, code: str, colours: Mapping[str, str], *, linked: bool = True) -> str:
+    rows = sorted(comparison.of_language(code), key=lambda row: (not row.rankable, row.trained_on, row.tokens))
     rankable = [row for row in rows if row.rankable]
     widest = max((row.chars_per_token or 0 for row in rankable), default=1)
-    items = [_ranking_item(comparison, row, colours[row.tokenizer], widest) for row in rows]
+    items = [_ranking_item(comparison, row, colours[row.tokenizer], widest, linked) for row in rows]
     return f'<ol class="tl-ranking">{"".join(items)}</ol>'
 
 
-def _ranking_item(comparison: Comparison, row: Row, colour: str, widest: float) -> str:
+def _ranking_item(comparison: Comparison, row: Row, colour: str, widest: float, linked: bool) -> str:
     name = name_html(comparison.labels[row.tokenizer], colour)
-    content = f'<button type="button" data-language="{escape(row.language)}">{name}</button>'
+    content = f"<b>{name}</b>"
+    if linked:
+        content = f'<button type="button" data-language="{escape(row.language)}">{name}</button>'
+    if row.trained_on:
+        content += '<span class="tl-tag bad">learned from this text</span>'
     if row.verdict == "best":
         content += '<span class="tl-tag">best</span>'
     if row.rankable:
@@ -130,7 +134,7 @@ def _ranking_item(comparison: Comparison, row: Row, colour: str, widest: float) 
 def _ranking_remarks(comparison: Comparison, row: Row) -> str:
     remarks = [f"{CHARS_PER_TOKEN.text(row, with_interval=True)} chars per token", f"{row.tokens:,} tokens"]
     reference = comparison.reference
-    if reference and reference.code != row.language and row.premium is not None:
+    if reference and row.language not in comparison.reference_codes and row.premium is not None:
         remarks.append(f"{marked(PREMIUM, row, with_interval=True)} the tokens of {reference.name}")
     if row.lost_characters:
         remarks.append(loss_text(row))

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from ..tokenizer.handle import Tokenizer
-from .plan import Plan
+from .plan import Plan, default_reference
 from .tally import Tally
 
 _FEW_UNITS = 20
@@ -33,13 +35,23 @@ def training_warnings(
 
 
 def _about_texts(plan: Plan) -> Iterator[str]:
-    if plan.reference is None and plan.corpus.aligned and len(plan.corpus.languages) > 1:
-        yield "The corpus has no English, so choose a reference language to get a premium."
+    corpus = plan.corpus
+    groups = {placement.group for placement in corpus.placements.values()}
+    has_aligned_texts = len(groups) < len(corpus.placements) or (corpus.aligned and len(corpus.languages) > 1)
+    if plan.reference is None and has_aligned_texts:
+        if default_reference(corpus):
+            yield "To get a premium, choose as the reference a language that these are aligned with."
+        else:
+            yield "The corpus has no English, so choose a reference language to get a premium."
 
     profiles = plan.profiles
     most_units = max(profile.filled_units for profile in profiles.values())
-    with_gaps = [code for code in profiles if profiles[code].filled_units < most_units]
-    if plan.reference and with_gaps:
+    gapped = set()
+    for code, reference in plan.references.items():
+        if code in profiles and reference in profiles:
+            either = np.count_nonzero(profiles[code].is_filled | profiles[reference].is_filled)
+            gapped.update(side for side in (code, reference) if profiles[side].filled_units < either)
+    if with_gaps := [code for code in profiles if code in gapped]:
         yield f"Lines are missing in {_named(plan, with_gaps)}. A premium uses only the lines that both languages have."
     if most_units < _FEW_UNITS:
         yield f"With fewer than {_FEW_UNITS} lines, intervals and rankings are only a rough guide."

@@ -105,6 +105,8 @@ def _reading_notes(comparison: Comparison, measures: Sequence[Measure]) -> list[
 def _standing(row: Row) -> str:
     if not row.rankable:
         return "not rankable"
+    if row.trained_on:
+        return "learned from this text"
     return row.verdict or ""
 
 

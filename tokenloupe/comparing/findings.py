@@ -12,6 +12,10 @@ _NONE_RANKABLE = "No figure here is rankable: too much text is lost."
 
 def finding(comparison: Comparison, measure: Measure) -> str:
     """The chart's point: the measure's own sentence if it has one, or else the range of its rankable figures."""
+    return _measure_finding(comparison, measure) + _on_trained(comparison, comparison.rows)
+
+
+def _measure_finding(comparison: Comparison, measure: Measure) -> str:
     if measure.own_finding:
         sentence = measure.own_finding(comparison)
         if sentence:
@@ -33,7 +37,24 @@ def _why_missing(comparison: Comparison, measure: Measure) -> str:
     is_all_deleted = not any(row.tokens or row.rankable for row in comparison.rows)
     if is_all_deleted:
         return _NONE_RANKABLE
+    if measure.needs_alignment and comparison.alignment_notes:
+        return f"{measure.why_missing} {comparison.alignment_notes[0]}"
     return measure.why_missing
+
+
+def _on_trained(comparison: Comparison, rows: Sequence[Row]) -> str:
+    """A further sentence, if any of `rows` was measured on what its tokenizer learned from."""
+    labels = list(dict.fromkeys(comparison.labels[row.tokenizer] for row in rows if row.trained_on))
+    if not labels:
+        return ""
+    if len(labels) == 1:
+        return f" {labels[0]} learned from this text, which flatters its figures, so it is not ranked."
+    return f" {' and '.join(labels)} learned from this text, which flatters their figures, so they are not ranked."
+
+
+def if_assumed(row: Row) -> str:
+    """The end of a sentence that states the row's premium."""
+    return " (assumed: the texts could not be checked for alignment)" if row.premium_assumed else ""
 
 
 def _range_finding(comparison: Comparison, measure: Measure, rows: Sequence[Row]) -> str:
@@ -44,7 +65,8 @@ def _range_finding(comparison: Comparison, measure: Measure, rows: Sequence[Row]
 
     def located(row: Row) -> str:
         tokenizer = comparison.labels[row.tokenizer]
-        return f"{in_words(value(row))} ({tokenizer}, {language_name(comparison, row.language)})"
+        assumed = ", assumed" if measure.is_assumed(row) else ""
+        return f"{in_words(value(row))} ({tokenizer}, {language_name(comparison, row.language)}{assumed})"
 
     title = measure.title_in(comparison)
     lowest = min(rows, key=value)
@@ -52,7 +74,7 @@ def _range_finding(comparison: Comparison, measure: Measure, rows: Sequence[Row]
     if value(lowest) != value(highest):
         return f"{title} runs from {located(lowest)} to {located(highest)}."
 
-    figure = in_words(value(lowest))
+    figure = in_words(value(lowest)) + (" (assumed)" if any(map(measure.is_assumed, rows)) else "")
     codes = {row.language for row in rows}
     if len(codes) > 1:
         return f"{title} is {figure} in each of {len(codes)} languages."
@@ -61,10 +83,16 @@ def _range_finding(comparison: Comparison, measure: Measure, rows: Sequence[Row]
 
 def language_finding(comparison: Comparison, code: str) -> str:
     """Which tokenizer needs the fewest tokens for one language."""
+    return _best_for(comparison, code) + _on_trained(comparison, comparison.of_language(code))
+
+
+def _best_for(comparison: Comparison, code: str) -> str:
     language = language_name(comparison, code)
     labels = comparison.labels
-    ranked = [row for row in comparison.of_language(code) if row.rankable]
-    ranked.sort(key=lambda row: row.tokens)
+    rows = comparison.of_language(code)
+    ranked = sorted((row for row in rows if row.rankable and not row.trained_on), key=lambda row: row.tokens)
+    if not ranked and any(row.rankable for row in rows):
+        return f"No tokenizer here can be ranked for {language}."
     if not ranked:
         return f"None of these tokenizers is rankable for {language}: each loses too much of the text."
 
@@ -86,24 +114,30 @@ def language_finding(comparison: Comparison, code: str) -> str:
 def cost_finding(comparison: Comparison, code: str) -> str:
     """What a language costs against the reference, under the tokenizer that needs the fewest tokens for it."""
     reference = comparison.reference
-    ranked = [row for row in comparison.of_language(code) if row.rankable]
-    if not ranked or reference is None or reference.code == code:
+    ranked = [row for row in comparison.of_language(code) if row.rankable and not row.trained_on]
+    if not ranked or reference is None or code in comparison.reference_codes:
         return ""
     best = min(ranked, key=lambda row: row.tokens)
     if best.premium is None or not best.premium_rankable:
         return ""
     language = language_name(comparison, code)
     tokenizer = comparison.labels[best.tokenizer]
-    return f"With {tokenizer}, {language} takes {best.premium:.2f}× as many tokens as {reference.name}."
+    assumed = if_assumed(best)
+    return f"With {tokenizer}, {language} takes {best.premium:.2f}× as many tokens as {reference.name}{assumed}."
 
 
 def leaders_finding(comparison: Comparison) -> str:
     """Which tokenizers need the fewest tokens in the most languages."""
-    languages = len(comparison.languages)
-    if languages == 1:
+    if len(comparison.languages) == 1:
         return language_finding(comparison, comparison.languages[0].code)
+    return _leaders(comparison) + _on_trained(comparison, comparison.rows)
 
+
+def _leaders(comparison: Comparison) -> str:
+    languages = len(comparison.languages)
     wins = Counter(row.tokenizer for row in comparison.rows if row.verdict == "best")
+    if not any(row.verdict for row in comparison.rows) and any(row.trained_on for row in comparison.rows):
+        return "Too few tokenizers here can be ranked to name a leader."
     if not wins:
         return "In each of these languages, the leading tokenizers are too close to call."
     most_wins = max(wins.values())

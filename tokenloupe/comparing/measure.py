@@ -40,6 +40,7 @@ class Measure:
     count_batch: Callable[[AlignedBatch], int] | None = None
     """Counts what only the alignments show. The sum over all batches is in `Counts.details`, under `key`."""
     needs_baseline: bool = False
+    needs_alignment: bool = False
 
     # How it is shown.
     format: Callable[[float], str] = two_places
@@ -100,13 +101,15 @@ class Measure:
             return row.rankable
         return bool(getattr(row, f"{self.key}_rankable"))
 
+    def is_assumed(self, row: Row) -> bool:
+        return self.needs_alignment and row.premium_assumed and self.value(row) is not None
+
     def text(self, row: Row, *, with_interval: bool = False) -> str:
         value = self.value(row)
         if value is None:
             return "–"
-        if with_interval and self.interval(row):
-            return f"{self.format(value)} {self.interval_text(row)}"
-        return self.format(value)
+        interval = f" {self.interval_text(row)}" if with_interval and self.interval(row) else ""
+        return self.format(value) + interval + (" (assumed)" if self.is_assumed(row) else "")
 
     def interval_text(self, row: Row) -> str:
         bounds = self.interval(row)

@@ -1,7 +1,8 @@
 """What a comparison has to count."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from ..corpora.corpus import Corpus
 from ..text.languages import Language, find_language, require_language
@@ -19,6 +20,8 @@ class Plan:
     reference: Language | None
     profiles: Mapping[str, Profile]
     """For the languages and the reference, by code."""
+    references: Mapping[str, str] = field(default_factory=dict)
+    """From the code of each language that gets a premium to that of its reference. Each table has its own."""
 
     @property
     def characters(self) -> int:
@@ -28,7 +31,7 @@ class Plan:
         return int(self.profiles[code].characters.sum())
 
     def is_reference(self, code: str) -> bool:
-        return self.reference is not None and self.reference.code == code
+        return code in self.references.values()
 
 
 def plan_comparison(
@@ -36,14 +39,18 @@ def plan_comparison(
 ) -> Plan:
     """`profiles` holds those of `corpus` that are known, and gains the rest."""
     chosen = _chosen_languages(corpus, languages)
-    against = _reference_language(corpus, reference)
-    codes = [language.code for language in chosen]
-    if against:
-        codes.append(against.code)
+    # A name that the corpus lacks is refused even where no premium can be given.
+    against = require_language(corpus.languages, reference) if reference else default_reference(corpus)
+    references = _references(corpus, chosen, against) if against else {}
+    used = list(dict.fromkeys(references.values()))
+    against = next((language for language in corpus.languages if language.code in used), None)
+    if against and len(used) > 1:
+        against = replace(against, name=corpus.placements[against.code].language.name)
+    codes = [*(language.code for language in chosen), *used]
     for code in codes:
         if code not in profiles:
             profiles[code] = profile(corpus.readers[code]())
-    return Plan(corpus, chosen, against, {code: profiles[code] for code in codes})
+    return Plan(corpus, chosen, against, {code: profiles[code] for code in codes}, references)
 
 
 def tally_plan(tokenizer: Tokenizer, plan: Plan, detailed: bool = False) -> dict[str, Tally]:
@@ -66,9 +73,27 @@ def _chosen_languages(corpus: Corpus, languages: Sequence[str] | None) -> tuple[
     return tuple(dict.fromkeys(found))
 
 
-def _reference_language(corpus: Corpus, query: str | None) -> Language | None:
-    """A name that the corpus lacks is refused even where no premium can be given."""
-    if query:
-        named = require_language(corpus.languages, query)
-        return named if corpus.aligned else None
-    return default_reference(corpus) if corpus.aligned else None
+def _references(corpus: Corpus, chosen: Sequence[Language], reference: Language) -> dict[str, str]:
+    """For each language that has one, the text in the reference language that it is aligned with."""
+    placements = corpus.placements
+    if not placements:
+        return {language.code: reference.code for language in chosen} if corpus.aligned else {}
+    wanted = placements[reference.code].language.code
+    candidates = [reference.code, *(code for code in placements if placements[code].language.code == wanted)]
+    table_sizes = Counter(placement.table for placement in placements.values())
+    group_sizes = Counter(placement.group for placement in placements.values())
+    by_table: dict[int, str] = {}
+    by_group: dict[int, str] = {}
+    for code in candidates:
+        group, table, *_ = placements[code]
+        if table_sizes[table] > 1:
+            by_table.setdefault(table, code)
+        if group_sizes[group] > 1 or corpus.aligned:
+            by_group.setdefault(group, code)
+
+    references = {}
+    for language in chosen:
+        group, table, *_ = placements[language.code]
+        if found := by_table.get(table) or by_group.get(group):
+            references[language.code] = found
+    return references

@@ -46,8 +46,6 @@ class Counts:
     """True also when there is no reference language."""
     trained_on: bool = False
     """Whether the tokenizer learned from this text."""
-    premium_assumed: bool = False
-    """Whether this text is only assumed to translate the reference language's."""
 
 
 def ratio(above: Sum | int | None, below: Sum | int | None) -> float | None:

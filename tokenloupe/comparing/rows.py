@@ -9,13 +9,13 @@ from .ranking import Standing, standings
 from .row_counts import Counts
 
 
-def language_rows(code: str, counts: Mapping[str, Counts]) -> list[Row]:
+def language_rows(code: str, counts: Mapping[str, Counts], *, premium_assumed: bool = False) -> list[Row]:
     """One for each tokenizer in `counts`."""
     standing_of = standings(counts)
-    return [_row(name, code, counts[name], standing_of[name]) for name in counts]
+    return [_row(name, code, counts[name], standing_of[name], premium_assumed) for name in counts]
 
 
-def _row(tokenizer: str, code: str, counts: Counts, standing: Standing) -> Row:
+def _row(tokenizer: str, code: str, counts: Counts, standing: Standing, premium_assumed: bool) -> Row:
     figures: dict[str, Any] = {}
     for measure in MEASURES.values():
         figures |= measure.row_fields(counts)
@@ -31,6 +31,6 @@ def _row(tokenizer: str, code: str, counts: Counts, standing: Standing) -> Row:
         verdict=standing.verdict,
         too_close_to=standing.too_close_to,
         trained_on=counts.trained_on,
-        premium_assumed=counts.premium_assumed,
+        premium_assumed=premium_assumed,
         **figures,
     )

@@ -35,10 +35,19 @@ def summarise(
     def counted_text(code: str) -> CountedText:
         return CountedText(plan.profiles[code], {name: tallies[name][code] for name in labels})
 
-    texts = {language.code: counted_text(language.code) for language in plan.languages}
-    reference = counted_text(plan.reference.code) if plan.reference else None
-    counts = counts_of_each(list(texts.values()), reference, baseline, context)
-    rows_by_language = map(language_rows, texts, counts)
+    codes_by_reference: dict[str | None, list[str]] = {}
+    for language in plan.languages:
+        reference = plan.references.get(language.code)
+        # A draft may not have counted every table's reference yet.
+        codes_by_reference.setdefault(reference if reference in plan.profiles else None, []).append(language.code)
+    rows_of = {}
+    for reference, codes in codes_by_reference.items():
+        against = counted_text(reference) if reference else None
+        all_counts = counts_of_each(list(map(counted_text, codes)), against, baseline, context)
+        for code, counts in zip(codes, all_counts, strict=True):
+            is_assumed = reference is not None and plan.corpus.alignment([code, reference]) == "assumed"
+            rows_of[code] = language_rows(code, counts, premium_assumed=is_assumed)
+    rows_by_language = [rows_of[language.code] for language in plan.languages]
 
     rows: list[Row] = []
     inequality = []
@@ -57,6 +66,8 @@ def summarise(
         context=context,
         notes=(*warnings, *comparison_notes(plan, tokenizers, tallies)),
         warnings=warnings,
+        alignment_notes=plan.corpus.alignment_notes,
+        reference_codes=frozenset(plan.references.values()),
     )
 
 

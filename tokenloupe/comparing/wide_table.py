@@ -38,12 +38,17 @@ def wide_table(comparison: Comparison, measure: Measure) -> Table:
 
 def _data_table(comparison: Comparison, measure: Measure) -> Table:
     """A figure stays a number, so those that are not rankable are named in a column of their own."""
+    has_assumed = any(map(measure.is_assumed, comparison.rows))
     lines: list[list[Cell]] = []
     for language in comparison.languages:
         rows = comparison.of_language(language.code)
         figures = map(measure.value, rows)
-        lines.append([language.code, language.name, *figures, "; ".join(_not_rankable(rows, measure)), measure.key])
+        not_rankable = "; ".join(_not_rankable(rows, measure))
+        assumed = [any(map(measure.is_assumed, rows))] if has_assumed else []
+        lines.append([language.code, language.name, *figures, not_rankable, measure.key, *assumed])
     columns = ["language", "language_name", *comparison.labels, "not_rankable", "measure"]
+    if has_assumed:
+        columns.append("assumed")
     return Table(columns, lines, signature=comparison.signature)
 
 
@@ -57,6 +62,7 @@ def _as_json(comparison: Comparison, measure: Measure) -> dict[str, object]:
                 "figures": {row.tokenizer: measure.value(row) for row in rows},
                 "intervals": {row.tokenizer: measure.interval(row) for row in rows},
                 "not_rankable": _not_rankable(rows, measure),
+                "assumed": any(map(measure.is_assumed, rows)),
             }
         )
     return {"signature": comparison.signature, "measure": measure.key, "notes": list(comparison.notes), "rows": lines}

@@ -20,6 +20,8 @@ class Placement(NamedTuple):
     """Texts are aligned by their rows if they have the same one."""
     assumed: bool
     """Whether only its line count puts it in the group."""
+    language: Language
+    """As it was before the texts of one language were told apart."""
 
 
 @dataclass(frozen=True)

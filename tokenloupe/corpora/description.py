@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..errors import CorpusError
 from ..output.numbers import counted
-from .choices import Choices
+from .choices import Choices, Header
 from .corpus import Corpus
+from .lining_up import without_empty
 from .load import abridged, corpus_name, corpus_of
 from .reader import NOT_CHOSEN, FileReading, Found, read_files, reading_notes
 from .text_encoding import EncodingError, is_encoding
@@ -58,6 +59,8 @@ class FileDescription:
     """Whether choosing another could change how it is read."""
     problem: str | None
     texts: tuple[TextDescription, ...]
+    header: Header | None = None
+    """The row that was taken as the headings of its table. None if the format has no such choice."""
 
 
 @dataclass(frozen=True)
@@ -81,10 +84,10 @@ class Description:
 
     @property
     def can_be_corrected(self) -> bool:
-        """Whether a tick or an encoding could solve its problem."""
+        """Whether a tick, a header or an encoding could solve its problem."""
         if any(text.units for text in self.texts):
             return True
-        return any(file.takes_encoding and not file.texts for file in self.files)
+        return any((file.takes_encoding or file.header) and not file.texts for file in self.files)
 
     @property
     def needs_a_look(self) -> bool:
@@ -146,6 +149,7 @@ def _describe_file(reading: FileReading) -> FileDescription:
         takes_encoding=is_encoding(encoding or "") or isinstance(reading.problem, EncodingError),
         problem=str(reading.problem) if reading.problem else None,
         texts=texts,
+        header=reading.contents.header if reading.contents else reading.file.chosen_header,
     )
 
 
@@ -153,7 +157,7 @@ def _describe_text(found: Found) -> TextDescription:
     units = 0
     characters = 0
     first_lines = []
-    for unit in filter(str.strip, found.source.units()):
+    for unit in without_empty(found.source.units):
         units += 1
         characters += len(unit)
         if units <= _FIRST_LINES:

@@ -1,18 +1,126 @@
-"""Line up several texts, so that unit n says the same in each. An empty line is spacing, or a missing translation."""
+"""Line up several texts, so that unit n says the same in each, or say why it does not.
 
+The columns of a table are aligned by its rows. Files and sheets need as many lines, with lengths that agree.
+An empty line is spacing, or a missing translation.
+"""
+
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .corpus import Units
+from ..output.numbers import counted
+from ..text.languages import find_language
+from .corpus import Corpus, Placement, Units
+from .line_lengths import FEWEST_LINES, Judgement, Lengths, judge
 from .reader import Text
-
-Lengths = NDArray[np.int64]
-"""The characters in each unit of one text."""
+from .same_language import joined, with_distinct_codes
 
 _FEWEST_UNITS_TO_COMPARE = 5
+_MOST_ANCHORS = 8  # Trying every text against every other would be quadratic.
+_MOST_NAMED = 4
+
+
+@dataclass(eq=False)
+class _Table:
+    """The columns of one table, or one text by itself."""
+
+    texts: list[Text] = field(default_factory=list)
+    all_lengths: list[Lengths] = field(default_factory=list)
+
+    @cached_property
+    def rows(self) -> Lengths:
+        """The positions of those that hold anything."""
+        return np.flatnonzero(np.any(self.all_lengths, axis=0))
+
+    @cached_property
+    def _fullest(self) -> int:
+        return int(np.count_nonzero(self.all_lengths, axis=1).argmax())
+
+    @property
+    def text(self) -> Text:
+        """The one that stands for the table."""
+        return self.texts[self._fullest]
+
+    def lengths(self, keeps_gaps: bool) -> Lengths:
+        lengths = self.all_lengths[self._fullest]
+        return lengths if keeps_gaps else lengths[self.rows]
+
+    def is_level_with(self, other: "_Table", keeps_gaps: bool) -> bool:
+        if not keeps_gaps:
+            return self.rows.size == other.rows.size
+        return self.lengths(True).size == other.lengths(True).size or np.array_equal(self.rows[-1:], other.rows[-1:])
+
+    def stands_beside(self, other: "_Table") -> bool:
+        """Whether both are whole tables with a language in common, so that neither needs the other for a premium."""
+        codes = {text.language.code for text in self.texts}
+        is_shared = any(text.language.code in codes for text in other.texts)
+        return is_shared and len(self.texts) > 1 and len(other.texts) > 1
+
+
+@dataclass
+class _Group:
+    """Tables that are aligned with each other."""
+
+    members: dict[_Table, Judgement]
+    """The first is the anchor, which the others were judged against."""
+    keeps_gaps: bool = False
+    """Whether an empty line is a missing translation, and not spacing."""
+
+    @property
+    def anchor(self) -> _Table:
+        return next(iter(self.members))
+
+    @property
+    def texts(self) -> list[Text]:
+        return [text for table in self.members for text in table.texts]
+
+
+def lined_up(name: str, texts: Sequence[Text], notes: Sequence[str] = (), *, insists: bool = False) -> Corpus:
+    """Each text is one language of the corpus. If the user `insists`, equal line counts are enough."""
+    tables = _tables_of(texts)
+    groups = _groups_of(tables, insists)
+    distinct = dict(zip(map(id, texts), with_distinct_codes(texts), strict=True))
+    table_numbers = {table: number for number, table in enumerate(tables)}
+
+    readers: dict[str, Units] = {}
+    placements = {}
+    for number, group in enumerate(groups):
+        shared_rows = np.unique(np.concatenate([table.rows for table in group.members])) if group.keeps_gaps else None
+        for table, judgement in group.members.items():
+            rows = table.rows if shared_rows is None else shared_rows
+            is_assumed = judgement.verdict != "aligned" and not insists
+            for text, lengths in zip(table.texts, table.all_lengths, strict=True):
+                code = distinct[id(text)].language.code
+                has_gaps = np.count_nonzero(lengths) < rows.size
+                readers[code] = (
+                    partial(_with_gaps, text.units, rows) if has_gaps else partial(without_empty, text.units)
+                )
+                placements[code] = Placement(number, table_numbers[table], is_assumed, text.language)
+
+    names = {key: text.language.name for key, text in distinct.items()}
+    alignment_notes = _Notes(names, insists).on(groups)
+    languages = tuple(text.language for text in distinct.values())
+    return Corpus(
+        name=name,
+        languages=languages,
+        readers={language.code: readers[language.code] for language in languages},
+        aligned=len(groups) == 1,
+        notes=(*notes, *alignment_notes),
+        rough_characters=sum(int(lengths.sum()) for table in tables for lengths in table.all_lengths),
+        placements=placements,
+        alignment_notes=alignment_notes,
+    )
+
+
+def aligned_corpus(name: str, texts: Sequence[Text], *, insists: bool = False) -> Corpus:
+    """As `lined_up`, but with all the texts of a language joined, as training takes them."""
+    by_language: dict[str, list[Text]] = {}
+    for text in texts:
+        by_language.setdefault(text.language.code, []).append(text)
+    return lined_up(name, [joined(parts) for parts in by_language.values()], insists=insists)
 
 
 def unit_lengths(text: Text) -> Lengths:
@@ -21,84 +129,175 @@ def unit_lengths(text: Text) -> Lengths:
 
 
 def line_up(texts: Sequence[Text], all_lengths: list[Lengths]) -> tuple[dict[str, Units], bool, list[str]]:
-    """A reader for each language, whether they are aligned, and notes on that."""
-    readers: dict[str, Units]
-    if _empty_lines_are_gaps(texts, all_lengths):
-        positions = _filled_in_any(all_lengths)
-        readers = {text.language.code: partial(_with_gaps, text.units, positions) for text in texts}
-        return readers, True, []
-    readers = {text.language.code: partial(without_empty, text.units) for text in texts}
-    line_counts = _filled_counts(all_lengths)
-    if _all_equal(line_counts):
-        return readers, True, []
-    return readers, False, [_why_not_aligned(texts, line_counts)]
+    corpus = lined_up("", texts)
+    return dict(corpus.readers), corpus.aligned, list(corpus.notes)
 
 
-def _empty_lines_are_gaps(texts: Sequence[Text], all_lengths: list[Lengths]) -> bool:
-    sizes = [lengths.size for lengths in all_lengths]
-    sizes_to_last_filled = [np.trim_zeros(lengths, "b").size for lengths in all_lengths]
-    filled_counts = _filled_counts(all_lengths)
-    has_empty_lines = filled_counts != sizes
-    level_with_gaps = _all_equal(sizes) or _all_equal(sizes_to_last_filled)
-    if not has_empty_lines or not level_with_gaps:
-        return False
-    if all(text.from_table for text in texts) or not _all_equal(filled_counts):
-        return True
+def _tables_of(texts: Sequence[Text]) -> list[_Table]:
+    tables: dict[object, _Table] = {}
+    for number, text in enumerate(texts):
+        lengths = unit_lengths(text)
+        table = tables.setdefault((text.table, lengths.size) if text.table else number, _Table())
+        table.texts.append(text)
+        table.all_lengths.append(lengths)
+    return list(tables.values())
+
+
+def _groups_of(tables: list[_Table], insists: bool) -> list[_Group]:
+    """The largest first."""
+    with_as_many_rows = Counter(table.rows.size for table in tables)
+
+    def promise_as_anchor(table: _Table) -> tuple[bool, int]:
+        # English is the usual reference, and the usual source of the other translations.
+        has_english = find_language([text.language for text in table.texts], "eng_Latn") is not None
+        return has_english, with_as_many_rows[table.rows.size]
+
+    left = sorted(tables, key=promise_as_anchor, reverse=True)
+    groups = []
+    while left and len(groups) < _MOST_ANCHORS:
+        group = _better_reading(*(_gathered(left, keeps_gaps, insists) for keeps_gaps in _readings_of(left)))
+        groups.append(group)
+        left = [table for table in left if table not in group.members]
+        left.sort(key=lambda table: -with_as_many_rows[table.rows.size])
+    groups += [_Group({table: Judgement("aligned")}) for table in left]
+    return sorted(groups, key=lambda group: -len(group.texts))
+
+
+def _readings_of(tables: list[_Table]) -> tuple[bool, ...]:
+    has_empty_lines = any(table.rows.size < table.lengths(True).size for table in tables)
+    return (False, True) if has_empty_lines else (False,)
+
+
+def _gathered(tables: list[_Table], keeps_gaps: bool, insists: bool) -> _Group:
+    """Those that are aligned with the first."""
+    anchor, *others = tables
+    judgements = {anchor: Judgement("aligned")}
+    for table in others:
+        if table.is_level_with(anchor, keeps_gaps):
+            judgement = judge(anchor.lengths(keeps_gaps), table.lengths(keeps_gaps))
+            if judgement.verdict == "aligned" or not table.stands_beside(anchor):
+                judgements[table] = judgement
+    if insists:
+        return _Group(judgements, keeps_gaps)
+
+    # Two free translations of a third text can seem to disagree. The mean of several is a steadier yardstick.
+    doubted = [table for table in judgements if judgements[table].refutes]
+    confirmed = [table for table in others if table in judgements and judgements[table].verdict == "aligned"]
+    if doubted and len(confirmed) > 1:
+        size = min(table.lengths(keeps_gaps).size for table in confirmed)
+        stacked = np.array([table.lengths(keeps_gaps)[:size] for table in confirmed])
+        mean = stacked.sum(axis=0) // np.count_nonzero(stacked, axis=0).clip(min=1)
+        judgements |= {table: judge(mean, table.lengths(keeps_gaps)) for table in (anchor, *doubted)}
+    return _Group({table: judgement for table, judgement in judgements.items() if not judgement.refutes}, keeps_gaps)
+
+
+def _better_reading(as_spacing: _Group, as_gaps: _Group | None = None) -> _Group:
+    if as_gaps is None:
+        return as_spacing
+    if as_gaps.members.keys() != as_spacing.members.keys():
+        return max(as_spacing, as_gaps, key=lambda group: len(group.members))
+    if all(text.from_table for text in as_gaps.texts):
+        return as_gaps
     # The texts are level with their empty lines and without them. In the right reading, long lines face long lines.
-    shortest = min(sizes_to_last_filled)
-    with_gaps = [lengths[:shortest] for lengths in all_lengths]
-    without_gaps = [lengths[lengths > 0] for lengths in all_lengths]
-    return _mismatch(with_gaps) < _mismatch(without_gaps)
+    return min(as_spacing, as_gaps, key=_mismatch)
 
 
-def _mismatch(all_lengths: list[Lengths]) -> float:
+def _mismatch(group: _Group) -> float:
     """How much the ratio of each text's line lengths to the first text's varies."""
-    table = np.array(all_lengths)
-    filled_in_all = (table > 0).all(axis=0)
-    shared = table[:, filled_in_all]
+    all_lengths = [table.lengths(group.keeps_gaps) for table in group.members]
+    shortest = min(lengths.size for lengths in all_lengths)
+    stacked = np.array([lengths[:shortest] for lengths in all_lengths])
+    shared = stacked[:, (stacked > 0).all(axis=0)]
     if shared.shape[1] < _FEWEST_UNITS_TO_COMPARE:
         return np.inf
-    log_ratios = np.log(shared / shared[0])
-    return float(log_ratios.var(axis=1).sum())
+    return float(np.log(shared / shared[0]).var(axis=1).sum())
 
 
-def _why_not_aligned(texts: Sequence[Text], line_counts: list[int]) -> str:
-    most = max(line_counts)
-    fewest = min(line_counts)
-    longest = texts[line_counts.index(most)].language.code
-    shortest = texts[line_counts.index(fewest)].language.code
-    return (
-        f"The texts are not aligned line by line: {longest} has {most:,} lines "
-        f"and {shortest} has {fewest:,}. A premium needs the same content in each language."
-    )
+@dataclass(frozen=True)
+class _Notes:
+    """Words what was found."""
+
+    names: dict[int, str]
+    """The distinct name of each text, by its `id`."""
+    insists: bool
+
+    def on(self, groups: list[_Group]) -> tuple[str, ...]:
+        main, *others = groups
+        notes = []
+        apart = [group for group in others if not group.anchor.stands_beside(main.anchor)]
+        if len(apart) < len(others):
+            notes.append(
+                f"There are {len(others) - len(apart) + 1:,} separate tables. "
+                "A premium is against the reference language's column in the same table."
+            )
+        notes += [self._why_apart(group, main) for group in apart[:_MOST_NAMED]]
+        if rest := [text for group in apart[_MOST_NAMED:] for text in group.texts]:
+            notes.append(f"Nor is {self._named([main.anchor.text])} aligned with {self._named(rest)}.")
+        for group in groups:
+            notes += self._on_weak_grounds(group)
+        return tuple(notes)
+
+    def _why_apart(self, group: _Group, main: _Group) -> str:
+        table, anchor = group.anchor, main.anchor
+        keeps_gaps = table.is_level_with(anchor, True) and (main.keeps_gaps or not table.is_level_with(anchor, False))
+        judgement = judge(anchor.lengths(keeps_gaps), table.lengths(keeps_gaps))
+        opening = f"{self._named(group.texts)} {'are' if len(group.texts) > 1 else 'is'} not aligned with"
+        opening += f" {self._named([anchor.text])}"
+        reason = _reason(judgement, table, keeps_gaps)
+        if table.is_level_with(anchor, keeps_gaps):
+            return (
+                f"{opening}, so there is no premium between them: {reason}. If they do translate each other line by "
+                "line, say so with --aligned, or with the tick under “Check or correct” on the page."
+            )
+        longer, shorter = sorted((anchor, table), key=lambda table: -table.rows.size)
+        counts = f"{longer.text.language.code} has {counted(longer.rows.size, 'line')}"
+        counts += f" and {shorter.text.language.code} has {shorter.rows.size:,}"
+        where = f", and {reason}" if judgement.verdict in ("slips", "diverges") else ""
+        return f"{opening} line by line: {counts}{where}. A premium needs the same content in each language."
+
+    def _on_weak_grounds(self, group: _Group) -> Iterator[str]:
+        anchor = self._named([group.anchor.text])
+        if self.insists:
+            for table in [table for table, judgement in group.members.items() if judgement.refutes][:_MOST_NAMED]:
+                reason = _reason(group.members[table], table, group.keeps_gaps)
+                yield f"{self._named(table.texts)} is taken as aligned with {anchor}, as you chose, though {reason}."
+            return
+        reasons = {
+            "too short": f"fewer than {FEWEST_LINES} lines are too few to check",
+            "no evidence": "the lengths of their lines neither confirm nor refute it",
+        }
+        for verdict, reason in reasons.items():
+            tables = [table for table, judgement in group.members.items() if judgement.verdict == verdict]
+            if texts := [text for table in tables for text in table.texts]:
+                yield f"It is assumed that {self._named(texts)} and {anchor} are aligned line by line: {reason}."
+
+    def _named(self, texts: Sequence[Text]) -> str:
+        named = ", ".join(self.names[id(text)] for text in texts[:_MOST_NAMED])
+        return named if len(texts) <= _MOST_NAMED else f"{named} and {len(texts) - _MOST_NAMED:,} more"
 
 
-def _filled_counts(all_lengths: list[Lengths]) -> list[int]:
-    return [int(np.count_nonzero(lengths)) for lengths in all_lengths]
-
-
-def _filled_in_any(all_lengths: list[Lengths]) -> list[int]:
-    positions: set[int] = set()
-    for lengths in all_lengths:
-        positions.update(np.flatnonzero(lengths).tolist())
-    return sorted(positions)
-
-
-def _all_equal(counts: list[int]) -> bool:
-    return len(set(counts)) == 1
+def _reason(judgement: Judgement, table: _Table, keeps_gaps: bool) -> str:
+    if judgement.verdict not in ("slips", "diverges"):
+        return "long lines do not face long lines, as a translation's would"
+    position = judgement.position if keeps_gaps else int(table.rows[judgement.position])
+    text = table.text
+    for text in table.text.parts:
+        size = sum(1 for _ in text.units())
+        if position < size:
+            break
+        position -= size
+    place = f"near line {position + 1:,} of {text.file}"
+    if judgement.verdict == "slips":
+        return f"the lines slip {place}, as if one were missing or added"
+    return f"the lengths of the lines stop agreeing {place}"
 
 
 def without_empty(units: Units) -> Iterator[str]:
-    return filter(str.strip, units())
+    """A line's outer spaces are dropped, as a cell's are."""
+    return filter(None, map(str.strip, units()))
 
 
-def _with_gaps(units: Units, positions: list[int]) -> list[str]:
-    """The units at `positions`, with an empty one wherever the text has none."""
+def _with_gaps(units: Units, rows: Lengths) -> list[str]:
+    """The units in `rows`, with an empty one wherever the text has none."""
     all_units = list(units())
-    kept = []
-    for position in positions:
-        if position < len(all_units) and all_units[position].strip():
-            kept.append(all_units[position])
-        else:
-            kept.append("")
-    return kept
+    return [all_units[row].strip() if row < len(all_units) else "" for row in rows.tolist()]

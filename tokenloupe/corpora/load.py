@@ -1,5 +1,6 @@
 """From files, a Hub data set or texts in memory to a Corpus, aligned where the texts allow it."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,11 +10,11 @@ from ..errors import CorpusError, OptionError
 from ..text.scripts import script_of
 from .choices import Choices, Names, listed, parse_header
 from .corpus import Corpus
-from .lining_up import line_up, unit_lengths
+from .lining_up import lined_up
 from .locating import DataSetPart, PathLike, locate_all
 from .reader import Reading, Text, read_files, reading_notes, sample_of_units
 from .repeated_units import corpus_without_duplicates
-from .same_language import with_distinct_codes, with_parts_joined
+from .same_language import with_parts_joined
 from .text_encoding import UTF_8
 from .text_naming import chosen_naming
 from .udhr import bundled_corpus
@@ -50,7 +51,7 @@ def load_corpus(
         return corpus_from_files(paths, choices)
     if choices.columns or choices.encoding or choices.header or choices.languages:
         raise OptionError("A column, header, encoding or language says how to read files, but no file was given.")
-    corpus = bundled_corpus() if texts is None else _lined_up("texts", _texts_in_memory(texts), [])
+    corpus = bundled_corpus() if texts is None else lined_up("texts", _texts_in_memory(texts), insists=aligned)
     if drop_duplicates:
         return corpus_without_duplicates(corpus)
     return corpus
@@ -66,7 +67,11 @@ def corpus_of(reading: Reading, name: str, notes: Sequence[str]) -> Corpus:
     texts = reading.texts()
     if _is_lone_plain_file(texts):
         texts = [_named_by_stem(texts[0])]
-    corpus = _lined_up(name, texts, abridged(notes))
+    texts, joining_notes = with_parts_joined(texts)
+    corpus = lined_up(name, texts, [*abridged(notes), *joining_notes], insists=reading.choices.aligned)
+    if not reading.choices.columns:
+        pairs = zip(corpus.languages, texts, strict=True)
+        corpus = replace(corpus, translations=tuple(language.code for language, text in pairs if _translates(text)))
     if reading.choices.drop_duplicates:
         return corpus_without_duplicates(corpus)
     return corpus
@@ -74,7 +79,7 @@ def corpus_of(reading: Reading, name: str, notes: Sequence[str]) -> Corpus:
 
 def corpus_name(paths: Sequence[Path]) -> str:
     if len(paths) == 1:
-        return paths[0].absolute().name
+        return Path(os.path.abspath(paths[0])).name  # noqa: PTH100 - `resolve` would give the name of a link's target.
     return f"{len(paths)} files"
 
 
@@ -86,19 +91,8 @@ def abridged(notes: Sequence[str]) -> list[str]:
     return [*distinct[:_MOST_NOTES], f"There are {len(distinct) - _MOST_NOTES:,} more notes on other files."]
 
 
-def _lined_up(name: str, texts: list[Text], notes: Sequence[str]) -> Corpus:
-    texts, joining_notes = with_parts_joined(texts)
-    texts = with_distinct_codes(texts)
-    lengths = [unit_lengths(text) for text in texts]
-    readers, aligned, alignment_notes = line_up(texts, lengths)
-    return Corpus(
-        name=name,
-        languages=tuple(text.language for text in texts),
-        readers=readers,
-        aligned=aligned,
-        notes=(*notes, *joining_notes, *alignment_notes),
-        rough_characters=sum(int(text_lengths.sum()) for text_lengths in lengths),
-    )
+def _translates(text: Text) -> bool:
+    return all(part.source is not None and part.source.is_translation for part in text.parts or [text])
 
 
 def _texts_in_memory(by_language: Mapping[str, str | Iterable[str]]) -> list[Text]:

@@ -14,7 +14,7 @@ from .contents import Contents, Source
 from .corpus import Units
 from .files import File
 from .formats.corpus_formats import format_of
-from .gathering import gather
+from .gathering import gather_with_notes
 from .picking import kind_of, positions_named, what_it_has
 from .text_encoding import is_legacy
 from .text_naming import Evidence, Naming, chosen_naming, file_namings, source_namings
@@ -41,6 +41,10 @@ class Text:
     """What tells its language. None if nothing does."""
     origin: File | None = None
     source: Source | None = None
+    table: str = ""
+    """The same for the texts that the rows of one table pair with each other. Empty if there are no such rows."""
+    parts: tuple["Text", ...] = ()
+    """The texts that were joined to make it, if any."""
 
 
 @dataclass
@@ -61,6 +65,9 @@ class Found:
 
     def text(self) -> Text:
         script = script_of(self.sample)
+        file_key, _ = self.key.split(".")
+        # Nothing but their order pairs the rows of two sheets.
+        is_column = self.contents.aligned and self.source.kind != "sheet"
         return Text(
             language=self.naming.language(script),
             file=self.file.name,
@@ -71,6 +78,7 @@ class Found:
             evidence=self.naming.evidence,
             origin=self.file,
             source=self.source,
+            table=f"{file_key}/{self.source.table}" if is_column else "",
         )
 
 
@@ -127,7 +135,7 @@ class Reading:
 
 def read_files(paths: Sequence[Path], choices: Choices, max_mb: int | None = None) -> Reading:
     """What is wrong with one file is kept with that file, so that it can be shown and corrected."""
-    files = gather(paths, max_mb)
+    files, notes = gather_with_notes(paths, max_mb)
     readings = []
     for number, (file, naming) in enumerate(zip(files, file_namings(files), strict=True), 1):
         key = str(number)
@@ -138,7 +146,7 @@ def read_files(paths: Sequence[Path], choices: Choices, max_mb: int | None = Non
         except CorpusError as error:
             reading.problem = error
         readings.append(reading)
-    whole = Reading(readings, choices)
+    whole = Reading(readings, choices, notes)
     _name_as_chosen(whole, choices.languages)
     return whole
 
@@ -223,6 +231,8 @@ def _name_as_chosen(reading: Reading, languages: Sequence[str]) -> None:
     counted = reading.counted
     if not languages or not counted:
         return
+    if len(languages) == 1:  # It is the language of a fieldwork file, and not that of the file's translations.
+        counted = [found for found in counted if not found.source.is_translation] or counted
     if len(languages) not in (1, len(counted)):
         raise CorpusError(f"There are {len(counted)} texts but {len(languages)} languages. Give one, or one for each.")
     named = {found.naming.language(None).name for found in counted if found.naming.known}

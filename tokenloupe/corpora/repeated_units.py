@@ -11,15 +11,17 @@ from .reader import Text
 
 
 def corpus_without_duplicates(corpus: Corpus) -> Corpus:
-    """In an aligned corpus a repeat leaves a gap, so that the units after it still face their translations."""
+    """Among aligned texts a repeat leaves a gap, so that the units after it still face their translations."""
     repeats = {code: _repeats(units, set()) for code, units in corpus.readers.items()}
-    in_every_language = set.intersection(*repeats.values())
+    groups: dict[int, list[str]] = {}
+    for number, code in enumerate(corpus.readers):
+        alone_or_with_all = 0 if corpus.aligned else number
+        groups.setdefault(corpus.placements[code].group if corpus.placements else alone_or_with_all, []).append(code)
     readers: dict[str, Units] = {}
-    for code, units in corpus.readers.items():
-        if corpus.aligned:
-            readers[code] = partial(_without, units, in_every_language, repeats[code])
-        else:
-            readers[code] = partial(_without, units, repeats[code], set())
+    for codes in groups.values():
+        in_every_language = set.intersection(*(repeats[code] for code in codes))
+        for code in codes:
+            readers[code] = partial(_without, corpus.readers[code], in_every_language, repeats[code])
     note = _note(sum(map(len, repeats.values())))
     return replace(corpus, readers=readers, notes=(*corpus.notes, note))
 

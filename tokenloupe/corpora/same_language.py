@@ -1,30 +1,90 @@
 """Several texts in one language are either parts, which are joined, or variants, which are told apart."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from .corpus import Units
 from .reader import Text
 
+_Columns = dict[tuple[str, int], Text]
+"""A table's texts by language code, and by how many before it have that code."""
+
 
 def with_parts_joined(texts: list[Text]) -> tuple[list[Text], list[str]]:
+    """A column is only ever joined with the rest of its table, so that it still faces its translations."""
+    tables: dict[str | int, _Columns] = {}
+    for number, text in enumerate(texts):
+        columns = tables.setdefault(text.table or number, {})
+        columns[text.language.code, sum(code == text.language.code for code, _ in columns)] = text
+
+    # A table continues one that has all of its languages. Tables with other languages stay apart.
+    stacks: dict[frozenset[tuple[str, int]], list[_Columns]] = {}
+    for columns in sorted(tables.values(), key=len, reverse=True):
+        if len(columns) > 1 and not any(columns.keys() <= languages for languages in stacks):
+            stacks[frozenset(columns)] = []
+    lone_texts = []
+    for columns in tables.values():
+        stack = next((stack for languages, stack in stacks.items() if columns.keys() <= languages), None)
+        if stack is not None and (len(columns) > 1 or _continues_a_column(columns, tables.values())):
+            stack.append(columns)
+        else:
+            lone_texts += columns.values()
+
+    kept, notes = _with_lone_parts_joined(lone_texts)
+    for stack in stacks.values():
+        kept += _stacked(stack)
+        if len(stack) > 1:
+            names = ", ".join(dict.fromkeys(text.language.name for text in max(stack, key=len).values()))
+            notes.append(f"The {len(stack):,} tables of {names} were joined in the order given.")
+    positions = {id(text): position for position, text in enumerate(texts)}
+    kept.sort(key=lambda text: min(positions.get(id(part), len(texts)) for part in text.parts or [text]))
+    return kept, notes
+
+
+def _continues_a_column(lone: _Columns, tables: Iterable[_Columns]) -> bool:
+    [(key, text)] = lone.items()
+    column = next(columns[key] for columns in tables if len(columns) > 1 and key in columns)
+    return _are_parts([column, text], is_only_language=False)
+
+
+def _stacked(tables: list[_Columns]) -> list[Text]:
+    """The rows of each table in turn. Where a table lacks a language, that column has gaps."""
+    if len(tables) == 1:
+        return list(tables[0].values())
+    widest = max(tables, key=len)
+    table = next(iter(widest.values())).table
+    stacked = []
+    for key, column in widest.items():
+        parts = []
+        for columns in tables:
+            any_column = next(iter(columns.values()))
+            parts.append(columns.get(key) or replace(column, units=partial(_gaps_beside, any_column.units)))
+        stacked.append(replace(joined(parts), table=table, from_table=True))
+    return stacked
+
+
+def _gaps_beside(units: Units) -> Iterator[str]:
+    return ("" for _ in units())
+
+
+def _with_lone_parts_joined(texts: list[Text]) -> tuple[list[Text], list[str]]:
     by_language: dict[str, list[Text]] = {}
     for text in texts:
         by_language.setdefault(text.language.code, []).append(text)
     part_counts = {len(parts) for parts in by_language.values()}
-    if part_counts == {1}:
+    if part_counts <= {1}:
         return texts, []
     if len(by_language) > 1 and len(part_counts) == 1:  # As in FLORES's dev and devtest.
-        joined = [_joined(parts) for parts in by_language.values()]
-        return joined, [f"Each language has {min(part_counts)} texts, which were joined in the order given."]
+        wholes = [joined(parts) for parts in by_language.values()]
+        return wholes, [f"Each language has {min(part_counts)} texts, which were joined in the order given."]
 
     joined_by_code = {}
     notes = []
     for code, group in by_language.items():
         if len(group) > 1 and _are_parts(group, is_only_language=len(by_language) == 1):
-            joined_by_code[code] = _joined(group)
+            joined_by_code[code] = joined(group)
             notes.append(f"The {len(group):,} texts in {group[0].language.name} were joined as one.")
     kept = []
     for text in texts:
@@ -54,9 +114,13 @@ def _filled_units(text: Text) -> int:
     return sum(1 for unit in text.units() if unit.strip())
 
 
-def _joined(parts: list[Text]) -> Text:
-    readers = [part.units for part in parts]
-    return replace(parts[0], units=partial(_chained, readers))
+def joined(parts: Sequence[Text]) -> Text:
+    """Texts that are joined from the same tables, in the same order, are still paired by their rows."""
+    if len(parts) == 1:
+        return parts[0]
+    tables = [part.table for part in parts]
+    units = partial(_chained, [part.units for part in parts])
+    return replace(parts[0], units=units, table="+".join(tables) if all(tables) else "", parts=tuple(parts))
 
 
 def _chained(readers: list[Units]) -> Iterator[str]:
@@ -64,10 +128,12 @@ def _chained(readers: list[Units]) -> Iterator[str]:
         yield from units()
 
 
-def with_distinct_codes(texts: list[Text]) -> list[Text]:
+def with_distinct_codes(texts: Sequence[Text]) -> list[Text]:
     """Two texts in one language, such as two spellings, are both kept and numbered."""
     code_counts = Counter(text.language.code for text in texts)
     name_counts = Counter(text.language.name for text in texts)
+    in_one_file = Counter((text.language.code, text.file) for text in texts)
+    in_one_table = Counter((text.language.code, text.table) for text in texts)
     seen: Counter[str] = Counter()
     distinct = []
     for text in texts:
@@ -75,6 +141,9 @@ def with_distinct_codes(texts: list[Text]) -> list[Text]:
         name = text.language.name
         if name_counts[name] > 1:
             detail = text.file if code_counts[code] > 1 else code
+            if in_one_file[code, text.file] > 1 and text.source:
+                table = text.source.table if in_one_table[code, text.table] == 1 else None
+                detail = table or text.source.name or (text.origin.place if text.origin else detail)
             name = f"{name} ({detail})"
         seen[code] += 1
         if seen[code] > 1:

@@ -1,7 +1,7 @@
 """What a language costs beside the reference language, for the same content."""
 
 from ..comparison import Comparison
-from ..findings import language_name
+from ..findings import if_assumed, language_name
 from ..measure import Measure
 from ..row_counts import interval_of_ratio, ratio
 
@@ -17,11 +17,12 @@ def _finding(comparison: Comparison) -> str | None:
     if not rows or comparison.reference is None:
         return None
     dearest = max(rows, key=lambda row: row.premium or 0)
-    if dearest.language == comparison.reference.code:
+    if dearest.language in comparison.reference_codes:
         return None
     tokenizer = comparison.labels[dearest.tokenizer]
     language = language_name(comparison, dearest.language)
-    return f"{tokenizer} needs {dearest.premium:.1f}× as many tokens for {language} as for {comparison.reference.name}."
+    cost = f"{dearest.premium:.1f}× as many tokens for {language} as for {comparison.reference.name}"
+    return f"{tokenizer} needs {cost}{if_assumed(dearest)}."
 
 
 PREMIUM = Measure(
@@ -34,6 +35,7 @@ PREMIUM = Measure(
     compute_interval=lambda counts: interval_of_ratio(counts.shared_tokens, counts.reference_tokens),
     compute_rankable=lambda counts: counts.rankable and counts.reference_rankable,
     format=lambda premium: f"{premium:.2f}×",
+    needs_alignment=True,
     own_title=_title,
     own_finding=_finding,
     why_missing="There is no premium without aligned texts and a reference language.",
