@@ -233,3 +233,16 @@ def test_trailing_separators_on_some_rows_of_one_column(write, padding, cell, he
 @pytest.mark.parametrize("name", ["t.xlsx", "t.xls"])
 def test_text_under_a_workbooks_name_is_a_table(write, name):
     assert texts(write(name, delimited([["English", "French"], *PAIRS]))) == NAMED
+
+
+def test_an_untidy_or_unknown_code_shifts_no_language(write):
+    rows = [[code, "fra", *pair] for code, pair in zip(["eng.", "ENG", "eng"], PAIRS, strict=True)]
+    assert texts(write("t.csv", delimited(rows))) == NAMED
+    rows = [["Pidgin-2", "fra", *pair] for pair in PAIRS]
+    assert texts(write("t.csv", delimited(rows))) == {"Pidgin-2": ENGLISH, "fra_Latn": FRENCH}
+
+
+def test_a_word_among_numbers_makes_no_header(write):
+    rows = [["NaN", *PAIRS[0]], ["2", *PAIRS[1]], ["3", *PAIRS[2]]]
+    assert columns(write("t.csv", delimited(rows))) == [ENGLISH, FRENCH]
+    assert columns(write("t.csv", delimited([["N°", "Phrase", "Trad."], *rows]))) == [ENGLISH, FRENCH]

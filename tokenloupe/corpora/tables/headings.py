@@ -167,7 +167,7 @@ def _weights(row: Row, below: list[Row]) -> list[float]:
         if cell:
             column = filled_cells([other[position] for other in below if position < len(other)])
             contrast = _contrast(cell, column)
-            if contrast >= 0 and not is_entry:
+            if 0 <= contrast < _PROOF and not is_entry:
                 contrast += _weight_of_wording(cell, all_are_names, is_unlike=contrast >= _HINT)
             weights.append(contrast)
     return weights
@@ -199,7 +199,9 @@ def _contrast(cell: str, column: list[str]) -> float:
         return _PROOF if len(column) > 1 else _SIGN
     has_stops = share(ends_as_sentence) > 1 / 2
     if _is_sentence(cell) or (has_stops and ends_as_sentence(cell)):
-        return -_SIGN if " " in cell else -_HINT
+        if " " not in cell:
+            return -_HINT
+        return -_SIGN if cell.endswith("?") else -_BEYOND_DOUBT  # A form's questions head its answers.
     if len(cell) <= 3 and recognise(cell) and len(column[0]) <= 3 and all(map(recognise_tag, column[:20])):
         return -_HINT
     is_much_shorter = len(cell) < min(map(len, column)) and 2 * len(cell) < median_low(map(len, column))

@@ -33,7 +33,7 @@ def language_columns(columns: list[Column]) -> list[int]:
 
 
 def _lists_languages(column: Column) -> bool:
-    labels = set(column.cells)
+    labels = {_tidied(cell).lower() if len(cell) < 5 else _tidied(cell) for cell in column.cells}
     if not labels or column.language:
         return False
     if _PLAIN_HEADING.fullmatch(column.name):
@@ -42,7 +42,7 @@ def _lists_languages(column: Column) -> bool:
     if len(labels) == len(column.cells) > 1 and column.name and not is_named_so:
         return False
     if mentions_language(column.name) and len(labels) <= len(column.cells) / 2:
-        return all(is_short_label(label) and label[0].isalpha() for label in labels)  # A project's own ids.
+        return all(is_short_label(label) and label[:1].isalpha() for label in labels)  # A project's own ids.
     languages = []
     unknown = 0
     for label in labels:
@@ -58,6 +58,10 @@ def _lists_languages(column: Column) -> bool:
     return is_named_so or is_one_code_without_heading or sum(map(is_well_known, languages)) > len(labels) / 2
 
 
+def _tidied(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).rstrip(".")
+
+
 def labelled_columns(columns: list[Column], labels: list[int], texts: list[int]) -> dict[int, int]:
     """For each of `texts` that has one, its language column: by heading, else by order, else its neighbour."""
     partners: dict[int, int] = {}
@@ -66,8 +70,13 @@ def labelled_columns(columns: list[Column], labels: list[int], texts: list[int])
             if text not in partners and _headings_match(columns[label].name, columns[text].name):
                 partners[text] = label
                 break
-    labels = [label for label in labels if label not in partners.values()]
+    names = [column.name for position, column in enumerate(columns) if position not in labels]
+    labels = [label for label in labels if not any(_headings_match(columns[label].name, name) for name in names)]
     texts = [text for text in texts if text not in partners]
+    # Beside a known code, a label that never changes may be the name of a language that has no code.
+    constant = [at for at, column in enumerate(columns) if not column.name and _is_one_label(column)]
+    if labels and len({*labels, *constant}) == len(texts):
+        labels = sorted({*labels, *constant})
     if len(labels) == len(texts):
         return partners | dict(zip(texts, labels, strict=True))
     for label in labels:
@@ -81,6 +90,10 @@ def labelled_columns(columns: list[Column], labels: list[int], texts: list[int])
         partners[text] = label
         texts.remove(text)
     return partners
+
+
+def _is_one_label(column: Column) -> bool:
+    return len(column.cells) > 1 and len(set(column.cells)) == 1 and column.cells[0][0].isalpha()
 
 
 def _headings_match(label: str, text: str) -> bool:
@@ -118,7 +131,7 @@ class LongTable:
         groups = {}
         for cells in dict.fromkeys(map(self._naming_cells, self.body())):
             written, script, variety = cells
-            name = unicodedata.normalize("NFKC", written).rstrip(".")
+            name = _tidied(written)
             label = name
             identity = fold_name(name)
             language = recognise_tag(name)
