@@ -50,7 +50,7 @@ def table_of(name: str, rows: Rows, header: HeaderRow | None = None) -> Table:
     if not head:
         raise CorpusError(f"{name} is empty.")
 
-    notes = []
+    notes: list[str] = []
     titles = 0
     if isinstance(header, int):
         if header not in numbers:
@@ -181,8 +181,8 @@ def _by_language_pair(
     else:
         rows_by_pair = defaultdict(list)
         for row in body():
-            pair = (table.group_of(row)[0] or default for table, default in zip(labelled, defaults, strict=True))
-            rows_by_pair[tuple(pair)].append(row)
+            languages = (table.group_of(row)[0] or default for table, default in zip(labelled, defaults, strict=True))
+            rows_by_pair[tuple(languages)].append(row)
         tables = {pair: partial(iter, rows) for pair, rows in rows_by_pair.items()}
 
     by_pair = []
