@@ -4,14 +4,13 @@ from pathlib import Path
 
 from ..comparing.compare import compare
 from ..comparing.measures import MEASURES
-from ..corpora.files import File
 from ..errors import OptionError
 from ..output.colours import COLOURS
 from ..output.writing import check_file_is_writable, write_text
 from ..sharing.report import REPORT_CHARACTERS, report_html
 from ..sharing.sample_text import sample_text
 from ..splitting.segments import split_window
-from .options import add_corpus, add_json, add_tokenizers, comma_list, corpus_from, load_all
+from .options import add_corpus, add_json, add_tokenizers, comma_list, corpus_from, load_all, text_of_file
 from .printing import notice, print_json
 
 # A saving is against a baseline tokenizer, and this command takes none.
@@ -42,7 +41,7 @@ def run(options: argparse.Namespace) -> None:
     check_file_is_writable(options.out)
     text = options.text
     if options.file:
-        text = "".join(File(options.file).lines())
+        text = text_of_file(options.file, options)
     tokenizers = load_all(options.tokenizer)
     corpus = corpus_from(options)
     for note in corpus.notes:

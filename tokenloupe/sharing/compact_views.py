@@ -43,7 +43,7 @@ def compact_comparison_html(
         code = comparison.languages[0].code
         headline = f"{language_finding(comparison, code)} {cost_finding(comparison, code)}".strip()
         html = finding_html(headline, measure.explanation) + notes_html(comparison.notes)
-        return html + ranking_html(comparison, code, colours) + signature_html(comparison.signature)
+        return html + ranking_html(comparison, code, colours, linked=False) + signature_html(comparison.signature)
     html = finding_html(finding(comparison, measure), measure.explanation)
     if view == "map" and any(language.latitude is not None for language in comparison.languages):
         from .map_image import map_html  # Plotly is slow to import.

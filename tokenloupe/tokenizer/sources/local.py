@@ -69,7 +69,7 @@ def name_as_made(path: Path) -> str | None:
 
 def is_zip(path: Path) -> bool:
     try:
-        if not path.is_file():
+        if not path.is_file() or path.suffix == ".gguf":  # A mislabelled checkpoint is better told so.
             return False
         with path.open("rb") as file:
             return file.read(len(_ZIP_START)) == _ZIP_START
