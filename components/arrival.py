@@ -32,6 +32,7 @@ def wire_arrival(page: Page, blocks: gr.Blocks, tabs: Sequence[str], notice: gr.
     services = page.services
     offered = gr.JSON(visible=False)  # The defaults that were put in the picker. None if something else chose.
     recalled = gr.Textbox(visible=False)
+    first_tab = gr.Textbox(visible=False)
     components = page.linked | page.remembered | {"offered": offered}
 
     def arrive(visit: Visit, url: str, stored: str) -> Updates:
@@ -50,11 +51,11 @@ def wire_arrival(page: Page, blocks: gr.Blocks, tabs: Sequence[str], notice: gr.
             values["offered"] = None
         if not values.get("revision"):  # What is added from now on is new to this page.
             values["revision"] = str(visit.workspace.revision)
+        tab = values.pop("tab", None)
+        updates[first_tab] = tab if tab in tabs else tabs[0]
         for key, value in values.items():
             if key in components and is_allowed(components[key], value):
                 updates[components[key]] = value
-        if values.get("tab") in tabs:
-            updates |= page.go_to(values["tab"])
         return updates
 
     def wait_for_the_rest(visit: Visit, first: list[str] | None) -> Updates:
@@ -78,9 +79,12 @@ def wire_arrival(page: Page, blocks: gr.Blocks, tabs: Sequence[str], notice: gr.
         return updates
 
     located = in_browser([blocks.load], "() => [location.href, tokenloupe.recall()]", outputs=[page.url, recalled])
-    outputs = [*components.values(), page.loads, page.tabs, notice]
+    outputs = [*components.values(), page.loads, first_tab, notice]
     arrived = page.events.call([located.then], arrive, {"url": page.url, "stored": recalled}, outputs, queue=False)
-    _remember_from(arrived.then, page, components, offered)
+    # Decided in the browser, since the visitor may have opened a tab while the answer was on its way.
+    open_tab = "tab => { tab = tokenloupe.earlyTab() ?? tab; return [{ __type__: 'update', selected: tab }, tab]; }"
+    opened = in_browser([arrived.then], open_tab, [first_tab], [page.tabs, page.active])
+    _remember_from(opened.then, page, components, offered)
     waited = page.events.call([arrived.then], wait_for_the_rest, {"first": offered}, [])
     retried = page.events.task(unavailable.select, try_again, {}, status=unavailable)
     for ending in (waited.then, retried.then):

@@ -95,7 +95,7 @@ def _add_tabs(page: Page) -> None:
     page.tabs.render()
     with page.tabs:
         for tab_id, (title, build) in _TABS.items():
-            with gr.Tab(title, id=tab_id) as tab:
+            with gr.Tab(title, id=tab_id, elem_id=f"tab-{tab_id}") as tab:
                 build(page)
             in_browser([tab.select], f"() => '{tab_id}'", outputs=[page.active])
 

@@ -79,7 +79,11 @@
       return JSON.stringify({ reloaded: false, values: read("localStorage", "values") ?? {} });
     },
 
+    // The tab that the visitor opened before the page was restored, even if they have reloaded it since.
+    earlyTab: () => history.state?.tokenloupe?.earlyTab,
+
     startRemembering(restored) {
+      keepInHistory({ earlyTab: null });
       values = plain(restored);
       save();
     },
@@ -105,6 +109,13 @@
     },
   });
 
+  addEventListener("click", ({ target }) => {
+    if (values || !target.closest('[role="tab"], .overflow-dropdown button')) return;
+    setTimeout(() => {
+      const panel = [...document.querySelectorAll('[role="tabpanel"]')].find((panel) => panel.offsetParent);
+      if (!values) keepInHistory({ earlyTab: panel?.id.replace("tab-", "") });
+    });
+  }, { capture: true });
   addEventListener("pagehide", save);
   addEventListener("beforeunload", (event) => {
     save();

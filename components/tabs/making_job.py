@@ -34,7 +34,6 @@ class Outcome:
     """This and the headline are HTML."""
     figure: object = None
     recommended: Made | None = None
-    gold_words: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ def make_in_background(order: Order[Any], out: Path, source: str, job: Backgroun
     for made in outcome.made:
         if not made.passed:
             shutil.rmtree(made.folder, ignore_errors=True)
-    tokenizers = [_own(made, source, outcome.gold_words) for made in outcome.made if made.passed]
+    tokenizers = [_own(made, source) for made in outcome.made if made.passed]
     if outcome.recommended:  # Selecting every size would crowd the other tabs, and fill the picker in three runs.
         for tokenizer in tokenizers:
             tokenizer.chosen_at_once = tokenizer.folder == outcome.recommended.folder
@@ -78,7 +77,7 @@ def make_in_background(order: Order[Any], out: Path, source: str, job: Backgroun
     return outcome
 
 
-def _own(made: Made, source: str, gold_words: frozenset[str]) -> OwnTokenizer:
+def _own(made: Made, source: str) -> OwnTokenizer:
     name = made.tokenizer.name
     archive = zip_path(made.folder).rename(made.folder / f"{name}.zip")
     return OwnTokenizer(
@@ -89,5 +88,4 @@ def _own(made: Made, source: str, gold_words: frozenset[str]) -> OwnTokenizer:
         tokenizer=made.tokenizer,
         exported=made.folder,
         was_made_here=True,
-        gold_words=gold_words,
     )

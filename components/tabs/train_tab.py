@@ -91,6 +91,7 @@ class TrainTab:
         inputs = {"corpus": page.corpus, "test": self._test.name, "mode": self._mode, **fields}
 
         corpus_options = [fields[f"new.{name}"] for name in CORPUS_OPTIONS]
+        corpus_options.append(fields["extend.adapt_translations"])
         triggers = changes(refresh, self._test.name, self._mode, self._digraphs, *corpus_options)
         events.view(TAB, triggers, self._summarise, inputs, [self._summary])
         outputs = [page.bench_section, page.tabs, page.active]

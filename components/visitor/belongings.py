@@ -50,8 +50,6 @@ class OwnTokenizer(Belonging):
     exported: Path
     """A Hugging Face tokenizer folder, which is what is published."""
     was_made_here: bool = False
-    gold_words: frozenset[str] = frozenset()
-    """The cut words that its training was given, on which a morpheme score flatters it."""
 
 
 @dataclass(kw_only=True)

@@ -139,6 +139,22 @@ def test_no_result_outlives_its_corpus_and_mistakes_lose_nothing(tab, write):
     expect(tab.locator(SIZES)).to_have_value("200000")
 
 
+def test_a_second_training_that_is_cancelled_leaves_the_first_ones_result(tab, write):
+    letters = random.Random(0).choices("abcdefghijklmnopqrstuvwxyz   \n", k=200_000)
+    use_corpus(tab, write("letters.txt", "".join(letters)))
+    tab.fill(SIZES, "300 400")
+    tab.click("#train")
+    expect(tab.locator("#downloads a")).to_have_count(2)
+    advice, scores = (tab.locator(area).text_content() for area in ("#train-finding", "#train-details"))
+    tab.fill(SIZES, "5000 10000 20000")
+    tab.click("#train")
+    tab.locator("#train-status").get_by_role("button", name="Cancel").click()
+    expect(tab.locator("#train-status")).to_contain_text(re.compile("was cancelled.*earlier result.*other settings"))
+    expect(tab.locator("#train-finding")).to_have_text(advice)
+    expect(tab.locator("#train-details")).to_have_text(scores)
+    expect(tab.locator("#sweep .main-svg").first).to_be_visible()
+
+
 def test_recipes_fill_the_form_and_digraphs_are_offered(tab, write):
     tab.get_by_role("button", name=OPTIONS).click()
     choose(tab, "#recipe", "kabyle")

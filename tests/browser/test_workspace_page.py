@@ -7,6 +7,8 @@ from contextlib import suppress
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
+from tokenloupe.sharing.links import LinkState, make_link
+
 from ..support import free_port
 from .actions import LANGUAGE_ROWS, card, choose, copied, download, downloaded_zip, fill, open_tab, type_text, upload
 
@@ -88,6 +90,68 @@ def test_a_reload_brings_back_the_corpus_and_choices_until_everything_is_deleted
     expect(page.locator("#text textarea")).to_have_value(re.compile("^Taqbaylit"))
     expect(page.locator("#workspace")).to_be_hidden()
     assert page.request.get(address).status == 404
+
+
+def test_each_history_entry_keeps_its_own_text_tokenizers_and_tab(page_with, site):
+    page = page_with("bytes")
+    text = page.locator("#text textarea")
+    type_text(page, "my own words")
+    page.goto(make_link(page.url, LinkState(text="their words", tokenizers=["gpt2"])))
+    expect(text).to_have_value("their words")
+    type_text(page, "their words, edited")
+
+    other_tab = page.context.new_page()
+    other_tab.goto(f"{site}/?tokenizers=gpt2,bytes")
+    expect(other_tab.locator("#splits .tl-card")).to_have_count(2)
+    type_text(other_tab, "another tab's words")
+    other_tab.close()
+
+    page.go_back()
+    expect(text).to_have_value("my own words")
+    expect(page.locator("#splits .tl-card h2")).to_have_text(["UTF-8 bytes"])
+
+    # On a slow line, a tab is opened, and the page is reloaded, before the server has restored the page.
+    page.route("**/gradio_api/run/*", lambda route: None)
+    with page.expect_request("**/gradio_api/run/*"):
+        page.go_forward()
+    open_tab(page, "Train")
+    page.wait_for_function("tokenloupe.earlyTab()")
+    page.unroute_all()
+    for _ in range(2):
+        page.reload()
+        expect(page.locator("#train-summary")).to_contain_text("Use your own text")
+        expect(text).to_have_value("their words, edited")
+        expect(page.get_by_role("tab", selected=True)).to_have_text("Train")
+
+
+def test_a_lost_connection_is_shown_until_it_is_back(page_with):
+    page = page_with("bytes")
+    wait_until_quiet(page)
+    warning = page.get_by_text("The connection is lost")
+    expect(warning).to_be_hidden()
+    page.context.set_offline(True)
+    expect(warning).to_be_in_viewport()
+    type_text(page, "typed meanwhile")
+    expect(page.locator("#splits")).to_contain_text("cannot be reached")
+    page.context.set_offline(False)
+    expect(warning).to_be_hidden()
+    expect(card(page, "bytes").locator(".tl-text")).to_have_text("typed meanwhile")
+
+
+def test_an_answer_arrives_though_its_request_overtakes_the_end_of_the_last_stream(page_with):
+    page = page_with("bytes")
+    wait_until_quiet(page)
+    ended = []
+    page.route("**/queue/data*", lambda route: ended.append((route, route.fetch())), times=1)
+    page.evaluate("tokenloupe.catchUp()")
+    while not ended:
+        page.wait_for_timeout(20)
+    with page.expect_request_finished(lambda sent: "queue/join" in sent.url):
+        page.click("#copy-link")
+    page.wait_for_timeout(200)
+    route, stream = ended[0]
+    route.fulfill(response=stream)
+    assert copied(page)
 
 
 def wait_until_quiet(page):

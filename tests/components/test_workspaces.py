@@ -3,18 +3,23 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 import pytest
 
 from components.backend.server_folder import ServerFolder
+from components.tabs.making_job import Order, Outcome, make_in_background
 from components.visitor.background import BackgroundJob
 from components.visitor.belongings import OwnTokenizer
 from components.visitor.catching_up import catch_up
 from components.visitor.visit import BUNDLED, StoppedError, Visit
-from components.visitor.workspace import Revision
+from components.visitor.workspace import Revision, Workspace
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import CorpusError, LimitError, OptionError
+from tokenloupe.making.checks import Check
+from tokenloupe.making.made import Made
+from tokenloupe.tokenizer.zipping import zip_folder
 
 SLEEP = partial(time.sleep, 600)
 
@@ -64,6 +69,38 @@ def test_a_workspace_expires_with_its_files_and_its_job_only_after_the_visitor_h
     wait_until(lambda: not job.is_running)
     assert "was stopped" in job.problem
     assert [folder.exists() for folder in folders] == [False, True]
+
+
+def test_an_export_stays_beside_later_ones_until_its_room_is_needed(tmp_path):
+    workspace = Workspace(tmp_path, most_mb=1)
+
+    def export(name):
+        with workspace.new_folder() as folder:
+            (folder / "file").write_bytes(bytes(300_000))
+        return workspace.add_export(name, folder / "file")
+
+    exports = [export(name) for name in ("kit", "folder", "folder", "folder")]
+    assert all(workspace.find(kept.token) for kept in exports)
+    exports.append(export("folder"))
+    assert [workspace.find(kept.token) is not None for kept in exports] == [True, False, True, True, True]
+    assert [kept.folder.exists() for kept in exports] == [True, False, True, True, True]
+
+
+def test_a_tokenizer_that_failed_a_check_is_not_kept(services):
+    visit = new_visit(services)
+    seen = visit.workspace.revision
+    with visit.workspace.new_folder() as folder:
+        results = []
+        for name, passed in {"my-sound": True, "my-broken": False}.items():
+            tokenizer = replace(load_tokenizer("bytes"), name=name)
+            tokenizer.save(folder / name)
+            zip_folder(folder / name)
+            results.append(Made(tokenizer, folder / name, (), None, (Check("Round trip", passed, ""),), (), {}))
+    order = Order(int, lambda _: Outcome(results, "", ""))
+    make_in_background(order, folder / "made", "notes.txt", BackgroundJob(visit, "Training", None))
+    assert list(visit.workspace.tokenizers) == ["my-sound"]
+    assert catch_up(visit, seen, ["gpt2"], BUNDLED).tokenizers == ["my-sound", "gpt2"]
+    assert not (folder / "my-broken").exists()
 
 
 def test_one_visitors_slow_jobs_leave_a_worker_for_another(services):
