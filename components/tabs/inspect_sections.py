@@ -6,7 +6,7 @@ from functools import partial
 from tokenloupe.inspection import inspection_views as views
 from tokenloupe.inspection.chat import apply_template, parse_conversation
 from tokenloupe.inspection.ids import parse_ids
-from tokenloupe.inspection.trace import trace
+from tokenloupe.inspection.trace import trace_word
 from tokenloupe.inspection.vocabulary import make_up, overlap, search, unreachable
 from tokenloupe.limits import check_count
 from tokenloupe.output.markup import finding_html, notes_html, table_html
@@ -31,7 +31,7 @@ class Typed:
 
 
 def _word(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
-    traced = visit.run(tokenizer, partial(trace, tokenizer, typed.word or ""))
+    traced = visit.run(tokenizer, partial(trace_word, tokenizer, typed.word or ""))
     return views.trace_html(traced)
 
 
