@@ -60,4 +60,4 @@ def test_pairs_with_tabs_and_credits_in_a_text_file(write):
 
 def test_tabs_that_indent_prose_make_no_table(write):
     lines = [f"\t{line}" for line in ENGLISH]
-    assert texts(write("t.txt", "\n".join(lines))) == {"t": lines}
+    assert texts(write("t.txt", "\n".join(lines))) == {"t": ENGLISH}

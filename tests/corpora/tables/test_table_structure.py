@@ -246,3 +246,18 @@ def test_a_word_among_numbers_makes_no_header(write):
     rows = [["NaN", *PAIRS[0]], ["2", *PAIRS[1]], ["3", *PAIRS[2]]]
     assert columns(write("t.csv", delimited(rows))) == [ENGLISH, FRENCH]
     assert columns(write("t.csv", delimited([["N°", "Phrase", "Trad."], *rows]))) == [ENGLISH, FRENCH]
+
+
+def test_only_shared_ids_make_one_table_of_languages_that_stand_under_each_other(write):
+    def tables(ids):
+        rows = [["id", "lang", "text"], *zip(ids, ["en"] * 3 + ["fr"] * 3, ENGLISH + FRENCH, strict=True)]
+        return {source.table for source in contents(write("t.csv", delimited(rows))).sources if not source.left_out}
+
+    assert tables("123123") == {""}
+    assert tables("123456") == {"en", "fr"}
+
+
+def test_two_sheets_english_columns_have_distinct_names(tmp_path):
+    sheets = {"A": [["English", "French"], *PAIRS], "B": [["English", "Spanish"], ["Tea is ready.", "El té está."]]}
+    names = [language.name for language in load_corpus(workbook(tmp_path / "t.xlsx", sheets)).languages]
+    assert len(names) == len(set(names)) == 4

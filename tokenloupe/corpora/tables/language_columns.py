@@ -156,19 +156,19 @@ class LongTable:
     def group_of(self, row: Row) -> Group:
         return self._groups[self._naming_cells(row)]
 
-    def units_by_language(self, column: int) -> list[tuple[str, Units]]:
-        """Where the languages share ids, their units are lined up by id."""
+    def units_by_language(self, column: int) -> tuple[list[tuple[str, Units]], bool]:
+        """Each language's units, and whether they are lined up, as they are where the languages share ids."""
         groups = list(dict.fromkeys(self._groups.values()))
         if self.id_column is not None and len(groups) > 1:
             by_id = self._lined_up_by_id(column, self.id_column)
             if by_id:
-                return by_id
+                return by_id, True
         if len(groups) <= _FEW_LANGUAGES:
-            return [(group[0], partial(self._streamed, column, group)) for group in groups]
+            return [(group[0], partial(self._streamed, column, group)) for group in groups], len(groups) == 1
         cells = defaultdict(list)
         for row in self.body():
             cells[self.group_of(row)].append(unit_of(row[column]))
-        return [(group[0], partial(iter, cells[group])) for group in groups]
+        return [(group[0], partial(iter, cells[group])) for group in groups], False
 
     def _streamed(self, column: int, group: Group) -> Iterator[str]:
         return (unit_of(row[column]) for row in self.body() if self.group_of(row) == group)

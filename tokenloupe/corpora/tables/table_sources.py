@@ -149,9 +149,10 @@ def _by_language(sources: list[Source], columns: list[Column], body: Rows, main:
     table = LongTable.of(columns, body, label)
 
     def split(source: Source, position: int) -> list[Source]:
-        by_language = table.units_by_language(position)
+        texts, are_lined_up = table.units_by_language(position)
         return [
-            Source(source.name, units, language or None, left_out=source.left_out) for language, units in by_language
+            Source(source.name, units, name or None, left_out=source.left_out, table="" if are_lined_up else name)
+            for name, units in texts
         ]
 
     by_language = split(sources[main], main)
