@@ -38,7 +38,8 @@ def test_a_word_level_tokenizer_is_refused(write, kabyle, tmp_path):
 
 
 def test_several_numbers_each_equal_their_own_run_and_one_is_recommended(cli, write, kabyle, tmp_path):
-    base = small_base(write, "unigram").name
+    small_base(write, "unigram")
+    base = tmp_path / "base"
     sweep = cli.json("extend", base, kabyle, "--add", "20, 60", "--add", 400, "--out", tmp_path / "sweep")
     assert [result["added"] for result in sweep["results"]] == [20, 60, 400]
     assert sweep["recommended"]["size"] == 60
@@ -64,7 +65,8 @@ def test_rare_new_tokens_are_counted_as_the_library_cuts_the_corpus(cli, write, 
 
 @pytest.mark.parametrize(("method", "is_warned"), [("continued", False), ("donor", True)])
 def test_a_method_that_lengthens_english_is_warned_of(cli, write, kabyle, tmp_path, method, is_warned):
-    base = small_base(write, "byte-level").name
+    small_base(write, "byte-level")
+    base = tmp_path / "base"
     cli("extend", base, kabyle, "--add", 300, "--method", method, "--out", tmp_path / "out")
     readme = (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
     warning = "Warning: English, UDHR gets longer"

@@ -25,8 +25,8 @@ def read_map(folder):
 def test_pruning_keeps_what_the_corpus_and_the_model_need(cli, write, tmp_path, kind):
     from transformers import AutoTokenizer
 
-    base = small_base(write, kind)
-    result = cli.json("prune", base.name, write("x.txt", SENTENCE), "--keep", 320, "--out", tmp_path / "out")
+    small_base(write, kind)
+    result = cli.json("prune", tmp_path / "base", write("x.txt", SENTENCE), "--keep", 320, "--out", tmp_path / "out")
     assert [check for check in result["checks"] if not check["passed"]] == []
     old = stock(tmp_path / "base")
     new = stock(tmp_path / "out")

@@ -226,5 +226,6 @@ def test_a_config_that_makes_autotokenizer_replace_the_pipeline_is_caught(write,
 
 def test_converting_beside_such_a_config_is_warned_of(cli, write, tmp_path):
     write("out/config.json", as_file({"model_type": "qwen2"}))
-    cli("convert", small_base(write, "byte-level").name, "--out", tmp_path / "out")
+    small_base(write, "byte-level")
+    cli("convert", tmp_path / "base", "--out", tmp_path / "out")
     assert "Load the folder with PreTrainedTokenizerFast" in cli.err
