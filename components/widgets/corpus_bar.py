@@ -1,6 +1,5 @@
 """The one choice of a corpus that every tab uses, and the one place where a visitor brings their own."""
 
-import re
 import shutil
 from dataclasses import replace
 from functools import partial
@@ -13,6 +12,7 @@ from tokenloupe.corpora.formats.corpus_formats import format_names
 from tokenloupe.corpora.hub_data_sets import DEFAULT_DOCUMENTS
 from tokenloupe.corpora.locating import DataSetPart, fetch_from_hub
 from tokenloupe.errors import CorpusError, OptionError
+from tokenloupe.making.typed_sizes import parse_sizes
 from tokenloupe.output.markup import notes_html
 from tokenloupe.text.languages import Language
 
@@ -25,7 +25,6 @@ from .import_step import ImportStep
 from .reading_form import first_value
 
 _BUNDLED_CHOICE = ("Bundled: Declaration of Human Rights", BUNDLED)
-_WHOLE_NUMBER = re.compile(r"\d{1,12}|\d{1,3}(?:[,.\s]\d{3}){1,3}")
 _HELP_BUTTON = (
     '<button type="button" class="tl-link" aria-controls="corpus-help" aria-expanded="false">Formats, Hub…</button>'
 )
@@ -132,6 +131,8 @@ def _from_hub(step: ImportStep, visit: Visit, unread: str, event: gr.EventData) 
 def _whole_number(typed: str) -> int | None:
     if not typed:
         return None
-    if not _WHOLE_NUMBER.fullmatch(typed):
-        raise OptionError("“Most documents” needs a whole number, such as 5000.")
-    return int(re.sub(r"\D", "", typed))
+    try:
+        (number,) = parse_sizes(typed)
+    except (OptionError, ValueError):
+        raise OptionError("“Most documents” needs a whole number, such as 5000.") from None
+    return number

@@ -77,3 +77,34 @@ def test_an_encoding_is_corrected_and_a_clean_hub_file_needs_no_click(visit, sit
     expect(form.locator("summary")).to_contain_text("pairs.jsonl: Read 2 aligned texts, 15 characters.")
     expect(form.get_by_role("button", name="Apply")).to_be_hidden()
     expect(form.get_by_label("Encoding of pairs.jsonl")).to_have_value("")
+
+
+def test_the_header_row_and_the_alignment_are_set_and_survive_a_reload(page_with, write):
+    page = page_with("bytes")
+    open_tab(page, "Languages")
+    # The English lines are long where the French ones are short.
+    english = [f"Line {number} is {'very ' * (number * 7 % 30)}long." for number in range(40)]
+    french = [f"La ligne {number} est {'très ' * (30 - number * 7 % 30)}longue." for number in range(40)]
+    upload(page, "#corpus-files", write("eng.txt", "\n".join(english)))
+    form = page.locator("#corpus-reading")
+    expect(form.locator("summary")).to_contain_text("Read 1 text")
+    upload(page, "#corpus-more", write("fra.csv", "\n".join(["text", *french])))
+    expect(form).to_contain_text("French is not aligned with English, so there is no premium")
+    header = form.get_by_label("Header row of fra.csv")
+    tick = form.get_by_label("These texts translate each other")
+    expect(header).to_contain_text("Row 1, as detected")
+
+    header.select_option("none")
+    form.get_by_role("button", name="Apply").click()
+    expect(form).to_contain_text("has 41 lines")
+    header.select_option("1")
+    tick.check()
+    form.get_by_role("button", name="Apply").click()
+    expect(form.locator("summary")).to_contain_text("Read 2 aligned texts")
+
+    page.reload()
+    expect(tick).to_be_checked()
+    expect(header).to_have_value("1")
+    open_tab(page, "Languages")
+    premium = len("".join(french).encode()) / len("".join(english))
+    expect(page.locator(LANGUAGE_ROWS).last).to_contain_text(f"{premium:.2f}×")
