@@ -105,6 +105,4 @@ def test_the_header_row_and_the_alignment_are_set_and_survive_a_reload(page_with
     page.reload()
     expect(tick).to_be_checked()
     expect(header).to_have_value("1")
-    open_tab(page, "Languages")
-    premium = len("".join(french).encode()) / len("".join(english))
-    expect(page.locator(LANGUAGE_ROWS).last).to_contain_text(f"{premium:.2f}×")
+    expect(form).to_contain_text("French is taken as aligned with English, as you chose")

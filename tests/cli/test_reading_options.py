@@ -4,7 +4,8 @@ import pytest
 
 STORY = """<?xml version="1.0" encoding="utf-8"?>
 <document version="2"><interlinear-text><paragraphs><paragraph><phrases><phrase>
-<words><word><item type="txt" lang="sw">watoto</item></word><word><item type="txt" lang="sw">wanasoma</item></word></words>
+<words><word><item type="txt" lang="sw">watoto</item></word>
+<word><item type="txt" lang="sw">wanasoma</item></word></words>
 <item type="gls" lang="en">the children read</item>
 </phrase></phrases></paragraph></paragraphs></interlinear-text></document>
 """
@@ -12,19 +13,15 @@ STORY = """<?xml version="1.0" encoding="utf-8"?>
 
 @pytest.fixture
 def bytes_cut(cli):
-    return lambda *arguments: cli.json("split", "-t", "bytes", "--file", *arguments)["results"][0]["tokens"]
-
-
-def count(tokens):
-    return tokens if isinstance(tokens, int) else len(tokens)
+    return lambda *arguments: cli.json("split", "-t", "bytes", "--file", *arguments)["results"][0]["ids"]
 
 
 def test_split_cuts_the_text_that_a_file_holds(cli, bytes_cut, write):
     story = write("story.flextext", STORY)
-    assert count(bytes_cut(story)) == len("watoto wanasoma")
+    assert len(bytes_cut(story)) == len("watoto wanasoma")
     assert "also has English" in cli.err
-    assert count(bytes_cut(story, "--column", "English")) == len("the children read")
-    assert count(bytes_cut(story, "--raw")) == len(STORY)
+    assert len(bytes_cut(story, "--column", "English")) == len("the children read")
+    assert len(bytes_cut(story, "--raw")) == len(STORY)
 
 
 @pytest.mark.parametrize(
@@ -32,14 +29,14 @@ def test_split_cuts_the_text_that_a_file_holds(cli, bytes_cut, write):
     ["  two  spaces \n\n\tand a tab\n", "Go home.\tDdu s axxam.\nCome in.\tKcem-d.\n", "\\documentclass{book}\n"],
 )
 def test_split_cuts_plain_text_as_it_is(bytes_cut, write, text):
-    assert count(bytes_cut(write("notes.txt", text))) == len(text)
+    assert len(bytes_cut(write("notes.txt", text))) == len(text)
 
 
 def test_split_follows_the_options(cli, bytes_cut, write):
-    assert count(bytes_cut(write("a.txt", "ő", "cp1250"), "--encoding", "windows-1250")) == 2
+    assert len(bytes_cut(write("a.txt", "ő", "cp1250"), "--encoding", "windows-1250")) == 2
     table = write("t.csv", "English,French\nGo home.,Rentre.\n")
-    assert count(bytes_cut(table, "--column", "French")) == len("Rentre.")
-    assert count(bytes_cut(table, "--header", "none", "--column", "2")) == len("French\nRentre.")
+    assert len(bytes_cut(table, "--column", "French")) == len("Rentre.")
+    assert len(bytes_cut(table, "--header", "none", "--column", "2")) == len("French\nRentre.")
     assert "has no" in cli.error("split", "-t", "bytes", "--file", write("b.txt", "Hi"), "--column", "French")
     assert "need --file" in cli.error("split", "-t", "bytes", "Hi", "--encoding", "utf-8")
     assert "number of a row" in cli.error("split", "-t", "bytes", "--file", table, "--header", "0")

@@ -59,6 +59,8 @@ class Inequality:
     tokenizer: str
     gini: float | None
     rankable: bool
+    assumed: bool = False
+    """Whether any of the premiums that it rests on is."""
 
 
 @dataclass(frozen=True)

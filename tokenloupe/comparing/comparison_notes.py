@@ -46,7 +46,7 @@ def _about_texts(plan: Plan) -> Iterator[str]:
 
     profiles = plan.profiles
     most_units = max(profile.filled_units for profile in profiles.values())
-    gapped = set()
+    gapped: set[str] = set()
     for code, reference in plan.references.items():
         if code in profiles and reference in profiles:
             either = np.count_nonzero(profiles[code].is_filled | profiles[reference].is_filled)

@@ -150,6 +150,8 @@ def marked(measure: Measure, row: Row, *, with_interval: bool = False) -> str:
 
 def gini_text(inequality: Inequality) -> str:
     text = "–" if inequality.gini is None else f"{inequality.gini:.3f}"
+    if inequality.assumed:
+        text += " (assumed)"
     if inequality.rankable:
         return text
     return f"{text} †"

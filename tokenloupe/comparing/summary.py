@@ -77,7 +77,8 @@ def _inequality(rows: Sequence[Row]) -> Inequality:
     coefficient = None
     if len(rows) > 1 and len(premiums) == len(rows):
         coefficient = gini(premiums)
-    return Inequality(rows[0].tokenizer, coefficient, all(row.premium_rankable for row in rows))
+    is_assumed = coefficient is not None and any(row.premium_assumed for row in rows)
+    return Inequality(rows[0].tokenizer, coefficient, all(row.premium_rankable for row in rows), is_assumed)
 
 
 def _signature(plan: Plan, tokenizers: Sequence[Tokenizer], baseline: str | None, context: int) -> str:

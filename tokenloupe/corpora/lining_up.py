@@ -153,7 +153,7 @@ def _groups_of(tables: list[_Table], insists: bool) -> list[_Group]:
         return has_english, with_as_many_rows[table.rows.size]
 
     left = sorted(tables, key=promise_as_anchor, reverse=True)
-    groups = []
+    groups: list[_Group] = []
     while left and len(groups) < _MOST_ANCHORS:
         group = _better_reading(*(_gathered(left, keeps_gaps, insists) for keeps_gaps in _readings_of(left)))
         groups.append(group)

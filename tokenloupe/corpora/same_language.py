@@ -24,7 +24,7 @@ def with_parts_joined(texts: list[Text]) -> tuple[list[Text], list[str]]:
     for columns in sorted(tables.values(), key=len, reverse=True):
         if len(columns) > 1 and not any(columns.keys() <= languages for languages in stacks):
             stacks[frozenset(columns)] = []
-    lone_texts = []
+    lone_texts: list[Text] = []
     for columns in tables.values():
         stack = next((stack for languages, stack in stacks.items() if columns.keys() <= languages), None)
         if stack is not None and (len(columns) > 1 or _continues_a_column(columns, tables.values())):
