@@ -101,3 +101,9 @@ def test_translations_can_be_asked_for_and_need_no_language_otherwise(write):
     assert units_by_code(Inputs([tale], with_translations=True).read_for_making()[0]) == BOTH
     texts, _, _ = Inputs.of([tale, write("a.txt", "Azul")], Choices(languages=["tr", "kab"])).read_for_making()
     assert units_by_code(texts) == TURKISH | {"kab_Latn": ["Azul"]}
+
+
+def test_a_loaded_corpus_remembers_which_texts_are_translations(write):
+    corpus = load_corpus(write("tale.flextext", TALE))
+    assert units_by_code(Inputs.of(corpus, Choices()).read_for_making()[0]) == TURKISH
+    assert units_by_code(Inputs.of(corpus, Choices(languages=["tr", "en"])).read_for_making()[0]) == BOTH

@@ -25,6 +25,7 @@ __all__ = ["CorpusLike", "Inputs", "PathLike", "inputs_from"]
 
 CorpusLike = PathLike | Sequence[PathLike] | Corpus
 _Opener = Callable[[Sequence[Path] | Corpus, Choices, int | None], Reading | Corpus]
+_ONLY_THE_LANGUAGE = "Only the language itself is learned from, and not its translations"
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def _opened_without_translations(
     files: Sequence[Path] | Corpus, choices: Choices, max_mb: int | None
 ) -> Reading | Corpus:
     if isinstance(files, Corpus):
-        return files
+        return files if choices.languages else _corpus_without_translations(files)
     # How many languages must be named is known only once the translations are set aside.
     unnamed = read_files(files, replace(choices, languages=()), max_mb) if choices.languages[1:] else None
     reading = unnamed or read_files(files, choices, max_mb)
@@ -148,11 +149,19 @@ def _opened_without_translations(
     translations = dict.fromkeys(f"“{found.source.name}”" for found in set_aside if found.source.is_translation)
     if translations:
         reading.notes.append(
-            f"Only the language itself is learned from, and not its translations: {', '.join(translations)}. "
+            f"{_ONLY_THE_LANGUAGE}: {', '.join(translations)}. "
             "To learn from both, name each with --column, or on the page tick "
             "“Learn from a fieldwork file's translations too”."
         )
     return reading
+
+
+def _corpus_without_translations(corpus: Corpus) -> Corpus:
+    kept = tuple(language for language in corpus.languages if language.code not in corpus.translations)
+    if not kept or not corpus.translations:
+        return corpus
+    note = f"{_ONLY_THE_LANGUAGE}: {', '.join(corpus.translations)}. To learn from both, name each in `languages`."
+    return replace(corpus, languages=kept, notes=(*corpus.notes, note))
 
 
 def _columns_found(opened: Reading | Corpus | None) -> list[str]:
