@@ -152,3 +152,15 @@ def test_only_a_language_that_the_visitor_chose_beats_a_files_name(page, visit, 
     expect(report).to_contain_text("checked against the alphabet of kab_Latn")
     expect(report.get_by_label("Letter for Σ")).to_have_value("Ɛ")
     expect(page.locator("#spelling-status")).to_have_text("")
+
+
+def test_a_fixed_copy_keeps_its_morphemes(page_with, write):
+    page = page_with("bytes")
+    open_section(page, "Spelling")
+    use_corpus(page, write("tale.flextext", flex_export([("aγrum|-is aɣ|-en", "Take his bread.")], "kab")))
+    fix(page.locator("#bench-spelling"), "γ").check()
+    make_copy(page)
+    open_section(page, "Morphemes")
+    expect(page.locator("#gold-sources")).to_contain_text("the morphemes of kab_Latn.mended.flextext")
+    expect(page.locator("#morphemes")).to_contain_text("aɣrum|is")
+    expect(page.locator("#morphemes")).to_contain_text("This rests on only 2 words")

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import CorpusError, OptionError
 from ..text.languages import Language, find_language
 from ..text.scripts import script_of
-from .choices import Choices, Names, listed
+from .choices import Choices
 from .contents import Source
 from .corpus import Corpus
 from .gathering import gather
@@ -21,7 +21,7 @@ from .repeated_units import texts_without_duplicates
 from .text_encoding import UTF_8
 from .text_naming import Evidence, chosen_naming
 
-__all__ = ["CorpusLike", "Inputs", "PathLike", "inputs_from"]
+__all__ = ["CorpusLike", "Inputs", "PathLike"]
 
 CorpusLike = PathLike | Sequence[PathLike] | Corpus
 _Opener = Callable[[Sequence[Path] | Corpus, Choices, int | None], Reading | Corpus]
@@ -86,18 +86,6 @@ class Inputs:
             tiers = [found for found in file.found if found.source.gold]
             sources += [found.source for found in tiers if not (found.source.is_guess and found.left_out)]
         return sources
-
-
-def inputs_from(
-    files: CorpusLike,
-    test: CorpusLike,
-    languages: Sequence[str],
-    column: Names,
-    *,
-    encoding: str | None = None,
-    drop_duplicates: bool = False,
-) -> Inputs:
-    return Inputs.of(files, Choices(listed(column), encoding, listed(languages), drop_duplicates), test)
 
 
 def _located(files: CorpusLike) -> list[Path] | Corpus:

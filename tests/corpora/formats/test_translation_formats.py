@@ -3,7 +3,6 @@ import json
 import pytest
 
 from tokenloupe import load_corpus
-from tokenloupe.errors import CorpusError
 
 from ...support import data
 from ..samples import CLEAN, ENGLISH, SPANISH, texts
@@ -68,8 +67,7 @@ msgstr "Cerrar"
 
 def test_a_po_file_that_holds_only_a_path_does_not_open_it(write):
     other = write("other.po", 'msgid "a"\nmsgstr "b"\n')
-    with pytest.raises(CorpusError, match="not a valid PO file"):
-        load_corpus(write("a.po", str(other)))
+    assert texts(write("a.po", str(other))) == {"a": [str(other)]}
 
 
 @pytest.mark.parametrize(
