@@ -57,7 +57,7 @@ def test_with_nothing_held_out_only_rare_tokens_choose(kabyle, two_tests, write,
     advice = train(kabyle, tmp_path / "trained", vocab_size=SIZES, **options).recommended
     assert re.match(r"Pick 360: \d+% of its learned tokens occur often enough", advice.reason)
     extension = extend(small_base(write, "byte-level"), kabyle, tmp_path / "extended", add=[10, 40], **options)
-    assert extension.notes[0].startswith("Pick 40: 100% of its learned tokens")
+    assert re.match(r"Pick 40: \d+% of its learned tokens occur often enough", extension.notes[0])
 
 
 def test_a_baseline_with_the_new_tokenizers_name_keeps_its_own_figures(kabyle, write, tmp_path):

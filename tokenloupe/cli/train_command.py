@@ -4,6 +4,7 @@ import argparse
 from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
+from typing import cast
 
 import yaml
 
@@ -103,9 +104,16 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _recipe(options: argparse.Namespace) -> Recipe:
-    changes = dict(map(_parse_setting, options.set)) | holdout_options(options)
+    settings = [*map(_parse_setting, options.set), *holdout_options(options).items()]
     if options.vocab_size is not None:
-        changes["vocab_sizes"] = options.vocab_size
+        settings.append(("vocab_sizes", options.vocab_size))
+    changes: dict[str, object] = {}
+    for key, value in settings:
+        if key in _LIST_OPTIONS and isinstance(value, list):
+            earlier = cast(list[str], changes.get(key, []))
+            changes[key] = [*earlier, *value]
+        elif changes.setdefault(key, value) != value:
+            raise OptionError(f"{key} is given twice, as {changes[key]} and as {value}. Give it once.")
     return load_recipe(options.recipe).with_options(changes)
 
 

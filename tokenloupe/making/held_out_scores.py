@@ -41,15 +41,15 @@ class Scoring:
         self._pending = executor.submit(work, what="Counting the baselines", seconds=None)
 
     def compare(
-        self, tokenizers: Sequence[Tokenizer], learned: Mapping[str, float], *, baselines_first: bool = False
+        self, tokenizers: Sequence[Tokenizer], learned: Sequence[Mapping[str, float]], *, baselines_first: bool = False
     ) -> Comparison:
         """The new `tokenizers` keep their names, and a baseline that has one of those is renamed.
 
-        `learned` is the share of each language's text that the new ones learned from, where there is any.
+        `learned` has, for each new one, the share of each language's text that it learned from, where there is any.
         """
         counts = [_count(self._plan, tokenizer) for tokenizer in tokenizers]
-        for tallies in counts:
-            tallies |= {code: replace(tallies[code], trained_on_share=share) for code, share in learned.items()}
+        for tallies, shares in zip(counts, learned, strict=True):
+            tallies |= {code: replace(tallies[code], trained_on_share=share) for code, share in shares.items()}
         baselines, _ = self._baselines
         named = told_apart([*tokenizers, *(baseline for baseline, _ in baselines)])
         counts += [tallies for _, tallies in baselines]

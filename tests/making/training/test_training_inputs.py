@@ -105,3 +105,24 @@ def test_a_column_may_be_the_golds_but_must_be_someones(write, tmp_path):
     assert result.stats["morphemes"]["words_scored"] == len(WORDS)
     with pytest.raises(CorpusError, match="no column “other”"):
         train(corpus, tmp_path / "out", gold=gold, column="other")
+
+
+@pytest.mark.parametrize("again", [("--set", "seed=2"), ("--seed", 2)])
+def test_no_setting_replaces_an_earlier_one_in_silence(cli, fieldwork, tmp_path, again):
+    assert "seed is given twice" in cli.error("train", fieldwork, "--set", "seed=1", *again, "--out", tmp_path / "out")
+
+
+def test_lists_that_are_set_twice_add_up(cli, fieldwork, tmp_path):
+    options = ["--set", "probe_words=a,b", "--set", "probe_words=c", "--holdout", 0, "--vocab-size", 270]
+    (result,) = cli.json("train", fieldwork, *options, "--out", tmp_path / "out")["results"]
+    assert list(result["probe_words"]) == ["a", "b", "c"]
+
+
+def test_a_test_that_guided_fair_training_is_not_called_unseen(tmp_path):
+    def articles(part):
+        return load_corpus(texts={code: load_corpus().units(code)[part] for code in ("spa_Latn", "fra_Latn")})
+
+    guide = articles(slice(20, 30))
+    training = train(articles(slice(20)), tmp_path / "out", recipe="fair", vocab_size=300, parallel=guide, test=guide)
+    assert "learned from part of the test text" in training_findings(training)[-1]
+    assert {row.tokenizer for row in training.comparison.rows if row.trained_on} == {"my-fair-300"}

@@ -107,7 +107,8 @@ def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
     held_out_codes = parts.test.readers if parts.test and not parts.tests else ()
     other_texts = {code: read for code, read in scored_text.readers.items() if code not in held_out_codes}
     learned = learned_shares(other_texts, parts.training_documents())
-    comparison = scoring.compare(_in_order_of_methods([*ours, *candidates.rivals]), learned, baselines_first=True)
+    scored = _in_order_of_methods([*ours, *candidates.rivals])
+    comparison = scoring.compare(scored, [learned] * len(scored), baselines_first=True)
 
     shared_notes = list(candidates.notes)
     if not parts.test:

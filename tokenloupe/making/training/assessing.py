@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from ...comparing.comparison import Comparison
 from ...corpora.corpus import Corpus
@@ -53,6 +54,10 @@ class Assessor:
         self._gold = gold_to_score_on(request.gold, recipe) if request.gold else None
         test = aligned_test or parts.test
         self._learned = learned_shares(test.readers, parts.training_documents()) if test and parts.tests else {}
+        self._guided = {}
+        if test and parts.tests and request.parallel and recipe.method == "fair" and not recipe.temperature:
+            guide_lines = chain.from_iterable(read() for read in request.parallel.readers.values())
+            self._guided = learned_shares(test.readers, guide_lines)
         if self._learned and aligned_test and self._fairness_text:
             description = f"{self._fairness_text.description}, part of which it learned from"
             self._fairness_text = replace(self._fairness_text, description=description)
@@ -71,7 +76,8 @@ class Assessor:
         if self._rival:
             rivals = self._rival.at_sizes([candidate.reached_size for candidate in candidates])
         report("Scoring on held-out text")
-        comparison = self._scoring.compare([*tokenizers, *rivals], self._learned) if self._scoring else None
+        learned = [self._learned | self._guided] * len(tokenizers) + [self._learned] * len(rivals)
+        comparison = self._scoring.compare([*tokenizers, *rivals], learned) if self._scoring else None
 
         needs_rehearsal = self._parts.tests and len(candidates) > 1 and not self._goal_score(candidates[0], None)
         rehearsed = self._rehearse() if needs_rehearsal else []
