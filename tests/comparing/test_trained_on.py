@@ -47,6 +47,14 @@ def test_an_extended_tokenizer_knows_the_text_of_its_extension(write, tmp_path):
     assert compare([load_tokenizer(tmp_path / "out")], load_corpus(corpus)).warnings
 
 
+def test_a_word_list_that_was_trained_on_wins_nothing(write, tmp_path):
+    words = write("kab.txt", "\n".join(sorted(set(" ".join(KABYLE).split()))))
+    (result,) = train(words, tmp_path / "out", vocab_size=400).results
+    assert not result.comparison.warnings
+    rows = compare([result.tokenizer, real("bytes")], load_corpus(words)).rows
+    assert [(row.trained_on, row.rank) for row in rows] == [(True, None), (False, 1)]
+
+
 def test_a_row_on_training_text_says_so_in_the_headline_and_takes_no_rank(trained, cli):
     rows = compare([trained.tokenizer, real("bytes")], languages=["kab"]).rows
     assert rows[0].tokens < rows[1].tokens

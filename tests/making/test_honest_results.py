@@ -157,6 +157,25 @@ def test_english_that_was_learned_from_is_flagged_when_adapting(cli, write, tmp_
     assert cli.run(*command, "--strict") == 1
 
 
+@pytest.mark.parametrize(
+    ("adapt", "options"), [(extend, {"add": 20}), (extend, {"add": [10, 20]}), (prune, {"keep": 350})]
+)
+def test_an_adaptation_wins_nothing_on_what_its_base_learned_from(kabyle, write, tmp_path, adapt, options):
+    (base,) = train(write("eng.txt", bundled_text("eng_Latn")), tmp_path / "base", vocab_size=400).results
+    rows = adapt(base.tokenizer, kabyle, tmp_path / "out", **options).comparison.rows
+    assert {(row.language, row.trained_on, row.rank is None) for row in rows} == {
+        ("eng_Latn", True, True),
+        ("kab_Latn", False, False),
+    }
+
+
+def test_only_the_donor_method_is_flattered_by_what_the_donor_learned_from(kabyle, write, tmp_path):
+    (donor,) = train(kabyle, tmp_path / "donor", vocab_size=400, holdout=0).results
+    extension = extend(small_base(write, "byte-level"), kabyle, tmp_path / "out", add=20, donor=donor.tokenizer)
+    rows = extension.comparison.of_language("kab_Latn")
+    assert [row.tokenizer for row in rows if row.trained_on] == ["donor's tokens added"]
+
+
 def test_a_baseline_that_learned_from_the_held_out_text_is_not_the_best(kabyle, tmp_path):
     seen_all = train(kabyle, tmp_path / "old", vocab_size=900, holdout=0).results[0].tokenizer
     training = train(kabyle, tmp_path / "new", vocab_size=400, baselines=[seen_all, load_tokenizer("bytes")])

@@ -37,8 +37,16 @@ def test_order_line_ends_and_documents_make_no_difference():
     assert sketch_of(lines) == sketch_of([" \r\n".join(reversed(lines)), lines[0]])
 
 
-def test_a_line_that_is_short_enough_to_recur_is_left_out():
-    assert not sketch_of(["Yes.", "Chapter 1"]).hashes
+def test_short_lines_that_recur_in_another_text_prove_nothing():
+    record = record_of(["Yes.", "Chapter 1", *LINES[:20]])
+    assert record.look_for(["Chapter 1", *["Yes."] * 200, *LINES[20:30]]) == (10, 0)
+
+
+def test_a_text_of_short_lines_is_known():
+    words = [f"awal{number}" for number in range(100, 300)]
+    record = record_of(words[:100])
+    assert record.look_for(words) == (200, 100)
+    assert record.look_for(words[100:])[1] == 0
 
 
 @pytest.mark.parametrize("stored", [None, 7, "", "1 0 ab cd", "1 x ab cd", "2 1 ab cd"])

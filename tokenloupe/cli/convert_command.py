@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ..errors import OptionError
+from ..errors import OptionError, TokenizerError
 from ..making.checks import check_reloading, failures
 from ..output.staging import check_folder_is_writable
 from ..tokenizer.export import write_folder
@@ -29,13 +29,13 @@ def run(options: argparse.Namespace) -> None:
     if copy_note:
         notice(copy_note)
     if (options.out / "config.json").is_file():
-        _warn_of_model_config(tokenizer, options.out)
+        _check_beside_model_config(tokenizer, options.out)
     if options.json:
         print_json({"tokenizer": tokenizer.name, "folder": str(options.out), "vocab_size": tokenizer.vocab_size})
     else:
         print(f"Wrote {options.out}: {tokenizer.vocab_size:,} tokens, from {tokenizer.origin.place}.")
 
 
-def _warn_of_model_config(tokenizer: Tokenizer, folder: Path) -> None:
+def _check_beside_model_config(tokenizer: Tokenizer, folder: Path) -> None:
     for check in failures(check_reloading(engine_of(tokenizer), folder, [])):
-        notice(f"{folder} FAILED the check “{check.name}”. {check.detail}")
+        raise TokenizerError(f"{folder} was written, but FAILED the check “{check.name}”. {check.detail}")

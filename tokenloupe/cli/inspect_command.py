@@ -18,7 +18,7 @@ from ..splitting.split_tables import segments_line
 from ..tokenizer.handle import Tokenizer
 from ..tokenizer.sources.specs import licence_of, load_tokenizer
 from ..workers import Workers
-from .options import SPEC_HELP, add_json, load
+from .options import SPEC_HELP, add_json, load, load_told_apart
 from .printing import print_facts, print_json, print_table
 
 
@@ -49,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
     elif options.scripts:
         _print_scripts(load(options.spec), options)
     elif options.overlap is not None:
-        _print_overlap(load(options.spec), options)
+        _print_overlap(options)
     elif options.chat is not None:
         _print_chat(load(options.spec), options)
     else:
@@ -107,8 +107,8 @@ def _print_scripts(tokenizer: Tokenizer, options: argparse.Namespace) -> None:
         print_table(views.make_up_table(counts))
 
 
-def _print_overlap(tokenizer: Tokenizer, options: argparse.Namespace) -> None:
-    other = load(options.overlap)
+def _print_overlap(options: argparse.Namespace) -> None:
+    tokenizer, other = load_told_apart([options.spec, options.overlap])
     counts = overlap(tokenizer, other)
     if options.json:
         print_json(asdict(counts))

@@ -162,12 +162,17 @@ def load_all(specs: Sequence[str]) -> list[Tokenizer]:
         if "," in spec and not is_local(spec):
             separately = " -t ".join(comma_list(spec))
             raise OptionError(f"Give each tokenizer its own option, as in -t {separately}.")
-    specs = list(dict.fromkeys(specs))
+    return distinct(load_told_apart(list(dict.fromkeys(specs))))
+
+
+def load_told_apart(specs: Sequence[str]) -> list[Tokenizer]:
+    """One for each spec, with a notice for any that had to be renamed."""
     loaded = [load(spec) for spec in specs]
-    for spec, given, shown in zip(specs, loaded, told_apart(loaded), strict=True):
+    renamed = told_apart(loaded)
+    for spec, given, shown in zip(specs, loaded, renamed, strict=True):
         if shown.name != given.name:
             notice(f"{spec} is shown as {shown.label}, since another has its name.")
-    return distinct(loaded)
+    return renamed
 
 
 def load_baselines(specs: Sequence[str] | None) -> list[Tokenizer]:

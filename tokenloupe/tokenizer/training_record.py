@@ -19,7 +19,8 @@ SKETCH_KEY = "tokenloupe_training_sketch"
 
 _VERSION = "1"
 _MOST_LINES = 20_000
-_SHORTEST_BYTES = 24  # A shorter line recurs in unrelated texts.
+_DISTINCTIVE_BYTES = 24  # A shorter line recurs in unrelated texts.
+_LEAST_SHARE_FOR_SHORT_LINES = 0.25
 _HASH_BYTES = 6
 _OWNER_ONLY = 0o700
 
@@ -55,13 +56,19 @@ class TrainingRecord:
         return TrainingRecord(self.sketches | other.sketches, self.gold_words | other.gold_words)
 
     def look_for(self, texts: Iterable[str]) -> tuple[int, int]:
-        """How many lines of `texts` fall in the sample, and how many of those were trained on."""
+        """How many lines of `texts` fall in the sample, and how many of those were trained on.
+
+        A short line such as "Yes." proves nothing by itself. So short lines count only where known lines make up much
+        of the text, as in a word list that was trained on.
+        """
         if not self.sketches:
             return 0, 0
         one_in = max(sketch.one_in for sketch in self.sketches)  # A power of two, so every sketch covers this sample.
-        sample = [line for line in _long_lines(texts) if crc32(line) % one_in == 0]
-        trained_on = sum(any(_hash(sketch.salt, line) in sketch.hashes for sketch in self.sketches) for line in sample)
-        return len(sample), trained_on
+        sample = [line for line in _lines(texts) if crc32(line) % one_in == 0]
+        known = [line for line in sample if any(_hash(sketch.salt, line) in sketch.hashes for sketch in self.sketches)]
+        if sum(map(len, set(known))) >= _LEAST_SHARE_FOR_SHORT_LINES * sum(map(len, set(sample))):
+            return len(sample), len(known)
+        return _count_distinctive(sample), _count_distinctive(known)
 
 
 def record_of(documents: Iterable[str], gold_words: Iterable[str] = ()) -> TrainingRecord:
@@ -71,7 +78,7 @@ def record_of(documents: Iterable[str], gold_words: Iterable[str] = ()) -> Train
 def sketch_of(documents: Iterable[str]) -> Sketch:
     one_in = 1
     sample: set[bytes] = set()
-    for line in _long_lines(documents):
+    for line in _lines(documents):
         if crc32(line) % one_in == 0:
             sample.add(line)
         if len(sample) > _MOST_LINES:
@@ -119,12 +126,15 @@ def _parse_sketches(stored: Iterable[object]) -> frozenset[Sketch]:
     return frozenset(sketches)
 
 
-def _long_lines(texts: Iterable[str]) -> Iterator[bytes]:
+def _lines(texts: Iterable[str]) -> Iterator[bytes]:
     for text in texts:
         for line in text.encode(errors="replace").splitlines():
-            stripped = line.strip()
-            if len(stripped) >= _SHORTEST_BYTES:
+            if stripped := line.strip():
                 yield stripped
+
+
+def _count_distinctive(lines: Iterable[bytes]) -> int:
+    return sum(len(line) >= _DISTINCTIVE_BYTES for line in lines)
 
 
 def _hash(salt: str, line: bytes) -> str:

@@ -31,6 +31,13 @@ def test_a_fieldwork_file_gives_its_language_alone_and_its_own_morphemes(cli, fi
     assert learned_words(made) == {word.replace("|", "") for word in WORDS}
 
 
+def test_a_fixed_copy_keeps_its_morphemes_and_a_score_on_them_says_that_they_were_learned(cli, fieldwork, tmp_path):
+    cli("spelling", fieldwork, "--fix", "all", "--out", tmp_path / "fixed")
+    (result,) = train(tmp_path / "fixed", tmp_path / "out", recipe="morphemes", vocab_size=290).results
+    headline = cli("morphemes", "-t", result.folder, fieldwork).splitlines()[0]
+    assert headline.startswith("my-morphemes-290 learned from 72 of these 72 words")
+
+
 def test_translations_are_learned_from_when_chosen(fieldwork, tmp_path):
     assert len(train(fieldwork, tmp_path / "out", vocab_size=290, train_on_translations=True).corpus) == 2
 

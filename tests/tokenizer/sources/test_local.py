@@ -40,6 +40,7 @@ def test_every_command_tells_them_apart(made, cli, write):
     names = ["my-default-300", "my-default-300 (2)"]
     assert [result["tokenizer"] for result in cli.json("split", *both, "Azul")["results"]] == names
     assert f"{made[1].folder} is shown as my-default-300 (2)" in cli.err
+    assert cli("inspect", made[0].folder, "--overlap", made[1].folder).endswith(" of my-default-300 (2).\n")
     assert cli.json("words", *both, write("fra.txt", "Bonjour tout le monde."))["tokenizers"] == names
     for command in (
         ["compare", "--languages", "fra"],
@@ -121,6 +122,13 @@ def test_a_missing_folder_is_not_blamed_on_the_hub(spec, cli, hub, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     (tmp_path / "out").mkdir()
     assert f"There is no file or folder {spec.rstrip('/')}." in cli.error("split", "-t", spec, "a")
+
+
+def test_nor_is_it_when_the_hub_refuses_that_name(cli, hub, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "out").mkdir()
+    hub.add("out/8000", behaviour=403)
+    assert cli.error("split", "-t", "out/8000", "a").startswith("tokenloupe: There is no file or folder out/8000.")
 
 
 def test_what_could_be_either_is_said_to_be_neither(cli, hub):

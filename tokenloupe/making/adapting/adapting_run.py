@@ -107,7 +107,7 @@ def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
     held_out_codes = parts.test.readers if parts.test and not parts.tests else ()
     other_texts = {code: read for code, read in scored_text.readers.items() if code not in held_out_codes}
     learned = learned_shares(other_texts, parts.training_documents())
-    scored = _in_order_of_methods([*ours, *candidates.rivals])
+    scored = [_with_inherited_record(request, made) for made in _in_order_of_methods([*ours, *candidates.rivals])]
     comparison = scoring.compare(scored, [learned] * len(scored), baselines_first=True)
 
     shared_notes = list(candidates.notes)
@@ -137,6 +137,14 @@ def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
         trial = size_trial(adaptation.asked_count, tokens, adaptation.occurrences)
         trials.append(replace(trial, passed=result.passed))
     return Adapting(results, trials)
+
+
+def _with_inherited_record(request: AdaptingRequest, tokenizer: Tokenizer) -> Tokenizer:
+    """It keeps the tokens of its base, and perhaps a donor's, so the text that they learned from flatters it too."""
+    record = training_record(request.base)
+    if request.donor and tokenizer.name.startswith(EXTENDING_METHODS["donor"].label):
+        record |= training_record(request.donor)
+    return replace(tokenizer, record_in_files=record)
 
 
 def _told_from_results(request: AdaptingRequest) -> Tokenizer:

@@ -28,10 +28,10 @@ def changes_sentence(comparison: Comparison, base_name: str, label: str) -> str:
     for change in _changes(comparison, base_name, label):
         if change.before.rankable:
             caveat = ""
-            if change.after.trained_on:
-                caveat = " (on text that it partly learned from)"
-            elif change.before.trained_on:
+            if change.before.trained_on:
                 caveat = " (on text that the base learned from)"
+            elif change.after.trained_on:
+                caveat = " (on text that it partly learned from)"
             counts.append(f"{change.language} {change.ratio - 1:+.1%}{caveat}")
         else:
             before = percent(change.before.lost_share)

@@ -57,11 +57,13 @@ def _from_id_or_missing_folder(spec: str, catalog: Catalog) -> Tokenizer:
         return opened(from_typed_id(spec, catalog, Access()))
     except HubError as error:
         place, _ = split_choice(spec)
-        if is_url(place) or ":" in place or "@" in place or isinstance(error, GatedError):
+        if is_url(place) or ":" in place or "@" in place:
             raise
         parent = place.rpartition("/")[0]
         if parent and os.path.isdir(parent):  # noqa: PTH112 (Path.is_dir raises an error on a very long name)
             raise TokenizerError(f"There is no file or folder {place}. Taken as a Hub id: {error}") from None
+        if isinstance(error, GatedError):
+            raise
         raise HubError(f"{error} There is no file or folder of that name here, either.") from None
 
 
