@@ -224,8 +224,8 @@ def test_a_config_that_makes_autotokenizer_replace_the_pipeline_is_caught(write,
     assert names["tokenizer"].encode(text, add_special_tokens=False) == result.tokenizer.encode(text)
 
 
-def test_converting_beside_such_a_config_is_warned_of(cli, write, tmp_path):
+def test_converting_beside_such_a_config_fails(cli, write, tmp_path):
     write("out/config.json", as_file({"model_type": "qwen2"}))
     small_base(write, "byte-level")
-    cli("convert", tmp_path / "base", "--out", tmp_path / "out")
-    assert "Load the folder with PreTrainedTokenizerFast" in cli.err
+    message = cli.error("convert", tmp_path / "base", "--out", tmp_path / "out")
+    assert "Load the folder with PreTrainedTokenizerFast" in message
