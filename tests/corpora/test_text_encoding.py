@@ -50,3 +50,9 @@ def test_an_undecodable_byte_gets_its_line_number(write, encoding, ending):
     good_lines = f"aɣrum \ufffd d uɣi d taɣaṭ ɣer wexxam{ending}".encode() * 2000
     with pytest.raises(CorpusError, match=r"Line 2,001 of x\.txt has a byte that is not UTF-8"):
         load_corpus(write("x.txt", good_lines + b"caf\xe9 " + good_lines), encoding=encoding)
+
+
+@pytest.mark.parametrize("line", ["\x1b[31mError\x1b[0m: no file", "\x1b[1;32mété ẓ\x1b[0m", "one\ftwo"])
+def test_colour_codes_and_page_breaks_are_text(write, line):
+    corpus = load_corpus(write("log.txt", line))
+    assert (corpus.units("log"), corpus.notes) == ([line], ())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from ..text.languages import Language
@@ -9,6 +10,8 @@ from ..text.languages import Language
 Units = Callable[[], Iterable[str]]
 Alignment = Literal["known", "assumed"]
 """Known from a table's rows, from line lengths or on the user's word; or assumed from equal line counts alone."""
+
+_INDENTATION_WITHIN_UNITS = 1000
 
 
 class Placement(NamedTuple):
@@ -56,6 +59,28 @@ class Corpus:
 
     def units(self, code: str) -> list[str]:
         return list(self.readers[code]())
+
+
+def trimmed(units: Iterable[str]) -> Iterator[str]:
+    """Lines or cells without their outer spaces. Indentation that gives a text its structure, as in code, stays."""
+    rest = iter(units)
+    head = []
+    indents = []
+    for unit in rest:
+        head.append(unit)
+        if unit.strip():
+            indents.append(unit[: len(unit) - len(unit.lstrip(" \t"))])
+            if len(indents) == _INDENTATION_WITHIN_UNITS:
+                break
+    return map(str.rstrip if _show_structure(indents) else str.strip, chain(head, rest))
+
+
+def _show_structure(indents: list[str]) -> bool:
+    """Code is indented in regular steps, and padding is a stray space or two, or the same on every line."""
+    regular = [indent for indent in indents if indent and ("\t" in indent or len(indent) % 2 == 0)]
+    irregular = sum(map(bool, indents)) - len(regular)
+    is_common = len(regular) >= len(indents) / 10 and len(regular) > 2 * irregular
+    return is_common and len(set(indents)) > 1 and set(regular) != {"  "}
 
 
 def batches(units: Iterable[str], characters: int = 200_000) -> Iterator[list[str]]:

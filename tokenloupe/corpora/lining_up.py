@@ -13,7 +13,7 @@ import numpy as np
 
 from ..output.numbers import counted
 from ..text.languages import find_language
-from .corpus import Corpus, Placement, Units
+from .corpus import Corpus, Placement, Units, trimmed
 from .line_lengths import FEWEST_LINES, Judgement, Lengths, judge
 from .reader import Text
 from .same_language import joined, with_distinct_codes
@@ -293,11 +293,10 @@ def _reason(judgement: Judgement, table: _Table, keeps_gaps: bool) -> str:
 
 
 def without_empty(units: Units) -> Iterator[str]:
-    """A line's outer spaces are dropped, as a cell's are."""
-    return filter(None, map(str.strip, units()))
+    return filter(None, trimmed(units()))
 
 
 def _with_gaps(units: Units, rows: Lengths) -> list[str]:
     """The units in `rows`, with an empty one wherever the text has none."""
-    all_units = list(units())
-    return [all_units[row].strip() if row < len(all_units) else "" for row in rows.tolist()]
+    all_units = list(trimmed(units()))
+    return [all_units[row] if row < len(all_units) else "" for row in rows.tolist()]

@@ -9,6 +9,8 @@ from ..errors import CorpusError, OptionError
 UTF_8 = "UTF-8"
 # These write other scripts in ASCII characters, so plain text such as `~{a}` can pass for them.
 _ASCII_DISGUISES = ("utf-7", "hz-gb-2312")
+# A terminal's colours and a page break are text, but chardet counts their bytes as signs of binary data.
+_LAYOUT_CODE = re.compile(rb"\x1b(?=\[[\d;?]*[A-Za-z])|[\v\f]")
 
 
 class EncodingError(CorpusError):
@@ -19,6 +21,8 @@ def detect_encoding(head: bytes) -> str | None:
     """None for binary data."""
     import chardet
 
+    if b"\0" not in head:  # In UTF-16 the same bytes are halves of letters.
+        head = _LAYOUT_CODE.sub(b" ", head)
     found = chardet.detect(head, max_bytes=sys.maxsize, prefer_superset=False, exclude_encodings=_ASCII_DISGUISES)
     if found["encoding"] is None:
         return None

@@ -261,3 +261,26 @@ def test_two_sheets_english_columns_have_distinct_names(tmp_path):
     sheets = {"A": [["English", "French"], *PAIRS], "B": [["English", "Spanish"], ["Tea is ready.", "El té está."]]}
     names = [language.name for language in load_corpus(workbook(tmp_path / "t.xlsx", sheets)).languages]
     assert len(names) == len(set(names)) == 4
+
+
+@pytest.mark.parametrize("header", [[], [["English", "French"]], [["Source", "Traduction"]]])
+def test_a_phrase_books_first_entry_is_like_its_other_short_ones(save, header):
+    rows = [["Hello", "Bonjour"], *PAIRS, ["Thank you", "Merci"]]
+    assert columns(save([*header, *rows])) == list(map(list, zip(*rows, strict=True)))
+
+
+@pytest.mark.parametrize("step", ["    ", "\t", "  "])
+def test_code_keeps_its_indentation_in_lines_and_in_cells(write, tmp_path, step):
+    code = ["def first(rows):", f"{step}for row in rows:", f"{step * 2}return row", f"{step}return None"]
+    saved = [line + " " for line in code]
+    book = workbook(tmp_path / "code.xlsx", {"Sheet": [["text"], *zip(saved)]})
+    for path in write("code.py", "\n".join(saved)), book:
+        assert list(texts(path).values()) == [code]
+
+
+@pytest.mark.parametrize("padding", [(" ", "", ""), ("  ", "", "  "), ("    ",) * 3, (" ", "    ", "   ")])
+def test_padding_is_no_indentation(write, tmp_path, padding):
+    saved = [spaces + line for spaces, line in zip(padding, ENGLISH, strict=True)]
+    book = workbook(tmp_path / "eng.xlsx", {"Sheet": [["text"], *zip(saved)]})
+    for path in write("eng.txt", "\n".join(saved)), book:
+        assert list(texts(path).values()) == [ENGLISH]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from ...limits import MB
+from ..corpus import trimmed
 from ..files import File
 
 Row = list[str]
@@ -32,7 +33,7 @@ def unit_of(cell: str) -> str:
 
 
 def column_units(body: Rows, column: int) -> Iterator[str]:
-    return (unit_of(row[column]) for row in body())
+    return trimmed(row[column] if unit_of(row[column]) else "" for row in body())
 
 
 def is_filled(row: Row) -> bool:

@@ -205,6 +205,9 @@ def _contrast(cell: str, column: list[str]) -> float:
     if len(cell) <= 3 and recognise(cell) and len(column[0]) <= 3 and all(map(recognise_tag, column[:20])):
         return -_HINT
     is_much_shorter = len(cell) < min(map(len, column)) and 2 * len(cell) < median_low(map(len, column))
+    # A phrase book has short entries such as "Hello" among its sentences, so one more at the top does not stand out.
+    if is_short_label(cell) and share(is_short_label) >= 1 / 10 and has_stops:
+        return 0
     if is_short_label(cell) and (has_stops or (is_much_shorter and share(is_short_label) < 1 / 2)):
         return _HINT
     if len(column) > 1 and len(set(column)) == 1:
