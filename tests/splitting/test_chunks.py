@@ -11,6 +11,8 @@ from tokenizers import AddedToken, decoders, models, normalizers, pre_tokenizers
 
 import tokenloupe
 from tokenloupe import load_tokenizer, split
+from tokenloupe.making.recipe import Recipe
+from tokenloupe.making.recipe_pipeline import normaliser_of
 from tokenloupe.splitting import chunks
 from tokenloupe.splitting.segments import split_window
 from tokenloupe.tokenizer.handle import engine_of
@@ -123,6 +125,12 @@ def test_a_pipeline_that_looks_across_spaces_is_counted_whole(make, in_chunks):
     tokenizer = make()
     assert cuts_at_spaces(engine_of(tokenizer)) == in_chunks
     assert_pages_agree_with_the_whole(tokenizer, "the red kite and the red kite")
+
+
+def test_chunks_under_turkish_lowercasing():
+    tokenizer = revealing([GPT2], normaliser_of(Recipe(lowercase=True, lowercase_rules="turkic")))
+    assert cuts_at_spaces(engine_of(tokenizer))
+    assert_pages_agree_with_the_whole(tokenizer, "IRK İki I\u0307 I İ ÎMA I\u0302MA " + "".join(tangled_texts(100)))
 
 
 def test_an_edit_recounts_only_its_own_chunk(monkeypatch):

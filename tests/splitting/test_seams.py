@@ -12,7 +12,7 @@ from tokenloupe.splitting import chunks, seams, segments
 from tokenloupe.splitting.segments import split_window
 from tokenloupe.splitting.split_html import splits_html
 from tokenloupe.tokenizer.handle import engine_of
-from tokenloupe.tokenizer.patterns import GPT2, TESTED_SPLITS
+from tokenloupe.tokenizer.patterns import GPT2, RECIPE_PATTERNS, TESTED_SPLITS
 from tokenloupe.tokenizer.shortcuts import allowed_seams
 from tokenloupe.tokenizer.token_spelling import BYTE_TOKENS
 
@@ -66,6 +66,12 @@ def test_seams_in_many_scripts(many_seams, name, space):
 def test_seams_with_each_listed_split(many_seams, index):
     normaliser = normalizers.NFC() if index % 2 else None
     assert_exact_in_many_chunks(revealing(SPLITS[index], normaliser), MIXED.replace(" ", ""))
+
+
+@pytest.mark.parametrize("name", ["words", "letters"])
+def test_seams_beside_dividers(many_seams, name):
+    # The model merges no two bytes outside ASCII, so only the ! shows where the split ends a word.
+    assert_exact_in_many_chunks(revealing([RECIPE_PATTERNS[name]]), "ཀཁ་!ሰው፡!ab,ខម\u200b!" * 150)
 
 
 @pytest.mark.parametrize("start", ["", "b", "bb", "bbb"])

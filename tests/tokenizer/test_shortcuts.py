@@ -17,7 +17,7 @@ from tokenloupe import load_corpus, load_tokenizer
 from tokenloupe.comparing.tally import tally, tally_each
 from tokenloupe.tokenizer.bulk import BulkEncoder, bulk_encoder
 from tokenloupe.tokenizer.handle import engine_of
-from tokenloupe.tokenizer.patterns import GPT2, TESTED_SPLITS
+from tokenloupe.tokenizer.patterns import GPT2, TESTED_SPLITS, WORD_DIVIDERS
 from tokenloupe.tokenizer.shortcuts import cuts_at_spaces, suits_fastokens, suits_word_counting
 from tokenloupe.tokenizer.token_spelling import BYTE_CHARACTERS
 
@@ -69,7 +69,8 @@ def assert_bulk_agrees(tokenizer, texts):
 def test_each_listed_split(number):
     normaliser = normalizers.NFC() if number % 2 else None
     tokenizer = revealing(SPLITS[number], normaliser)
-    assert_bulk_agrees(tokenizer, [*bundled_sample(2), *unicode_sample(), *tangled_texts(1500)])
+    dividers = [f"a{divider}b{divider}{divider}!c{divider} 1{divider}" for divider in WORD_DIVIDERS]
+    assert_bulk_agrees(tokenizer, [*bundled_sample(2), *unicode_sample(), *tangled_texts(1500), *dividers])
 
 
 @pytest.mark.parametrize("name", WITH_FASTOKENS)

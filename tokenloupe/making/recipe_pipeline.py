@@ -7,7 +7,7 @@ import tokenizers
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
 
 from ..corpora.reader import Text, sample_of_units
-from ..tokenizer.patterns import BEFORE_LOWERCASING, LETTERS, PATTERNS, RECIPE_PATTERNS, after_metaspace
+from ..tokenizer.patterns import BEFORE_LOWERCASING, PATTERNS, RECIPE_PATTERNS, after_metaspace
 from .digraphs import digraph_spellings, inside_digraph_pattern
 from .recipe import MODEL_SPLITS, Recipe
 
@@ -25,11 +25,7 @@ _DIGRAPH_CONTEXTS = (" ", "a", "A", "a'", "a" * 61, "a" * 62, "a" * 63)
 
 
 def split_pattern(recipe: Recipe) -> str:
-    pattern = (
-        PATTERNS[recipe.split].regexes[0]
-        if recipe.split in MODEL_SPLITS
-        else RECIPE_PATTERNS.get(recipe.split, LETTERS)
-    )
+    pattern = PATTERNS[recipe.split].regexes[0] if recipe.split in MODEL_SPLITS else RECIPE_PATTERNS[recipe.split]
     splits_a_digraph = _splits_any(pattern, digraph_spellings(recipe))
     if recipe.style == "metaspace":
         pattern = after_metaspace(pattern)

@@ -29,6 +29,7 @@ LETTERS = f" ?{_WORD}|{_NOT_WORDS}"
 """The split `letters`, in which a divider stands alone like other punctuation."""
 RECIPE_PATTERNS = {
     "words": f" ?{_WORD}{_DIVIDER}?|{_NOT_WORDS}",
+    "letters": LETTERS,
     "gpt2": GPT2,
     # Each punctuation mark but the hyphen stands alone, as does whitespace other than the space.
     "punctuation": r" ?(?:[^\s\p{P}]|-)+| ?\p{P}|\s",
@@ -98,7 +99,7 @@ DEEPSEEK_AS_PUBLISHED = (
 _TESTED_NAMES = ("gpt2", "llama3", "qwen2", "o200k", "tekken", "smollm", "deepseek-v3")
 TESTED_SPLITS = frozenset(
     [PATTERNS[name].regexes for name in _TESTED_NAMES]
-    + [(pattern,) for pattern in (*RECIPE_PATTERNS.values(), LETTERS)]
+    + [(pattern,) for pattern in RECIPE_PATTERNS.values()]
     + [DEEPSEEK_AS_PUBLISHED]
 )
 """The splits for which tests show that the shortcuts in `shortcuts.py` change no id."""

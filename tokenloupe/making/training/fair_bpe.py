@@ -1,12 +1,21 @@
-"""BPE that is fair between languages: all the text is learned from, and the dearest language counts for most."""
+"""BPE that is fair between languages: all the text is learned from, and the dearest language counts for most.
+
+A language's cost is its tokens on a parallel text, the guide. Without one, it is the language's tokens per character
+on unseen text, times its usual length. Tokens per character on the training text will not do, since a language with
+little text looks far cheaper there than it is. So trial runs, each with a part of the text held out, measure that gap
+at every round, and the last run learns from all the text and corrects for it.
+"""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from zlib import crc32
 
 import numpy as np
 
+from ...bootstrap import Floats
 from ...corpora.udhr import bundled_corpus
 from ...text.languages import Language
 from ..digraphs import digraph_merges
@@ -15,7 +24,17 @@ from ..partition import Partition
 from ..recipe import Recipe
 from .bpe_candidates import bpe_candidate, with_occurrences
 from .guaranteed_letters import starting_symbols
-from .parallel_text import ParallelText, aligned_corpus, check_several, given_guide, languages_of, lines_in_common
+from .parallel_text import (
+    Lengths,
+    ParallelText,
+    check_several,
+    count_characters,
+    given_guide,
+    language_lengths,
+    languages_of,
+    lines_in_common,
+    own_guide,
+)
 from .steered_merging import SteeredMerger, SteeredWords
 from .training_request import Candidate, TrainingRequest
 from .weighted_words import UNIT, CountedPart, count_parts, mixture_evidence, whole_weights
@@ -23,14 +42,29 @@ from .weighted_words import UNIT, CountedPart, count_parts, mixture_evidence, wh
 # A language that is 1% cheaper than the dearest has next to no say when steering is firm, and 97% when it is gentle.
 _FIRM = 1000
 _GENTLE = 3
-_WHAT_TO_BRING = "For nearly equal costs, bring 200 sentences or more, translated into every language."
+_WHAT_TO_BRING = "For closer costs, bring 200 sentences or more, translated into every language."
+
+# A trial holds out one fold of each language's lines, or of a sample of them where there are more characters than this.
+_FOLDS = 10
+_MOST_SAMPLED_CHARACTERS = 1_000_000
+# One fold of a small text says little, so a small corpus gets several trials. They learn from this much text in all.
+_TRIAL_CHARACTERS = 5_000_000
+_LINE_OR_PIECE = re.compile(r".{1,400}(?= |$)|.{1,400}", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class _Steering:
-    guide: ParallelText | None
+    by: ParallelText | Lengths | None
     firmness: float
     note: str
+
+
+@dataclass(frozen=True)
+class _Words:
+    """One part of the corpus, in one run."""
+
+    training: Counter[str]
+    guide: Counter[str]
 
 
 def train(request: TrainingRequest, parts: Partition) -> Iterator[Candidate]:
@@ -39,9 +73,17 @@ def train(request: TrainingRequest, parts: Partition) -> Iterator[Candidate]:
     check_several(languages)
     steering = _steering(request, parts, languages)
     counted = count_parts(recipe, parts, recipe.temperature or math.inf)
-    table_notes = ["The languages start from these shares, and the guide moves them."] if steering.guide else []
+    table_notes = ["The languages start from these shares, and their costs move them."] if steering.by else []
     evidence = mixture_evidence(counted, table_notes)
-    learned = _learn(recipe, counted, steering, starting_symbols(recipe, parts.texts), max(request.sizes))
+
+    learner = _Learner(recipe, whole_weights(counted), starting_symbols(recipe, parts.texts), max(request.sizes))
+    if isinstance(steering.by, Lengths):
+        scales = _scales_from_trials(learner, parts, counted, steering.by)
+        words = [_Words(part.words, part.words if part.part.is_language else Counter()) for part in counted]
+        learned, _ = learner.learn(words, steering.firmness, scales)
+    else:
+        words = [_Words(part.words, _guide_words(recipe, part, steering.by)) for part in counted]
+        learned, _ = learner.learn(words, steering.firmness, np.ones((1, len(words))))
     for size in request.sizes:
         candidate = bpe_candidate(recipe, learned, size, [steering.note], [evidence])
         yield with_occurrences(candidate, learned)
@@ -51,52 +93,131 @@ def _steering(request: TrainingRequest, parts: Partition, languages: Sequence[La
     recipe = request.recipe
     if recipe.temperature:
         return _Steering(None, 0, f"The languages' shares follow the temperature, {recipe.temperature:g}, not a guide.")
-    if request.parallel:
-        return _by_given_guide(given_guide(request.parallel, languages), recipe)
+    given = given_guide(request.parallel, languages) if request.parallel else None
+    if given and not given.is_short:
+        lines, _ = given.divided(recipe)
+        note = f"New tokens went to the languages that cost most on {lines.line_count:,} lines of {given.name}."
+        return _Steering(lines, _FIRM, note)
+    if recipe.steering == "declaration":
+        return _by_declaration(given, recipe, parts, languages)
 
-    corpus = aligned_corpus("the corpus", parts.texts, recipe)
-    own_lines = lines_in_common(corpus, languages) if corpus else None
+    own_lines = None if given else own_guide(parts.texts, recipe, request.inputs.choices.aligned)
     if own_lines:
-        return _Steering(own_lines, _FIRM, "The corpus is aligned, so it was its own parallel text.")
-    equal_shares = "There was no parallel text, so each language got an equal share"
+        is_aligned = "is taken to be aligned, by its line counts alone" if own_lines.assumed else "is aligned"
+        return _Steering(own_lines, _FIRM, f"The corpus {is_aligned}, so it was its own parallel text.")
+    lengths = language_lengths(languages, parts.texts, given)
+    cause = f"The parallel text, {given.name}, is too short to follow" if given else "There was no parallel text"
+    note = (
+        f"{cause}, so new tokens went to the languages that cost most by their tokens per character on unseen text, "
+        f"times {lengths.description}. {_WHAT_TO_BRING}"
+    )
+    return _Steering(lengths, _FIRM, note)
+
+
+def _by_declaration(
+    short_guide: ParallelText | None, recipe: Recipe, parts: Partition, languages: Sequence[Language]
+) -> _Steering:
+    """The steering of version 1 recipes."""
+    advice = "This can be less fair than plain BPE. Set `steering` to lengths to do better."
+    equal_shares = "Each language got an equal share"
+    if short_guide:
+        note = f"{equal_shares}, adjusted a little by its cost on {short_guide.name}, which is too short to follow."
+        return _Steering(short_guide.divided(recipe)[0], _GENTLE, f"{note} {advice}")
+    own_lines = own_guide(parts.texts, recipe, insist=True)
+    if own_lines:
+        note = "The texts have equally many lines, so they were their own parallel text."
+        if not own_guide(parts.texts, recipe, insist=False):
+            note += f" Their line lengths say that they are none. {advice}"
+        return _Steering(own_lines, _FIRM, note)
     declaration = lines_in_common(bundled_corpus(), languages)
     if declaration:
         note = f"{equal_shares}, adjusted a little by its cost on the bundled Declaration of Human Rights."
-        return _Steering(declaration, _GENTLE, f"{note} {_WHAT_TO_BRING}")
-    return _Steering(None, 0, f"{equal_shares}. {_WHAT_TO_BRING}")
-
-
-def _by_given_guide(guide: ParallelText, recipe: Recipe) -> _Steering:
-    steering_lines, _ = guide.divided(recipe)
-    if guide.is_short:
-        note = (
-            f"The parallel text, {guide.name}, is too short to follow closely, so each language got an equal share, "
-            f"adjusted a little by its cost there. {_WHAT_TO_BRING}"
-        )
-        return _Steering(steering_lines, _GENTLE, note)
-    note = f"New tokens went to the languages that cost most on {steering_lines.line_count:,} lines of {guide.name}."
-    return _Steering(steering_lines, _FIRM, note)
-
-
-def _learn(
-    recipe: Recipe, parts: Sequence[CountedPart], steering: _Steering, alphabet: Sequence[str], size: int
-) -> Learned:
-    words: list[str] = []
-    counts = []
-    for number, part in enumerate(parts):
-        guide_words = _guide_words(recipe, part, steering.guide)
-        for word in {**part.words, **guide_words}:
-            words.append(word)
-            counts.append((number, part.words[word], guide_words[word]))
-    steered = SteeredWords(*np.array(counts, np.int64).reshape(-1, 3).T)
-
-    symbols, ids = number_symbols(join_words(words), alphabet, as_bytes=recipe.style == "byte_level")
-    del words, counts
-    merger = SteeredMerger(ids, steered, len(symbols), whole_weights(parts), steering.firmness)
-    return learn_with(merger, symbols, size, recipe.min_frequency * UNIT, digraph_merges(recipe))
+        return _Steering(declaration, _GENTLE, f"{note} {advice}")
+    return _Steering(None, 0, f"{equal_shares}. {advice}")
 
 
 def _guide_words(recipe: Recipe, part: CountedPart, guide: ParallelText | None) -> Counter[str]:
     if guide is None or not part.part.is_language:
         return Counter()
     return count_words(recipe, guide.lines[part.part.language])
+
+
+@dataclass(frozen=True)
+class _Learner:
+    """What the trials and the last run have in common."""
+
+    recipe: Recipe
+    weights: list[int]
+    alphabet: Sequence[str]
+    size: int
+
+    def learn(self, parts: Sequence[_Words], firmness: float, scales: Floats) -> tuple[Learned, Floats]:
+        """The merges, and `SteeredMerger.history`."""
+        recipe = self.recipe
+        words: list[str] = []
+        counts = []
+        for number, part in enumerate(parts):
+            for word in {**part.training, **part.guide}:
+                words.append(word)
+                counts.append((number, part.training[word], part.guide[word]))
+        steered = SteeredWords(*np.array(counts, np.int64).reshape(-1, 3).T)
+
+        symbols, ids = number_symbols(join_words(words), self.alphabet, as_bytes=recipe.style == "byte_level")
+        del words, counts
+        merger = SteeredMerger(ids, steered, len(symbols), self.weights, firmness, scales)
+        learned = learn_with(merger, symbols, self.size, recipe.min_frequency * UNIT, digraph_merges(recipe))
+        return learned, np.array(merger.history)
+
+
+def _scales_from_trials(
+    learner: _Learner, parts: Partition, counted: Sequence[CountedPart], lengths: Lengths
+) -> Floats:
+    """By round and part: the factor from a language's tokens in all its training text to its cost on unseen text."""
+    recipe = learner.recipe
+    samples = [_sampled_lines(parts, part, recipe.seed) for part in counted]
+    ratios = np.array([lengths.ratios.get(part.part.language, 0) for part in counted])
+    corpus_characters = sum(part.characters for part in counted)
+    trial_count = min(max(_TRIAL_CHARACTERS // max(corpus_characters, 1), 1), _FOLDS)
+
+    histories = []
+    unseen_characters = np.zeros(len(counted))
+    for trial in range(trial_count):
+        words = []
+        characters = []
+        for part, sample in zip(counted, samples, strict=True):
+            fold = sample[trial % max(len(sample), 1) :: _FOLDS]
+            distinct = [copies[0] for copies in fold]
+            rest = part.words - count_words(recipe, (line for copies in fold for line in copies))
+            # A text of one line has nothing to spare.
+            words.append(_Words(rest if len(sample) > 1 and rest else part.words, count_words(recipe, distinct)))
+            characters.append(max(count_characters(distinct), 1))
+        _, history = learner.learn(words, _FIRM, (ratios / characters)[np.newaxis])
+        history[:, 0] /= history[0, 0]  # Each trial learns from another amount, so its tokens are taken as a share.
+        histories.append(history)
+        unseen_characters += characters
+
+    rounds = min(map(len, histories))  # They differ only where the text runs out of pairs.
+    training_shares, unseen_tokens = np.sum([history[:rounds] for history in histories], axis=0).transpose(1, 0, 2)
+    symbols = [_symbol_count(recipe, part.words) for part in counted]
+    scales: Floats = ratios * unseen_tokens / unseen_characters / (training_shares / trial_count * symbols)
+    return scales
+
+
+def _sampled_lines(parts: Partition, part: CountedPart, seed: int) -> list[list[str]]:
+    """A language's training lines in a seeded order, each with its copies, which must be held out with it."""
+    if not part.part.is_language:
+        return []
+    step = part.characters // _MOST_SAMPLED_CHARACTERS + 1
+    copies_by_hash: dict[int, list[str]] = {}
+    for document in parts.training_documents(part.part.text_numbers):
+        for line in filter(str.strip, _LINE_OR_PIECE.findall(document)):
+            digest = crc32(line.strip().casefold().encode(), seed % 2**32)
+            if digest % step == 0 or not copies_by_hash:
+                copies_by_hash.setdefault(digest, []).append(line)
+    return [copies_by_hash[digest] for digest in sorted(copies_by_hash)]
+
+
+def _symbol_count(recipe: Recipe, words: Counter[str]) -> int:
+    if recipe.style == "byte_level":
+        return sum(len(word.encode()) * count for word, count in words.items())
+    return sum(len(word) * count for word, count in words.items())

@@ -1,8 +1,9 @@
 """What each language costs under a new tokenizer, and how unequal that is."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -15,9 +16,24 @@ from ...output.table import Cell, Table
 from ...text.languages import Language, find_language
 from ...tokenizer.handle import Tokenizer
 from ..made import Evidence
+from ..mixture import parts_of
 from ..partition import Partition
-from .parallel_text import ParallelText, aligned_corpus, given_guide, languages_of, lines_in_common
+from ..recipe import Recipe
+from .parallel_text import (
+    Lengths,
+    ParallelText,
+    count_characters,
+    given_guide,
+    language_lengths,
+    languages_of,
+    lines_in_common,
+    own_guide,
+)
 from .training_request import TrainingRequest
+
+# Without a parallel text, a language's tokens are those for the content of this many characters of English.
+_ENGLISH_CHARACTERS = 100_000
+_MOST_TRAINING_CHARACTERS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -25,7 +41,7 @@ class FairnessText:
     description: str
     """As in "measured on …"."""
     lines: Mapping[Language, Sequence[str]]
-    whole_characters: Sequence[int] | None = None
+    whole_characters: Sequence[float] | None = None
     """Where `lines` are not the same in each language: the length in each of a text that is."""
 
 
@@ -57,21 +73,66 @@ def fairness_text(request: TrainingRequest, parts: Partition, aligned_test: Corp
     guide = given_guide(request.parallel, languages) if request.parallel else None
     test = lines_in_common(aligned_test, aligned_test.languages) if aligned_test else None
     if test:
-        return FairnessText(f"{test.line_count:,} lines of the test text", test.lines)
+        description = f"{test.line_count:,} lines of the test text"
+        if guide and _steers(guide, request.recipe) and _share_lines(guide, test):
+            description += ", which also guided the training and so flatters it"
+        return _marked(FairnessText(description, test.lines), test)
     if guide:
-        return _from_guide(guide, request)
-    corpus = aligned_corpus("the corpus", parts.texts, request.recipe)
-    own_lines = lines_in_common(corpus, languages) if corpus else None
+        return _marked(_from_guide(guide, request.recipe), guide)
+    own_lines = own_guide(parts.texts, request.recipe, request.inputs.choices.aligned)
     if own_lines:
-        return _from_corpus(own_lines, parts)
+        return _marked(_from_corpus(own_lines, parts), own_lines)
+    if request.recipe.method == "fair" and len(languages) > 1:
+        return _from_lengths(language_lengths(languages, parts.texts, None), parts, request.recipe)
     return None
 
 
-def _from_guide(guide: ParallelText, request: TrainingRequest) -> FairnessText:
+def _marked(text: FairnessText, parallel: ParallelText) -> FairnessText:
+    if parallel.assumed:
+        return replace(text, description=f"{text.description} (assumed to be aligned, by its line counts alone)")
+    return text
+
+
+def _steers(guide: ParallelText, recipe: Recipe) -> bool:
+    is_followed = not guide.is_short or recipe.steering == "declaration"
+    return recipe.method == "fair" and not recipe.temperature and is_followed
+
+
+def _share_lines(guide: ParallelText, test: ParallelText) -> bool:
+    """More than the few short lines that any two texts may have in common."""
+    guide_lines = set(chain.from_iterable(guide.lines.values()))
+    test_lines = list(chain.from_iterable(test.lines.values()))
+    return sum(len(line) for line in test_lines if line in guide_lines) > sum(map(len, test_lines)) / 20
+
+
+def _from_lengths(lengths: Lengths, parts: Partition, recipe: Recipe) -> FairnessText | None:
+    """An estimate, for fair training that has no parallel text to be measured on."""
+    lines: dict[Language, Sequence[str]] = {}
+    test = parts.test
+    for language in lengths.ratios:
+        tested = find_language(test.languages, language.code) if test else None
+        if test and tested:
+            lines[language] = test.units(tested.code)
+    rated = "the test text" if parts.tests else "held-out text"
+    if len(lines) < len(lengths.ratios):
+        rated = "the training text, where a language with little text looks cheaper than it is"
+        sample = parts.thinned(_MOST_TRAINING_CHARACTERS)
+        lines = {}
+        for part in parts_of(parts.texts, recipe):
+            documents = [document.rstrip("\n") for document in sample.training_documents(part.text_numbers)]
+            if part.is_language and documents:
+                lines[part.language] = documents
+    if len(lines) < 2:
+        return None
+    description = f"{rated}, as an estimate: tokens per character, times {lengths.description}"
+    return FairnessText(description, lines, [_ENGLISH_CHARACTERS * lengths.ratios[language] for language in lines])
+
+
+def _from_guide(guide: ParallelText, recipe: Recipe) -> FairnessText:
     whole = f"{guide.line_count:,} lines of {guide.name}"
-    if request.recipe.method != "fair" or request.recipe.temperature:
+    if not _steers(guide, recipe):
         return FairnessText(whole, guide.lines)
-    _, held_out = guide.divided(request.recipe)
+    _, held_out = guide.divided(recipe)
     if held_out.line_count < 2:
         return FairnessText(f"the {whole} that guided the training, which flatters it", guide.lines)
     return FairnessText(f"{held_out.line_count:,} held-out lines of {guide.name}", held_out.lines)
@@ -84,7 +145,7 @@ def _from_corpus(own_lines: ParallelText, parts: Partition) -> FairnessText:
         return FairnessText("the training text, which flatters the tokenizer", own_lines.lines)
     # Each language holds out other lines, so its rate on those is applied to the lines that all have.
     lines = {language: held_out.units(language.code) for language in own_lines.lines}
-    characters = [sum(map(len, shared)) for shared in own_lines.lines.values()]
+    characters = [count_characters(shared) for shared in own_lines.lines.values()]
     return FairnessText("held-out text, scaled to each language's length in the aligned corpus", lines, characters)
 
 
@@ -118,7 +179,7 @@ def measure_fairness(tokenizer: Tokenizer, text: FairnessText) -> Fairness:
 def _costs(tokenizer: Tokenizer, text: FairnessText) -> tuple[Floats, Floats | None]:
     """Each language's tokens, and a row of bootstrap resamples of them."""
     readers: dict[str, Units] = {language.code: partial(iter, lines) for language, lines in text.lines.items()}
-    lengths = [list(map(len, lines)) for lines in text.lines.values()]
+    lengths = [[count_characters([line]) for line in lines] for lines in text.lines.values()]
     tallies = tally_each(tokenizer, readers, False, sum(map(sum, lengths)))
     tokens = [tally.tokens for tally in tallies.values()]
     if text.whole_characters is None:
@@ -157,12 +218,13 @@ def fairness_table(by_label: Mapping[str, Fairness]) -> Table:
     rows: list[list[Cell]] = []
     for costs in zip(*(result.languages for result in results), strict=True):
         rows.append([costs[0].name, *(_figure(cost.premium, cost.premium_interval, 2) for cost in costs)])
-    rows.append(["Dearest ÷ cheapest", *(f"{result.dearest_over_cheapest:.2f}" for result in results)])
+    spreads = [_figure(result.dearest_over_cheapest, result.dearest_over_cheapest_interval, 2) for result in results]
+    rows.append(["Dearest ÷ cheapest", *spreads])
     rows.append(["Gini", *(_figure(result.gini, result.gini_interval, 3) for result in results)])
     names = {cost.language: cost.name for cost in first.languages}
     note = (
         f"Premium: a language's tokens, divided by those of {names[first.reference]} for the same content. "
-        f"Measured on {first.measured_on}. Brackets hold 95% intervals."
+        f"Measured on {first.measured_on}. Brackets hold 95% intervals, over the lines of that text."
     )
     return Table(["Premium", *by_label], rows, [note, GINI_MEANING])
 
