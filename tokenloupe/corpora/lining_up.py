@@ -128,11 +128,6 @@ def unit_lengths(text: Text) -> Lengths:
     return np.fromiter(map(len, stripped), np.int64)
 
 
-def line_up(texts: Sequence[Text], all_lengths: list[Lengths]) -> tuple[dict[str, Units], bool, list[str]]:
-    corpus = lined_up("", texts)
-    return dict(corpus.readers), corpus.aligned, list(corpus.notes)
-
-
 def _tables_of(texts: Sequence[Text]) -> list[_Table]:
     tables: dict[object, _Table] = {}
     for number, text in enumerate(texts):
