@@ -73,7 +73,15 @@ def test_aligned_test_files_give_premiums_beside_the_baselines(two_languages, wr
     tests = [write("test/eng.txt", "a b\nc\n"), write("test/fra.txt", "d e f\ng h\n")]
     training = train(two_languages, tmp_path / "out", vocab_size=300, test=tests, baselines=[load_tokenizer("bytes")])
     assert [row.premium for row in training.comparison.of_tokenizer("bytes")] == [1, 2]
-    assert training.results[0].fairness.measured_on == "2 lines of the test text"
+    assert training.results[0].fairness.measured_on.startswith("2 lines of the test text (assumed to be aligned")
+
+
+@pytest.mark.parametrize("insists", [False, True])
+def test_test_files_that_do_not_line_up_give_premiums_only_if_the_user_insists(two_languages, write, tmp_path, insists):
+    french = bundled_text("fra_Latn").splitlines(keepends=True)
+    tests = [write("test/deu.txt", bundled_text("deu_Latn")), write("test/fra.txt", "".join(reversed(french)))]
+    (result,) = train(two_languages, tmp_path / "out", vocab_size=300, test=tests, aligned=insists).results
+    assert ("lines of the test text" in result.fairness.measured_on) == insists
 
 
 def test_the_rival_is_what_the_default_recipe_gives(trained):

@@ -155,7 +155,8 @@ def _aligned_test(request: TrainingRequest, parts: Partition) -> Corpus | None:
     """The user's test files as one aligned corpus, if all of them line up."""
     if parts.test is None or request.recipe.documents != "line":
         return None
-    corpus = aligned_corpus(parts.test.name, parts.tests, request.recipe.with_options({"shares": {}}))
+    recipe = request.recipe.with_options({"shares": {}})
+    corpus = aligned_corpus(parts.test.name, parts.tests, recipe, request.inputs.test_choices.aligned)
     if corpus and len(corpus.languages) == len(parts.test.languages):
         return corpus
     return None
