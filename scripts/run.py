@@ -1,7 +1,7 @@
 """Install into .venv what is missing, then do one job. Needs nothing but Python 3.11 or later.
 
 python scripts/run.py serve [options]    the web page
-python scripts/run.py test [options]     the tests, with options for pytest
+python scripts/run.py test [options]     the quick tests, or with --all every one; other options go to pytest
 python scripts/run.py prove              adapted models, loaded with torch
 python scripts/run.py lint               ruff, mypy, and the direction of imports
 python scripts/run.py benchmark [names]  speed, memory and load, each beside its rival

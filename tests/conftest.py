@@ -19,6 +19,22 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the slow tests, and every test in the browser")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """The quick tier leaves out what is slow. `--all`, or naming a file or folder, leaves out nothing."""
+    for item in items:
+        if item.path.parent.name == "browser" and not item.get_closest_marker("journey"):
+            item.add_marker("slow")
+    paths_are_named = config.args_source is pytest.Config.ArgsSource.ARGS
+    if not config.getoption("--all") and not paths_are_named:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     """What tests train is never recorded in the user's own cache."""
