@@ -91,7 +91,7 @@ OPTION_ROWS = [
         "steering": _choice("Fair training steers by", _STEERING, "If there is no long parallel text."),
         "guard_phrases": Field(gr.Checkbox, "Keep addresses and repeated lines out of phrases"),
         "hold_back_gold": Field(gr.Checkbox, "Do not learn from held-out cut words"),
-        "train_on_translations": Field(gr.Checkbox, "Learn a fieldwork file's translations too"),
+        "train_on_translations": Field(gr.Checkbox, "Learn from a fieldwork file's translations too"),
     },
     {
         "digraphs": Field(gr.Textbox, "Digraphs", "Never cut, such as ch dh ny."),
