@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from ..corpora.tables.test_table_structure import workbook
 from .actions import LANGUAGE_ROWS, assert_fits, assert_harmless, open_tab, upload
 
 HOSTILE = "<img src=x onerror=window.hacked=1>"
@@ -106,3 +107,17 @@ def test_the_header_row_and_the_alignment_are_set_and_survive_a_reload(page_with
     expect(tick).to_be_checked()
     expect(header).to_have_value("1")
     expect(form).to_contain_text("French is taken as aligned with English, as you chose")
+
+
+def test_two_sheets_english_columns_have_a_name_each(page_with, tmp_path):
+    sheets = {
+        "North": [["English", "French"], ["The cat is asleep.", "Le chat dort."], ["It is raining.", "Il pleut."]],
+        "South": [["English", "Spanish"], ["Tea is ready.", "El té está listo."], ["Come here.", "Ven aquí."]],
+    }
+    page = page_with("bytes")
+    open_tab(page, "Languages")
+    upload(page, "#corpus-files", workbook(tmp_path / "phrases.xlsx", sheets))
+    names = page.locator(".tl-heat tbody th bdi")
+    expect(names).to_have_count(4)
+    expect(names.filter(has_text=re.compile("English.*North"))).to_have_count(1)
+    expect(names.filter(has_text=re.compile("English.*South"))).to_have_count(1)

@@ -88,6 +88,17 @@ def test_an_uploaded_gguf_works_in_other_tabs_and_exports(page_with, write, tmp_
     expect(card(page, "my-small")).to_contain_text("Taqbaylit")
 
 
+def test_a_space_first_gives_a_llama_style_tokenizer_no_extra_token(page_with, tmp_path):
+    page = page_with("bytes")
+    open_inspector(page, "UTF-8 bytes")
+    page.get_by_role("button", name="Open a tokenizer from your computer").click()
+    upload(page, "#tokenizer-files", write_llama_gguf(tmp_path / "small.gguf", ["▁", "a", "b", "▁a", "▁b"]))
+    expect(page.locator("#overview h2")).to_have_text("my-small")
+    fill(page, "#word", " b")
+    expect(page.locator("#inspection tr").last.locator(".tl-chip")).to_have_text(["␣b"])
+    expect(page.locator("#inspection tr .tl-chip")).to_have_text(["␣", "b", "␣b"])
+
+
 def test_each_choice_of_files_opens_by_itself(page_with, write, tmp_path):
     page = page_with("bytes")
     open_inspector(page, "UTF-8 bytes")

@@ -218,6 +218,25 @@ def test_the_kit_and_its_badge_follow_the_languages_tab(visit, site):
     expect(page.locator("#kit-text")).to_be_hidden()
 
 
+def test_the_report_and_embed_of_the_best_for_a_language_show_its_ranking(visit, site, tmp_path):
+    page = visit(f"{site}/?tokenizers=gpt2,bytes&tab=languages&view=best&measure=premium")
+    choose(page, "#mine", "Somali")
+    expect(page.locator("#finding")).to_contain_text("Somali")
+    finding = page.locator("#finding .tl-finding").text_content()
+    ranking = page.locator(".tl-ranking li").all_text_contents()
+    assert len(ranking) == 2
+    open_tab(page, "Share")
+    snippet = page.locator("#snippet pre")
+    expect(snippet).to_contain_text("iframe")
+    split_snippet = snippet.inner_text()
+    page.get_by_label("The language chart").check()
+    expect(snippet).not_to_have_text(split_snippet)
+    embed = visit(re.search('src="(.+?)"', snippet.inner_text())[1])
+    for shown in (embed, opened_report(page, visit, tmp_path)):
+        expect(shown.locator(".tl-ranking li")).to_have_text(ranking)
+        expect(shown.locator(".tl-finding").last).to_have_text(finding)
+
+
 def test_a_report_of_the_map_has_the_map_and_prints_whole(visit, site, tmp_path):
     page = visit(f"{site}/?tokenizers=bytes&view=map&text={'line%0A' * 30}")
     expect(page.locator("#chart .point").first).to_be_attached()

@@ -8,6 +8,7 @@ import tokenizers
 import yaml
 from playwright.sync_api import expect
 
+from ..corpora.formats.fieldwork.flex_exports import flex_export
 from ..making.sample_corpora import bundled_text
 from .actions import add_tokenizer, card, choose, downloaded_zip, open_tab, pieces, train_the_example, type_text, upload
 from .page_inputs import made_up_text
@@ -153,6 +154,55 @@ def test_a_second_training_that_is_cancelled_leaves_the_first_ones_result(tab, w
     expect(tab.locator("#train-finding")).to_have_text(advice)
     expect(tab.locator("#train-details")).to_have_text(scores)
     expect(tab.locator("#sweep .main-svg").first).to_be_visible()
+
+
+def test_a_fieldwork_file_gives_its_language_and_morphemes_and_its_translations_only_when_chosen(tab, write):
+    words = ["".join(parts) for parts in product("bdgk", "aio", "lmn", ["|ler", "|den"])]
+    phrases = [(" ".join(words[start : start + 3]), "the house by the river") for start in range(0, len(words), 3)]
+    use_corpus(tab, write("tale.flextext", flex_export(phrases)))
+    texts = tab.locator("#train-summary tbody tr")
+    expect(texts).to_contain_text(["Turkish"])
+    expect(texts).to_have_count(1)
+    tab.fill(SIZES, "290")
+    tab.get_by_label("Follows morphemes").check()
+    stock, stats, _ = train_and_download(tab, "my-morphemes-290")
+    assert stats["morphemes"]["words_scored"] == len(words)
+    assert len(stock.encode("house").ids) == len("house")
+
+    # The note names the tick, which must be found under that name in both forms.
+    label = re.search("tick “(.+?)”", tab.locator("#train-summary").text_content())[1]
+    tick = tab.get_by_label(label).filter(visible=True)
+    tab.get_by_role("button", name=OPTIONS).click()
+    tick.check()
+    expect(texts).to_have_count(2)
+    tab.fill(SIZES, "300")
+    stock, _, _ = train_and_download(tab, "300")
+    assert len(stock.encode(" the").ids) == 1
+
+    tab.get_by_label("Adapt a model's tokenizer").check()
+    expect(texts).to_have_count(1)
+    tab.get_by_role("button", name="Your own words").click()
+    tick.check()
+    expect(texts).to_have_count(2)
+
+
+def test_a_result_that_failed_a_check_is_shown_but_not_offered(tab, write):
+    use_corpus(tab, write("kab_Latn.txt", bundled_text("kab_Latn")))
+    tab.get_by_role("button", name=OPTIONS).click()
+    choose(tab, "#recipe", "kabyle")
+    expect(tab.get_by_label("Name", exact=True)).to_have_value("kabyle")
+    tab.get_by_role("button", name="Score on a test file of your own").click()
+    upload(tab, "#test-files", write("rain.txt", "雨 雨"))  # This recipe has no token for it.
+    expect(tab.locator("#test-chooser input")).to_have_value("rain.txt")
+    tab.fill(SIZES, "300 400")
+    tab.click("#train")
+    expect(tab.locator("#train-status")).to_contain_text("Not kept, since a check failed: my-kabyle-300, my-kabyle-400")
+    expect(tab.locator("#train-details")).to_contain_text("These characters are lost: 雨")
+    expect(tab.locator("#train-finding")).not_to_contain_text("Pick")
+    expect(tab.locator("#downloads a")).to_have_count(0)
+    expect(tab.locator("#picker")).not_to_contain_text("my-kabyle")
+    tab.get_by_role("button", name="Your files and tokenizers").click()
+    expect(tab.locator("#belongings li b")).to_have_text(["kab_Latn.txt", "rain.txt"])
 
 
 def test_recipes_fill_the_form_and_digraphs_are_offered(tab, write):
