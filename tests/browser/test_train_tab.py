@@ -100,7 +100,7 @@ def test_morphemes_and_then_phrases_from_upload_to_download(tab, write):
     upload(tab, "#train-gold-file", write("long.txt", "\n".join(cut_words * 250)))
     expect(tab.locator("#train-gold textarea")).to_have_value(re.compile("all of it is used: long.txt"))
     _, stats, _ = train_and_download(tab, "my-morphemes-300")
-    assert stats["morphemes"]["words_scored"] == 14
+    assert stats["morphemes"]["words_scored"] == len(cut_words)  # Cross-validation scores each once.
     expect(tab.locator("#train-details")).to_contain_text("Cut words learned from")
 
     tab.get_by_label("Fewest tokens").check()
@@ -116,8 +116,8 @@ def test_morphemes_and_then_phrases_from_upload_to_download(tab, write):
     open_tab(tab, "Linguist's bench")
     expect(tab.locator("#gold-sources")).to_contain_text("made-up.txt has no morpheme tier, so an example is scored")
     tab.fill("#gold textarea", "bal|es\ndim|uw\nother|s")
-    warning = "my-morphemes-300 was trained with the cuts of 2 of these 3 words"
-    expect(tab.locator("#morphemes .tl-warning")).to_have_text(re.compile(warning))
+    warning = "my-morphemes-300 learned from 2 of these 3 words, which flatters"
+    expect(tab.locator("#morphemes .tl-finding")).to_contain_text(warning)
     expect(tab.locator("#gold-sources")).not_to_contain_text("example")
 
 
@@ -161,7 +161,7 @@ def test_a_fieldwork_file_gives_its_language_and_morphemes_and_its_translations_
     phrases = [(" ".join(words[start : start + 3]), "the house by the river") for start in range(0, len(words), 3)]
     use_corpus(tab, write("tale.flextext", flex_export(phrases)))
     texts = tab.locator("#train-summary tbody tr")
-    expect(texts).to_contain_text(["Turkish"])
+    expect(texts).to_contain_text(["tur_Latn"])
     expect(texts).to_have_count(1)
     tab.fill(SIZES, "290")
     tab.get_by_label("Follows morphemes").check()
