@@ -209,10 +209,10 @@ def test_recipes_fill_the_form_and_digraphs_are_offered(tab, write):
     tab.get_by_role("button", name=OPTIONS).click()
     choose(tab, "#recipe", "kabyle")
     expect(tab.locator(SIZES)).to_have_value("48000")
-    expect(tab.get_by_label("Lowercase")).to_be_checked()
+    expect(tab.get_by_role("checkbox", name="Lowercase")).to_be_checked()
     tab.fill(SIZES, "700")
     choose(tab, "#recipe", "oromo")
-    expect(tab.get_by_label("Lowercase")).not_to_be_checked()
+    expect(tab.get_by_role("checkbox", name="Lowercase")).not_to_be_checked()
     expect(tab.locator(SIZES)).to_have_value("700")
 
     use_corpus(tab, write("hun.txt", bundled_text("hun_Latn")))
