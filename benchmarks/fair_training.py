@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from tests.making.training.published_setups import UNEVEN_LINES, flores_guide, ntrex, uneven_corpus
+from tests.making.published_setups import UNEVEN_LINES, flores_guide, ntrex, uneven_corpus
 from tests.support import flores
 from tokenloupe.limits import Limits
 from tokenloupe.tokenizer.patterns import RECIPE_PATTERNS

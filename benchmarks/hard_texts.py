@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from tests.support import flores, large_baseline, lines, real
 from tokenloupe import Tokenizer, load_tokenizer
 from tokenloupe.splitting.segments import split_window
-from tokenloupe.splitting.split_html import splits_html
+from tokenloupe.splitting.views import splits_html
 
 from .figures import Figure
 from .texts import prose

@@ -10,7 +10,8 @@ from scipy.stats import spearmanr
 
 from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.corpora.corpus import Corpus
-from tokenloupe.output.table import Cell, Table, to_markdown
+from tokenloupe.output.blocks import Cell, Table
+from tokenloupe.output.markdown import to_markdown
 
 
 def _codes(corpus: Corpus) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tests.browserless import Browserless
 from tests.standin_hub import StandInHub
 from tests.support import APP, large_baseline, real, server_pid, serving, silbe_files
-from tokenloupe.tokenizer.sources.catalog import Catalog
+from tokenloupe.tokenizer.catalog import Catalog
 
 from .figures import Figure
 from .processes import HUB_IDS, watching_memory

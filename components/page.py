@@ -5,28 +5,25 @@ from collections.abc import Callable
 
 import gradio as gr
 
-from .arrival import wire_arrival
-from .backend.services import Services
-from .linking import wire_copying
-from .routes import api
-from .tabs import split_tab
-from .tabs.bench_tab import BenchTab, make_bench_section
-from .tabs.cards_tab import CardsTab
-from .tabs.inspect_tab import InspectTab
-from .tabs.languages_tab import LanguagesTab
-from .tabs.publishing import make_published
-from .tabs.share_tab import ShareTab
-from .tabs.train_tab import TrainTab
-from .visitor.visit import BUNDLED
-from .widgets.areas import output
+from . import routes
+from .links import wire_arrival, wire_copying
+from .services import Services
+from .tabs import split
+from .tabs.bench import BenchTab, make_bench_section
+from .tabs.cards import CardsTab
+from .tabs.inspect import InspectTab
+from .tabs.languages import LanguagesTab
+from .tabs.share import ShareTab, make_published
+from .tabs.train import TrainTab
+from .visit import BUNDLED
 from .widgets.corpus_bar import CorpusBar
 from .widgets.events import Events, changes, in_browser
-from .widgets.frame import Page
+from .widgets.frame import Page, output
 from .widgets.picker import follow_picker, make_picker
 from .widgets.workspace_panel import WorkspacePanel
 
 _TABS: dict[str, tuple[str, Callable[[Page], object]]] = {
-    "split": ("Split", split_tab.SplitTab),
+    "split": ("Split", split.SplitTab),
     "languages": ("Languages", LanguagesTab),
     "train": ("Train", TrainTab),
     "inspect": ("Inspect", InspectTab),
@@ -63,7 +60,7 @@ def build_page(services: Services) -> gr.Blocks:
         _wire_refreshes(page)
         wire_copying(page, copy_link, notice)
         wire_arrival(page, blocks, list(_TABS), notice, unavailable)
-        api.build(services)
+        routes.build(services)
     return blocks
 
 
@@ -81,7 +78,7 @@ def _shared_components(services: Services) -> Page:
         refreshes={tab: gr.Number(0, visible="hidden", elem_id=f"refresh-{tab}") for tab in _TABS if tab != "split"},
         loads=gr.Number(0, visible="hidden"),
         url=gr.Textbox(visible=False, elem_id="url"),
-        text=split_tab.make_text(services),
+        text=split.make_text(services),
         sample=gr.Textbox(visible="hidden"),
         bench_section=make_bench_section(),
         published=make_published(),

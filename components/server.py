@@ -10,14 +10,12 @@ from huggingface_hub.utils import disable_progress_bars
 
 from tokenloupe.errors import OptionError
 from tokenloupe.limits import MB
-from tokenloupe.output.document import stylesheet
+from tokenloupe.output.html import stylesheet
 
-from .backend.services import Services
 from .page import build_page
-from .routes.downloads import download_route
-from .routes.embed import embed_route
-from .routes.sign_in import sign_in_routes
-from .widgets.areas import STATIC, static
+from .routes import download_route, embed_route, sign_in_routes
+from .services import Services
+from .widgets.frame import STATIC, static
 
 _SCRIPTS = ("event_stream.js", "page.js", "memory.js", "results.js")
 # Gradio keeps a copy of the whole layout for each session, by default for the last 10,000.

@@ -6,7 +6,7 @@ Usage: python -m scripts.build_language_lengths PATH/TO/flores200/dev
 import sys
 from pathlib import Path
 
-from tokenloupe.making.training.parallel_text import FLORES_LENGTHS, count_characters
+from tokenloupe.making.fairness import FLORES_LENGTHS, count_characters
 
 CREDIT = """\
 # Each language's characters, in NFC and without line ends, divided by those of English for the same 997 sentences.

@@ -17,7 +17,7 @@ from typing import Any
 import langcodes
 import yaml
 
-from tokenloupe.corpora.udhr import FOLDER
+from tokenloupe.corpora.corpus import FOLDER
 from tokenloupe.text.languages import Language, describe
 from tokenloupe.text.scripts import script_of
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from huggingface_hub import get_token
 
-from tokenloupe.cli.publish_command import add_destination
+from tokenloupe.cli.sharing import add_destination
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.hub.upload import publish
 

@@ -47,7 +47,7 @@ def prove(*options: str) -> None:
     """torch has a folder of its own: in .venv, transformers would import it and slow every other job."""
     if not (ROOT / TORCH / "torch").exists():
         module("pip", "install", "--quiet", "--no-compile", "--group=torch", f"--target={TORCH}")
-    proof = "tests/making/adapting/weights/torch_proof.py"
+    proof = "tests/making/weights/torch_proof.py"
     module("pytest", "--numprocesses=0", f"--override-ini=pythonpath=. {TORCH}", proof, *options)
 
 

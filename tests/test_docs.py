@@ -14,8 +14,8 @@ from tokenloupe.cli.main import COMMANDS
 from tokenloupe.comparing.measures import MEASURES
 from tokenloupe.limits import Limits
 from tokenloupe.making.recipe import Recipe
+from tokenloupe.tokenizer.catalog import Catalog
 from tokenloupe.tokenizer.patterns import CHOICES
-from tokenloupe.tokenizer.sources.catalog import Catalog
 
 from .support import ROOT, blocks, real
 

@@ -13,26 +13,22 @@ if TYPE_CHECKING:
     from .comparing.compare import compare
     from .comparing.comparison import Comparison, Inequality, Row
     from .corpora.corpus import Corpus
-    from .corpora.load import load_corpus
-    from .making.adapting.extending import extend
-    from .making.adapting.extension_result import Extension, NewToken
-    from .making.adapting.pruning import prune
-    from .making.adapting.pruning_result import Pruning
+    from .corpora.loading import load_corpus
+    from .making.adapting_run import extend, prune
     from .making.checks import Check
+    from .making.fairness import Fairness, LanguageCost
     from .making.made import Made
     from .making.partition import TextSummary
     from .making.recipe import Recipe
+    from .making.result import Extension, NewToken, Pruning, Trained, Training
     from .making.size_advice import Recommendation
-    from .making.training.fairness import Fairness, LanguageCost
-    from .making.training.training_result import Trained, Training
-    from .making.training.training_run import train
+    from .making.training_run import train
     from .splitting.segments import Segment, Split, split
     from .text.languages import Language
     from .tokenizer.engine import Token
     from .tokenizer.handle import Origin, Tokenizer
     from .tokenizer.llama_cpp import LlamaCppVerdict
-    from .tokenizer.sources.in_code import build_tokenizer
-    from .tokenizer.sources.specs import load_tokenizer
+    from .tokenizer.loading import build_tokenizer, load_tokenizer
 
 __all__ = [
     "Check",
@@ -75,16 +71,16 @@ _HOMES = {
     "Check": ".making.checks",
     "Comparison": ".comparing.comparison",
     "Corpus": ".corpora.corpus",
-    "Extension": ".making.adapting.extension_result",
-    "Fairness": ".making.training.fairness",
+    "Extension": ".making.result",
+    "Fairness": ".making.fairness",
     "Inequality": ".comparing.comparison",
     "Language": ".text.languages",
-    "LanguageCost": ".making.training.fairness",
+    "LanguageCost": ".making.fairness",
     "LlamaCppVerdict": ".tokenizer.llama_cpp",
     "Made": ".making.made",
-    "NewToken": ".making.adapting.extension_result",
+    "NewToken": ".making.result",
     "Origin": ".tokenizer.handle",
-    "Pruning": ".making.adapting.pruning_result",
+    "Pruning": ".making.result",
     "Recipe": ".making.recipe",
     "Recommendation": ".making.size_advice",
     "Row": ".comparing.comparison",
@@ -93,16 +89,16 @@ _HOMES = {
     "TextSummary": ".making.partition",
     "Token": ".tokenizer.engine",
     "Tokenizer": ".tokenizer.handle",
-    "Trained": ".making.training.training_result",
-    "Training": ".making.training.training_result",
-    "build_tokenizer": ".tokenizer.sources.in_code",
+    "Trained": ".making.result",
+    "Training": ".making.result",
+    "build_tokenizer": ".tokenizer.loading",
     "compare": ".comparing.compare",
-    "extend": ".making.adapting.extending",
-    "load_corpus": ".corpora.load",
-    "load_tokenizer": ".tokenizer.sources.specs",
-    "prune": ".making.adapting.pruning",
+    "extend": ".making.adapting_run",
+    "load_corpus": ".corpora.loading",
+    "load_tokenizer": ".tokenizer.loading",
+    "prune": ".making.adapting_run",
     "split": ".splitting.segments",
-    "train": ".making.training.training_run",
+    "train": ".making.training_run",
 }
 
 if not TYPE_CHECKING:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from typing import Generic, TypeVar, cast
+from typing import Generic, Protocol, TypeVar, cast
 
 from pebble import ProcessExpired, ProcessPool
 
@@ -17,7 +17,41 @@ from .errors import WorkerError
 from .limits import MB, check_size
 from .memory import cap_numpy_threads, collect_garbage_seldom
 
+# MERGED Where a feature's slow steps run. The front end chooses: in this process, or in workers.
+
+
 T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Pending(Protocol[T_co]):
+    def result(self) -> T_co:
+        """Waits for the work, and raises what it raised."""
+
+
+class Executor(Protocol):
+    def submit(self, work: Callable[[], T], *, what: str, seconds: int | None) -> Pending[T]:
+        """`work` must be picklable. `what` names it in an error, and `seconds` is the time that it may take."""
+
+
+@dataclass(frozen=True)
+class _Deferred(Generic[T]):
+    work: Callable[[], T]
+
+    def result(self) -> T:
+        return self.work()
+
+
+class ThisProcess:
+    """Does the work when its result is asked for, with no limit on its time."""
+
+    def submit(self, work: Callable[[], T], *, what: str, seconds: int | None) -> Pending[T]:
+        return _Deferred(work)
+
+
+# MERGED The one way to run work that can hang or abort: a killable process with time and memory caps.
+
+
 MOST_RESULT_MB = 100
 
 

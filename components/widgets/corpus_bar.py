@@ -8,21 +8,49 @@ from pathlib import Path
 import gradio as gr
 
 from tokenloupe.corpora.corpus import Corpus
-from tokenloupe.corpora.formats.corpus_formats import format_names
+from tokenloupe.corpora.formats.recognition import format_names
 from tokenloupe.corpora.hub_data_sets import DEFAULT_DOCUMENTS
-from tokenloupe.corpora.locating import DataSetPart, fetch_from_hub
+from tokenloupe.corpora.loading import DataSetPart, fetch_from_hub
 from tokenloupe.errors import CorpusError, OptionError
-from tokenloupe.making.typed_sizes import parse_sizes
-from tokenloupe.output.markup import notes_html
+from tokenloupe.making.recipe import parse_sizes
+from tokenloupe.output.html import notes_html
 from tokenloupe.text.languages import Language
 
-from ..visitor.importing import add_files
-from ..visitor.visit import BUNDLED, Updates, Visit
-from .areas import button_html, output, upload_button
+from ..importing import add_files
+from ..visit import BUNDLED, Updates, Visit
 from .events import in_browser
-from .frame import Page
-from .import_step import ImportStep
-from .reading_form import first_value
+from .frame import Page, button_html, output, upload_button
+from .import_step import ImportStep, first_value
+
+# MERGED A second corpus that a form may need, such as a test file: one of the visitor's, or a new upload.
+
+
+class CorpusChoice:
+    def __init__(self, page: Page, tab: str, key: str, label: str, none_label: str) -> None:
+        self._none = (none_label, "")
+        self.name = gr.Textbox("", visible="hidden", elem_classes="tl-unseen", elem_id=f"{key}-corpus")
+        """For `Visit.own_corpus`. Empty if none is chosen."""
+        self._chooser = gr.Dropdown(
+            [self._none], label=label, filterable=False, interactive=True, elem_id=f"{key}-chooser"
+        )
+        upload = upload_button(f"{key}-files", "Upload…", page.services.limits.corpus_mb)
+        ImportStep(page, key, self.name, upload)
+        page.remembered[f"{key}_corpus"] = self.name
+
+        in_browser([self._chooser.input], "name => name", [self._chooser], [self.name])
+        outputs = [self.name, self._chooser]
+        page.events.call([page.refreshes[tab].change], self._offer, {"chosen": self.name}, outputs)
+
+    def _offer(self, visit: Visit, chosen: str | None) -> Updates:
+        names = list(visit.workspace.corpora)
+        choices = [self._none, *zip(names, names, strict=True)]
+        if not chosen or chosen in names:
+            return {self._chooser: gr.update(choices=choices, value=chosen or "")}
+        return {self._chooser: gr.update(choices=choices, value=""), self.name: ""}
+
+
+# MERGED The one choice of a corpus that every tab uses, and the one place where a visitor brings their own.
+
 
 _BUNDLED_CHOICE = ("Bundled: Declaration of Human Rights", BUNDLED)
 _HELP_BUTTON = (

@@ -5,21 +5,86 @@ notice beside its control, and the inputs stay as they are. The browser's half i
 """
 
 import json
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from copy import copy
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import gradio as gr
 from gradio.events import Dependency
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from tokenloupe.errors import TokenloupeError
-from tokenloupe.output.markup import problem_html
+from tokenloupe.output.html import problem_html, progress_html
 
-from ..backend.services import Services
-from ..visitor.visit import Updates, Visit
-from .streaming import Running, Stamp
+from ..services import Services
+from ..visit import Updates, Visit
+
+# MERGED Run a handler on a thread of its own, so that the page can show its progress and stop it.
+
+
+_TICK_SECONDS = 0.4
+_CANCEL = '<button type="button" class="tl-button" data-cancel="{}">Cancel</button>'
+
+
+class Stamp(BaseModel):
+    """What the browser puts on each request."""
+
+    key: str = Field(max_length=100, repr=False)
+    page: str = Field(default="", max_length=100)
+    """Tells apart the pages that one browser has open."""
+    ticket: int = 0
+    """Rises each time that a result is asked for, or its inputs change."""
+
+
+@dataclass(frozen=True)
+class Running:
+    visit: Visit
+    name: str
+    stamp: Stamp
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.stamp.ticket < self.visit.workspace.unwanted.get((self.stamp.page, self.name), 0)
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self.stamp.ticket == self.visit.workspace.cancelled.get((self.stamp.page, self.name))
+
+    def start(self, work: Callable[[], Updates]) -> Future[Updates]:
+        future: Future[Updates] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except BaseException as error:  # noqa: BLE001 (raised again where the result is taken)
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return future
+
+    def follow(self, future: Future[Updates], status: object) -> Iterator[Updates]:
+        """Yields at each tick, which is also when Gradio notices that the page has gone."""
+        while not wait([future], timeout=_TICK_SECONDS).done:
+            if self.is_replaced or self.is_cancelled:
+                self.visit.stop("This was cancelled.")
+            updates = self.visit.so_far
+            self.visit.so_far = {}
+            stage = self.visit.stage or ("Working", None)
+            yield {status: cancellable_progress_html(self.name, *stage)} | updates
+
+
+def cancellable_progress_html(name: str, stage: str, share: float | None) -> str:
+    return f'<div class="tl-working">{progress_html(stage, share)}{_CANCEL.format(name)}</div>'
+
+
+# MERGED How the page's events are wired, so that every result follows its inputs.  A handler takes a `Visit`, and
+# MERGED then its inputs by name. It returns new values by component. An error of ours becomes a notice beside its
+# MERGED control, and the inputs stay as they are. The browser's half is `static/results.js`.
+
 
 Handler = Callable[..., Updates]
 Named = Mapping[str, Any]

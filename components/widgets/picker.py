@@ -6,14 +6,12 @@ from dataclasses import replace
 import gradio as gr
 
 from tokenloupe.hub.address import parse_address
-from tokenloupe.output.markup import escape
+from tokenloupe.output.html import escape
 
-from ..backend.services import Services
-from ..backend.shelf import Failure
-from ..visitor.visit import Updates, Visit
-from .areas import button_html, output
+from ..services import Failure, Services
+from ..visit import Updates, Visit
 from .events import in_browser
-from .frame import Page
+from .frame import Page, button_html, output
 
 _MOST_FILES_OFFERED = 40
 

@@ -1,22 +1,72 @@
 """“Your files and tokenizers”, and the events that keep a page in step with its workspace."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 import gradio as gr
 from pydantic import Field
 
-from tokenloupe.output.markup import escape, notes_html, warning_html
+from tokenloupe.output.html import escape, notes_html, warning_html
 
-from ..backend.services import Services
-from ..routes.downloads import download_html
-from ..visitor.belongings import Belonging, OwnTokenizer
-from ..visitor.catching_up import catch_up
-from ..visitor.visit import Updates, Visit
-from ..visitor.workspace import Revision
-from .areas import button_html, output
+from ..routes import download_html
+from ..services import Services
+from ..visit import BUNDLED, Updates, Visit
+from ..workspace import OwnTokenizer, Revision, WorkspaceItem
 from .corpus_bar import CorpusBar
-from .events import in_browser
-from .frame import Page
+from .events import Stamp, in_browser
+from .frame import Page, button_html, output
 from .picker import tokenizer_choices
-from .streaming import Stamp
+
+# MERGED What a page must change, and tell its visitor, when their workspace is no longer as it last saw it.
+
+
+@dataclass(frozen=True)
+class CaughtUp:
+    tokenizers: list[str]
+    corpus: str
+    news: list[str]
+
+
+def catch_up(visit: Visit, seen: Revision | None, specs: list[str], corpus: str) -> CaughtUp:
+    """What has gone is unselected, and what is new is selected. A page that has seen nothing selects nothing."""
+    workspace = visit.workspace
+    is_renewed = seen is not None and seen.workspace != workspace.revision.workspace
+    gone = [spec for spec in specs if visit.is_own_name(spec) and spec not in workspace.tokenizers]
+    specs = [spec for spec in specs if spec not in gone]
+    if corpus != BUNDLED and corpus not in workspace.corpora:
+        gone.append(corpus)
+        corpus = BUNDLED
+
+    news = []
+    if seen is None:
+        return CaughtUp(specs, corpus, [_loss_note(visit, gone)] if gone else [])
+    if is_renewed and seen.held:
+        news.append(_loss_note(visit, gone))
+
+    since = 0 if is_renewed else seen.changes
+    for name in _added(workspace.corpora.values(), since):
+        corpus = name
+    new = [name for name in _added(workspace.tokenizers.values(), since) if name not in specs]
+    room = max(visit.limits.tokenizers - len(specs), 0)
+    if new[room:]:
+        news.append(
+            f"Not selected, since {visit.limits.tokenizers} tokenizers is the limit: {', '.join(new[room:])}. "
+            "Take some out at the top of the page, and choose these from its list."
+        )
+    return CaughtUp([*new[:room], *specs], corpus, news)
+
+
+def _added(belongings: Iterable[WorkspaceItem], since: int) -> list[str]:
+    return [item.name for item in belongings if item.added_at > since and item.chosen_at_once]
+
+
+def _loss_note(visit: Visit, gone: list[str]) -> str:
+    such_as = f", such as {', '.join(gone)}," if gone else ""
+    return f"What you had here{such_as} has been deleted, or the server has restarted. {visit.keeping_note()}"
+
+
+# MERGED “Your files and tokenizers”, and the events that keep a page in step with its workspace.
+
 
 _TITLE = "Your files and tokenizers"
 _UNSAVED = (
@@ -120,14 +170,14 @@ def _presence(services: Services) -> gr.HTML:
     return output("presence", "presence.js", value=_UNSAVED + _LOST, calls=[pulse, replace, cancel])
 
 
-def _list_html(visit: Visit, belongings: list[Belonging]) -> str:
+def _list_html(visit: Visit, belongings: list[WorkspaceItem]) -> str:
     items = "".join(map(_item_html, belongings))
     note = notes_html([f"Only this browser can open them. {visit.keeping_note()}"])
     delete = button_html("Delete everything", "clear", confirm="Press again to delete everything")
     return f'<ul class="tl-belongings">{items}</ul>{note}<div class="tl-actions">{delete}</div>'
 
 
-def _item_html(belonging: Belonging) -> str:
+def _item_html(belonging: WorkspaceItem) -> str:
     actions = download_html(belonging)
     if isinstance(belonging, OwnTokenizer):
         actions += button_html("Publish", "select", name=belonging.name)

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from ..corpora.formats.fieldwork.flex_exports import flex_export
+from ..corpora.formats.flex_exports import flex_export
 from ..support import HOSTILE
 from .actions import (
     LANGUAGE_ROWS,

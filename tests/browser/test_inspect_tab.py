@@ -2,8 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
-from tokenloupe.tokenizer.formats.tokenizer_formats import FORMATS
-from tokenloupe.tokenizer.sources.builtin import bytes_definition
+from tokenloupe.tokenizer.formats.recognition import FORMATS
+from tokenloupe.tokenizer.loading import bytes_definition
 
 from ..support import HOSTILE
 from ..tokenizer.gguf_files import small_gguf

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
-from tokenloupe.tokenizer.sources.builtin import bytes_definition
+from tokenloupe.tokenizer.loading import bytes_definition
 
 from ..support import HOSTILE, unreachable_url
 from .actions import add_tokenizer, assert_harmless, card, clipboard, open_tab, pieces, train_the_example, type_text

@@ -8,7 +8,7 @@ import tokenizers
 import yaml
 from playwright.sync_api import expect
 
-from ..corpora.formats.fieldwork.flex_exports import flex_export
+from ..corpora.formats.flex_exports import flex_export
 from ..making.sample_corpora import bundled_text
 from .actions import add_tokenizer, card, choose, downloaded_zip, open_tab, pieces, train_the_example, type_text, upload
 from .page_inputs import made_up_text

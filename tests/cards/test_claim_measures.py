@@ -2,8 +2,8 @@ from typing import get_args
 
 import pytest
 
-from tokenloupe.cards.claim_measures import CLAIM_MEASURES, Measured, Trial
-from tokenloupe.tokenizer.sources.catalog import ClaimMeasure
+from tokenloupe.cards.claims import CLAIM_MEASURES, Measured, Trial
+from tokenloupe.tokenizer.catalog import ClaimMeasure
 
 from ..support import real
 

@@ -1,5 +1,5 @@
-from tokenloupe.cli.printing import print_table
-from tokenloupe.output.table import Table
+from tokenloupe.output.blocks import Table
+from tokenloupe.output.terminal import print_table
 
 
 def test_columns_line_up_by_their_width_in_a_terminal(capsys):

@@ -5,10 +5,9 @@ import tokenizers
 from tokenizers import models, normalizers, pre_tokenizers
 
 from tokenloupe import compare, load_corpus, load_tokenizer, split
-from tokenloupe.comparing.findings import finding
-from tokenloupe.comparing.measures import MEASURES
-from tokenloupe.morphemes.gold import parse_gold
-from tokenloupe.morphemes.scoring import score_morphemes
+from tokenloupe.comparing.measures import MEASURES, finding
+from tokenloupe.linguistics.gold import parse_gold
+from tokenloupe.linguistics.morphemes import score_morphemes
 
 from ..support import real
 

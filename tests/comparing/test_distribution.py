@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tokenloupe.comparing.distribution import gini
+from tokenloupe.comparing.comparison import gini
 
 
 def test_gini_is_half_the_relative_mean_difference():

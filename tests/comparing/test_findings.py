@@ -1,6 +1,5 @@
 from tokenloupe import compare, load_corpus
-from tokenloupe.comparing.findings import finding
-from tokenloupe.comparing.measures import MEASURES
+from tokenloupe.comparing.measures import MEASURES, finding
 
 from ..support import real
 

@@ -6,8 +6,8 @@ import pytest
 
 from tokenloupe import compare
 from tokenloupe.comparing.charts import bar_chart
-from tokenloupe.comparing.comparison_html import heat_map_html
 from tokenloupe.comparing.measures import MEASURES
+from tokenloupe.comparing.views import heat_map_html
 
 from ..support import real
 

@@ -11,9 +11,9 @@ from tokenizers import models, pre_tokenizers
 
 from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.comparing.comparison import Comparison, Row
+from tokenloupe.comparing.counting import tally_each
 from tokenloupe.comparing.measures import MEASURES
-from tokenloupe.comparing.tally import tally_each
-from tokenloupe.output.numbers import percent
+from tokenloupe.output.blocks import percent
 
 from ..support import real
 

@@ -1,6 +1,6 @@
 import hashlib
 
-from tokenloupe.comparing import profile as profile_module
+from tokenloupe.comparing import counting as profile_module
 
 
 def test_a_text_read_in_batches_has_the_profile_of_the_whole(monkeypatch):

@@ -1,6 +1,6 @@
 import pytest
 
-from components.backend.services import Services
+from components.services import Services
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ import httpx2
 import psutil
 import pytest
 
-from tokenloupe.tokenizer.sources.builtin import bytes_definition
+from tokenloupe.tokenizer.loading import bytes_definition
 
 from ..browserless import Browserless
 from ..standin_hub import StandInHub

@@ -4,8 +4,8 @@ import weakref
 
 import pytest
 
-from components.visitor.hub_accounts import Account, HubAccounts
-from components.visitor.workspaces import Workspaces
+from components.hub_accounts import Account, HubAccounts
+from components.workspace import Workspaces
 from tokenloupe.limits import Limits
 
 KEY = "a" * 32

@@ -2,11 +2,11 @@
 
 import pytest
 
-from components.backend.count_cache import CountCache
-from components.visitor import page_counting
-from components.visitor.visit import passing_visit
+from components import visit as page_counting
+from components.services import CountCache
+from components.visit import passing_visit
 from tokenloupe import compare, load_corpus, load_tokenizer
-from tokenloupe.comparing import archive
+from tokenloupe.comparing import compare as archive
 from tokenloupe.comparing.request import CompareRequest
 from tokenloupe.tokenizer.training_record import own_records, record_of, store_record
 

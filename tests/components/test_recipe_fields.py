@@ -1,6 +1,6 @@
 import pytest
 
-from components.tabs.recipe_fields import OPTION_ROWS, form_values, in_form_words, recipe_of
+from components.tabs.train_forms import OPTION_ROWS, form_values, in_form_words, recipe_of
 from tokenloupe.errors import OptionError
 from tokenloupe.making.recipe import Recipe, load_recipe, recipe_names
 

@@ -1,6 +1,6 @@
 import threading
 
-from components.backend.shelf import Failure, Shelf
+from components.services import Failure, TokenizerLoader
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import HubError
 
@@ -23,7 +23,7 @@ class Loader:
 
 def test_a_failure_is_not_retried_at_once_and_a_slow_load_blocks_no_other():
     load = Loader()
-    shelf = Shelf()
+    shelf = TokenizerLoader()
     shelf.request(["slow"], load)
     for _ in range(5):
         shelf.request(["broken", "good"], load, wait_seconds=30)
@@ -36,7 +36,7 @@ def test_a_failure_is_not_retried_at_once_and_a_slow_load_blocks_no_other():
 
 def test_a_failure_is_retried_once_it_is_old_enough():
     load = Loader()
-    shelf = Shelf()
+    shelf = TokenizerLoader()
     for _ in range(2):
         shelf.request(["broken"], load, wait_seconds=30, retry_after=0)
     assert load.calls == ["broken", "broken"]
@@ -44,7 +44,7 @@ def test_a_failure_is_retried_once_it_is_old_enough():
 
 def test_no_flood_of_typed_ids_pushes_out_the_catalog():
     loads = []
-    shelf = Shelf(pinned={"gpt2"})
+    shelf = TokenizerLoader(pinned={"gpt2"})
     shelf.request(["gpt2"], loads.append, wait_seconds=5)
     shelf.request([f"junk/{number}" for number in range(600)], loads.append)
     shelf.request(["gpt2"], loads.append, wait_seconds=5)

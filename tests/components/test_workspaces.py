@@ -8,18 +8,16 @@ from functools import partial
 
 import pytest
 
-from components.backend.server_folder import ServerFolder
-from components.tabs.making_job import Order, Outcome, make_in_background
-from components.visitor.background import BackgroundJob
-from components.visitor.belongings import OwnTokenizer
-from components.visitor.catching_up import catch_up
-from components.visitor.visit import BUNDLED, StoppedError, Visit
-from components.visitor.workspace import Revision, Workspace
+from components.services import ServerFolder
+from components.tabs.train_forms import Order, Outcome, make_in_background
+from components.visit import BUNDLED, BackgroundJob, StoppedError, Visit
+from components.widgets.workspace_panel import catch_up
+from components.workspace import OwnTokenizer, Revision, Workspace
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import CorpusError, LimitError, OptionError
 from tokenloupe.making.checks import Check
 from tokenloupe.making.made import Made
-from tokenloupe.tokenizer.zipping import zip_folder
+from tokenloupe.tokenizer.export import zip_folder
 
 SLEEP = partial(time.sleep, 600)
 

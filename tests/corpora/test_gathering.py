@@ -10,9 +10,9 @@ import pytest
 
 from tokenloupe import load_corpus
 from tokenloupe.cli.main import main
-from tokenloupe.corpora.formats.containers import zstd
+from tokenloupe.corpora.files import zstd
 from tokenloupe.corpora.gathering import gather_with_notes
-from tokenloupe.corpora.load import corpus_from_files
+from tokenloupe.corpora.loading import corpus_from_files
 from tokenloupe.errors import LimitError
 
 from ..support import zipped

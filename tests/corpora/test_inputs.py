@@ -1,11 +1,11 @@
 import pytest
 
 from tokenloupe import load_corpus, train
-from tokenloupe.corpora.choices import Choices
-from tokenloupe.corpora.inputs import Inputs
+from tokenloupe.corpora.loading import Inputs
+from tokenloupe.corpora.reading import Choices
 from tokenloupe.errors import CorpusError
 
-from .formats.fieldwork.flex_exports import flex_export
+from .formats.flex_exports import flex_export
 from .samples import ENGLISH, ROWS, SPANISH, delimited
 
 

@@ -6,7 +6,7 @@ import tokenizers
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import OptionError
 from tokenloupe.inspection.chat import apply_template, parse_conversation
-from tokenloupe.inspection.inspection_views import chat_finding
+from tokenloupe.inspection.views import chat_finding
 
 from ..support import real
 

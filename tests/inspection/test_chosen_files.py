@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tokenloupe.inspection.chosen_files import sort_files
+from tokenloupe.inspection.overview import sort_files
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from tokenloupe.inspection.ids import parse_ids
+from tokenloupe.inspection.overview import parse_ids
 
 
 @pytest.mark.parametrize("pasted", ["1 2", "1, 2", "[1, 2]", "tensor([[1, 2]])"])

@@ -4,11 +4,10 @@ from functools import cache
 
 import pytest
 
-from tokenloupe.hub.hub_errors import GatedError, UnreachableError
-from tokenloupe.hub.repository import Access
+from tokenloupe.hub.repository import Access, GatedError, UnreachableError
+from tokenloupe.tokenizer.catalog import Catalog
 from tokenloupe.tokenizer.handle import opened
-from tokenloupe.tokenizer.sources.catalog import Catalog
-from tokenloupe.tokenizer.sources.on_hub import from_hub
+from tokenloupe.tokenizer.loading import from_hub
 
 CATALOG = Catalog()
 

@@ -1,8 +1,7 @@
 import pytest
 
 from tokenloupe import load_corpus
-from tokenloupe.cards.claim_measures import CLAIM_MEASURES
-from tokenloupe.cards.claims import check_claims, tokenizers_needed
+from tokenloupe.cards.claims import CLAIM_MEASURES, check_claims, tokenizers_needed
 
 from .served import CATALOG, served_entry
 

@@ -1,6 +1,10 @@
+""""""
+
 import pytest
 
 from tokenloupe import train
+
+from .sample_corpora import bundled_text
 
 
 @pytest.fixture
@@ -10,3 +14,13 @@ def trained(write, tmp_path):
         return training.results[-1]
 
     return train_on
+
+
+@pytest.fixture
+def kabyle(write):
+    return write("kab_Latn.txt", bundled_text("kab_Latn"))
+
+
+@pytest.fixture
+def english(write):
+    return write("eng_Latn.txt", bundled_text("eng_Latn"))

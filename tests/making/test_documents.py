@@ -1,6 +1,6 @@
 import pytest
 
-from tokenloupe.corpora.inputs import Inputs
+from tokenloupe.corpora.loading import Inputs
 from tokenloupe.making.partition import partition
 from tokenloupe.making.recipe import Recipe
 

@@ -7,14 +7,14 @@ import zipfile
 import pytest
 
 from tokenloupe import extend, load_corpus, load_tokenizer, prune, train
-from tokenloupe.making.adapting import adapting_draft
+from tokenloupe.making import adapting_run
 from tokenloupe.making.checks import Check
-from tokenloupe.making.overlap import learned_shares
-from tokenloupe.making.training.training_finding import training_findings
+from tokenloupe.making.partition import learned_shares
+from tokenloupe.making.training_views import training_findings
 
-from .adapting.small_bases import small_base
-from .adapting.weights.test_model_writing import tied_model
 from .sample_corpora import bundled_text
+from .small_bases import small_base
+from .weights.test_model_writing import tied_model
 
 SIZES = [280, 320, 360]
 
@@ -196,7 +196,7 @@ def test_a_failed_check_exits_with_1_and_is_not_recommended(cli, kabyle, write, 
 @pytest.mark.parametrize("command", [("extend", "--add", "10,20"), ("prune", "--keep", "400")])
 def test_a_failed_check_of_an_adaptation_exits_with_1(cli, kabyle, write, tmp_path, monkeypatch, command):
     small_base(write, "byte-level")
-    monkeypatch.setattr(adapting_draft, "check_adaptation", lambda *_, **__: [Check("Old ids", False, "They moved.")])
+    monkeypatch.setattr(adapting_run, "check_adaptation", lambda *_, **__: [Check("Old ids", False, "They moved.")])
     assert cli.run(*command, tmp_path / "base", kabyle, "--out", tmp_path / "out") == 1
     assert "is not fit for use. Old ids: They moved." in cli.out
     assert "Pick" not in cli.out

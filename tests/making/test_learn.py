@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import models, pre_tokenizers, trainers
 
-from tokenloupe.making import merging, pair_index
-from tokenloupe.making.learn import learn, learn_from_words
+from tokenloupe.making import merging
+from tokenloupe.making import merging as pair_index
+from tokenloupe.making.methods.bpe import learn, learn_from_words
 from tokenloupe.making.recipe import load_recipe, recipe_names
-from tokenloupe.making.recipe_pipeline import assemble
-from tokenloupe.making.trainable_text import trainable
-from tokenloupe.tokenizer.token_spelling import BYTE_CHARACTERS
+from tokenloupe.making.words import assemble, trainable
+from tokenloupe.tokenizer.engine import BYTE_CHARACTERS
 
 from ..support import bundled_sample
 

@@ -1,5 +1,5 @@
 from tokenloupe import load_corpus, train
-from tokenloupe.corpora.inputs import Inputs
+from tokenloupe.corpora.loading import Inputs
 from tokenloupe.making.partition import partition
 from tokenloupe.making.recipe import Recipe
 

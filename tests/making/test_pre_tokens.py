@@ -6,10 +6,9 @@ from itertools import product
 import pytest
 from tokenizers import models
 
-from tokenloupe.making.pre_tokens import count_pre_tokens
 from tokenloupe.making.recipe import Recipe
-from tokenloupe.making.recipe_pipeline import assemble
-from tokenloupe.tokenizer.token_spelling import byte_level_spelling
+from tokenloupe.making.words import assemble, count_pre_tokens
+from tokenloupe.tokenizer.engine import byte_level_spelling
 
 from ..support import tangled_texts
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tokenloupe.making.trainable_text import LONGEST_RUN, trainable
+from tokenloupe.making.words import LONGEST_RUN, trainable
 
 
 @pytest.mark.parametrize("recipe", ["default", "oromo", "kabyle"])

@@ -1,8 +1,8 @@
 import pytest
 
 from tokenloupe.errors import OptionError
-from tokenloupe.making.adapting.adapting_request import parse_counts
-from tokenloupe.making.typed_sizes import parse_sizes
+from tokenloupe.making.adapting_request import parse_counts
+from tokenloupe.making.recipe import parse_sizes
 
 
 @pytest.mark.parametrize(

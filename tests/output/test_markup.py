@@ -4,10 +4,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tokenloupe.output import markup
-from tokenloupe.output.document import document
-from tokenloupe.output.svg import THEMES, svg_document, svg_text
-from tokenloupe.output.table import Table
+from tokenloupe.output import html as markup
+from tokenloupe.output.blocks import Table
+from tokenloupe.output.charts import THEMES, svg_document, svg_text
+from tokenloupe.output.html import document
 
 from ..support import HOSTILE
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tokenloupe.output.numbers import counted, percent
+from tokenloupe.output.blocks import counted, percent
 
 
 @pytest.mark.parametrize(

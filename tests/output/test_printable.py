@@ -1,4 +1,4 @@
-from tokenloupe.output.printable import printable, readable, visible
+from tokenloupe.text.characters import printable, readable, visible
 
 
 def test_what_would_move_the_cursor_or_turn_the_line_gets_a_stand_in():

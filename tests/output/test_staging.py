@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from tokenloupe.errors import WriteError
-from tokenloupe.output import staging as staging_module
-from tokenloupe.output.staging import check_folder_is_writable, staging
-from tokenloupe.output.writing import write_text
+from tokenloupe.output import files as staging_module
+from tokenloupe.output.files import check_folder_is_writable, staging, write_text
 
 OLD = {"a.txt": "old a", "b.txt": "old b"}
 NEW = {"a.txt": "new a", "c.txt": "new c"}

@@ -1,6 +1,8 @@
 import pytest
 
-from tokenloupe.output.table import Table, markdown_text, shown, to_csv, to_latex, to_markdown
+from tokenloupe.output.blocks import Table, shown, to_csv
+from tokenloupe.output.latex import to_latex
+from tokenloupe.output.markdown import markdown_text, to_markdown
 
 TABLE = Table(["Name", "Tokens"], [["a|b_", 1234]], notes=["50% lost."], signature="v1")
 

@@ -3,7 +3,7 @@ import subprocess
 import sys
 from functools import partial
 
-from tokenloupe.tokenizer.sources.catalog import Catalog
+from tokenloupe.tokenizer.catalog import Catalog
 
 from ..standin_hub import USER_TOKEN
 from ..support import ROOT, front_matter

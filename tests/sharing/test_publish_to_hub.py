@@ -8,11 +8,10 @@ import huggingface_hub.constants
 import pytest
 
 from tokenloupe import build_tokenizer, compare, load_corpus, load_tokenizer, split
-from tokenloupe.comparing.comparison_tables import as_json
+from tokenloupe.comparing.views import as_json
 from tokenloupe.errors import OptionError
 from tokenloupe.hub.upload import publish
-from tokenloupe.sharing.badge import make_badge
-from tokenloupe.sharing.card_kit import SECTION, USUAL_MEASURE, card_kit
+from tokenloupe.sharing.card_kit import SECTION, USUAL_MEASURE, card_kit, make_badge
 from tokenloupe.tokenizer.training_record import SKETCH_KEY
 
 from ..standin_hub import HOST_TOKEN, USER_TOKEN

@@ -4,10 +4,10 @@ from html import unescape
 
 import pytest
 
-from components.tabs.language_views import DRAWERS
+from components.tabs.languages import DRAWERS
 from tokenloupe import compare
 from tokenloupe.comparing.measures import MEASURES
-from tokenloupe.sharing.compact_views import compact_comparison_html
+from tokenloupe.sharing.report import compact_comparison_html
 
 from ..support import HOSTILE, real
 

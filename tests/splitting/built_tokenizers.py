@@ -6,7 +6,7 @@ import tokenizers
 from tokenizers import decoders, models, pre_tokenizers, trainers
 
 from tokenloupe import load_corpus
-from tokenloupe.tokenizer.definition import Definition
+from tokenloupe.tokenizer.engine import Definition
 from tokenloupe.tokenizer.handle import from_definition
 
 

@@ -12,7 +12,7 @@ from tokenizers import AddedToken, decoders, models, normalizers, pre_tokenizers
 import tokenloupe
 from tokenloupe import load_tokenizer, split
 from tokenloupe.making.recipe import Recipe
-from tokenloupe.making.recipe_pipeline import normaliser_of
+from tokenloupe.making.words import normaliser_of
 from tokenloupe.splitting import chunks
 from tokenloupe.splitting.segments import split_window
 from tokenloupe.tokenizer.handle import engine_of

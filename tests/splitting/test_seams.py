@@ -8,13 +8,14 @@ import tokenizers
 from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
 from tokenloupe import load_corpus, split
-from tokenloupe.splitting import chunks, seams, segments
+from tokenloupe.splitting import chunks, segments
+from tokenloupe.splitting import chunks as seams
 from tokenloupe.splitting.segments import split_window
-from tokenloupe.splitting.split_html import splits_html
+from tokenloupe.splitting.views import splits_html
+from tokenloupe.tokenizer.engine import BYTE_TOKENS
 from tokenloupe.tokenizer.handle import engine_of
 from tokenloupe.tokenizer.patterns import GPT2, RECIPE_PATTERNS, TESTED_SPLITS
 from tokenloupe.tokenizer.shortcuts import allowed_seams
-from tokenloupe.tokenizer.token_spelling import BYTE_TOKENS
 
 from ..support import bundled_sample, real, tangled_texts
 from ..tokenizer.revealing_inputs import revealing

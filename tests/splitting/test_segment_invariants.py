@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from tokenizers import decoders, models, normalizers, pre_tokenizers
 
 from tokenloupe import load_corpus, split
-from tokenloupe.comparing.tally import tally
-from tokenloupe.text.graphemes import graphemes
+from tokenloupe.comparing.counting import tally
+from tokenloupe.text.characters import graphemes
 
 from ..support import real
 from .built_tokenizers import train

@@ -3,11 +3,8 @@
 from xml.etree import ElementTree
 
 from tokenloupe import build_tokenizer, split
-from tokenloupe.output.svg import THEMES
-from tokenloupe.splitting.segment_html import text_html
-from tokenloupe.splitting.split_html import splits_html
-from tokenloupe.splitting.split_svg import splits_svg
-from tokenloupe.splitting.split_tables import figures_table, segments_line, token_table
+from tokenloupe.output.charts import THEMES
+from tokenloupe.splitting.views import figures_table, segments_line, splits_html, splits_svg, text_html, token_table
 
 from ..support import HOSTILE, real
 

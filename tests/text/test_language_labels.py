@@ -1,6 +1,6 @@
 import pytest
 
-from tokenloupe.text.language_labels import recognise, recognise_within
+from tokenloupe.text.languages import recognise, recognise_within
 
 
 @pytest.mark.parametrize(

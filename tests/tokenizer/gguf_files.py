@@ -5,7 +5,7 @@ import json
 import gguf
 from gguf import TokenType
 
-from tokenloupe.tokenizer.token_spelling import BYTE_CHARACTERS
+from tokenloupe.tokenizer.engine import BYTE_CHARACTERS
 
 _PIECES = {"tokens": ["<unk>", "<s>", "</s>", "▁", "a", "b", "ab", "▁ab"], "token_type": [2, 3, 3, 1, 1, 1, 1, 1]}
 SMALL_VOCABULARIES = {

@@ -9,9 +9,8 @@ from functools import cache
 import tokenizers
 from tokenizers import Regex, decoders, models, pre_tokenizers
 
-from tokenloupe.tokenizer.definition import Definition
+from tokenloupe.tokenizer.engine import BYTE_CHARACTERS, Definition
 from tokenloupe.tokenizer.handle import from_definition
-from tokenloupe.tokenizer.token_spelling import BYTE_CHARACTERS
 
 
 def from_json(tokenizer_json):

@@ -3,7 +3,7 @@ import sys
 from packaging.requirements import Requirement
 
 from tokenloupe import compare, load_corpus, load_tokenizer
-from tokenloupe.tokenizer import bulk
+from tokenloupe.tokenizer import shortcuts
 
 from ..support import ROOT
 
@@ -12,15 +12,15 @@ def test_without_fastokens_text_is_counted_the_slower_way(monkeypatch, write, tm
     monkeypatch.setenv("TOKENLOUPE_CACHE", str(tmp_path / "cache"))
     tokenizer = load_tokenizer("bytes")
     line = "Azul fell-awen, a medden! " * 40
-    assert bulk.bulk_encoder(tokenizer, 100 * len(line)) is not None
+    assert shortcuts.bulk_encoder(tokenizer, 100 * len(line)) is not None
 
-    bulk._loaded.cache_clear()
+    shortcuts._loaded.cache_clear()
     monkeypatch.setitem(sys.modules, "fastokens", None)  # Python's own mark for a module that cannot be imported.
-    assert bulk.bulk_encoder(tokenizer, 100 * len(line)) is None
+    assert shortcuts.bulk_encoder(tokenizer, 100 * len(line)) is None
     corpus = load_corpus(write("kab.txt", f"{line}.\n" * 100))
     (row,) = compare([tokenizer], corpus).rows
     assert row.tokens == 100 * (len(line) + 1)
-    bulk._loaded.cache_clear()
+    shortcuts._loaded.cache_clear()
 
 
 def test_fastokens_is_required_only_where_it_has_a_wheel():

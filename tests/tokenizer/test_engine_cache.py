@@ -2,11 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 from tokenloupe import load_tokenizer
-from tokenloupe.tokenizer import engine_cache, handle
+from tokenloupe.tokenizer import handle
+from tokenloupe.tokenizer import handle as engine_cache
 from tokenloupe.tokenizer.engine import Engine
-from tokenloupe.tokenizer.engine_cache import EngineCache
-from tokenloupe.tokenizer.handle import engine_of
-from tokenloupe.tokenizer.sources.builtin import bytes_definition
+from tokenloupe.tokenizer.handle import EngineCache, engine_of
+from tokenloupe.tokenizer.loading import bytes_definition
 
 from .tokenizer_inputs import BYTES_JSON
 

@@ -6,7 +6,7 @@ import tokenizers
 from tokenizers import AddedToken, Regex, models, normalizers, pre_tokenizers, trainers
 
 from tokenloupe import load_corpus
-from tokenloupe.tokenizer.definition import Definition
+from tokenloupe.tokenizer.engine import Definition
 from tokenloupe.tokenizer.llama_cpp import llama_cpp_pre
 from tokenloupe.tokenizer.patterns import PATTERNS, RECIPE_PATTERNS
 

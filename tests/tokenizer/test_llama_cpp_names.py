@@ -6,9 +6,8 @@ import pytest
 from gguf import TokenType
 
 from tokenloupe import load_tokenizer
-from tokenloupe.tokenizer.llama_cpp import llama_cpp_pre
-from tokenloupe.tokenizer.llama_cpp_names import PRE_BY_NAME, PRES
-from tokenloupe.tokenizer.token_spelling import BYTE_CHARACTERS, BYTE_TOKENS, byte_level_spelling
+from tokenloupe.tokenizer.engine import BYTE_CHARACTERS, BYTE_TOKENS, byte_level_spelling
+from tokenloupe.tokenizer.llama_cpp import PRE_BY_NAME, PRES, llama_cpp_pre
 
 from ..support import bundled_sample, tangled_texts
 from .gguf_files import write_gguf

@@ -2,8 +2,7 @@ import pytest
 import tokenizers
 from tokenizers import models, normalizers, pre_tokenizers
 
-from tokenloupe.tokenizer.definition import Definition
-from tokenloupe.tokenizer.engine import Engine
+from tokenloupe.tokenizer.engine import Definition, Engine
 from tokenloupe.tokenizer.reachability import unreachable_ids
 
 

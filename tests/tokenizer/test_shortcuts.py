@@ -14,12 +14,17 @@ import tokenizers
 from tokenizers import AddedToken, decoders, models, normalizers, pre_tokenizers, trainers
 
 from tokenloupe import load_corpus, load_tokenizer
-from tokenloupe.comparing.tally import tally, tally_each
-from tokenloupe.tokenizer.bulk import BulkEncoder, bulk_encoder
+from tokenloupe.comparing.counting import tally, tally_each
+from tokenloupe.tokenizer.engine import BYTE_CHARACTERS
 from tokenloupe.tokenizer.handle import engine_of
 from tokenloupe.tokenizer.patterns import GPT2, TESTED_SPLITS, WORD_DIVIDERS
-from tokenloupe.tokenizer.shortcuts import cuts_at_spaces, suits_fastokens, suits_word_counting
-from tokenloupe.tokenizer.token_spelling import BYTE_CHARACTERS
+from tokenloupe.tokenizer.shortcuts import (
+    BulkEncoder,
+    bulk_encoder,
+    cuts_at_spaces,
+    suits_fastokens,
+    suits_word_counting,
+)
 
 from ..support import bundled_sample, large_baseline, real, silbe, tangled_texts
 from .revealing_inputs import from_json, revealing, unicode_sample

@@ -4,7 +4,7 @@ import pytest
 import tokenizers
 
 from tokenloupe import load_tokenizer
-from tokenloupe.tokenizer.auto import auto_tokenizer_ids
+from tokenloupe.tokenizer.export import auto_tokenizer_ids
 
 from ..support import bundled_sample, data, real
 from .tokenizer_inputs import AWKWARD, ids

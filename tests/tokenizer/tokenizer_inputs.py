@@ -4,7 +4,7 @@ from pathlib import Path
 
 from huggingface_hub import hf_hub_download
 
-from tokenloupe.tokenizer.sources.builtin import bytes_definition
+from tokenloupe.tokenizer.loading import bytes_definition
 
 from ..support import real
 

@@ -1,15 +1,122 @@
 """What a model card reports, beside what we measure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
-from ..comparing.profile import profile
+from ..comparing.counting import profile, tally
 from ..corpora.corpus import Corpus
+from ..hub.address import parse_address
+from ..output.blocks import Table, percent
+from ..output.html import escape, facts_list
 from ..text.languages import find_language, name_of
-from ..tokenizer.handle import Tokenizer
-from ..tokenizer.signature import signature_of
-from ..tokenizer.sources.catalog import Claim, Entry
-from .claim_measures import CLAIM_MEASURES, Figure, Measured, Trial
+from ..tokenizer.catalog import Claim, Entry
+from ..tokenizer.handle import NOT_RANKABLE, Tokenizer, engine_of, is_rankable, lost_share, signature_of
+
+# MERGED The table of what a model card can claim: how each kind of figure is measured and written.
+
+
+Figure = int | float | str
+
+
+@dataclass(frozen=True)
+class Measured:
+    value: Figure
+    lost_share: float = 0.0
+    rankable: bool = True
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a claim is measured on."""
+
+    tokenizer: Tokenizer
+    against: Tokenizer
+    """The tokenizer itself, where the claim names no other."""
+    units: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ClaimKind:
+    measure: Callable[[Trial], Measured | None]
+    """None where the text gives no figure."""
+    needs_text: bool = True
+    format: Callable[[float], str] | None = None
+    """For a number that is not written as a count, or to the card's number of places."""
+
+
+@dataclass(frozen=True)
+class _Totals:
+    tokens: int
+    against_tokens: int
+    characters: int
+    words: int
+
+
+def _vocabulary_size(trial: Trial) -> Measured:
+    return Measured(engine_of(trial.tokenizer).size)
+
+
+def _token_id(trial: Trial) -> Measured:
+    token_id = engine_of(trial.tokenizer).backend.token_to_id(trial.units[0])
+    if token_id is None:
+        return Measured("absent")
+    return Measured(token_id)
+
+
+def _split(trial: Trial) -> Measured:
+    ids = trial.tokenizer.encode(trial.units[0])
+    raw_tokens = map(engine_of(trial.tokenizer).raw, ids)
+    return Measured(" | ".join(raw_tokens))
+
+
+def _counted(formula: Callable[[_Totals], float], *, needs_words: bool = False) -> Callable[[Trial], Measured | None]:
+    return partial(_count, formula, needs_words)
+
+
+def _count(formula: Callable[[_Totals], float], needs_words: bool, trial: Trial) -> Measured | None:
+    text = profile(trial.units)
+    own_tally = tally(trial.tokenizer, trial.units)
+    against_tally = own_tally
+    if trial.against is not trial.tokenizer:
+        against_tally = tally(trial.against, trial.units)
+
+    totals = _Totals(
+        tokens=int(own_tally.tokens.sum()),
+        against_tokens=int(against_tally.tokens.sum()),
+        characters=int(text.characters.sum()),
+        words=0 if text.words is None else int(text.words.sum()),
+    )
+    if not totals.tokens or not totals.against_tokens:
+        return None
+    if needs_words and not totals.words:
+        return None
+
+    # A figure is spoilt by what either tokenizer loses.
+    lost = max(own_tally.lost_characters, against_tally.lost_characters)
+    rankable = is_rankable(tokens=totals.tokens, lost_characters=lost, non_space_characters=text.non_space_characters)
+    return Measured(formula(totals), lost_share(lost, text.non_space_characters), rankable)
+
+
+CLAIM_MEASURES = {
+    "vocabulary_size": ClaimKind(_vocabulary_size, needs_text=False),
+    "token_id": ClaimKind(_token_id, format=str),
+    "split": ClaimKind(_split),
+    "tokens": ClaimKind(_counted(lambda totals: totals.tokens)),
+    "chars_per_token": ClaimKind(_counted(lambda totals: totals.characters / totals.tokens)),
+    "tokens_per_word": ClaimKind(_counted(lambda totals: totals.tokens / totals.words, needs_words=True)),
+    "words_per_256_tokens": ClaimKind(_counted(lambda totals: 256 * totals.words / totals.tokens, needs_words=True)),
+    "gain_percent": ClaimKind(
+        _counted(lambda totals: 100 * (totals.against_tokens / totals.tokens - 1)),
+        format=lambda gain: f"{gain:+.0f}%",
+    ),
+    "times_as_many": ClaimKind(_counted(lambda totals: totals.tokens / totals.against_tokens)),
+}
+"""By the name that a catalog file gives as a claim's `measure`."""
+
+
+# MERGED What a model card reports, beside what we measure.
+
 
 _NO_FIGURE = "this text gives no such figure"
 
@@ -143,3 +250,100 @@ def _agrees(value: Figure, reported: Figure) -> bool:
 def decimal_places(reported: Figure) -> int:
     _, _, decimals = str(reported).partition(".")
     return len(decimals)
+
+
+# MERGED A card's claims as a table. Reported and measured figures never share a column.
+
+
+_AGREEMENT = {True: " ✓ agrees", False: " ✗ differs", None: ""}
+
+
+def claims_table(check: ClaimCheck, labels: Mapping[str, str]) -> Table:
+    columns = [
+        "Claim",
+        "Tokenizer",
+        "Reported by the card",
+        "Measured on the card's sample",
+        f"Measured on {check.corpus}",
+    ]
+    rows = [_cells(row, labels) for row in check.rows]
+    # A signature vouches for measured figures, so a table that has none goes without.
+    signature = check.signature if _measured_figures(check) else None
+    return Table(columns, rows, _notes(check), signature)
+
+
+def _cells(row: ClaimRow, labels: Mapping[str, str]) -> list[str]:
+    on_sample = _measured_text(row.on_sample, row, row.why_not_on_sample) + _AGREEMENT[row.agrees]
+    if row.not_loaded:
+        on_sample = "not loaded: reported only"
+    label = labels.get(row.tokenizer, row.tokenizer)
+    on_corpus = _measured_text(row.on_corpus, row, row.why_not_on_corpus)
+    return [row.claim, label, _figure_text(row.reported, row), on_sample, on_corpus]
+
+
+def _figure_text(value: Figure, row: ClaimRow, places: int | None = None) -> str:
+    """Without `places`, a fraction is written as it is."""
+    if isinstance(value, str):
+        return value
+    if own_format := CLAIM_MEASURES[row.measure].format:
+        return own_format(value)
+    if isinstance(value, int):
+        return f"{value:,}"
+    if places is None:
+        return str(value)
+    return f"{value:.{places}f}"
+
+
+def _measured_text(measured: Measured | None, row: ClaimRow, why_not: str | None) -> str:
+    if measured is None:
+        return f"– {why_not}"
+    text = _figure_text(measured.value, row, places=decimal_places(row.reported) or 2)
+    if measured.lost_share:
+        text += f" (loses {percent(measured.lost_share)})"
+    if not measured.rankable:
+        text += " †"
+    return text
+
+
+def _notes(check: ClaimCheck) -> list[str]:
+    claims_by_note: dict[str, list[str]] = {}
+    for row in check.rows:
+        if row.note:
+            claims = claims_by_note.setdefault(row.note, [])
+            if row.claim not in claims:
+                claims.append(row.claim)
+    notes = [f"{'; '.join(claims)}: {note}" for note, claims in claims_by_note.items()]
+
+    reasons = [row.not_loaded for row in check.rows if row.not_loaded]
+    notes += dict.fromkeys(reasons)
+    if not all(measured.rankable for measured in _measured_figures(check)):
+        notes.append(f"† {NOT_RANKABLE}")
+    return [*notes, *check.notes]
+
+
+def _measured_figures(check: ClaimCheck) -> list[Measured]:
+    figures = []
+    for row in check.rows:
+        for measured in (row.on_sample, row.on_corpus):
+            if measured:
+                figures.append(measured)
+    return figures
+
+
+def claims_finding(check: ClaimCheck) -> str:
+    checked = [row.agrees for row in check.rows if row.agrees is not None]
+    if checked:
+        return f"{sum(checked)} of the {len(checked)} figures that could be checked on the card's own sample agree."
+    if any(row.on_corpus for row in check.rows):
+        return "No figure could be checked on the card's own sample; some are measured on a corpus."
+    if all(row.not_loaded for row in check.rows):
+        return "These tokenizers could not be loaded, so the figures are as reported, unchecked."
+    return "No figure could be checked, so they are as reported. The table says why."
+
+
+def facts_html(entry: Entry) -> str:
+    languages = ", ".join(map(name_of, entry.languages))
+    facts = {"Languages": languages, **entry.facts, "Licence": entry.licence or ""}
+    link = parse_address(entry.hub).url if entry.hub else None
+    listed = facts_list(facts, link)
+    return f'<section class="tl-card"><h2>{escape(entry.label)}</h2><p>{escape(entry.summary)}</p>{listed}</section>'

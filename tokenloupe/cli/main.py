@@ -15,27 +15,30 @@ from ..errors import TokenloupeError
 from ..memory import cap_numpy_threads, collect_garbage_seldom
 from ..version import __version__
 
-# Each has a module, NAME_command, with `configure` and `run`, that is imported only when chosen.
+# Each command names the module that holds its `configure_NAME` and `run_NAME`, which is imported only when chosen.
 COMMANDS = {
-    "serve": "Open the web page.",
-    "split": "Show how tokenizers cut a text.",
-    "compare": "Measure what each language costs.",
-    "corpus": "Show the texts that files hold, as they will be read.",
-    "claims": "Show what the model cards report, beside what we measure.",
-    "train": "Train a tokenizer on your corpus: plain, fair, by morphemes or shortest.",
-    "extend": "Add tokens for a new language to an existing tokenizer.",
-    "prune": "Make an existing tokenizer smaller, keeping what your languages need.",
-    "inspect": "Look inside a tokenizer: its pipeline, a word's merges, its vocabulary, its chat template.",
-    "decode": "Turn ids back into text.",
-    "convert": "Write any tokenizer as a Hugging Face tokenizer folder.",
-    "morphemes": "Score tokenizers' cuts against gold morpheme boundaries.",
-    "alphabet": "Show what tokenizers do to each letter of a language.",
-    "spelling": "Find look-alike letters and other irregular spelling in a corpus, and fix a copy.",
-    "words": "List the words of a corpus that cost most.",
-    "link": "Print a link that opens a text in the web page.",
-    "report": "Write a text's cuts and a comparison as one HTML file that opens offline.",
-    "card": "Write a section for a model card, with its images.",
-    "publish": "Push a tokenizer's folder to your own repository on the Hub.",
+    "serve": ("sharing", "Open the web page."),
+    "split": ("comparing", "Show how tokenizers cut a text."),
+    "compare": ("comparing", "Measure what each language costs."),
+    "corpus": ("comparing", "Show the texts that files hold, as they will be read."),
+    "claims": ("comparing", "Show what the model cards report, beside what we measure."),
+    "train": ("making", "Train a tokenizer on your corpus: plain, fair, by morphemes or shortest."),
+    "extend": ("making", "Add tokens for a new language to an existing tokenizer."),
+    "prune": ("making", "Make an existing tokenizer smaller, keeping what your languages need."),
+    "inspect": (
+        "inspecting",
+        "Look inside a tokenizer: its pipeline, a word's merges, its vocabulary, its chat template.",
+    ),
+    "decode": ("inspecting", "Turn ids back into text."),
+    "convert": ("inspecting", "Write any tokenizer as a Hugging Face tokenizer folder."),
+    "morphemes": ("linguistics", "Score tokenizers' cuts against gold morpheme boundaries."),
+    "alphabet": ("linguistics", "Show what tokenizers do to each letter of a language."),
+    "spelling": ("linguistics", "Find look-alike letters and other irregular spelling in a corpus, and fix a copy."),
+    "words": ("linguistics", "List the words of a corpus that cost most."),
+    "link": ("sharing", "Print a link that opens a text in the web page."),
+    "report": ("sharing", "Write a text's cuts and a comparison as one HTML file that opens offline."),
+    "card": ("sharing", "Write a section for a model card, with its images."),
+    "publish": ("sharing", "Push a tokenizer's folder to your own repository on the Hub."),
 }
 
 
@@ -107,13 +110,13 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="tokenloupe", description="See how tokenizers cut a text, and what that costs.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
+    for name, (home, summary) in COMMANDS.items():
         # Abbreviated flags would turn ambiguous, and so break, whenever a flag is added.
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if arguments and arguments[0] == name:
-            module = import_module(f".{name}_command", __package__)
-            module.configure(command)
-            command.set_defaults(run=module.run)
+            module = import_module(f".{home}", __package__)
+            getattr(module, f"configure_{name}")(command)
+            command.set_defaults(run=getattr(module, f"run_{name}"))
     return parser.parse_args(arguments)
 
 

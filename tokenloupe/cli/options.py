@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import OptionError, TokenloupeError
+from ..output.terminal import notice
 from ..tokenizer.handle import Tokenizer, distinct, told_apart
-from ..tokenizer.sources.specs import is_local, load_tokenizer
-from .printing import notice
+from ..tokenizer.loading import is_local, load_tokenizer
 
 if TYPE_CHECKING:  # The readers are imported when needed, so that `split` starts without them.
-    from ..corpora.choices import Choices
     from ..corpora.corpus import Corpus
-    from ..corpora.inputs import Inputs
+    from ..corpora.loading import Inputs
+    from ..corpora.reading import Choices
 
 CORPUS_HELP = "files, folders, archives, a Hub data set (owner/name), or a file of one (owner/name:path)"
 SPEC_HELP = "a catalog name, a Hub id (owner/name[@revision][:path]) or URL, or a local file, folder or zip"
@@ -94,21 +94,21 @@ def add_language(parser: argparse.ArgumentParser) -> None:
 
 def choices_of(options: argparse.Namespace) -> "Choices":
     """What the options of `add_language` and `add_reading` say."""
-    from ..corpora.choices import Choices, parse_header
+    from ..corpora.reading import Choices, parse_header
 
     header = parse_header(options.header)
     return Choices(options.column, options.encoding, options.language, options.drop_duplicates, header, options.aligned)
 
 
 def located(sources: Sequence[str], options: argparse.Namespace) -> list[Path]:
-    from ..corpora.locating import DataSetPart, locate_all
+    from ..corpora.loading import DataSetPart, locate_all
 
     return locate_all(sources, DataSetPart(options.config, options.split, options.max_documents))
 
 
 def corpus_from(options: argparse.Namespace) -> "Corpus":
     """The one that the options of `add_corpus` name."""
-    from ..corpora.load import load_corpus
+    from ..corpora.loading import load_corpus
 
     if options.language and not options.corpus:
         raise OptionError("--language names the texts of --corpus. To pick bundled languages, use --languages.")
@@ -127,15 +127,15 @@ def corpus_from(options: argparse.Namespace) -> "Corpus":
 
 def inputs_of_files(options: argparse.Namespace, test: Sequence[str] = ()) -> "Inputs":
     """`options.files`, as the options of `add_language` and `add_reading` say to read them."""
-    from ..corpora.inputs import Inputs
+    from ..corpora.loading import Inputs
 
     return Inputs.of(located(options.files, options), choices_of(options), test)
 
 
 def text_of_file(path: Path, options: argparse.Namespace) -> str:
     """The text to cut for `--file`, as the options of `add_file_reading` say to read it."""
-    from ..corpora.choices import Choices, parse_header
-    from ..corpora.one_text import read_one_text
+    from ..corpora.loading import read_one_text
+    from ..corpora.reading import Choices, parse_header
 
     choices = Choices(options.column, options.encoding, header=parse_header(options.header))
     # Beside a corpus, a column may be meant for that alone.

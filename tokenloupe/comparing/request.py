@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from ..corpora.corpus import Corpus
 from ..tokenizer.handle import Tokenizer
-from .summary import DEFAULT_CONTEXT
+
+DEFAULT_CONTEXT = 4096
 
 
 @dataclass(frozen=True)

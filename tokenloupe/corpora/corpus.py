@@ -1,11 +1,18 @@
 """A corpus: one text for each language, in units (lines, rows or articles) that may be aligned."""
 
+import csv
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import chain
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..text.languages import Language
+
+# MERGED A corpus: one text for each language, in units (lines, rows or articles) that may be aligned.
+
 
 Units = Callable[[], Iterable[str]]
 Alignment = Literal["known", "assumed"]
@@ -96,3 +103,66 @@ def batches(units: Iterable[str], characters: int = 200_000) -> Iterator[list[st
             size = 0
     if batch:
         yield batch
+
+
+# MERGED A corpus written out as it was read, so that reading it again needs neither the user's files nor their
+# MERGED formats.
+
+
+def stored(corpus: Corpus, folder: Path) -> Corpus:
+    readers: dict[str, Units] = {}
+    for number, (code, units) in enumerate(corpus.readers.items()):
+        path = folder / f"{number}.jsonl"
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            for batch in batches(units()):
+                file.write(json.dumps(batch, ensure_ascii=False) + "\n")
+        readers[code] = partial(_units, path)
+    return replace(corpus, readers=readers)
+
+
+def _units(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8", newline="\n") as file:
+        for line in file:
+            yield from json.loads(line)
+
+
+# MERGED The bundled corpus: articles 1-30 of the Universal Declaration of Human Rights.
+
+
+FOLDER = Path(__file__).parent / "udhr_data"
+CAVEAT = (
+    "The bundled text is one short legal document, the Universal Declaration of Human Rights. "
+    "Everyday text can rank differently, so confirm a result on a corpus of your own."
+)
+_DEFAULT_CODES = (
+    *("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn", "deu_Latn", "kab_Latn", "gaz_Latn"),
+    *("rus_Cyrl", "arb_Arab", "hin_Deva", "cmn_Hans", "amh_Ethi"),
+)
+
+
+@cache
+def bundled_corpus() -> Corpus:
+    with (FOLDER / "index.tsv").open(encoding="utf-8", newline="") as index:
+        languages = tuple(map(_language, csv.DictReader(index, delimiter="\t")))
+    readers = {language.code: partial(_articles, language.code) for language in languages}
+    return Corpus("UDHR", languages, readers, notes=(CAVEAT,), default_codes=_DEFAULT_CODES)
+
+
+def bundled_file(code: str) -> Path:
+    return FOLDER / f"{code}.txt"
+
+
+def _language(row: dict[str, str]) -> Language:
+    latitude = _degrees(row["latitude"])
+    longitude = _degrees(row["longitude"])
+    return Language(row["code"], row["name"], row["own_name"], latitude, longitude, alias=row["source_code"])
+
+
+def _degrees(cell: str) -> float | None:
+    if not cell:
+        return None
+    return float(cell)
+
+
+def _articles(code: str) -> list[str]:
+    return bundled_file(code).read_text(encoding="utf-8").split("\n")[:-1]

@@ -1,17 +1,253 @@
 """One of a user's files, perhaps in an archive or compressed, read as bytes or as lines of text."""
 
+import bz2
+import codecs
+import gzip
 import io
-from collections.abc import Iterator
+import lzma
+import re
+import shutil
+import sys
+import tarfile
+import tempfile
+import weakref
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import IO, Literal
+from typing import IO, Any, Literal, NamedTuple
 
-from ..errors import CorpusError
+from ..errors import CorpusError, OptionError
 from ..limits import MB
-from .formats.containers import Archive, decompressed, explaining_damage, member_path, without_compression
-from .text_encoding import UTF_8, EncodingError, detect_encoding, is_legacy, is_mostly_utf_8
+from .corpus import Units
+
+# MERGED Which encoding a text file is in: the one that the user names, or the one that chardet finds.
+
+
+UTF_8 = "UTF-8"
+# These write other scripts in ASCII characters, so plain text such as `~{a}` can pass for them.
+_ASCII_DISGUISES = ("utf-7", "hz-gb-2312")
+# A terminal's colours and a page break are text, but chardet counts their bytes as signs of binary data.
+_LAYOUT_CODE = re.compile(rb"\x1b(?=\[[\d;?]*[A-Za-z])|[\v\f]")
+
+
+class EncodingError(CorpusError):
+    """A file is text, but not in the encoding that was tried."""
+
+
+def detect_encoding(head: bytes) -> str | None:
+    """None for binary data."""
+    import chardet
+
+    if b"\0" not in head:  # In UTF-16 the same bytes are halves of letters.
+        head = _LAYOUT_CODE.sub(b" ", head)
+    found = chardet.detect(head, max_bytes=sys.maxsize, prefer_superset=False, exclude_encodings=_ASCII_DISGUISES)
+    if found["encoding"] is None:
+        return None
+    if found["encoding"] == "ascii":
+        return UTF_8
+    return encoding_named(found["encoding"])
+
+
+def encoding_named(name: str) -> str:
+    """The usual spelling, which Python knows too: `cp1250` gives `Windows-1250`."""
+    try:
+        codec = codecs.lookup(name.strip()).name
+        "a".encode(codec)  # Python also has codecs that are not for text, such as `zip`.
+    except (LookupError, ValueError):
+        raise OptionError(f"There is no encoding “{name[:40]}”. Try UTF-8, UTF-16 or Windows-1252.") from None
+    if codec.startswith("utf-8"):
+        return UTF_8
+    if re.fullmatch(r"cp125\d", codec):
+        return codec.replace("cp", "Windows-")
+    return codec.upper().replace("ISO8859", "ISO-8859")
+
+
+def is_encoding(name: str) -> bool:
+    """A format that states its own has a word such as "XML" in place of one."""
+    try:
+        codecs.lookup(name)
+    except LookupError:
+        return False
+    return True
+
+
+def is_legacy(name: str) -> bool:
+    """Whether it is an encoding from before Unicode, which can only be guessed."""
+    return is_encoding(name) and not name.startswith("UTF")
+
+
+def is_mostly_utf_8(head: bytes) -> bool:
+    """Whether nearly all the bytes beyond ASCII spell UTF-8, which those of another encoding do only by chance."""
+    text = head.decode(errors="replace")
+    broken = text.count("\ufffd")
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    return broken < beyond_ascii / 4
+
+
+# MERGED What is wrapped around files of any format: compression, zips and tars.
+
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+
+COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": zstd.open,
+}
+"""By suffix, what opens a compressed stream."""
+_DAMAGE_ERRORS = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+)
+_ENCRYPTED_FLAG = 1
+_TAR_MAGIC = b"ustar"
+_TAR_MAGIC_OFFSET = 257
+
+
+def without_compression(name: str) -> str:
+    """`kab.txt.gz` gives `kab.txt`."""
+    name = _in_full(name)
+    for suffix in COMPRESSIONS:
+        if name.lower().endswith(suffix):
+            return name[: -len(suffix)]
+    return name
+
+
+def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
+    """`stream` itself, unless its name says that it is compressed."""
+    for suffix, open_compressed in COMPRESSIONS.items():
+        if _in_full(name).lower().endswith(suffix):
+            plain: IO[bytes] = open_compressed(stream)
+            return plain
+    return stream
+
+
+def _in_full(name: str) -> str:
+    if name.lower().endswith(".tgz"):
+        return name[: -len("tgz")] + "tar.gz"
+    return name
+
+
+@contextmanager
+def explaining_damage(name: str) -> Iterator[None]:
+    """Turns what goes wrong in reading or unpacking the file `name` into a message."""
+    damaged = CorpusError(f"{name} is cut off, damaged, or not what its name says.")
+    try:
+        yield
+    except _DAMAGE_ERRORS:
+        raise damaged from None
+    except OSError as error:
+        if error.strerror is None:  # From gzip or bz2, and not from the system.
+            raise damaged from None
+        raise CorpusError(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def is_tar(head: bytes) -> bool:
+    """By content, since `tar` is also a language's code, as in `dev.tar`."""
+    return head.startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET)
+
+
+def member_path(member: str) -> PurePosixPath:
+    """Zips made on Windows may have backslashes."""
+    return PurePosixPath(member.replace("\\", "/"))
+
+
+def claimed_size(stream: IO[bytes]) -> int:
+    """The unpacked size that a zip states for its members. `zipfile` reads no more than that."""
+    return sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
+
+
+class Archive:
+    """A zip, shared by the files in it so that its index is read once, however many they are."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.links: list[str] = []
+        """Members that are neither files nor folders. They are known once the members have been listed."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker opens it for itself."""
+        return type(self), (self.path,)
+
+    @cached_property
+    def _zip(self) -> zipfile.ZipFile:
+        with explaining_damage(self.path.name):
+            return self._open_zip()
+
+    def _open_zip(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(self.path)
+
+    def member_names(self) -> list[str]:
+        """The files, in order of name."""
+        names = set()
+        for member in self._zip.infolist():
+            if member.is_dir():
+                continue
+            parts = member_path(member.filename).parts
+            if ".." in parts or parts[:1] == ("/",):
+                raise CorpusError(
+                    f"{self.path.name} names a file outside itself ({member.filename}), so it was refused."
+                )
+            if member.flag_bits & _ENCRYPTED_FLAG:
+                raise CorpusError(f"{self.path.name} is protected by a password. Unpack it first.")
+            names.add(member.filename)
+        return sorted(names)
+
+    def open(self, member: str) -> IO[bytes]:
+        return self._zip.open(member)
+
+    def size(self, member: str) -> int:
+        return self._zip.getinfo(member).file_size
+
+
+class TarArchive(Archive):
+    """A compressed tar can only be read from its start, so it is streamed once into a nameless temporary zip."""
+
+    def _open_zip(self) -> zipfile.ZipFile:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 - It lives as long as this object.
+        weakref.finalize(self, copy.close)
+        with self._open_tar() as tar, zipfile.ZipFile(copy, "w") as repacked:
+            for member in tar:
+                if member.issparse():  # Its holes would unpack to more than the tar's own bytes, which were counted.
+                    raise CorpusError(f"{self.path.name} holds a sparse file ({member.name}). Unpack it first.")
+                if member.isfile():
+                    _copy_member(tar, member, repacked)
+                elif not member.isdir():
+                    self.links.append(member.name)
+        return zipfile.ZipFile(copy)
+
+    @contextmanager
+    def _open_tar(self) -> Iterator[tarfile.TarFile]:
+        with (
+            self.path.open("rb") as packed,
+            decompressed(packed, self.path.name) as stream,
+            tarfile.open(fileobj=stream, mode="r|", errors="replace") as tar,
+        ):
+            yield tar
+
+
+def _copy_member(tar: tarfile.TarFile, member: tarfile.TarInfo, repacked: zipfile.ZipFile) -> None:
+    content = tar.extractfile(member) or io.BytesIO()
+    with repacked.open(member.name, "w", force_zip64=True) as target:
+        shutil.copyfileobj(content, target)
+
+
+# MERGED One of a user's files, perhaps in an archive or compressed, read as bytes or as lines of text.
+
 
 _HEAD_BYTES = 4096
 _BLOCK_CHARACTERS = 32_000
@@ -166,3 +402,92 @@ class File:
                     break
                 number += 1
         return number
+
+
+# MERGED What every format's reader returns, so that nothing after it needs to know the format.  A reader is
+# MERGED `read(file) -> Contents`. It lists every text in the file and marks those that should not count unasked. It
+# MERGED never chooses among them for the user: `reader.py` does that, once for all formats.
+
+
+class SegmentedWord(NamedTuple):
+    """A word and its morphemes as the file has them. The parts need not spell the word: the scorer checks that."""
+
+    word: str
+    parts: tuple[str, ...]
+
+
+SegmentedWords = Callable[[], Iterable[SegmentedWord]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """One text in a file: a column, a sheet, a tier, a marker, or the whole file."""
+
+    name: str | None
+    """What the user picks it by, with `--column` or a tick. None for the whole of a file that has only one text."""
+    units: Units
+    """With the empty ones. It is called many times and sent to workers: use a `partial`, not a closure."""
+    language: str | None = None
+    """A code or a name, where the file itself states the language. It is trusted, however rare the language."""
+    kind: str = "column"
+    """What messages call it: "column", "sheet", "tier", "marker"…"""
+    name_may_say_language: bool = False
+    """Whether to look for a language in `name`, as in the heading "French text". Not so for the marker `ps`.
+
+    Where neither this nor `language` tells, the file's name does, for the first such text of the file.
+    """
+    left_out: str | None = None
+    """None if it counts unasked. Else it is only offered, and this ends "Left out, as it holds …": "glosses"."""
+    gold: SegmentedWords | None = None
+    """Where it gives words' morphemes, whether it is left out or not. Picklable, as `units` is."""
+    table: str = ""
+    """Distinct for each table of a file that has several. Only the texts of one table are aligned by their rows."""
+    is_translation: bool = False
+    """Whether it only translates the language that the file documents. It is trained on only if chosen."""
+    is_guess: bool = False
+    """Whether a program proposed its `gold` and nobody approved it. It is gold only if chosen."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    sources: Sequence[Source]
+    """The main text first. Empty ones may be listed: they are left out later."""
+    encoding: str
+    """As users are shown it: `file.encoding` if the text came through `File`, else a word such as "XML"."""
+    aligned: bool = False
+    """Whether the file is made of records, such as rows, so that an empty unit is a gap and never spacing."""
+    notes: Sequence[str] = ()
+    """Whatever was assumed or dropped, in whole sentences that name the file. Sources left out need no note."""
+    header: int | Literal["none"] | None = None
+    """The header row of the main table, as `File.chosen_header` gives it. None where there is no such choice."""
+
+
+# MERGED The opening of a text file, by which its format is recognised.
+
+
+_OPENING_CHARACTERS = 8000
+FENCE = "```"
+"""Markdown has this above and below data that is copied from a chat or a web page."""
+
+
+def opening_of(file: File) -> str:
+    """Whole lines, unless one line is longer than an opening."""
+    opening = ""
+    for line in file.lines():
+        opening += line[:_OPENING_CHARACTERS]
+        if len(opening) >= _OPENING_CHARACTERS:
+            break
+    return opening
+
+
+def opens_with(pattern: str) -> Callable[[str], bool]:
+    return lambda opening: bool(re.match(pattern, opening.lstrip()))
+
+
+def data_lines(opening: str) -> list[str]:
+    """Without the empty ones, the comments and Markdown's fences."""
+    lines = []
+    for line in opening.split("\n"):
+        if line.strip() and not line.startswith(("# ", FENCE)):
+            lines.append(line)
+    return lines

@@ -14,9 +14,8 @@ from pathlib import Path
 
 from ..errors import CorpusError, LimitError
 from ..limits import MB
-from .files import File
-from .formats.containers import Archive, TarArchive, is_tar, member_path
-from .formats.corpus_formats import format_of, unpacked_size
+from .files import Archive, File, TarArchive, is_tar, member_path
+from .formats.recognition import format_of, unpacked_size
 
 _HIDDEN = "hidden or system files"
 _NO_FILE = "links or special files"

@@ -21,12 +21,11 @@ from huggingface_hub import errors
 from ..errors import CorpusError, LimitError, OptionError
 from ..hub.address import Address, endpoint, parse_address
 from ..hub.disk_cache import own_cache
-from ..hub.hub_errors import explaining_failures
-from ..hub.repository import TIMEOUT_SECONDS, Access, HubRepository
+from ..hub.repository import TIMEOUT_SECONDS, Access, HubRepository, explaining_failures
 from ..limits import MB
-from ..output.numbers import counted
-from ..output.writing import check_file_is_writable, whole_file
-from .formats.parquet_table import NOTE_KEY, open_table, text_batches
+from ..output.blocks import counted
+from ..output.files import check_file_is_writable, whole_file
+from .formats.records import NOTE_KEY, open_table, text_batches
 
 DEFAULT_DOCUMENTS = 10_000
 _BRANCH = "refs/convert/parquet"

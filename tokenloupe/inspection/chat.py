@@ -8,10 +8,8 @@ from typing import Any
 from ..errors import OptionError, TokenizerError
 from ..limits import check_count
 from ..splitting.segments import Split, split
-from ..tokenizer.auto import quieten_transformers
-from ..tokenizer.definition import Definition
-from ..tokenizer.engine import failing_as
-from ..tokenizer.export import special_roles
+from ..tokenizer.engine import Definition, failing_as
+from ..tokenizer.export import quieten_transformers, special_roles
 from ..tokenizer.handle import Tokenizer
 
 MOST_CHARACTERS = 20_000

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from ..limits import check_count
-from ..text.surrogates import encodable
+from ..text.characters import encodable
 from ..tokenizer.engine import DROPPED, Engine, failing_as
 from ..tokenizer.handle import Tokenizer, engine_of
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import tokenizers
 
 from ..errors import TokenizerError
-from ..tokenizer.alignment import align
-from ..tokenizer.auto import auto_tokenizer_ids, quieten_transformers
 from ..tokenizer.engine import Engine
-from ..tokenizer.loss import comes_back, is_rankable
+from ..tokenizer.export import auto_tokenizer_ids, quieten_transformers
+from ..tokenizer.handle import comes_back, is_rankable
+from ..tokenizer.offsets import align
 from .partition import Partition
 
 _SAMPLE_TEXTS = 500

@@ -9,20 +9,24 @@ from pathlib import Path
 from typing import Any, Generic
 
 from ..comparing.comparison import Comparison
-from ..comparing.comparison_tables import as_json
-from ..output.staging import Staging, staging
-from ..output.writing import write_json, write_text
+from ..comparing.views import as_json
+from ..output.files import Staging, staging, write_json, write_text
 from ..progress import report
-from ..tokenizer.export import write_tokenizer_files
+from ..tokenizer.export import (
+    MODEL_FILES,
+    commit_tokenizer,
+    digest_of,
+    keeps_model_config,
+    write_tokenizer_files,
+    zip_folder,
+)
 from ..tokenizer.handle import engine_of, unload, with_record
-from ..tokenizer.replacing import MODEL_FILES, commit_tokenizer, digest_of, keeps_model_config
-from ..tokenizer.sources.local import from_path
+from ..tokenizer.loading import from_path
 from ..tokenizer.training_record import TrainingRecord
-from ..tokenizer.zipping import zip_folder
 from .checks import Check, check_reloading
 from .made import Draft, Made, Result
 from .partition import TextSummary
-from .result_card import result_card
+from .views import result_card
 
 ModelWriter = Callable[[Path], Sequence[str]]
 """Writes a model into a folder, and gives the names of its files."""

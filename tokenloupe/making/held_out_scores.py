@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 
+from ..comparing.compare import summarise
 from ..comparing.comparison import Comparison
-from ..comparing.plan import Plan, plan_comparison, tally_plan
-from ..comparing.summary import DEFAULT_CONTEXT, summarise
-from ..comparing.tally import Tally
+from ..comparing.counting import Plan, Tally, plan_comparison, tally_plan
+from ..comparing.request import DEFAULT_CONTEXT
 from ..corpora.corpus import Corpus
 from ..errors import TokenloupeError, WorkerError
-from ..executor import Executor
 from ..tokenizer.handle import Tokenizer, told_apart, unload
+from ..workers import Executor
 from .recipe import Recipe
 
 BaselineLoader = Callable[[Callable[[str], None]], Iterable[Tokenizer]]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from ..comparing.comparison import Comparison
-from ..output.table import Table
+from ..output.blocks import Table
 from ..tokenizer.engine import Engine
 from ..tokenizer.handle import Tokenizer
 from .checks import Check

@@ -1,25 +1,331 @@
 """Decide which documents are trained on and which are held out, without keeping their text in memory."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import hashlib
+import sys
+import unicodedata
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from itertools import chain
+from functools import cache, cached_property, partial
+from itertools import chain, groupby, islice
+from pathlib import PurePosixPath
+from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..corpora.corpus import Corpus, Units
-from ..corpora.inputs import Inputs
-from ..corpora.reader import Text
-from ..errors import CorpusError
+from ..corpora.corpus import Corpus, Units, batches
+from ..corpora.loading import Inputs
+from ..corpora.reading import Text
+from ..errors import CorpusError, OptionError
 from ..progress import report
+from ..text.characters import code_points
+from ..text.languages import Language, find_language
 from ..tokenizer.training_record import TrainingRecord, record_of
-from .balancing import balance
-from .code_text import with_code_recognised
-from .document_survey import Hashes, Mask, Survey, distinctive_lines, survey_text
-from .documents import documents
-from .mixture import parts_of
 from .recipe import Recipe
+
+# MERGED Source code in a corpus. It is no language, and its line breaks and indents are part of what is learned.
+
+
+CODE = Language("code", "Code")
+
+_SAMPLE_UNITS = 1000
+_SAMPLE_CHARACTERS = 200_000
+_CODE_SYMBOLS = "(){}[]=;_<>"
+# Prose can be indented, and glosses can be full of symbols, but only code is both.
+_LEAST_INDENTED_SHARE = 0.15
+_LEAST_SYMBOL_SHARE = 0.02
+
+
+def with_code_recognised(text: Text) -> Text:
+    """Code gets the language `CODE`, and whole blocks as its documents."""
+    if not _is_code(text):
+        return text
+    if text.from_table:
+        return replace(text, language=CODE)
+    return replace(text, language=CODE, units=partial(_blocks, text.units), from_table=True)
+
+
+def _is_code(text: Text) -> bool:
+    if text.language.code.casefold() == CODE.code:
+        return True
+    sample = "\n".join(islice(text.units(), _SAMPLE_UNITS))[:_SAMPLE_CHARACTERS]
+    lines = list(filter(str.strip, sample.split("\n")))
+    indented = sum(line.startswith(("  ", "\t")) for line in lines)
+    symbols = sum(map(sample.count, _CODE_SYMBOLS))
+    return indented > _LEAST_INDENTED_SHARE * len(lines) and symbols > _LEAST_SYMBOL_SHARE * len(sample)
+
+
+def _blocks(units: Units) -> Iterator[str]:
+    """A block ends only before a line with no indent, so no indent is parted from its line break."""
+    lines: list[str] = []
+    for line in units():
+        if lines and line[:1].strip():
+            yield "".join(lines)
+            lines = []
+        lines.append(f"{line}\n")
+    yield "".join(lines)
+
+
+# MERGED From a text's lines to documents, and the filters that drop some.
+
+
+_LONG_FILE_LINES = 100
+
+
+def documents(text: Text, kind: str) -> Iterator[str]:
+    """A table's cells are documents as they are. A file's keep the empty lines after them, to be learned."""
+    if text.from_table:
+        yield from filter(str.strip, text.units())
+        return
+    if kind == "paragraph" and not _has_paragraphs(text):
+        kind = "line"
+    lines: list[str] = []
+    for line in text.units():
+        filled = _is_filled(line)
+        if filled and lines and _ends_document(lines[-1], kind):
+            yield "\n".join(lines) + "\n"
+            lines = []
+        if filled or lines:
+            lines.append(line)
+    if lines:
+        yield "\n".join(lines) + "\n"
+
+
+def _ends_document(last_line: str, kind: str) -> bool:
+    """Whether a filled line that follows `last_line` starts a new document."""
+    if kind == "paragraph":
+        return not _is_filled(last_line)
+    return kind == "line"
+
+
+def _has_paragraphs(text: Text) -> bool:
+    """One empty line in a long file sets off its title, and no more."""
+    runs = groupby(text.units(), key=_is_filled)
+    block_lengths = []
+    for filled, lines in islice(runs, 6):  # Filled and empty runs alternate, so this is enough for three blocks.
+        if filled:
+            block_lengths.append(sum(1 for _ in lines))
+    if len(block_lengths) == 2:
+        return sum(block_lengths) < _LONG_FILE_LINES
+    return len(block_lengths) > 2
+
+
+def _is_filled(line: str) -> bool:
+    return bool(line.strip())
+
+
+def reason_to_drop(document: str, recipe: Recipe) -> Literal["short", "list_like"] | None:
+    if len(document.strip()) < recipe.min_document_characters:
+        return "short"
+    if recipe.max_short_line_share < 1 and _is_list_like(document, recipe):
+        return "list_like"
+    return None
+
+
+def _is_list_like(document: str, recipe: Recipe) -> bool:
+    lines = list(filter(_is_filled, document.split("\n")))
+    short_lines = sum(len(line.strip()) < recipe.short_line_characters for line in lines)
+    return short_lines > recipe.max_short_line_share * len(lines)
+
+
+# MERGED One pass over a text's documents, which keeps only a hash and two flags of each.
+
+
+Hashes = NDArray[np.uint64]
+Mask = NDArray[np.bool_]
+"""A flag for each document of a text."""
+
+# Shorter lines, such as headings, recur by chance.
+_DISTINCTIVE_CHARACTERS = 30
+
+
+@dataclass(frozen=True)
+class Survey:
+    hashes: Hashes
+    """Seeded, and equal for duplicates."""
+    kept: Mask
+    """By the recipe's filters."""
+    has_test_line: Mask
+    dropped: Counter[str]
+    """How many documents, for each reason."""
+    characters: int
+
+
+def survey_text(text: Text, recipe: Recipe, test_lines: set[int]) -> Survey:
+    """`test_lines` comes from `distinctive_lines`."""
+    hashes = array("Q")
+    kept = bytearray()
+    has_test_line = bytearray()
+    dropped: Counter[str] = Counter()
+    characters = 0
+    salt = recipe.seed.to_bytes(8)
+    for document in documents(text, recipe.documents):
+        digest = hashlib.blake2b(_canonical(document).encode(), digest_size=8, salt=salt).digest()
+        hashes.append(int.from_bytes(digest))
+        reason = reason_to_drop(document, recipe)
+        if reason:
+            dropped[reason] += 1
+        kept.append(reason is None)
+        has_test_line.append(_shares_a_line(document, test_lines))
+        characters += len(document.rstrip("\n"))
+    return Survey(
+        hashes=np.array(hashes, dtype=np.uint64),
+        kept=np.array(kept, dtype=np.bool_),
+        has_test_line=np.array(has_test_line, dtype=np.bool_),
+        dropped=dropped,
+        characters=characters,
+    )
+
+
+def distinctive_lines(texts: Sequence[Text]) -> set[int]:
+    """Their hashes, which hold only within this process."""
+    hashes: set[int] = set()
+    for text in texts:
+        for unit in text.units():
+            hashes.update(_line_hashes(unit))
+    return hashes
+
+
+def _shares_a_line(document: str, lines: set[int]) -> bool:
+    if not lines:
+        return False
+    return not lines.isdisjoint(_line_hashes(document))
+
+
+def _line_hashes(text: str) -> list[int]:
+    hashes = []
+    for line in text.split("\n"):
+        if len(line) >= _DISTINCTIVE_CHARACTERS:
+            hashes.append(hash(_canonical(line)))
+    return hashes
+
+
+def _canonical(text: str) -> str:
+    """Texts that differ only in case, spacing or the encoding of accents count as duplicates."""
+    single_spaced = " ".join(text.split())
+    return unicodedata.normalize("NFC", single_spaced).casefold()
+
+
+# MERGED How much each part of a corpus counts in training, by a recipe's `shares` and `temperature`.
+
+
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Part:
+    """The texts that one of the recipe's shares names, or else those of one language."""
+
+    language: Language
+    text_numbers: tuple[int, ...]
+    """Their places among the corpus's texts."""
+    share: float | None
+
+    @property
+    def is_language(self) -> bool:
+        """Whether it is to be treated alike with the other languages. Code and what has a share stand aside."""
+        return self.share is None and self.language != CODE
+
+
+def parts_of(texts: Sequence[Text], recipe: Recipe) -> list[Part]:
+    parts = []
+    remaining = dict(enumerate(texts))
+    for name, share in recipe.shares.items():
+        numbers = [number for number, text in remaining.items() if _is_called(text, name)]
+        if not numbers:
+            raise _unknown_name(name, texts)
+        parts.append(Part(Language(name, name), tuple(numbers), share))
+        for number in numbers:
+            del remaining[number]
+
+    numbers_by_code: dict[str, list[int]] = {}
+    for number, text in remaining.items():
+        numbers_by_code.setdefault(text.language.code, []).append(number)
+    for numbers in numbers_by_code.values():
+        parts.append(Part(texts[numbers[0]].language, tuple(numbers), None))
+    if len(parts) > len(recipe.shares) and sum(recipe.shares.values()) >= 1:
+        raise OptionError(f"`shares` add up to all the text, and leave nothing for {parts[-1].language.name}.")
+    return parts
+
+
+def training_shares(parts: Sequence[Part], characters: Sequence[int], temperature: float) -> list[float]:
+    """Each part's share of the characters that training sees. Code keeps the share that it has in the corpus.
+
+    The languages divide the rest in proportion to size^(1/temperature), as in Arivazhagan et al. (2019).
+    At temperature 2, languages of 100 and 900 characters get 10 and 30 parts: a quarter and three quarters.
+    """
+    free_share = 1 - sum(part.share or 0 for part in parts)
+    free_characters = 0
+    language_characters = 0
+    language_claims = 0.0
+    for part, size in zip(parts, characters, strict=True):
+        if part.share is None:
+            free_characters += size
+        if part.is_language:
+            language_characters += size
+            language_claims += size ** (1 / temperature)
+
+    shares = []
+    for part, size in zip(parts, characters, strict=True):
+        if part.share is not None:
+            shares.append(part.share)
+        elif part.is_language:
+            share_of_languages = size ** (1 / temperature) / language_claims
+            shares.append(free_share * language_characters / free_characters * share_of_languages)
+        else:
+            shares.append(free_share * size / free_characters)
+    total = sum(shares)  # Under 1 only where every part has a share of its own.
+    return [share / total for share in shares]
+
+
+def _is_called(text: Text, name: str) -> bool:
+    own_names = [text.file, PurePosixPath(text.file).stem, text.language.name, text.language.code]
+    if name.casefold() in map(str.casefold, own_names):
+        return True
+    return find_language([text.language], name) is not None
+
+
+def _unknown_name(name: str, texts: Sequence[Text]) -> OptionError:
+    names = dict.fromkeys(f"{text.file} ({text.language.code})" for text in texts)
+    listed = ", ".join(list(names)[:_MOST_LISTED])
+    return OptionError(f"`shares` names “{name}”, which is no file or language of the corpus. It has: {listed}.")
+
+
+# MERGED Keep as many documents of each language as the smallest has.
+
+
+def balance(parts: Sequence[Part], surveys: Sequence[Survey], available: Sequence[Mask]) -> list[Mask]:
+    """`surveys` and `available` have an entry for each text. A language keeps its documents with the lowest hashes.
+
+    What is no language, such as code, is kept whole and caps nobody.
+    """
+    lengths = [survey.hashes.size for survey in surveys]
+    hashes = np.concatenate([survey.hashes for survey in surveys])
+    text_of_document = np.repeat(np.arange(len(surveys)), lengths)
+    chosen = np.concatenate(available)
+
+    candidates_by_language = []
+    for part in parts:
+        if not part.is_language:
+            continue
+        candidates = np.flatnonzero(chosen & np.isin(text_of_document, part.text_numbers))
+        if not candidates.size:
+            code = part.language.code
+            raise CorpusError(f"The languages cannot be balanced: no document of {code} is left to train on.")
+        candidates_by_language.append(candidates)
+
+    quota = min((candidates.size for candidates in candidates_by_language), default=0)
+    for candidates in candidates_by_language:
+        by_hash = candidates[np.argsort(hashes[candidates], kind="stable")]
+        chosen[by_hash[quota:]] = False
+    text_ends = np.cumsum(lengths)
+    return np.split(chosen, text_ends[:-1])
+
+
+# MERGED Decide which documents are trained on and which are held out, without keeping their text in memory.
+
 
 # More held-out text than this only slows the scoring.
 MAX_HELD_OUT_CHARACTERS = 2_000_000
@@ -205,3 +511,62 @@ def _summary(text: Text, survey: Survey, held_out: Mask, available: Mask, traini
         held_out=int(held_out.sum()),
         trained_on=int(training.sum()),
     )
+
+
+# MERGED Find a test text that the training text also holds, however its lines are broken, cased or punctuated.
+# MERGED Whole lines in common are left out of training. What remains, such as a test sentence inside a longer
+# MERGED paragraph, is found by hashing runs of letters.
+
+
+_RUN_LETTERS = 48  # About ten words, which unrelated texts seldom share.
+_STRIDE = 16
+_LEAST_SHARE = 0.02  # Less is stock phrases, and moves no figure.
+_MULTIPLIER = 0x9E3779B97F4A7C15
+_FILTER_BITS = 24
+
+
+def learned_shares(test: Mapping[str, Units], training_documents: Iterable[str]) -> dict[str, float]:
+    """By code, the share of a test text that the training documents hold. Only for those that overlap them."""
+    sampled = {code: _sample(read()) for code, read in test.items()}
+    wanted = np.unique(np.concatenate([np.empty(0, np.uint64), *sampled.values()]))
+    if not wanted.size:
+        return {}
+    # A table of the hashes' first bits spares nearly every run the search.
+    may_be_wanted = np.zeros(2**_FILTER_BITS, np.bool_)
+    may_be_wanted[wanted >> (64 - _FILTER_BITS)] = True
+    is_found = np.zeros(wanted.size, np.bool_)
+    for documents in batches(training_documents):
+        hashes = _run_hashes("".join(documents))
+        hashes = hashes[may_be_wanted[hashes >> (64 - _FILTER_BITS)]]
+        places = np.searchsorted(wanted, hashes) % wanted.size
+        is_found[places[wanted[places] == hashes]] = True
+    found = wanted[is_found]
+    shares = {code: float(np.isin(runs, found).mean()) for code, runs in sampled.items() if runs.size}
+    return {code: share for code, share in shares.items() if share >= _LEAST_SHARE}
+
+
+def _sample(units: Iterable[str]) -> Hashes:
+    runs = [_run_hashes("".join(batch))[::_STRIDE].copy() for batch in batches(units)]
+    return np.concatenate([np.empty(0, np.uint64), *runs])
+
+
+def _run_hashes(text: str) -> Hashes:
+    """A polynomial hash of the run that starts at each letter, built from those of shorter runs."""
+    points = code_points(unicodedata.normalize("NFC", text).casefold())
+    hashes = points[_letter_table()[points]].astype(np.uint64)
+    if hashes.size < _RUN_LETTERS:
+        return hashes[:0]
+    length = 1
+    while length < _RUN_LETTERS:
+        step = min(length, _RUN_LETTERS - length)
+        hashes = hashes[:-step] * np.uint64(pow(_MULTIPLIER, step, 2**64)) + hashes[step:]
+        length += step
+    return hashes
+
+
+@cache
+def _letter_table() -> NDArray[np.bool_]:
+    """By code point: letters, marks and digits, and everything beyond the first plane."""
+    table = np.ones(sys.maxunicode + 1, np.bool_)
+    table[:0x10000] = [unicodedata.category(chr(point))[0] in "LMN" for point in range(0x10000)]
+    return table

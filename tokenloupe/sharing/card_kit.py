@@ -1,21 +1,76 @@
 """The model card kit: a Markdown section to paste, and the images to commit beside it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from ..comparing.chart_svg import chart_svg
+from ..comparing.charts import chart_svg
 from ..comparing.comparison import Comparison, Row
-from ..comparing.comparison_tables import loss_text, marked
-from ..comparing.findings import finding
-from ..comparing.measure import Measure
-from ..comparing.measures import MEASURES
-from ..output.markup import escape
-from ..output.svg import THEMES
-from ..output.table import Table, markdown_text, to_markdown
+from ..comparing.measures import MEASURES, Measure, finding
+from ..comparing.views import loss_text, marked
+from ..corpora.corpus import Corpus, bundled_corpus
+from ..errors import HubError
+from ..hub.address import parse_address
+from ..output.blocks import Table
+from ..output.charts import THEMES
+from ..output.html import escape
+from ..output.markdown import markdown_text, to_markdown
 from ..splitting.segments import Split
-from ..splitting.split_svg import splits_svg
-from ..tokenizer.handle import Tokenizer
-from ..tokenizer.loss import NOT_RANKABLE
-from .badge import Badge
+from ..splitting.views import splits_svg
+from ..text.languages import Language, find_language
+from ..tokenizer.handle import NOT_RANKABLE, Tokenizer
+from .links import LinkState, make_link
+
+# MERGED The link behind a model card's badge. It opens the card's comparison, or the card says how the two differ.
+
+
+@dataclass(frozen=True)
+class Badge:
+    link: str
+    caveat: str
+    """For the card's readers. Empty if the link gives the card's own figures."""
+
+
+def make_badge(
+    base: str, specs: Sequence[str], corpus: Corpus, comparison: Comparison, measure: Measure, text: str
+) -> Badge:
+    """`specs` name those of the comparison's tokenizers that anyone can open."""
+    codes = list(filter(None, map(_bundled_code, comparison.languages)))
+    state = LinkState(
+        tab="languages",
+        tokenizers=list(specs) or None,
+        text=text,
+        view="bars",
+        measure=measure.key,
+        languages=list(dict.fromkeys(codes)) or None,
+        reference=_bundled_code(comparison.reference),
+        context=comparison.context,
+    )
+    caveats = []
+    if corpus is not bundled_corpus():
+        caveats.append("The badge measures tokenloupe's bundled text, so its figures differ from those below.")
+    if len(specs) < len(comparison.labels):
+        caveats.append("The badge leaves out any tokenizer that is not published.")
+    return Badge(make_link(base, state), " ".join(caveats))
+
+
+def checked_hub_id(typed: str) -> str:
+    """As a link names it. The address of its page on the Hub will do too."""
+    address = parse_address(typed.strip())
+    if address.dataset or "/" not in address.repo:
+        raise HubError(f"“{typed[:100]}” is not the Hub id of a tokenizer. An id looks like owner/name.")
+    return str(address)
+
+
+def _bundled_code(language: Language | None) -> str | None:
+    """A link can only open the bundled text."""
+    if language is None:
+        return None
+    found = find_language(bundled_corpus().languages, language.code)
+    return found.code if found else None
+
+
+# MERGED The model card kit: a Markdown section to paste, and the images to commit beside it.
+
 
 SECTION = "model-card-section.md"
 MOST_LANGUAGES = 40

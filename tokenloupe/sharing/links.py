@@ -12,7 +12,7 @@ from urllib.parse import parse_qs, unquote
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..errors import LinkError
-from ..text.surrogates import encodable
+from ..text.characters import encodable
 
 MOST_CHARACTERS = 32_000
 _MOST_UNPACKED_BYTES = 2_000_000

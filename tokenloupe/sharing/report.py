@@ -4,14 +4,83 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..comparing.comparison import Comparison
-from ..comparing.comparison_tables import reading_table, usual_measures
-from ..comparing.measures import Measure
-from ..output.document import document
-from ..output.markup import notes_html, signature_html, table_html
+from ..comparing.measures import Measure, cost_finding, finding, language_finding
+from ..comparing.views import bars_html, heat_map_html, ranking_html, reading_table, suits_bars, usual_measures
+from ..corpora.corpus import Corpus, bundled_corpus
+from ..output.html import document, finding_html, notes_html, signature_html, table_html
 from ..splitting.segments import Split
-from ..tokenizer.handle import Tokenizer
-from ..tokenizer.signature import signature_of
-from .compact_views import compact_comparison_html, compact_splits_html
+from ..splitting.views import splits_html
+from ..text.languages import find_language
+from ..tokenizer.handle import Tokenizer, signature_of
+
+# MERGED The text that a card or a report shows cut when the user gives none.
+
+
+_MOST_CHARACTERS = 300
+
+
+def sample_text(corpus: Corpus, code: str) -> str:
+    """The start of the language's first line that is not empty."""
+    for unit in corpus.readers[code]():
+        if unit:
+            return unit[:_MOST_CHARACTERS]
+    return ""
+
+
+def public_sample_text(code: str) -> str:
+    """From the bundled text, so that a card never quotes a private corpus unasked. English if it lacks the language."""
+    corpus = bundled_corpus()
+    language = find_language(corpus.languages, code)
+    return sample_text(corpus, language.code if language else "eng_Latn")
+
+
+# MERGED A split and a comparison as HTML that needs no server behind it. The report and the embed both show these.
+
+
+def compact_splits_html(
+    tokenizers: Sequence[Tokenizer],
+    splits: Mapping[str, Split],
+    colours: Mapping[str, str],
+    *,
+    shown_characters: int,
+    raw: bool = False,
+) -> str:
+    """`splits` and `colours` are by tokenizer name. A tokenizer that has no split is left out.
+
+    The splits hold the segments of the text's first `shown_characters`.
+    """
+    results = []
+    for tokenizer in tokenizers:
+        if tokenizer.name in splits:
+            results.append((tokenizer, colours[tokenizer.name], splits[tokenizer.name]))
+    html = splits_html(results, raw=raw, buttons=False)
+    if any(split.characters > shown_characters for split in splits.values()):
+        html += notes_html([f"The first {shown_characters:,} characters are shown. The figures count the whole text."])
+    return html
+
+
+def compact_comparison_html(
+    comparison: Comparison, measure: Measure, colours: Mapping[str, str], *, view: str | None = None
+) -> str:
+    """`view` is the Languages tab's, as a link names it. Only the bundled text has the coordinates for a `map`."""
+    if view == "best":
+        code = comparison.languages[0].code
+        headline = f"{language_finding(comparison, code)} {cost_finding(comparison, code)}".strip()
+        html = finding_html(headline, measure.explanation) + notes_html(comparison.notes)
+        return html + ranking_html(comparison, code, colours, linked=False) + signature_html(comparison.signature)
+    html = finding_html(finding(comparison, measure), measure.explanation)
+    if view == "map" and any(language.latitude is not None for language in comparison.languages):
+        from ..comparing.charts import map_html  # Plotly is slow to import.
+
+        html += map_html(comparison, measure)
+    elif suits_bars(comparison, measure):
+        html += bars_html(comparison, measure, colours)
+    html += notes_html(comparison.notes)
+    return html + heat_map_html(comparison, measure, colours, linked=False)
+
+
+# MERGED The report: one HTML file that opens offline, with a text cut and a comparison of languages.
+
 
 REPORT_CHARACTERS = 10_000
 """How much of the text a report shows cut."""

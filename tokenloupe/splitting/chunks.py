@@ -7,13 +7,20 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from zlib import crc32
 
+import regex
 from cachetools import TTLCache
 
 from ..limits import MB
-from ..text.graphemes import graphemes
-from ..tokenizer.alignment import count_lost
+from ..text.characters import graphemes
 from ..tokenizer.engine import Engine
+from ..tokenizer.offsets import count_lost
+from ..tokenizer.patterns import WORD_DIVIDERS
+from ..tokenizer.shortcuts import SEAM_REACH, Seams
+
+# MERGED A long text in chunks that are counted apart and remembered, so that a keystroke recounts only one.
+
 
 _ONE_SPACE_IN = 16  # About one space in this many starts a chunk.
 _SHORTEST = 120  # Characters in a chunk, the last one aside.
@@ -43,8 +50,8 @@ def _bytes_held(count: Count) -> int:
 
 
 _Key = tuple[str, bool, bool, bytes]
-_known: TTLCache[_Key, Count] = TTLCache(30 * MB, ttl=600, getsizeof=_bytes_held)
-_lock = threading.Lock()
+_chunks_known: TTLCache[_Key, Count] = TTLCache(30 * MB, ttl=600, getsizeof=_bytes_held)
+_chunks_lock = threading.Lock()
 
 
 def cut_into_chunks(text: str) -> list[Chunk]:
@@ -70,7 +77,7 @@ def digest_of(text: str) -> bytes:
 
 def _chosen_spaces(text: str) -> list[int]:
     """The positions of some spaces, chosen by a hash of the two characters on either side."""
-    from ..text.code_points import code_points  # This imports numpy, which a short text never needs.
+    from ..text.characters import code_points  # This imports numpy, which a short text never needs.
 
     points = code_points(text)
     is_space = points[2:-2] == ord(" ")
@@ -91,9 +98,9 @@ def count_chunks(engine: Engine, fingerprint: str, chunks: Sequence[Chunk], plai
     keys = [(fingerprint, plain, chunk.start == 0, chunk.digest) for chunk in chunks]
     counts: dict[_Key, Count] = {}
     missing: dict[_Key, Chunk] = {}
-    with _lock, _known.timer:  # Holding the timer reads the clock once, and not for every chunk.
+    with _chunks_lock, _chunks_known.timer:  # Holding the timer reads the clock once, and not for every chunk.
         for key, chunk in zip(keys, chunks, strict=True):
-            count = _known.get(key)
+            count = _chunks_known.get(key)
             if count is None:
                 missing[key] = chunk
             else:
@@ -102,8 +109,8 @@ def count_chunks(engine: Engine, fingerprint: str, chunks: Sequence[Chunk], plai
         new_counts = _count(engine, list(missing.values()), plain)
         fresh = dict(zip(missing, new_counts, strict=True))
         counts.update(fresh)
-        with _lock:
-            _known.update(fresh)
+        with _chunks_lock:
+            _chunks_known.update(fresh)
     return [counts[key] for key in keys]
 
 
@@ -130,3 +137,108 @@ def _count(engine: Engine, chunks: list[Chunk], plain: bool) -> list[Count]:
         adds_space = chunk.start == 0 and decoded[index] == " " + chunk.text
         counts.append(Count(array("I", ids[index]), lost[index], comes_back, adds_space))
     return counts
+
+
+# MERGED Chunks for a BPE where spaces give none: in a text without them, or under a tokenizer that merges across
+# MERGED them.  A row of tokens is a BPE's own cut if each pair of neighbours, taken alone, is (Berglund and van der
+# MERGED Merwe, 2023). So a text can be parted at a seam if the same two tokens meet there in the chunks as in a
+# MERGED trial on the text around it.
+
+
+_STEP = 256  # A seam is looked for from one to two steps after the last.
+_MOST_TRIALS = 8
+# Each is matched two characters before the seam. Two letters keep it out of a contraction such as 'll.
+_AT_WORD_END = regex.compile(r".\p{L}(?!['’-])[ \p{P}]", regex.DOTALL)
+_IN_WORD = regex.compile(r"\p{L}{3}")
+_ONLY_MARKS = regex.compile(r"\p{M}+")
+
+
+@dataclass(frozen=True)
+class _Seam:
+    position: int
+    """In the text that was searched."""
+    id_before: int
+    id_after: int
+
+
+_seams_known: TTLCache[tuple[str, bool, bytes], _Seam | None] = TTLCache(50_000, ttl=600)
+_seams_lock = threading.Lock()
+
+
+def count_between_seams(
+    engine: Engine, fingerprint: str, text: str, plain: bool, allowed: Seams
+) -> tuple[list[Chunk], list[Count]] | None:
+    """None if a seam does not hold, as in a long run of one letter."""
+    starts = [0]
+    seams = []
+    search_from = _STEP
+    while search_from + _STEP + SEAM_REACH < len(text):
+        offset = search_from - SEAM_REACH
+        searched = text[offset : search_from + _STEP + SEAM_REACH]
+        seam = _remembered_seam(engine, fingerprint, searched, plain, allowed)
+        if seam:
+            seams.append(seam)
+            search_from = offset + seam.position
+            starts.append(search_from)
+        search_from += _STEP
+
+    chunks = chunks_from(text, starts)
+    counts = count_chunks(engine, fingerprint, chunks, plain)
+    if not _all_hold(seams, counts):
+        return None
+    return chunks, counts
+
+
+def _all_hold(seams: Sequence[_Seam], counts: Sequence[Count]) -> bool:
+    for seam, (before, after) in zip(seams, pairwise(counts), strict=True):
+        if not before.ids or not after.ids:
+            return False
+        if before.ids[-1] != seam.id_before or after.ids[0] != seam.id_after:
+            return False
+    return True
+
+
+def _remembered_seam(engine: Engine, fingerprint: str, searched: str, plain: bool, allowed: Seams) -> _Seam | None:
+    key = (fingerprint, plain, digest_of(searched))
+    with _seams_lock:
+        if key in _seams_known:
+            return _seams_known.get(key)
+    seam = _find_seam(engine, searched, plain, allowed)
+    with _seams_lock:
+        _seams_known[key] = seam
+    return seam
+
+
+def _find_seam(engine: Engine, text: str, plain: bool, allowed: Seams) -> _Seam | None:
+    """The characters around them set the order in which places are tried, so an edit moves few seams."""
+    units = text.encode("utf-32-le", "surrogatepass")
+    positions = range(SEAM_REACH, len(text) - SEAM_REACH)
+    trials = 0
+    for position in sorted(positions, key=lambda position: crc32(units[4 * position - 8 : 4 * position + 8])):
+        around = text[position - SEAM_REACH : position + SEAM_REACH]
+        if not _may_be_a_seam(around, allowed):
+            continue
+        before = _ids(engine, around[:SEAM_REACH], plain)
+        after = _ids(engine, around[SEAM_REACH:], plain)
+        if before and after and _ids(engine, around, plain) == before + after:
+            return _Seam(position, before[-1], after[0])
+        trials += 1
+        if trials == _MOST_TRIALS:
+            break
+    return None
+
+
+def _ids(engine: Engine, text: str, plain: bool) -> list[int]:
+    return engine.ids([text], plain=plain)[0]
+
+
+def _may_be_a_seam(around: str, allowed: Seams) -> bool:
+    """Whether the normaliser and the pre-tokenizer treat both halves of `around` as they would in the whole text."""
+    if _ONLY_MARKS.fullmatch(around):
+        return allowed.in_marks
+    near = around[SEAM_REACH - 2 : SEAM_REACH + 1]
+    if len(graphemes(near[1:])) == 1:
+        return False
+    if _AT_WORD_END.match(near):
+        return allowed.before_dividers or near[-1] not in WORD_DIVIDERS
+    return allowed.in_words and bool(_IN_WORD.match(near))

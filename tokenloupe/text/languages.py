@@ -2,14 +2,176 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import langcodes
 from langcodes.data_dicts import MACROLANGUAGES
 
 from ..errors import CorpusError
-from .language_labels import fold_name, recognise
+
+# MERGED Recognise the language that a label names, such as a file's name or a column's.
+
+
+LONGEST_LABEL = 40
+_CODE = re.compile(r"(?P<language>[a-z]{2,3})(?:[_-](?P<script>[A-Z][a-z]{3}))?(?:[_-](?:[A-Z]{2}|\d{3}))?")
+_CODE_WITH_SCRIPT = re.compile(r"(?<![A-Za-z])[a-z]{3}_[A-Z][a-z]{3}(?![A-Za-z])")
+# Each is some language's code, but in a file name it nearly always means something else.
+_EVERYDAY_WORDS = {"src", "tgt", "ref", "dev", "val", "all", "new", "old", "raw", "the", "and", "doc", "one", "two"}
+_EVERYDAY_WORDS |= {"big", "my", "set", "pos", "to", "in", "is", "of", "or", "as", "an"}
+_FOLDER_WORDS = _EVERYDAY_WORDS | {"txt", "csv", "tsv", "tmp", "out", "bin", "lib"}
+_TAG = re.compile(r"(?P<code>[A-Za-z]{2,3}(?:[_-][A-Z][a-z]{3})?)(?:[_-][A-Za-z0-9]{1,8})*")
+_NAMING_LANGUAGES = ("en", "fr", "es", "pt", "de", "ru", "ar")
+
+
+@lru_cache(maxsize=4096)
+def recognise(label: str) -> langcodes.Language | None:
+    """The language that `label` names, as a code (`kab`, `fr`, `kab_Latn`) or in words (`Taqbaylit`)."""
+    label = label.strip()
+    return _by_code(label) or _by_name(label)
+
+
+def recognise_within(label: str) -> langcodes.Language | None:
+    """The language in a file's or a column's name: `newstest2019-ref.orm`, `sentence_kab_Latn`, `French text`."""
+    code_with_script = _CODE_WITH_SCRIPT.search(label)
+    if code_with_script:
+        return recognise(code_with_script[0])
+    return _by_whole_label(label) or _by_one_word(label)
+
+
+def recognise_tag(label: str) -> langcodes.Language | None:
+    """The language of a label that is known to state one, with whatever follows it: `en-US`, `apy-fonipa`."""
+    language = recognise(label)
+    tag = _TAG.fullmatch(label.strip())
+    if language is None and tag:
+        return recognise(tag["code"])
+    return language
+
+
+def recognise_folder(name: str) -> langcodes.Language | None:
+    """The language that a folder is named for: `zul`, `zul_Latn`, `Zulu stories`, but not `English-Zulu`."""
+    if name.lower() in _FOLDER_WORDS:
+        return None
+    whole = _by_whole_label(name)
+    if whole:
+        return whole
+    long_words = [word for word in re.split(r"[\W_]+", name) if len(word) > 3]
+    languages = list(filter(None, map(recognise, long_words)))
+    if len(languages) == 1 and is_well_known(languages[0]):
+        return languages[0]
+    return None
+
+
+def recognise_pair(label: str) -> list[langcodes.Language]:
+    """The two languages that a hyphen joins, as in `news.en-kab` or `Pairs in English-Kabyle`; else none."""
+    for first, second in re.findall(r"(?<![^\W_])(?=([^\W_]+)-([^\W_]+))", label):
+        pair = list(filter(None, [_by_whole_label(first), _by_whole_label(second)]))
+        if len(pair) == 2 and any(map(is_well_known, pair)):
+            return pair
+    return []
+
+
+def is_same_language(first: langcodes.Language | None, second: langcodes.Language | None) -> bool:
+    """`en` and `eng_Latn` are. Two scripts of one language are not."""
+    if first is None or second is None:
+        return False
+    if first.script and second.script and first.script != second.script:
+        return False
+    return _bare(first).language == _bare(second).language
+
+
+def is_well_known(language: langcodes.Language) -> bool:
+    """Whether a label is unlikely to name it by chance: it gives a script too, or CLDR counts its speakers."""
+    return language.script is not None or _bare(language).prefer_macrolanguage().speaking_population() > 0
+
+
+def fold_name(name: str) -> str:
+    """The form in which languages' names and codes are compared."""
+    return unicodedata.normalize("NFC", name).strip().casefold().replace("-", "_")
+
+
+def _by_code(label: str) -> langcodes.Language | None:
+    if len(label) <= 3:
+        label = label.lower()
+    match = _CODE.fullmatch(label)
+    if not match:
+        return None
+    normalised = langcodes.Language.get(match["language"])
+    if not normalised.language or not normalised.is_valid():
+        return None
+    # Three-letter codes are left as written: normalising would turn `swh` or `tgl` into another.
+    if len(match["language"]) == 3:
+        return langcodes.Language.make(language=match["language"], script=match["script"])
+    return normalised.update_dict({"script": match["script"]})
+
+
+def _by_name(label: str) -> langcodes.Language | None:
+    if not 3 <= len(label) <= LONGEST_LABEL:
+        return None
+    try:
+        language = langcodes.find(label)
+    except LookupError:
+        return None
+    # `find` also matches a name's first word, which would make "English notes" a language.
+    names = [language.display_name(code) for code in _NAMING_LANGUAGES]
+    names.append(language.autonym())
+    if fold_name(label) in map(fold_name, names):
+        return language
+    return None
+
+
+def _by_whole_label(label: str) -> langcodes.Language | None:
+    language = recognise(label)
+    if not language or (len(label) == 3 and label.lower() in _EVERYDAY_WORDS):
+        return None
+    # Nearly any three letters are some language's code, so a rare one counts only if it is written as codes are.
+    if len(label) > 3 or is_well_known(language) or label.islower():
+        return language
+    return None
+
+
+def _by_one_word(label: str) -> langcodes.Language | None:
+    """A well-known name; else a well-known code; else any between dots; else a rare name. Later words win."""
+    candidates = []
+    for word in reversed(re.split(r"[\W_]+", label)):
+        if word.lower() in _EVERYDAY_WORDS:
+            continue
+        language = recognise(word)
+        if language and not _is_a_word_of_a_phrase(word, label):
+            candidates.append((word, language))
+    for word, language in candidates:
+        if len(word) > 3 and is_well_known(language):
+            return language
+    for _, language in candidates:
+        if is_well_known(language):
+            return language
+    for word, language in candidates:
+        if f".{word}." in f"{label}.":
+            return language
+    for word, language in candidates:
+        if len(word) > 4:
+            return language
+    return None
+
+
+def _is_a_word_of_a_phrase(word: str, label: str) -> bool:
+    """Two small letters with words after them, as in `corpus de contes` or `la hyène`, are no code."""
+    if len(word) != 2 or word.isupper():
+        return False
+    letter = r"[^\W\d_]"
+    before_a_space = rf"(?<!{letter}){word} {letter}"
+    between_words = rf"{letter}[_-]{word}[_-]{letter}{{4}}"
+    return re.search(f"{before_a_space}|{between_words}", label) is not None
+
+
+def _bare(language: langcodes.Language) -> langcodes.Language:
+    return langcodes.Language.get(language.language or "und")
+
+
+# MERGED A corpus's languages, and finding one among them by any of its names.
+
 
 # As in `kab`, `kab_Latn` and `por_Latn_BR`.
 _CORPUS_CODE = re.compile(r"(?P<language>[a-z]{2,3})(?:_(?P<script>[A-Z][a-z]{3})\w*)?")

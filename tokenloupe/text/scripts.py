@@ -1,8 +1,12 @@
 """What a text's script says about it."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import regex
+
+# MERGED What a text's script says about it.
+
 
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Yi}\p{Javanese}"
@@ -39,7 +43,7 @@ def _count_matching(pattern: regex.Pattern[str], counts: dict[str, int]) -> int:
 def _character_counts(text: str) -> dict[str, int]:
     if len(text) < _SAMPLE_CHARACTERS // 4:  # A sentence should not wait for numpy to be imported.
         return Counter(text)
-    from .code_points import character_counts
+    from .characters import character_counts
 
     return character_counts(text)
 
@@ -74,3 +78,17 @@ def sample_of(text: str) -> str:
     """Characters taken evenly from all of `text`."""
     step = len(text) // _SAMPLE_CHARACTERS + 1
     return text[::step]
+
+
+# MERGED How often each word of a text occurs.
+
+
+def word_frequencies(units: Iterable[str], most_characters: int | None = None) -> Counter[str]:
+    words: Counter[str] = Counter()
+    characters_read = 0
+    for unit in units:
+        words.update(unit.split())
+        characters_read += len(unit)
+        if most_characters and characters_read > most_characters:
+            break
+    return words

@@ -2,19 +2,179 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import tokenizers
 from tokenizers import models
 
 from ..errors import TokenizerError, TokenloupeError
-from ..text.surrogates import encodable
-from . import pipeline
-from .definition import Definition
-from .token_spelling import BYTE_CHARACTERS, BYTE_TOKENS, Spelling
+from ..text.characters import encodable
+
+# MERGED What any file format is read into.
+
+
+@dataclass(frozen=True)
+class Definition:
+    """The text of a tokenizer.json, and its tokenizer_config.json."""
+
+    json: str
+    config: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    """What was assumed or approximated in reading it."""
+    converted: bool = False
+    """True if we put it together, and did not read it as a tokenizer.json."""
+
+
+# MERGED Facts read from the JSON of a tokenizer's pipeline.
+
+
+Step = Mapping[str, Any]
+
+
+def steps(stage: Step | None) -> list[Step]:
+    """The steps of a normaliser, pre-tokenizer or decoder, with nested sequences flattened."""
+    if not stage:
+        return []
+    for key in ("normalizers", "pretokenizers", "decoders", "processors"):
+        if key in stage:
+            flattened = []
+            for inner in stage[key]:
+                flattened += steps(inner)
+            return flattened
+    return [stage]
+
+
+def input_steps(stages: Step) -> list[Step]:
+    """What is done to a text before the model sees it."""
+    return steps(stages.get("normalizer")) + steps(stages.get("pre_tokenizer"))
+
+
+def has_input_step(stages: Step, kind: str) -> bool:
+    return any(step.get("type") == kind for step in input_steps(stages))
+
+
+def space_marker(stages: Step) -> str | None:
+    """The character that stands for a space inside tokens: `▁` in the SentencePiece family."""
+    for step in input_steps(stages):
+        if step.get("type") == "Metaspace":
+            return str(step["replacement"])
+        if step.get("type") == "Replace" and step["content"] == "▁":
+            return "▁"
+    return None
+
+
+def pre_tokenizer_drops_text(stages: Step) -> bool:
+    for step in steps(stages.get("pre_tokenizer")):
+        if step.get("behavior") == "Removed" or step.get("type") == "CharDelimiterSplit":
+            return True
+    return False
+
+
+def isolated_regex(step: Step) -> str | None:
+    """The pattern whose matches a pre-tokenizer sets apart, if that is all that it does."""
+    if step["type"] == "Digits":
+        return r"\p{N}" if step["individual_digits"] else r"\p{N}+"
+    if step["type"] == "Split" and step["behavior"] == "Isolated" and not step["invert"]:
+        regex: str | None = step["pattern"].get("Regex")
+        return regex
+    return None
+
+
+# MERGED From a token as the vocabulary spells it (`Ġkite`, `▁kite`, `##te`, `<0xE5>`) to the bytes it stands for.
+
+
+def _byte_characters() -> tuple[str, ...]:
+    # GPT-2's table: a printable byte stands for itself, and the others take code points from 256 up.
+    characters = []
+    next_spare = 256
+    for byte in range(256):
+        is_unprintable = byte <= 0x20 or 0x7F <= byte <= 0xA0 or byte == 0xAD
+        if is_unprintable:
+            characters.append(chr(next_spare))
+            next_spare += 1
+        else:
+            characters.append(chr(byte))
+    return tuple(characters)
+
+
+BYTE_CHARACTERS = _byte_characters()
+BYTE_TOKENS = tuple(f"<0x{byte:02X}>" for byte in range(256))
+_BYTE_OF = {character: bytes([byte]) for byte, character in enumerate(BYTE_CHARACTERS)}
+_BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
+
+
+def byte_level_spelling(data: bytes) -> str:
+    return "".join(BYTE_CHARACTERS[byte] for byte in data)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    byte_level: bool
+    byte_fallback: bool
+    space_marker: str | None
+    prefix: str
+    """Marks a token that continues a word, as `##` does."""
+    suffix: str
+    """Marks a token that ends a word, as `</w>` does."""
+
+    def bare(self, token: str) -> str:
+        """`token` without the marks that say where in a word it stands."""
+        return token.removeprefix(self.prefix).removesuffix(self.suffix) or token
+
+    def is_fallback_byte(self, token: str) -> bool:
+        return self.byte_fallback and _BYTE_TOKEN.fullmatch(token) is not None
+
+    def symbols(self, token: str) -> int:
+        """How many of the model's smallest units were merged into `token`."""
+        if self.is_fallback_byte(token):
+            return 1
+        return len(self.bare(token))
+
+    def to_bytes(self, token: str) -> bytes:
+        if self.is_fallback_byte(token):
+            return bytes([int(token[3:5], 16)])
+        token = self.bare(token)
+        if self.byte_level:
+            return b"".join(_BYTE_OF.get(character) or character.encode() for character in token)
+        if self.space_marker:
+            token = token.replace(self.space_marker, " ")
+        return token.encode()
+
+
+# MERGED Make added tokens survive a byte-level decoder, which would read the `ñ` of `mañana` as one byte.
+
+
+# Noncharacters, which Unicode sets aside for a program's internal use.
+_MARK = "\ufdd0\ufdef\ufdd0"
+
+
+def any_of(texts: Iterable[str]) -> str:
+    """A pattern for `tokenizers` that matches any of `texts`, longest first."""
+    longest_first = sorted(texts, key=len, reverse=True)
+    return "|".join(map(_escaped, longest_first))
+
+
+def _escaped(text: str) -> str:
+    return "".join(rf"\x{{{ord(character):X}}}" for character in text)
+
+
+def keeping_verbatim(decoder: dict[str, Any] | None, added: Iterable[str]) -> dict[str, Any] | None:
+    """The decoder leaves a token alone if it has a character that is no byte, so lend such tokens one."""
+    byte_characters = set(BYTE_CHARACTERS)
+    misread = [text for text in added if not text.isascii() and set(text) <= byte_characters]
+    if not misread or decoder is None:
+        return decoder
+    mark = {"type": "Replace", "pattern": {"Regex": rf"\A(?=(?:{any_of(misread)})\z)"}, "content": _MARK}
+    unmark = {"type": "Replace", "pattern": {"String": _MARK}, "content": ""}
+    return {"type": "Sequence", "decoders": [mark, decoder, unmark]}
+
+
+# MERGED A loaded tokenizer. Encoding and decoding go through here, with padding, truncation and dropout off.
+
 
 # The library does not show these two of a Unigram model, and parsing its whole vocabulary again is slow.
 _UNKNOWN_ID = re.compile(r'"unk_id"\s*:\s*(\d+)')
@@ -72,10 +232,10 @@ class Engine:
         self.unknown_id = _unknown_id(backend, source)
         self.stages = _stages(backend)
         self.spelling = _spelling(backend, self.stages, source)
-        self.precompiled = pipeline.has_input_step(self.stages, "Precompiled")
+        self.precompiled = has_input_step(self.stages, "Precompiled")
 
         # The two ways in which a character can vanish without becoming the unknown token.
-        self.pre_tokenizer_drops = pipeline.pre_tokenizer_drops_text(self.stages)
+        self.pre_tokenizer_drops = pre_tokenizer_drops_text(self.stages)
         self.model_drops = self.model_type == "BPE" and not backend.model.unk_token and not self._covers_every_byte()
 
         bytes_per_token = _BYTES_PER_UNIGRAM if self.model_type == "Unigram" else _BYTES_PER_OTHER
@@ -197,28 +357,28 @@ def _unknown_id(backend: tokenizers.Tokenizer, source: Definition) -> int | None
     return id_
 
 
-def _spelling(backend: tokenizers.Tokenizer, stages: pipeline.Step, source: Definition) -> Spelling:
+def _spelling(backend: tokenizers.Tokenizer, stages: Step, source: Definition) -> Spelling:
     model = backend.model
     if isinstance(model, models.Unigram):
         byte_fallback = _BYTE_FALLBACK.search(source.json) is not None
     else:
         byte_fallback = getattr(model, "byte_fallback", False)
     return Spelling(
-        byte_level=pipeline.has_input_step(stages, "ByteLevel"),
+        byte_level=has_input_step(stages, "ByteLevel"),
         byte_fallback=byte_fallback,
-        space_marker=pipeline.space_marker(stages),
+        space_marker=space_marker(stages),
         prefix=getattr(model, "continuing_subword_prefix", None) or "",
         suffix=getattr(model, "end_of_word_suffix", None) or "",
     )
 
 
-def _stages(backend: tokenizers.Tokenizer) -> pipeline.Step:
+def _stages(backend: tokenizers.Tokenizer) -> Step:
     """The JSON of the pipeline without its vocabulary, with every default filled in."""
     bare = tokenizers.Tokenizer(models.BPE())
     bare.normalizer = backend.normalizer
     bare.pre_tokenizer = backend.pre_tokenizer
     bare.decoder = backend.decoder
-    stages: pipeline.Step = json.loads(bare.to_str())
+    stages: Step = json.loads(bare.to_str())
     return stages
 
 

@@ -1,16 +1,125 @@
 """Write any tokenizer as a Hugging Face tokenizer folder."""
 
+import hashlib
 import json
+import os
 import re
-from collections.abc import Mapping
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..output.staging import staging
-from ..output.writing import write_json, write_text
-from .definition import Definition
-from .pipeline import steps
-from .replacing import commit_tokenizer
+from ..output.files import Staging, staging, whole_file, write_json, write_text
+from ..text.characters import encodable
+from .engine import Definition, failing_as, steps
+
+# MERGED The files of a tokenizer's folder, as one zip.
+
+
+ZIP_NAME = "tokenizer.zip"
+BUNDLED = (
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "chat_template.jinja",
+    "recipe.yaml",
+    "stats.json",
+    "new_tokens.json",
+    "id_map.json",
+    "README.md",
+)
+_FIXED_DATE = (1980, 1, 1, 0, 0, 0)  # So that the same files give the same bytes.
+_READABLE_BY_ALL = 0o644 << 16  # A zip keeps Unix permissions in the upper half of an entry's attributes.
+
+
+def zip_path(folder: Path) -> Path:
+    return folder / ZIP_NAME
+
+
+def zip_folder(folder: Path) -> Path:
+    with whole_file(zip_path(folder)) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
+        for name in BUNDLED:
+            if (folder / name).is_file():
+                entry = zipfile.ZipInfo(name, _FIXED_DATE)
+                entry.external_attr = _READABLE_BY_ALL
+                archive.writestr(entry, (folder / name).read_bytes(), zipfile.ZIP_DEFLATED)
+    return zip_path(folder)
+
+
+def unchanged_since_zipped(folder: Path) -> list[str]:
+    """The zip that `zip_folder` made, and the files that are still as it holds them. Empty if the zip is another's."""
+    unchanged = [ZIP_NAME]
+    try:
+        with zipfile.ZipFile(zip_path(folder)) as archive:
+            for entry in archive.infolist():
+                if entry.filename not in BUNDLED or entry.date_time != _FIXED_DATE:
+                    return []
+                path = folder / entry.filename
+                if path.is_file() and path.read_bytes() == archive.read(entry):
+                    unchanged.append(entry.filename)
+    except (OSError, zipfile.BadZipFile, zlib.error):
+        return []
+    return unchanged
+
+
+# MERGED What becomes of a folder's files when a new tokenizer is written there. Nothing of the user's own is lost.
+
+
+# transformers would read these as parts of the new tokenizer.
+_COMPANIONS = ("chat_template.jinja", "additional_chat_templates", "added_tokens.json")
+MODEL_FILES = "model_files"
+"""The key of stats.json that lists a model which we wrote: from each file's name to its SHA-256."""
+
+
+def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> str | None:
+    """Gives a note if a copy was kept of anything: of all that goes, unless we wrote it and nobody has edited it."""
+    folder = stage.target
+    unedited = unchanged_since_zipped(folder)
+    outdated = [*_COMPANIONS]
+    if unedited or _our_stats(folder):  # They describe the old tokenizer.
+        outdated += [*BUNDLED, ZIP_NAME]
+    for name, digest in _our_model_files(folder).items():
+        outdated.append(name)
+        if digest_of(folder / name) == digest:
+            unedited.append(name)
+    if any(stage.folder.glob("*.safetensors")):  # transformers could take any of these for the new model's.
+        outdated += [path.name for path in folder.glob("model*.safetensors*")]
+        outdated.append("generation_config.json")
+    return stage.commit(disposable=[*unedited, *told_to_replace], outdated=outdated)
+
+
+def keeps_model_config(folder: Path) -> bool:
+    """Whether the folder has a config.json of the user's own, which will stay beside a new tokenizer."""
+    return (folder / "config.json").is_file() and "config.json" not in _our_model_files(folder)
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _our_model_files(folder: Path) -> dict[str, str]:
+    listed = _our_stats(folder).get(MODEL_FILES)
+    if not isinstance(listed, dict):
+        return {}
+    return {path.name: listed[path.name] for path in folder.iterdir() if path.name in listed and path.is_file()}
+
+
+def _our_stats(folder: Path) -> dict[str, Any]:
+    """Empty if the folder has no stats.json, or another program's."""
+    try:
+        stats = json.loads((folder / "stats.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    if isinstance(stats, dict) and {"corpus", "held_out", "checks"} <= stats.keys():
+        return stats
+    return {}
+
+
+# MERGED Write any tokenizer as a Hugging Face tokenizer folder.
+
 
 # Many repositories leave the roles to their tokenizer class, so the usual spellings stand in.
 USUAL_SPECIALS = {
@@ -167,3 +276,55 @@ def _other_special_tokens(config: Mapping[str, Any], added: set[str]) -> dict[st
     if without_role:
         keys["additional_special_tokens"] = without_role
     return keys
+
+
+# MERGED What `transformers.AutoTokenizer` makes of a folder. It rebuilds pipelines, so it can differ from the file.
+
+
+def quieten_transformers() -> None:
+    """Call before importing it, or it warns that torch is absent."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+
+
+def auto_tokenizer_ids(folder: Path, texts: Sequence[str], loader: str = "AutoTokenizer") -> list[list[int]]:
+    """`loader` is the class of transformers that is asked."""
+    quieten_transformers()
+    import transformers
+
+    with failing_as(f"{loader} cannot load it"):
+        load = getattr(transformers, loader).from_pretrained
+        loaded = load(folder.absolute(), local_files_only=True, trust_remote_code=False)
+        batch = loaded([encodable(text) for text in texts], add_special_tokens=False)
+        return list(batch["input_ids"])
+
+
+def auto_tokenizer_ids_for(definition: Definition, texts: Sequence[str]) -> list[list[int]]:
+    """As `AutoTokenizer` would load the repository."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_text(folder / "tokenizer.json", definition.json)
+        write_json(folder / "tokenizer_config.json", _safe_config(definition))
+        model_type = _plain_name(definition, "model_type")
+        if model_type:
+            write_json(folder / "config.json", {"model_type": model_type})
+        return auto_tokenizer_ids(folder, texts)
+
+
+def _safe_config(definition: Definition) -> dict[str, object]:
+    """Only switches, special tokens and the class are passed on: other keys can name files."""
+    config: dict[str, object] = {key: value for key, value in definition.config.items() if isinstance(value, bool)}
+    config.pop("trust_remote_code", None)
+    for role, token in special_roles(definition).items():
+        config[f"{role}_token"] = token
+    tokenizer_class = _plain_name(definition, "tokenizer_class")
+    if tokenizer_class:
+        config["tokenizer_class"] = tokenizer_class
+    return config
+
+
+def _plain_name(definition: Definition, key: str) -> str | None:
+    """The config's value, if it is a name that cannot be a path."""
+    value = definition.config.get(key)
+    if isinstance(value, str) and re.fullmatch(r"[\w-]+", value):
+        return value
+    return None

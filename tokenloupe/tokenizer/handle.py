@@ -3,20 +3,81 @@
 import hashlib
 import itertools
 import os
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
+from cachetools import LRUCache
+
 from ..errors import TokenizerError
+from ..limits import MB, Limits
 from ..memory import release_freed_memory
-from .definition import Definition
-from .engine import Engine
-from .engine_cache import shared_cache
+from ..version import __version__
+from .engine import Definition, Engine
 from .export import special_roles, write_folder
+from .offsets import Alignment, align
 from .training_record import TrainingRecord, store_record, stored_record
+
+# MERGED The loaded engines, kept within a memory bound. Each is built once, however many threads ask for it.
+
+
+class EngineCache:
+    def __init__(self, budget_bytes: int) -> None:
+        # An engine that is larger than the whole budget is still kept, alone.
+        self._engines: LRUCache[str, Engine] = LRUCache(
+            budget_bytes, getsizeof=lambda engine: min(engine.estimated_bytes, budget_bytes)
+        )
+        self._lock = threading.Lock()
+        # Building takes seconds, so it holds only the lock for its own key.
+        self._building: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def get(self, key: str, build: Callable[[], Engine]) -> Engine:
+        with self._lock:
+            engine = self._engines.get(key)
+            if engine:
+                return engine
+            building = self._building[key]
+        try:
+            with building:
+                return self._build_unless_built(key, build)
+        finally:
+            with self._lock:
+                self._building.pop(key, None)
+
+    def discard(self, key: str) -> None:
+        with self._lock:
+            self._engines.pop(key, None)
+
+    def _build_unless_built(self, key: str, build: Callable[[], Engine]) -> Engine:
+        with self._lock:
+            engine = self._engines.get(key)  # Another thread may have built it while this one waited.
+        if engine is None:
+            engine = build()
+        with self._lock:
+            self._engines[key] = engine
+        return engine
+
+
+_creation_lock = threading.Lock()
+
+
+def shared_cache() -> EngineCache:
+    """The one cache of this process. It is made on first use, when the host's limits are known."""
+    with _creation_lock:
+        return _create_once()
+
+
+@cache
+def _create_once() -> EngineCache:
+    return EngineCache(Limits.from_environment().cache_mb * MB)
+
+
+# MERGED A tokenizer as the rest of the library sees it.
+
 
 _ID_LIMIT = 2**32  # The library's ids are unsigned 32-bit numbers.
 
@@ -157,3 +218,63 @@ def from_definition(name: str, definition: Definition, place: str) -> Tokenizer:
     fingerprint = hashlib.sha256(definition.json.encode()).hexdigest()
     read = partial(replace, definition)  # Returns a copy. Unlike a lambda, it can be pickled for a worker.
     return Tokenizer(name, name, Origin(place), fingerprint, read)
+
+
+# MERGED The one line that makes a figure reproducible.
+
+
+def signature_of(tokenizers: Sequence[Tokenizer], *parts: str) -> str:
+    """The tokenizers stand after the first of `parts`, which names what was measured."""
+    versions = ",".join(f"{tokenizer.name}@{tokenizer.version}" for tokenizer in tokenizers)
+    return " | ".join([*parts[:1], f"tokenizers:{versions}", *parts[1:], f"tokenloupe:{__version__}"])
+
+
+# MERGED When a tokenizer has lost too much of a text to be ranked, and when it gives a text back.
+
+
+_RANKABLE_LOST_SHARE = 0.01
+NOT_RANKABLE = "Not rankable: over 1% of the text behind the figure is lost, so a low token count means nothing."
+
+
+def lost_share(lost_characters: int, non_space_characters: int) -> float:
+    return lost_characters / max(non_space_characters, 1)
+
+
+def is_rankable(*, tokens: int, lost_characters: int, non_space_characters: int) -> bool:
+    """Whether a count of tokens is a fair cost of its text. BOS and EOS are not among the `tokens`."""
+    if non_space_characters and not tokens:
+        return False  # A normaliser deleted the text, which must not count as cheap.
+    return lost_share(lost_characters, non_space_characters) <= _RANKABLE_LOST_SHARE
+
+
+def comes_back(text: str, decoded: str) -> bool:
+    """A tokenizer that starts every text with a space, as Silbe does, still gives the text back."""
+    return decoded in (text, " " + text)
+
+
+# MERGED Words tokenized as they are in running text: after a space.
+
+
+# A bare space in front would be doubled by the tokenizers that add their own.
+_BEFORE = "a "
+
+
+def align_words(tokenizer: Tokenizer, words: Sequence[str]) -> list[Alignment]:
+    """Positions count from each word's start. A token for the space alone is kept, with an empty span."""
+    alignments = align(engine_of(tokenizer), [_BEFORE + word for word in words], plain=True)
+    return [_without_lead_in(alignment) for alignment in alignments]
+
+
+def _without_lead_in(alignment: Alignment) -> Alignment:
+    word_start = len(_BEFORE)
+    ids = []
+    spans = []
+    for id_, (start, end) in zip(alignment.ids, alignment.spans, strict=True):
+        if end >= word_start:
+            ids.append(id_)
+            spans.append((max(start - word_start, 0), end - word_start))
+    lost = set()
+    for position in alignment.lost:
+        if position >= word_start:
+            lost.add(position - word_start)
+    return Alignment(ids, spans, frozenset(lost))

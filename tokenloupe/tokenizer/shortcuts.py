@@ -5,13 +5,27 @@ Only the steps that tests show to change no id are listed: see `test_shortcuts.p
 """
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from itertools import chain, compress, count
 
+import numpy as np
+import regex
+from numpy.typing import NDArray
 from tokenizers import AddedToken
 
-from .engine import Engine
+from ..errors import TokenizerError
+from ..text.characters import encodable
+from .engine import Engine, Step, failing_as, isolated_regex, steps
+from .handle import Tokenizer, engine_of
+from .offsets import count_lost
 from .patterns import BEFORE_LOWERCASING, GPT2, PATTERNS, RECIPE_PATTERNS, TESTED_SPLITS
-from .pipeline import Step, isolated_regex, steps
+
+# MERGED Which pipelines may take a shortcut.  Only the steps that tests show to change no id are listed: see
+# MERGED `test_shortcuts.py`, `test_chunks.py` and `test_seams.py`.
+
 
 _UNICODE_FORMS = {"NFC", "NFD", "NFKC", "NFKD", "Lowercase"}
 _WORD_BY_WORD = {*_UNICODE_FORMS, "BertNormalizer", "StripAccents", "Precompiled"}
@@ -167,3 +181,170 @@ def _regexes(splits: list[Step], to_bytes: Step) -> tuple[str | None, ...]:
     if to_bytes["use_regex"]:
         return (*regexes, GPT2)
     return regexes
+
+
+# MERGED Ids for a great deal of text, from fastokens where that is known to agree with `tokenizers`.
+
+
+# Loading fastokens costs about as much, for each token of the vocabulary, as it saves on this much text.
+_CHARACTERS_PER_TOKEN = 30
+# The Mongolian vowel separator is whitespace to its regex engine, and not to that of `tokenizers`.
+_DISPUTED = "\u180e"
+
+
+class BulkEncoder:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        import fastokens
+
+        engine = engine_of(tokenizer)
+        with failing_as(f"{tokenizer.label} cannot be loaded for counting"):
+            # As the engine holds it: without padding, truncation, dropout or a post-processor.
+            self._backend = fastokens.Tokenizer.from_json_str(engine.backend.to_str())
+        # Added tokens' rules are the slow engine's business. Their first characters are enough to find them.
+        self._declined_marks = {token.content[:3] for token in engine.added.values()}
+        self._declined_marks.add(_DISPUTED)
+
+    def declines(self, texts: Sequence[str]) -> list[bool]:
+        """For each text, whether it must go to the slow engine."""
+        joined = "\0".join(texts)
+        present = [mark for mark in self._declined_marks if mark in joined]
+        if not present:
+            return [False] * len(texts)
+        return [_holds_any(text, present) for text in texts]
+
+    def encode(self, texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
+        """All the ids in a row, and how many each text has."""
+        with failing_as("The tokenizer failed on this text"):
+            try:
+                ids, offsets = self._backend.encode_batch_flat(texts)
+            except UnicodeEncodeError:
+                ids, offsets = self._backend.encode_batch_flat([encodable(text) for text in texts])
+        lengths = np.diff(np.frombuffer(offsets, "<i8"))
+        return np.frombuffer(ids, "<u4"), lengths
+
+
+def _holds_any(text: str, marks: Sequence[str]) -> bool:
+    return any(mark in text for mark in marks)
+
+
+def bulk_encoder(tokenizer: Tokenizer, characters: int) -> BulkEncoder | None:
+    """None where it would be slower for so many characters, is not known to agree, or is not installed."""
+    if characters < _CHARACTERS_PER_TOKEN * engine_of(tokenizer).size:
+        return None
+    return _loaded(tokenizer)
+
+
+@lru_cache(maxsize=1)
+def _loaded(tokenizer: Tokenizer) -> BulkEncoder | None:
+    if not find_spec("fastokens"):  # It has no wheel for some platforms, such as Windows on ARM.
+        return None
+    try:
+        if not suits_fastokens(engine_of(tokenizer)):
+            return None
+        return BulkEncoder(tokenizer)
+    except TokenizerError:  # It refuses some vocabularies that `tokenizers` takes.
+        return None
+
+
+# MERGED Counts from a SentencePiece Unigram, which cuts each word alone, by cutting each distinct word once.
+
+
+# A mark after a space is normalised together with it, so such a space parts nothing.
+_MARK = r"[\p{GCB=Extend}\p{GCB=SpacingMark}\p{GCB=ZWJ}]"
+_SPACE_AND_MARK = regex.compile(f" {_MARK}")
+_BETWEEN_WORDS = regex.compile(f" (?!{_MARK})")
+# One call for each word would cost as much as the repeats do.
+_WORDS_A_CALL = 250
+
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    ids: Counts
+    """Of all the texts, in no particular order."""
+    tokens: Counts
+    """For each text."""
+    lost_characters: int
+
+
+@dataclass(frozen=True)
+class _Cut:
+    words: list[str]
+    ids: Counts
+    """Word after word."""
+    lengths: Counts
+
+
+class WordCounter:
+    """For an engine that `suits_word_counting`."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._added_initials = {token.content[:1] for token in engine.added.values()}
+        self._starts_word = cache(lambda id_: engine.raw(id_).startswith("▁"))
+        self._is_sure_initial = cache(self._surely_starts_a_word)
+
+    def count(self, texts: Sequence[str]) -> WordCounts:
+        words_by_text = list(map(_words, texts))
+        running_words = list(chain.from_iterable(words_by_text))
+        cut = _joined(list(self._cuts(list(dict.fromkeys(running_words)))))
+
+        number_of = dict(zip(cut.words, count()))
+        numbers = np.fromiter(map(number_of.__getitem__, running_words), np.int64)
+        uses = np.bincount(numbers)
+        first_words = np.cumsum([0, *map(len, words_by_text)])[:-1]
+        return WordCounts(
+            ids=np.repeat(cut.ids, np.repeat(uses, cut.lengths)),
+            tokens=np.add.reduceat(cut.lengths[numbers], first_words),
+            lost_characters=self._lost(cut, uses),
+        )
+
+    def _cuts(self, words: list[str]) -> Iterator[_Cut]:
+        """Words go in together, and their ids are parted again at each token that starts a word."""
+        is_usual = np.array([word.isprintable() and self._is_sure_initial(word[:1]) for word in words])
+        together = list(compress(words, is_usual.tolist()))
+        alone = list(compress(words, (~is_usual).tolist()))
+
+        groups = [together[start : start + _WORDS_A_CALL] for start in range(0, len(together), _WORDS_A_CALL)]
+        for group, ids in zip(groups, self._engine.ids([" ".join(group) for group in groups]), strict=True):
+            starts = np.flatnonzero(np.fromiter(map(self._starts_word, ids), np.bool_))
+            # Each word has at least one start, so with none to spare each has exactly one.
+            if len(starts) == len(group):
+                yield _Cut(group, np.array(ids), np.diff(starts, append=len(ids)))
+            else:
+                alone += group
+
+        ids_by_word = self._engine.ids(alone)
+        lengths = np.fromiter(map(len, ids_by_word), np.int64)
+        yield _Cut(alone, np.fromiter(chain.from_iterable(ids_by_word), np.int64), lengths)
+
+    def _surely_starts_a_word(self, initial: str) -> bool:
+        """Not one that the normaliser deletes, or that may begin an added token."""
+        normalised = self._engine.normalise(initial).strip()[:1]
+        if not normalised or _SPACE_AND_MARK.match(" " + initial):
+            return False
+        return self._added_initials.isdisjoint((initial, normalised))
+
+    def _lost(self, cut: _Cut, uses: Counts) -> int:
+        word_of_each_id = np.repeat(np.arange(len(cut.words)), cut.lengths)
+        suspects = np.unique(word_of_each_id[cut.ids == self._engine.unknown_id])
+        ends = np.cumsum(cut.lengths)
+        starts = ends - cut.lengths
+        words = [cut.words[number] for number in suspects]
+        ids = [cut.ids[starts[number] : ends[number]].tolist() for number in suspects]
+        return int(np.dot(uses[suspects], count_lost(self._engine, words, ids)))
+
+
+def _words(text: str) -> list[str]:
+    if _SPACE_AND_MARK.search(text):
+        return _BETWEEN_WORDS.split(text)
+    return text.split(" ")  # Several times as quick.
+
+
+def _joined(cuts: Sequence[_Cut]) -> _Cut:
+    return _Cut(
+        words=list(chain.from_iterable(cut.words for cut in cuts)),
+        ids=np.concatenate([cut.ids for cut in cuts]),
+        lengths=np.concatenate([cut.lengths for cut in cuts]),
+    )

@@ -4,9 +4,9 @@ import pickle
 
 from tokenloupe import load_corpus
 from tokenloupe.corpora.files import File
-from tokenloupe.corpora.formats.corpus_formats import format_of
-from tokenloupe.morphemes.gold import gold_text, parse_gold
-from tokenloupe.morphemes.marked_words import cut_text
+from tokenloupe.corpora.formats.recognition import format_of
+from tokenloupe.linguistics.gold import gold_text, parse_gold
+from tokenloupe.linguistics.morphemes import cut_text
 
 
 def units(path, **options):

@@ -4,11 +4,11 @@ from functools import partial
 import pytest
 
 from tokenloupe import load_corpus
-from tokenloupe.corpora.contents import Contents, Source
-from tokenloupe.corpora.formats import corpus_formats
-from tokenloupe.corpora.formats.corpus_formats import PLAIN_TEXT, READABLE, REFUSED, Format, format_names
+from tokenloupe.corpora.files import Contents, Source
+from tokenloupe.corpora.formats import recognition
+from tokenloupe.corpora.formats.recognition import PLAIN_TEXT, READABLE, REFUSED, Format, format_names
 from tokenloupe.errors import CorpusError
-from tokenloupe.morphemes.gold import gold_text
+from tokenloupe.linguistics.gold import gold_text
 
 from ...support import ROOT, zipped
 from ..samples import texts
@@ -112,7 +112,7 @@ def starts_with_a_marker(file):
 @pytest.fixture
 def marker_format(monkeypatch):
     row = Format("markers", (".markers",), read_markers, starts_with_a_marker)
-    monkeypatch.setattr(corpus_formats, "READABLE", (*READABLE[:-1], row, PLAIN_TEXT))
+    monkeypatch.setattr(recognition, "READABLE", (*READABLE[:-1], row, PLAIN_TEXT))
 
 
 @pytest.mark.parametrize("name", ["story.markers", "story.txt", "story.db"])

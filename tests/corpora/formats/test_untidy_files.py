@@ -6,8 +6,8 @@ from tokenloupe import load_corpus
 from tokenloupe.errors import CorpusError
 
 from ..samples import ENGLISH, ROWS, SPANISH, delimited
-from .fieldwork.test_elan import child, document, timed
 from .reading_back import gold, offered, units
+from .test_elan import child, document, timed
 
 PAIRS = ROWS[1:]
 ONE_COLUMN = delimited([[sentence] for sentence in ENGLISH])

@@ -5,7 +5,7 @@ import pytest
 
 from tokenloupe import TokenloupeError
 from tokenloupe.errors import LimitError
-from tokenloupe.tokenizer.sources.local import from_path
+from tokenloupe.tokenizer.loading import from_path
 
 from ..gguf_files import small_gguf
 

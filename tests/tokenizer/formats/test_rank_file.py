@@ -6,7 +6,7 @@ from tiktoken.load import load_tiktoken_bpe
 from tiktoken_ext.openai_public import r50k_pat_str
 
 from tokenloupe import load_tokenizer
-from tokenloupe.tokenizer.token_spelling import BYTE_CHARACTERS
+from tokenloupe.tokenizer.engine import BYTE_CHARACTERS
 
 from ...support import bundled_sample, large_baseline, real
 from ..tokenizer_inputs import AWKWARD, ids

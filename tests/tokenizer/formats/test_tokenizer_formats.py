@@ -1,7 +1,7 @@
 import pytest
 
 from tokenloupe import load_tokenizer
-from tokenloupe.tokenizer.formats.tokenizer_formats import FORMATS
+from tokenloupe.tokenizer.formats.recognition import FORMATS
 
 from ...support import ROOT
 from ..gguf_files import small_gguf

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ...errors import CorpusError
-from ..contents import Contents, Source
-from ..files import File
-from .xml_parsing import Element
+from ..files import Contents, File, Source
+from .markup import Element
 
 _BOOK = re.compile(r"\s*\\id [A-Z1-4][A-Z0-9]{2}\b")
 _BODY = re.compile(r"(?m)^\\(c \d|v \d|mt\d? |toc1 |ip )")

@@ -1,16 +1,78 @@
 """Put a vocabulary together with the pipeline of its family, as the JSON of a tokenizer.json."""
 
+import base64
 import json
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum
 from operator import itemgetter
 from typing import Any
 
-from ...errors import TokenizerError
-from ..definition import Definition
+from tokenizers.normalizers import Precompiled
+
+from ...errors import LimitError, TokenizerError
+from ..engine import Definition, any_of, failing_as, keeping_verbatim
 from ..patterns import Pattern
-from ..verbatim import any_of, keeping_verbatim
-from .charsmap import charsmap_steps
+
+# MERGED SentencePiece's compiled normaliser, as steps for `tokenizers`.  SentencePiece does not normalise user-
+# MERGED defined symbols, such as `<NAME>` in a model that lowercases. `tokenizers` has no such exception, so each
+# MERGED character of such a symbol hides behind a stand-in meanwhile. Replacing a symbol whole would be simpler, but
+# MERGED would lose its position in the text.
+
+
+_STAND_INS = range(0xD0000, 0xE0000)  # Unicode has assigned nothing in this plane.
+_MOST_CONTEXT = 500_000  # Characters looked at around all the hidden ones: 1,000 symbols of 22 characters.
+
+
+def charsmap_steps(charsmap: bytes, symbols: Sequence[str]) -> list[dict[str, Any]]:
+    normalise = {"type": "Precompiled", "precompiled_charsmap": base64.b64encode(charsmap).decode()}
+    at_risk = _changed_by(charsmap, symbols)
+    if sum(len(symbol) ** 2 for symbol in at_risk) > _MOST_CONTEXT:
+        raise LimitError("The model has too many user-defined symbols that its normaliser would change.")
+    characters = sorted(set("".join(at_risk)))
+    stand_ins = {character: chr(_STAND_INS.start + index) for index, character in enumerate(characters)}
+
+    hide = []
+    restore = []
+    for character, contexts in _contexts(at_risk, stand_ins).items():
+        within_a_symbol = any_of([character]) + "(?:" + "|".join(contexts) + ")"
+        hide.append({"type": "Replace", "pattern": {"Regex": within_a_symbol}, "content": stand_ins[character]})
+        restore.append({"type": "Replace", "pattern": {"String": stand_ins[character]}, "content": character})
+    return [*hide, normalise, *restore]
+
+
+def moves_a_stand_in(step: Mapping[str, Any]) -> bool:
+    """Whether a normaliser's step only hides or restores a character, and so is of no interest to a reader."""
+    if step.get("type") != "Replace":
+        return False
+    ends = (step["content"], step["pattern"].get("String", ""))
+    return any(len(end) == 1 and ord(end) in _STAND_INS for end in ends)
+
+
+def _changed_by(charsmap: bytes, symbols: Sequence[str]) -> list[str]:
+    if not symbols:
+        return []
+    with failing_as("The model's normaliser is damaged"):
+        normaliser = Precompiled(charsmap)
+        return [symbol for symbol in symbols if normaliser.normalize_str(symbol) != symbol]
+
+
+def _contexts(symbols: Sequence[str], stand_ins: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each character, patterns that match just after it within a symbol, whose others may be hidden already."""
+    contexts = defaultdict(list)
+    for symbol in symbols:
+        either_form = [f"[{any_of([character])}{stand_ins[character]}]" for character in symbol]
+        for end, character in enumerate(symbol, 1):
+            before = "".join(either_form[:end])
+            after = "".join(either_form[end:])
+            contexts[character].append(f"(?<={before})(?={after})")
+    return contexts
+
+
+# MERGED Put a vocabulary together with the pipeline of its family, as the JSON of a tokenizer.json.
+
 
 Json = dict[str, Any]
 Merge = tuple[str, str]
@@ -211,3 +273,109 @@ def _template(sequence: str, type_id: int, start: Added | None, end: Added | Non
     if end:
         template.append({"SpecialToken": {"id": end.text, "type_id": type_id}})
     return template
+
+
+# MERGED A vocabulary of scored, typed pieces, as SentencePiece files and GGUFs both store one.
+
+
+# For each character. Low enough that Unigram never spells text with a control, byte or unused piece.
+_NEVER = -10_000.0
+_MOST_UNUSED_IDS = 100_000
+
+
+class Kind(IntEnum):
+    NORMAL = 1
+    UNKNOWN = 2
+    CONTROL = 3
+    USER_DEFINED = 4
+    UNUSED = 5
+    BYTE = 6
+
+
+@dataclass(frozen=True)
+class Pieces:
+    texts: Sequence[str]
+    scores: Sequence[float]
+    kinds: Sequence[int]
+
+    @property
+    def vocabulary(self) -> dict[str, int]:
+        return {text: id_ for id_, text in enumerate(self.texts)}
+
+    def added(self, *kinds: Kind) -> list[Added]:
+        """The pieces of these kinds, as added tokens."""
+        tokens = []
+        for id_, kind in enumerate(self.kinds):
+            if kind in kinds:
+                tokens.append(Added(id_, self.texts[id_], special=kind != Kind.USER_DEFINED))
+        return tokens
+
+    def token_with_id(self, id_: int) -> Added | None:
+        if 0 <= id_ < len(self.texts):
+            return Added(id_, self.texts[id_])
+        return None
+
+    def renumbered(self, ids: Mapping[str, int]) -> "Pieces":
+        """With another vocabulary's ids. Its other tokens are kept as unused pieces."""
+        size = max(ids.values()) + 1
+        if size > len(ids) + _MOST_UNUSED_IDS:
+            raise TokenizerError("The vocabulary is damaged: its ids are far higher than its size.")
+        texts = [f"<unused_{id_}>" for id_ in range(size)]
+        scores = [0.0] * size
+        kinds: list[int] = [Kind.UNUSED] * size
+        old_ids = self.vocabulary
+        for text, id_ in ids.items():
+            texts[id_] = text
+            if text in old_ids:
+                scores[id_] = self.scores[old_ids[text]]
+                kinds[id_] = self.kinds[old_ids[text]]
+        return Pieces(texts, scores, kinds)
+
+    def tie_notes(self) -> tuple[str, ...]:
+        """For a BPE: SentencePiece joins the leftmost of two pairs that score alike, which no merge list can say."""
+        by_score = defaultdict(list)
+        for text, score, kind in zip(self.texts, self.scores, self.kinds, strict=True):
+            if kind == Kind.NORMAL and len(text) > 1:
+                by_score[score].append(text)
+        for tied in by_score.values():
+            # Such as Llama's runs of spaces, which `merges_from_priority` puts in the right order.
+            are_runs_of_one_character = len(set("".join(tied))) == 1
+            if len(tied) > 1 and not are_runs_of_one_character:
+                return (
+                    f"Some pieces have tied scores, such as “{tied[0]}” and “{tied[1]}”. Where tied pieces overlap in "
+                    "a word, SentencePiece takes the leftmost, and the ids here may differ.",
+                )
+        return ()
+
+    def bpe_model(self, unknown: Added | None) -> Json:
+        self._check_scores()
+        priorities = {}
+        for text, score, kind in zip(self.texts, self.scores, self.kinds, strict=True):
+            if kind == Kind.NORMAL:
+                priorities[text] = -score
+        return bpe(
+            self.vocabulary,
+            merges_from_priority(priorities),
+            unk_token=unknown.text if unknown else None,
+            fuse_unk=True,
+            byte_fallback=Kind.BYTE in self.kinds,
+        )
+
+    def unigram_model(self, unknown: Added | None) -> Json:
+        self._check_scores()
+        scored = []
+        for text, score, kind in zip(self.texts, self.scores, self.kinds, strict=True):
+            if kind in (Kind.NORMAL, Kind.USER_DEFINED):
+                scored.append((text, score))
+            else:
+                scored.append((text, _NEVER * max(len(text), 1)))
+        return {
+            "type": "Unigram",
+            "vocab": scored,
+            "unk_id": unknown.id if unknown else None,
+            "byte_fallback": Kind.BYTE in self.kinds,
+        }
+
+    def _check_scores(self) -> None:
+        if not all(map(math.isfinite, self.scores)):
+            raise TokenizerError("The file is damaged: one of its scores is not a number.")

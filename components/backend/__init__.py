@@ -1,1 +1,0 @@
-"""What all visitors share: the catalog, loaded tokenizers, workers and the server's folder."""

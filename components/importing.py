@@ -1,0 +1,135 @@
+"""From a visitor's files to a corpus in their workspace, and to another when they choose to read them otherwise."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tokenloupe.comparing.counting import Prepared, prepare_corpus
+from tokenloupe.corpora.loading import Inputs
+from tokenloupe.corpora.reading import Choices
+from tokenloupe.errors import CorpusError
+from tokenloupe.output.blocks import counted
+
+from .visit import Visit
+from .workspace import Imported, OwnCorpus
+
+Fill = Callable[[Path], list[Path]]
+"""Puts files into the folder that it is given, and says which they are."""
+
+_MOST_CODES_LISTED = 20
+
+
+def import_corpus(visit: Visit, fill: Fill, *, name_of_several: str | None = None) -> OwnCorpus:
+    """For files that we wrote ourselves, and which therefore need no correcting."""
+    imported = import_files(visit, fill, name_of_several=name_of_several)
+    if not isinstance(imported, OwnCorpus):
+        visit.workspace.remove(imported.token)
+        raise CorpusError(imported.reading.summary)
+    return imported
+
+
+def import_files(
+    visit: Visit, fill: Fill, *, chosen_at_once: bool = True, name_of_several: str | None = None
+) -> Imported:
+    """An `OwnCorpus`, unless the files give one only with other choices. If none could help, it is an error."""
+    choices = Choices(skips_unreadable=True)
+    corpus_choices = visit.workspace.corpus_choices
+    with visit.workspace.new_folder() as folder:
+        files = fill(_subfolder(folder))
+        stored = _subfolder(folder)
+        prepared = _prepare(visit, files, choices, stored)
+        reading = prepared.description
+        if reading.problem and not reading.can_be_corrected:
+            raise CorpusError(reading.problem)
+    name = reading.name
+    if name_of_several and len(files) > 1:
+        name = name_of_several
+    imported = Imported(
+        name=visit.workspace.free_corpus_name(name),
+        description="",
+        folder=folder,
+        files=files,
+        chosen_at_once=chosen_at_once and visit.workspace.corpus_choices == corpus_choices,
+        inputs=Inputs(files, choices=choices, max_mb=visit.limits.corpus_mb),
+        reading=reading,
+        stored_in=[stored],
+    )
+    if prepared.corpus:
+        imported = _as_corpus(imported, prepared)
+    visit.workspace.add(imported)
+    return imported
+
+
+def read_again(visit: Visit, imported: Imported, choices: Choices) -> OwnCorpus:
+    """If the choices give no corpus, all stays as it was."""
+    return _replace(visit, imported, replace(imported, inputs=replace(imported.inputs, choices=choices)))
+
+
+def add_files(visit: Visit, own: OwnCorpus, fill: Fill) -> OwnCorpus:
+    """The new files come last, so that the choices made for the others still hold."""
+    with _trying_in(visit, own) as folder:
+        added = fill(folder)
+        names = {path.name for path in own.files}
+        for path in added:
+            if path.name in names:
+                raise CorpusError(f"{own.name} already has a file called {path.name}.")
+        files = [*own.files, *added]
+        name = visit.workspace.free_corpus_name(f"{files[0].name} and {len(files) - 1} more")
+        larger = replace(own, name=name, files=files, inputs=replace(own.inputs, files=files), chosen_at_once=True)
+        return _replace(visit, own, larger)
+
+
+def _replace(visit: Visit, old: Imported, new: Imported) -> OwnCorpus:
+    """`new` has the token of `old`, and so takes its place, with a new `added_at` that makes results follow."""
+    with _trying_in(visit, old) as stored:
+        prepared = _prepare(visit, new.files, new.inputs.choices, stored)
+        if prepared.description.problem:
+            raise CorpusError(prepared.description.problem)
+        # A count may still be reading the copy before this one.
+        *unused, previous = old.stored_in
+        own = _as_corpus(replace(new, stored_in=[previous, stored]), prepared)
+        with visit.workspace.holding_still():
+            if visit.workspace.find(old.token) is not old:
+                raise CorpusError(f"{old.name} was changed or removed meanwhile.")
+            if not isinstance(old, OwnCorpus):
+                own.name = visit.workspace.free_corpus_name(own.name)
+            visit.workspace.add(own)
+    for folder in unused:
+        shutil.rmtree(folder, ignore_errors=True)
+    return own
+
+
+@contextmanager
+def _trying_in(visit: Visit, imported: Imported) -> Iterator[Path]:
+    """A new folder beside its files, which is kept unless the work that fills it fails."""
+    folder = _subfolder(imported.folder)
+    with visit.workspace.filling(folder):
+        yield folder
+
+
+def _subfolder(folder: Path) -> Path:
+    return Path(tempfile.mkdtemp(dir=folder))
+
+
+def _prepare(visit: Visit, files: list[Path], choices: Choices, stored: Path) -> Prepared:
+    visit.progress("Reading")
+    work = partial(prepare_corpus, files, choices, stored, visit.limits.corpus_mb)
+    prepared = visit.in_worker("reading", work, "Reading the corpus")
+    visit.check()
+    return prepared
+
+
+def _as_corpus(imported: Imported, prepared: Prepared) -> OwnCorpus:
+    codes = prepared.description.languages
+    changed: dict[str, Any] = {
+        "description": f"{counted(len(codes), 'text')}: {', '.join(codes[:_MOST_CODES_LISTED])}",
+        "reading": prepared.description,
+        "corpus": prepared.corpus,
+        "profiles": prepared.profiles,
+    }
+    return OwnCorpus(**(vars(imported) | changed))

@@ -1,0 +1,74 @@
+"""The server's workers, and the rule that no visitor holds more than one of a pool at a time."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Literal, TypeVar, get_args
+
+from tokenloupe.limits import Limits
+from tokenloupe.workers import Workers
+
+T = TypeVar("T")
+PoolName = Literal["quick", "reading", "counting", "training"]
+
+_WORKERS = 2
+_POLL_SECONDS = 0.1
+# Stopping a job kills its worker, whose successor must load everything again. A short job is cheaper to let finish.
+_GRACE_SECONDS = 1.5
+
+
+class WorkerSlots:
+    """One visitor's place in each pool."""
+
+    def __init__(self) -> None:
+        self.locks = {name: threading.Lock() for name in get_args(PoolName)}
+
+
+class Pools:
+    """They are separate so that a long job never holds up someone who is typing or uploading."""
+
+    def __init__(self, limits: Limits) -> None:
+        # A comparison counts one tokenizer after another, so its workers need not keep many loaded.
+        counting_cache_mb = max(limits.cache_mb // 8, 1)
+        self._pools: dict[PoolName, Workers] = {
+            "quick": Workers(_WORKERS, limits.worker_mb),
+            "reading": Workers(_WORKERS, limits.worker_mb),
+            "counting": Workers(_WORKERS, limits.worker_mb, cache_mb=counting_cache_mb),
+            "training": Workers(_WORKERS, limits.worker_mb, fresh=True),
+        }
+
+    def run(
+        self,
+        pool: PoolName,
+        turns: WorkerSlots,
+        work: Callable[[], T],
+        *,
+        what: str,
+        seconds: int,
+        while_waiting: Callable[[], None] = lambda: None,
+    ) -> T:
+        """If `while_waiting` raises, the job is stopped."""
+        turn = turns.locks[pool]
+        while not turn.acquire(timeout=_POLL_SECONDS):
+            while_waiting()
+        try:
+            return self._run(self._pools[pool], work, what, seconds, while_waiting)
+        finally:
+            turn.release()
+
+    def close(self) -> None:
+        for workers in self._pools.values():
+            workers.close()
+
+    def _run(
+        self, workers: Workers, work: Callable[[], T], what: str, seconds: int, while_waiting: Callable[[], None]
+    ) -> T:
+        job = workers.submit(work, what=what, seconds=seconds)
+        started = time.monotonic()
+        try:
+            while not job.finished(within=_POLL_SECONDS):
+                if time.monotonic() - started > _GRACE_SECONDS:
+                    while_waiting()
+            return job.result()
+        finally:
+            job.cancel()

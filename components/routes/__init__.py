@@ -1,1 +1,0 @@
-"""What the server answers besides the page."""

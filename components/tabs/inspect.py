@@ -1,0 +1,348 @@
+"""The Inspect tab: what is inside one tokenizer."""
+
+import itertools
+import json
+import re
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from tokenloupe.errors import TokenloupeError, WorkerError
+from tokenloupe.inspection import views
+from tokenloupe.inspection.chat import apply_template, parse_conversation
+from tokenloupe.inspection.overview import auto_tokenizer_warning, overview, parse_ids, sort_files
+from tokenloupe.inspection.trace import trace_word
+from tokenloupe.inspection.vocabulary import make_up, overlap, search, unreachable
+from tokenloupe.limits import check_count
+from tokenloupe.output.html import facts_list, finding_html, notes_html, problem_html, table_html, warning_html
+from tokenloupe.splitting.views import splits_html, text_html
+from tokenloupe.tokenizer.export import zip_folder
+from tokenloupe.tokenizer.formats.recognition import FORMATS
+from tokenloupe.tokenizer.handle import Tokenizer
+from tokenloupe.tokenizer.loading import from_upload, is_zip, licence_of, local_name, name_as_made
+from tokenloupe.tokenizer.patterns import CHOICES
+
+from ..routes import download_html
+from ..visit import Updates, Visit
+from ..widgets.events import changes, in_browser, show_by_choice
+from ..widgets.frame import Page, button_html, output, section_radio, upload_button
+from ..workspace import OWN_PREFIX, OwnTokenizer, Workspace
+
+# MERGED What each section of the Inspect tab shows of a tokenizer.
+
+
+_MOST_FOUND = 200
+_LONGEST_QUERY = 200
+
+
+@dataclass(frozen=True)
+class Typed:
+    """The fields are named as a link names them."""
+
+    word: str | None
+    query: str | None
+    ids: str | None
+    conversation: str | None
+
+
+def _word(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
+    traced = visit.run(tokenizer, partial(trace_word, tokenizer, typed.word or ""))
+    return views.trace_html(traced)
+
+
+def _vocabulary(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
+    query = (typed.query or "")[:_LONGEST_QUERY]
+    found = visit.run(tokenizer, partial(search, tokenizer, query, _MOST_FOUND))
+    html = table_html(views.found_table(found), "Tokens")
+    scripts = views.make_up_table(visit.run(tokenizer, partial(make_up, tokenizer)))
+    return html + '<h2 class="tl-section">Make-up by script</h2>' + table_html(scripts, "Make-up by script")
+
+
+def _unreachable(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
+    found = visit.run(tokenizer, partial(unreachable, tokenizer, _MOST_FOUND))
+    html = finding_html(views.unreachable_finding(found, tokenizer.label), views.HOW_UNREACHABLE_ARE_FOUND)
+    if found.total:
+        html += table_html(views.found_table(found), "Tokens that are never produced")
+    return html
+
+
+def overlap_html(visit: Visit, tokenizer: Tokenizer, other: Tokenizer) -> str:
+    least_trusted = tokenizer if other.trusted else other
+    shared = visit.run(least_trusted, partial(overlap, tokenizer, other))
+    return finding_html(views.overlap_finding(shared, tokenizer.label, other.label))
+
+
+def _ids(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
+    most_characters = visit.limits.text_characters
+    check_count("The list of ids", len(typed.ids or ""), most_characters, "characters")
+    text = visit.run(tokenizer, partial(tokenizer.decode, parse_ids(typed.ids or "")))
+    check_count("The decoded text", len(text), most_characters, "characters")
+    if not text:
+        return ""
+    html = f'<section class="tl-card"><div class="tl-text">{text_html(text)}</div></section>'
+    if "\ufffd" in text:
+        html += notes_html(["� stands for bytes that make no whole character."])
+    return html
+
+
+def _chat(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
+    visit.progress("Applying the template")
+    work = partial(apply_template, tokenizer, parse_conversation(typed.conversation or ""))
+    # Even a catalog tokenizer's template is a program, so it never runs in the server's own process.
+    chat = visit.in_worker("counting", work, "The chat template", visit.limits.split_seconds)
+    colour = visit.workspace.colour_of(tokenizer.name, [tokenizer.name])
+    return finding_html(views.chat_finding(chat)) + splits_html([(tokenizer, colour, chat.split)], buttons=False)
+
+
+def _export(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
+    return notes_html(["A zip that AutoTokenizer loads, with the same ids as here."])
+
+
+SECTION_TITLES = {
+    "word": "Why this cut?",
+    "vocabulary": "Vocabulary",
+    "unreachable": "Never produced",
+    "ids": "Ids to text",
+    "chat": "Chat",
+    "export": "Export",
+}
+SECTION_DRAWERS = {
+    "word": _word,
+    "vocabulary": _vocabulary,
+    "unreachable": _unreachable,
+    "ids": _ids,
+    "chat": _chat,
+    "export": _export,
+}
+
+
+# MERGED The fold in which a visitor opens a tokenizer from files of their own.
+
+
+class TokenizerUpload:
+    def __init__(self, page: Page, inspected: gr.Dropdown, outdates: list[str]) -> None:
+        """`outdates` are the ids of results that are marked as busy meanwhile. Draw them again at `endings`."""
+        self._inspected = inspected
+        self.endings = gr.Number(0, visible="hidden", elem_classes="tl-unseen")
+        most_mb = page.services.limits.tokenizer_mb
+        with gr.Accordion("Open a tokenizer from your computer", open=False):
+            output("upload-help", value=_help_html(most_mb))
+            self._choice = gr.Dropdown(
+                [("As the file says, or the usual way", ""), *zip(CHOICES, CHOICES, strict=True)],
+                value="",
+                label="How it splits text",
+                info="For files that do not record it.",
+                filterable=False,
+                elem_id="upload-choice",
+            )
+            upload = upload_button("tokenizer-files", "Choose its files…", most_mb)
+            self._status = output("upload-status", "buttons.js")
+
+        starts = [upload.upload, self._status.submit]
+        in_browser(
+            starts, f"() => {{ for (const id of {json.dumps(outdates)}) tokenloupe.outdate(id, [id], 'busy'); }}"
+        )
+        inputs = {"choice": self._choice}
+        for start in starts:
+            done = page.events.task(
+                start, self._open_each, inputs, [inspected, self._choice], status=self._status, with_data=True
+            )
+            in_browser([done.then], "() => Math.random()", outputs=[self.endings])
+
+    def _open_each(self, visit: Visit, choice: str, event: gr.EventData) -> Updates:
+        tokenizers, unused = sort_files(list(map(Path, event.paths)))
+        names = []
+        problems = ""
+        for files in tokenizers:
+            paths = list(map(str, files))
+            try:
+                names.append(_open(visit, paths, choice))
+            except TokenloupeError as error:
+                visit.check()
+                problems += problem_html(str(error)) + button_html(f"Try {files[0].name} again", "submit", paths=paths)
+
+        html = notes_html(f"Opened as {name}, for you alone." for name in names) + problems
+        if problems:
+            html += notes_html(["Where a file's way of splitting is not known, choose “How it splits text” first."])
+        if unused:
+            listed = ", ".join(file.name for file in unused)
+            html += warning_html(f"Not read: {listed}. If that is another tokenizer, choose its files by themselves.")
+        updates: Updates = {self._status: html}
+        if names:
+            updates |= {self._inspected: names[0], self._choice: ""}  # The next files must not inherit the choice.
+        return updates
+
+
+def _help_html(most_mb: int) -> str:
+    formats = facts_list({file_format.name: file_format.description for file_format in FORMATS})
+    advice = (
+        "Choose the files of one tokenizer together, with its tokenizer_config.json if you have it, or a zip of them. "
+        f"The limit is {most_mb} MB. "
+        "For a whole GGUF model, type its Hub id at the top of the page: only its first few MB are read."
+    )
+    return f'<div class="tl-note">{formats}</div>{notes_html([advice])}'
+
+
+def _open(visit: Visit, paths: list[str], choice: str) -> str:
+    """Adds one tokenizer to the workspace, and gives its name. Its main file is the first."""
+    visit.progress(f"Opening {Path(paths[0]).name}")
+    with visit.workspace.new_folder() as folder:
+        (folder / "given").mkdir()
+        files = visit.take_uploads(paths, folder / "given")
+        name = _free_name(visit.workspace, files[0])
+        exported = folder / "exported"
+        work = partial(_open_and_export, files, folder, exported, name, choice or None, visit.limits.tokenizer_mb)
+        tokenizer, archive = visit.in_worker("reading", work, "Opening it", 2 * visit.limits.split_seconds)
+    description = f"Opened from {', '.join(file.name for file in files)}"
+    visit.workspace.add(
+        OwnTokenizer(
+            name=name, description=description, folder=folder, files=[archive], tokenizer=tokenizer, exported=exported
+        )
+    )
+    return name
+
+
+def _free_name(workspace: Workspace, main: Path) -> str:
+    """What was made or downloaded here comes back under its name."""
+    given = local_name(main) if is_zip(main) else name_as_made(main)
+    if not given:
+        return workspace.free_tokenizer_name(re.sub(r"[^\w.]+", "_", main.stem)[:40])
+    wanted = OWN_PREFIX + re.sub(r"[^\w.+-]+", "_", given.removeprefix(OWN_PREFIX))[:80]
+    numbered = (f"{wanted}_{number}" for number in itertools.count(2))  # A bare digit would look like its size.
+    return next(name for name in itertools.chain([wanted], numbered) if name not in workspace.tokenizers)
+
+
+def _open_and_export(
+    files: list[Path], folder: Path, exported: Path, name: str, choice: str | None, max_mb: int
+) -> tuple[Tokenizer, Path]:
+    (folder / "opened").mkdir()
+    tokenizer = from_upload(files, folder / "opened", name, choice, max_mb)
+    tokenizer.save(exported)
+    return tokenizer, zip_folder(exported).rename(folder / f"{name}.zip")
+
+
+# MERGED The Inspect tab: what is inside one tokenizer.
+
+
+TAB = "inspect"
+_CONVERSATION = "system: Answer in Kabyle.\nuser: Azul! Amek tettiliḍ?"
+
+
+class InspectTab:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._disagreements: dict[str, str | None] = {}
+        self._chosen = gr.Dropdown(
+            [],
+            label="Tokenizer to inspect",
+            info="One of those chosen above.",
+            allow_custom_value=True,
+            elem_id="inspected",
+        )
+        page.offer_selected(TAB, self._chosen, default=0)
+        upload = TokenizerUpload(page, self._chosen, outdates=["overview", "agreement", "overlap", "inspection"])
+        self._facts = output("overview")
+        self._agreement = output("agreement")
+        self._triggers = changes(page.refreshes[TAB], self._chosen, upload.endings)
+        inputs = {"spec": self._chosen}
+        page.events.view(TAB, self._triggers, self._overview, inputs | {"specs": page.picker}, [self._facts])
+        page.events.view(TAB, self._triggers, self._ask_auto_tokenizer, inputs, [self._agreement])
+        self._add_sections()
+
+    def _add_sections(self) -> None:
+        page = self._page
+        refresh = page.refreshes[TAB]
+        section = section_radio(SECTION_TITLES, "Section", "inspect-section")
+        word = gr.Textbox(
+            "tameẓẓyant", label="A word", info="Put a space first to see it as in running text.", elem_id="word"
+        )
+        query = gr.Textbox(label="Search the vocabulary", info="By text or by id.", visible=False, elem_id="query")
+        other = gr.Dropdown(
+            [], label="Overlap with", info="Optional.", allow_custom_value=True, visible=False, elem_id="other"
+        )
+        ids = gr.Textbox(label="Ids", info="With spaces or commas between.", visible=False, elem_id="ids")
+        conversation = gr.Textbox(
+            _CONVERSATION,
+            label="Conversation",
+            info="Start each turn with system:, user: or assistant:. A line tools: takes a JSON list of functions.",
+            lines=3,
+            visible=False,
+            elem_id="conversation",
+        )
+        self._overlap = output("overlap")
+        self._result = output("inspection", "split.js")
+        with gr.Column(visible=False) as exporting:
+            export = gr.Button("Make a Hugging Face tokenizer folder", variant="primary", elem_id="export")
+            export_status = output("export-status")
+            self._zip = output("exported")
+
+        typed = {"word": word, "query": query, "ids": ids, "conversation": conversation}
+        page.linked.update(inspected=self._chosen, inspect_section=section, other=other, **typed)
+        page.offer_selected(TAB, other, default=None)
+        parts: dict[Any, list[str]] = {word: ["word"], query: ["vocabulary"], other: ["vocabulary"], ids: ["ids"]}
+        parts |= {conversation: ["chat"], exporting: ["export"]}
+        show_by_choice([refresh.change], section, parts)
+
+        shown = {"spec": self._chosen, "section": section}
+        triggers = [*self._triggers, section.change]
+        page.events.view(TAB, triggers + changes(*typed.values()), self._draw, shown | typed, [self._result])
+        page.events.view(TAB, [*triggers, other.change], self._draw_overlap, shown | {"other": other}, [self._overlap])
+        page.events.action(
+            export.click,
+            self._export,
+            {"spec": self._chosen},
+            [self._zip],
+            status=export_status,
+            withdrawn_by=[self._chosen.change],
+        )
+
+    def _overview(self, visit: Visit, spec: str | None, specs: list[str]) -> Updates:
+        if not spec:  # The dropdown is about to be filled, unless nothing can fill it.
+            visit.select(specs).require_any()
+            return {self._facts: ""}
+        tokenizer = visit.one(spec)
+        licence = licence_of(tokenizer, visit.services.anonymous)
+        facts = visit.run(tokenizer, partial(overview, tokenizer, licence))
+        return {self._facts: views.overview_html(facts, tokenizer.label, tokenizer.origin.url)}
+
+    def _ask_auto_tokenizer(self, visit: Visit, spec: str | None) -> Updates:
+        """A result of its own, since it takes seconds and the overview does not."""
+        for tokenizer in visit.select([spec or ""]).ready:
+            warning = self._disagreement(visit, tokenizer)
+            if warning:
+                return {self._agreement: warning_html(warning)}
+        return {self._agreement: ""}
+
+    def _disagreement(self, visit: Visit, tokenizer: Tokenizer) -> str | None:
+        if tokenizer.name in self._disagreements:
+            return self._disagreements[tokenizer.name]
+        visit.progress("Asking AutoTokenizer whether it agrees with the file")
+        try:
+            warning = visit.in_worker("counting", partial(auto_tokenizer_warning, tokenizer), "Asking AutoTokenizer")
+        except WorkerError as error:
+            return str(error)
+        if tokenizer.name in visit.services.catalog:
+            self._disagreements[tokenizer.name] = warning
+        return warning
+
+    def _draw(self, visit: Visit, spec: str | None, section: str, **typed: str | None) -> Updates:
+        if not spec:
+            return {self._result: ""}
+        return {self._result: SECTION_DRAWERS[section](visit, visit.one(spec), Typed(**typed))}
+
+    def _draw_overlap(self, visit: Visit, spec: str | None, section: str, other: str | None) -> Updates:
+        if section != "vocabulary" or not spec or not other:
+            return {self._overlap: ""}
+        return {self._overlap: overlap_html(visit, visit.one(spec), visit.one(other))}
+
+    def _export(self, visit: Visit, spec: str | None) -> Updates:
+        tokenizer = visit.one(spec)
+        name = re.sub(r"[^\w.-]+", "_", tokenizer.name)[-80:] + ".zip"
+        with visit.workspace.new_folder() as folder:
+            visit.run(tokenizer, partial(tokenizer.save, folder / "exported"))
+            archive = zip_folder(folder / "exported").rename(folder / name)
+        export = visit.workspace.add_export("tokenizer folder", archive)
+        return {self._zip: download_html(export, f"Download {name}")}

@@ -1,0 +1,375 @@
+"""The Share tab: a report, an embed, a model card kit, and publishing."""
+
+import zipfile
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import gradio as gr
+
+from tokenloupe.comparing.comparison import Comparison
+from tokenloupe.comparing.counting import EVERY_LANGUAGE
+from tokenloupe.comparing.measures import Measure
+from tokenloupe.corpora.corpus import Corpus
+from tokenloupe.errors import OptionError
+from tokenloupe.hub.upload import check_repository_name, publish
+from tokenloupe.output.html import escape, notes_html, warning_html
+from tokenloupe.sharing.card_kit import (
+    MOST_LANGUAGES,
+    SECTION,
+    USUAL_MEASURE,
+    card_kit,
+    checked_hub_id,
+    make_badge,
+    measure_for_card,
+)
+from tokenloupe.sharing.links import LinkState, base_of, make_link
+from tokenloupe.sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
+from tokenloupe.sharing.report import REPORT_CHARACTERS, public_sample_text, report_html
+
+from ..hub_accounts import HUB_ACCOUNTS
+from ..links import SETTING_NAMES, LanguageSettings, Shown, link_inputs, public_part, read_shown
+from ..routes import download_html, has_sign_in, sign_in_address
+from ..visit import BUNDLED, Updates, Visit, compare_on_page
+from ..widgets.events import changes, in_browser
+from ..widgets.frame import Page, button_html, heading, output, section_radio, snippet_html
+from ..workspace import OwnTokenizer
+
+# MERGED The Share tab's model card kit.
+
+
+_SAMPLE_CHARACTERS = 500
+
+
+class KitSection:
+    def __init__(self, page: Page, tab: str) -> None:
+        heading(
+            "kit-help",
+            "Model card kit",
+            "A section to paste into a model card, with its images and a badge that opens the comparison here. "
+            "It uses the Split tab's text, and the languages, reference and measure of the Languages tab.",
+        )
+        with gr.Row():
+            chosen = gr.Dropdown(
+                [],
+                label="Tokenizer",
+                info="The others chosen above are its baselines.",
+                allow_custom_value=True,
+                min_width=240,
+                elem_id="kit-tokenizer",
+            )
+            hub_id = gr.Textbox(
+                label="Its Hub id, if you made it here",
+                info="Where it will be published, for the badge.",
+                min_width=240,
+                elem_id="kit-hub-id",
+            )
+        page.offer_selected(tab, chosen, default=0)
+        with gr.Row(elem_classes="tl-buttons"):
+            make = gr.Button("Make the kit", variant="primary", interactive=False, elem_id="kit")
+        status = output("kit-status")
+        self._kit = output("kit-text", "snippet.js")
+        page.remembered.update(kit_tokenizer=chosen, kit_hub_id=hub_id)
+
+        # The tokenizer is filled in just after the tab opens, which would withdraw a kit asked for before.
+        enable = "name => ({ __type__: 'update', interactive: Boolean(name) })"
+        in_browser(changes(chosen, page.refreshes[tab]), enable, [chosen], [make])
+
+        inputs = {"name": chosen, "hub_id": hub_id, **link_inputs(page)}
+        withdrawn_by = changes(chosen, hub_id, page.refreshes[tab])
+        page.events.action(make.click, self._make, inputs, [self._kit], status=status, withdrawn_by=withdrawn_by)
+
+    def _make(self, visit: Visit, name: str | None, hub_id: str | None, **values: Any) -> Updates:
+        shown = read_shown(**values)
+        published_as = checked_hub_id(hub_id) if hub_id and hub_id.strip() else None
+        corpus = visit.corpus(shown.corpus)
+        on_tab = LanguageSettings.from_link(shown.state)
+        codes = _card_languages(on_tab, corpus)
+        settings = _card_settings(on_tab, codes)
+        specs = shown.state.tokenizers or [""]
+        subject = visit.one(name or specs[0])
+        selection = visit.select([subject.name, *specs])
+
+        # A tokenizer that fails in a step leaves the selection, so the comparison, which the card lists, comes last.
+        text = _card_text(shown, codes[0])
+        splits = visit.split_each(selection, text, [], range(_SAMPLE_CHARACTERS))
+        comparison = compare_on_page(visit, selection, settings.request(selection.ready, corpus))
+        if subject not in selection.ready:
+            raise selection.nothing_ready()
+
+        names = list(selection.labels)
+        if published_as and visit.is_own_name(subject.name):
+            names[0] = published_as
+        private = list(filter(visit.is_own_name, names))
+        public = [name for name in names if name not in private]
+        measure = measure_for_card(comparison, settings.shown_measure)
+        badge = make_badge(shown.url, public, corpus, comparison, measure, text)
+        cuts = [splits[name] for name in selection.labels]
+        files = card_kit(selection.ready, comparison, measure, cuts, selection.colours, badge)
+
+        summary = notes_html([_summary(subject.label, corpus, comparison, measure), *selection.notes])
+        section = snippet_html(files[SECTION], "section")
+        return {self._kit: _warnings_html(shown, private) + summary + _zip_html(visit, files) + section}
+
+
+def _card_languages(settings: LanguageSettings, corpus: Corpus) -> list[str]:
+    codes = settings.shown_languages
+    if codes == []:
+        raise OptionError("Choose at least one language in the Languages tab.")
+    every_code = [language.code for language in corpus.languages]
+    if codes == [EVERY_LANGUAGE]:
+        codes = every_code
+    codes = codes or list(corpus.default_codes) or every_code
+    if len(codes) > MOST_LANGUAGES:
+        raise OptionError(
+            f"The Languages tab shows {len(codes):,} languages, and a card has room for {MOST_LANGUAGES}. "
+            "There, choose Bars, untick “Every language of the corpus”, and pick the languages for the card."
+        )
+    return codes
+
+
+def _card_settings(on_tab: LanguageSettings, codes: list[str]) -> LanguageSettings:
+    measure = on_tab.shown_measure
+    if measure.needs_baseline:  # A saving may be negative, which a card's bars cannot show.
+        measure = USUAL_MEASURE
+    return LanguageSettings(measure=measure.key, languages=codes, reference=on_tab.reference, context=on_tab.context)
+
+
+def _card_text(shown: Shown, code: str) -> str:
+    if shown.state.text and not shown.has_private_text:
+        return shown.state.text[:_SAMPLE_CHARACTERS]
+    return public_sample_text(code)
+
+
+def _summary(label: str, corpus: Corpus, comparison: Comparison, measure: Measure) -> str:
+    languages = ", ".join(language.name for language in comparison.languages)
+    return f"The kit for {label}, on {corpus.name}. {measure.title_in(comparison)} in: {languages}."
+
+
+def _warnings_html(shown: Shown, private_tokenizers: list[str]) -> str:
+    private = list(private_tokenizers)
+    if shown.corpus != BUNDLED:
+        private.append("your corpus")
+    html = ""
+    if private:
+        html += warning_html(f"The badge's link leaves out what only you can open: {', '.join(private)}.")
+    if shown.has_private_text:
+        html += warning_html(
+            "The text in Split is from your corpus, so the kit shows a line of the bundled text. "
+            "To show another, type it in Split."
+        )
+    return html
+
+
+def _zip_html(visit: Visit, files: dict[str, str]) -> str:
+    with visit.workspace.new_folder() as folder:
+        path = folder / "tokenloupe-card-kit.zip"
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+    return download_html(visit.workspace.add_export("kit", path), "Download the kit")
+
+
+# MERGED Publishing from the page, with the visitor's own Hub sign-in. The host's token is never used.
+
+
+_EXAMPLE_REPO = "your-name/my-tokenizer"
+_NONE_OWNED = "Train a tokenizer, or open one from a file in Inspect, and you can publish it here."
+
+
+def make_published() -> gr.Dropdown:
+    return gr.Dropdown(
+        [],
+        label="Tokenizer to publish",
+        allow_custom_value=True,
+        interactive=True,
+        min_width=240,
+        elem_id="publish-tokenizer",
+        render=False,
+    )
+
+
+class PublishSection:
+    def __init__(self, page: Page, tab: str) -> None:
+        self._page = page
+        self._tab = tab
+        heading("publish-heading", "Publish to the Hub", "Sends a tokenizer of yours. Your corpus is not sent.")
+        with gr.Row():
+            page.published.render()
+            repo = gr.Textbox(label="Repository", placeholder=_EXAMPLE_REPO, min_width=240, elem_id="repo")
+        self._longest = output("publish-tokens")
+        triggers = changes(page.refreshes[tab], page.published)
+        page.events.view(tab, triggers, self._show_longest, {"name": page.published}, [self._longest])
+        with gr.Row():
+            public = gr.Checkbox(label="Make it public", elem_id="publish-public")
+            overwrite = gr.Checkbox(label="Replace files that it already has", elem_id="publish-overwrite")
+        page.remembered.update(published=page.published, publish_repo=repo)
+        page.events.call([page.refreshes[tab].change], self._offer, {"chosen": page.published}, [page.published])
+
+        self._form = {"name": page.published, "repo": repo, "public": public, "overwrite": overwrite}
+        if has_sign_in():
+            self._add_sign_in()
+        else:
+            self._add_command()
+
+    def _add_sign_in(self) -> None:
+        page = self._page
+        gr.LoginButton(visible=False)  # Its presence makes Gradio serve the sign-in routes.
+        self._account = output("account", "account.js", "buttons.js")
+        with gr.Row(elem_classes="tl-buttons"):
+            button = gr.Button("Publish", variant="primary", elem_id="publish")
+        self._published = output("published")
+
+        address = {"url": page.url}
+        page.events.call([page.refreshes[self._tab].change], self._show_account, address, [self._account])
+        outputs = [self._account, self._published]
+        page.events.call([self._account.input], self._follow_sign_in, address, outputs, queue=False)
+        page.events.call([self._account.clear], self._sign_out, address, [self._account])
+        done = page.events.task(button.click, self._publish, self._form, status=self._published)
+        page.events.call([done.then], self._show_account, address, [self._account])  # The sign-in may have run out.
+
+    def _add_command(self) -> None:
+        self._command = output("publish-help", "snippet.js")
+        triggers = changes(self._page.refreshes[self._tab], *self._form.values())
+        self._page.events.view(self._tab, triggers, self._show_command, self._form, [self._command])
+
+    def _offer(self, visit: Visit, chosen: str | None) -> Updates:
+        names = list(visit.workspace.tokenizers)
+        if chosen not in names:
+            chosen = names[-1] if names else None
+        return {self._page.published: gr.update(choices=names, value=chosen)}
+
+    def _show_longest(self, visit: Visit, name: str | None) -> Updates:
+        own = visit.workspace.tokenizers.get(name or "")
+        if own is None:
+            return {self._longest: ""}
+        tokens = visit.run(own.tokenizer, partial(longest_tokens, own.exported))
+        chips = "".join(f'<bdi class="tl-chip">{escape(token)}</bdi>' for token in tokens)
+        return {self._longest: notes_html([LONGEST_ADVICE]) + f'<div class="tl-chips">{chips}</div>'}
+
+    def _show_account(self, visit: Visit, url: str) -> Updates:
+        account = HUB_ACCOUNTS.account(visit.workspace)
+        if account:
+            html = f"<span>Signed in as <b>{escape(account.name)}</b>.</span>" + button_html("Sign out", "clear")
+        else:
+            address = escape(sign_in_address(HUB_ACCOUNTS.ticket(visit.workspace), url or ""))
+            attributes = f'class="tl-button" href="{address}" target="_blank" rel="noopener" data-sign-in'
+            html = f'<a {attributes}>Sign in with Hugging Face</a><span class="tl-note">It opens a new tab.</span>'
+        return {self._account: f'<div class="tl-actions">{html}</div>'}
+
+    def _follow_sign_in(self, visit: Visit, url: str) -> Updates:
+        """Also takes away “Sign in first”."""
+        return self._show_account(visit, url) | {self._published: ""}
+
+    def _sign_out(self, visit: Visit, url: str) -> Updates:
+        HUB_ACCOUNTS.sign_out(visit.workspace)
+        return self._show_account(visit, url)
+
+    def _publish(self, visit: Visit, name: str | None, repo: str | None, public: bool, overwrite: bool) -> Updates:
+        own = _own_tokenizer(visit, name)
+        account = HUB_ACCOUNTS.account(visit.workspace)
+        if account is None:
+            raise OptionError("Sign in first.")
+        repo = (repo or "").strip()
+        if not repo:
+            raise OptionError(f"Fill in Repository, such as {account.name}/my-tokenizer.")
+        visit.progress("Publishing")
+        with cleaned(tokenizer_files(own.exported)) as files:
+            url = publish(files, repo, account.token, public=public, overwrite=overwrite)
+        link = f'<a href="{escape(url)}" target="_blank" rel="noopener">{escape(repo)}</a>'
+        audience = "Anyone can open it." if public else "It is private, so links and badges cannot open it."
+        return {self._published: f'<p role="status">Published {escape(own.name)} as {link}. {audience}</p>'}
+
+    def _show_command(self, visit: Visit, name: str | None, repo: str | None, public: bool, overwrite: bool) -> Updates:
+        own = visit.workspace.tokenizers.get(name or "")
+        if own is None:
+            return {self._command: notes_html([_NONE_OWNED])}
+        tokenizer_files(own.exported)  # It refuses one that failed a check.
+        repo = (repo or "").strip() or _EXAMPLE_REPO
+        check_repository_name(repo)
+        command = f"hf auth login\ntokenloupe publish . {repo}"
+        if public:
+            command += " --public"
+        if overwrite:
+            command += " --overwrite"
+        steps = "This host has no Hub sign-in. Download the tokenizer, unzip it, and run this in its folder."
+        download = download_html(own, f"Download {own.name}")
+        return {self._command: notes_html([steps]) + download + snippet_html(command, "command")}
+
+
+def _own_tokenizer(visit: Visit, name: str | None) -> OwnTokenizer:
+    tokenizers = visit.workspace.tokenizers
+    if not tokenizers:
+        raise OptionError(_NONE_OWNED)
+    if name not in tokenizers:
+        raise OptionError("Choose one of your own under “Tokenizer to publish”.")
+    return tokenizers[name]
+
+
+# MERGED The Share tab: a report, an embed, a model card kit, and publishing.
+
+
+TAB = "share"
+_EMBEDDED = {"split": {"text", "options"}, "languages": set(SETTING_NAMES)}
+
+
+class ShareTab:
+    """Built last, since it reads what the other tabs have linked."""
+
+    def __init__(self, page: Page) -> None:
+        heading(
+            "report-help",
+            "Report",
+            "One HTML file that opens offline, with your text cut and your language comparison. "
+            "It includes tokenizers and corpora of your own.",
+        )
+        with gr.Row(elem_classes="tl-buttons"):
+            report = gr.Button("Download the report", variant="primary", elem_id="report")
+        page.events.hand_over(report.click, _report, link_inputs(page), "save")
+
+        heading(
+            "embed-help",
+            "Embed",
+            "A compact live view for your own site. Model cards cannot hold one: use the kit below.",
+        )
+        kind = section_radio({"split": "The split", "languages": "The language chart"}, "What to embed", "embed-kind")
+        self._snippet = output("snippet", "snippet.js")
+        page.remembered.update(embed_kind=kind)
+        inputs = {"kind": kind, **link_inputs(page)}
+        page.events.view(TAB, changes(page.refreshes[TAB], kind), self._embed_code, inputs, [self._snippet])
+
+        KitSection(page, TAB)
+        PublishSection(page, TAB)
+
+    def _embed_code(self, visit: Visit, kind: str, **values: Any) -> Updates:
+        shown = read_shown(**values)
+        # An embed is published, so it must not carry what was typed in the tabs that it does not show.
+        embedded = shown.state.model_dump(include={"tokenizers", *_EMBEDDED[kind]})
+        public = public_part(visit, replace(shown, state=LinkState(tab=kind, **embedded)))
+        link = make_link(base_of(shown.url).rstrip("/") + "/embed", public.state)
+        code = f'<iframe src="{escape(link)}" title="tokenloupe" width="100%" height="560" style="border:0"></iframe>'
+        html = snippet_html(code, "embed code")
+        if public.private:
+            html = warning_html(f"The embed leaves out what only you can open: {', '.join(public.private)}.") + html
+        return {self._snippet: html}
+
+
+def _report(visit: Visit, **values: Any) -> dict[str, str]:
+    shown = read_shown(**values)
+    state = shown.state
+    settings = LanguageSettings.from_link(state)
+    options = state.options or []
+    selection = visit.select(state.tokenizers)
+    splits = visit.split_each(selection, state.text or "", options, range(REPORT_CHARACTERS))
+    comparison = compare_on_page(visit, selection, settings.request(selection.ready, visit.corpus(shown.corpus)))
+    html = report_html(
+        selection.ready,
+        splits,
+        comparison,
+        settings.shown_measure,
+        selection.colours,
+        options=options,
+        notes=selection.notes,
+        view=settings.view,
+    )
+    return {"name": "tokenloupe-report.html", "text": html}

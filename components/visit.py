@@ -1,0 +1,390 @@
+"""One request of one visitor. A handler reaches tokenizers, corpora and workers only through this."""
+
+import logging
+import shutil
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tokenloupe.comparing.compare import run_comparison
+from tokenloupe.comparing.comparison import Comparison
+from tokenloupe.comparing.counting import Batch, Counting, Plan, Profile, Progress, Tallies, plan_comparison
+from tokenloupe.comparing.request import CompareRequest
+from tokenloupe.corpora.corpus import Corpus, bundled_corpus
+from tokenloupe.errors import CorpusError, OptionError, TokenizerError, TokenloupeError, WorkerError
+from tokenloupe.limits import check_count
+from tokenloupe.progress import latest
+from tokenloupe.splitting.segments import Split, split_window
+from tokenloupe.tokenizer.handle import Tokenizer, training_record
+
+from .pools import PoolName
+from .services import LOAD_WAIT_SECONDS, Failure, Services
+from .workspace import OWN_PREFIX, OwnCorpus, Workspace
+
+# MERGED The tokenizers that a visitor has chosen, sorted by whether they can be used.
+
+
+NONE_CHOSEN = "Choose a tokenizer at the top of the page."
+
+
+@dataclass
+class Selection:
+    ready: list[Tokenizer] = field(default_factory=list)
+    colours: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """One quiet line for each that is loading or has failed."""
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {tokenizer.name: tokenizer.label for tokenizer in self.ready}
+
+    def leave_out(self, tokenizer: Tokenizer, note: str) -> None:
+        self.ready = [other for other in self.ready if other != tokenizer]
+        self.notes.append(note)
+
+    def nothing_ready(self) -> TokenizerError:
+        return TokenizerError(" ".join(self.notes) or NONE_CHOSEN)
+
+    def require_any(self) -> None:
+        if not self.ready:
+            raise self.nothing_ready()
+
+
+# MERGED One request of one visitor. A handler reaches tokenizers, corpora and workers only through this.
+
+
+T = TypeVar("T")
+Updates = dict[Any, Any]
+"""New values, by the component that gets each."""
+
+BUNDLED = "/bundled"
+"""The name of the bundled text among a visitor's corpora. No file can have it."""
+
+
+class StoppedError(TokenloupeError):
+    """The work is no longer wanted. It is no WorkerError, so that no tokenizer is blamed for it."""
+
+
+class Visit:
+    def __init__(self, services: Services, workspace: Workspace) -> None:
+        self.services = services
+        self.workspace = workspace
+        self.limits = services.limits
+        self.stage: tuple[str, float | None] | None = None
+        """What is being done, and the share of it that is done where that is known."""
+        self.so_far: Updates = {}
+        """What to show until the result is there."""
+        self._stop_reason: str | None = None
+        self._load = partial(services.load, workspace.turns)
+
+    def stop(self, reason: str) -> None:
+        self._stop_reason = reason
+
+    def check(self) -> None:
+        """Raises if the work is no longer wanted."""
+        if self.workspace.closed:
+            raise StoppedError("Your files and tokenizers were deleted, so this was stopped.")
+        if self._stop_reason is not None:
+            raise StoppedError(self._stop_reason)
+
+    def progress(self, stage: str, share: float | None = None) -> None:
+        self.check()
+        self.stage = (stage, share)
+
+    def select(self, specs: Sequence[str] | None, *, wait: bool = True) -> Selection:
+        keys = self._keys(specs)
+        if wait:
+            self.wait_for(keys)
+        selection = Selection()
+        for key in keys:
+            found = self.look_up(key)
+            if isinstance(found, Tokenizer):
+                selection.ready.append(found)
+                selection.colours[found.name] = self.workspace.colour_of(key, keys)
+            else:
+                selection.notes.append(self._note_on(key, found))
+        return selection
+
+    def one(self, spec: str | None) -> Tokenizer:
+        selection = self.select([spec or ""])
+        selection.require_any()
+        return selection.ready[0]
+
+    def wait_for(self, keys: Sequence[str]) -> None:
+        shared = [key for key in keys if not self.is_own_name(key)]
+        deadline = time.monotonic() + LOAD_WAIT_SECONDS
+        while not self.services.shelf.request(shared, self._load, 0.2) and time.monotonic() < deadline:
+            self.progress("Loading tokenizers")
+
+    def look_up(self, key: str) -> Tokenizer | Failure | None:
+        """None while it is loading."""
+        if key in self.workspace.stopped:
+            return Failure(self.workspace.stopped[key], 0)
+        if self.is_own_name(key):
+            own = self.workspace.tokenizers.get(key)
+            found = own.tokenizer if own else Failure(f"{key} is no longer here. {self.keeping_note()}", 0)
+            return self._with_records(found)
+        return self._with_records(self.services.shelf.peek(key, self._load))
+
+    def _with_records(self, found: Tokenizer | Failure | None) -> Tokenizer | Failure | None:
+        """So that one which this visitor made is known by its content, even when they upload or publish it."""
+        return replace(found, records=self.workspace.records) if isinstance(found, Tokenizer) else found
+
+    def retry(self, key: str) -> None:
+        self.workspace.stopped.pop(key, None)
+        if not self.is_own_name(key):
+            self.services.shelf.request([key], self._load, retry_after=0)
+
+    def is_own_name(self, key: str) -> bool:
+        return key.startswith(OWN_PREFIX) and "/" not in key and key not in self.services.catalog
+
+    def keeping_note(self) -> str:
+        minutes = self.limits.keep_minutes
+        return f"Your files and tokenizers are kept for {minutes} minutes after you leave, unless the server restarts."
+
+    def own_corpus(self, name: str | None) -> OwnCorpus | None:
+        """None for the bundled text. One that has gone is an error, never the bundled text in its place."""
+        if not name or name == BUNDLED:
+            return None
+        own = self.workspace.corpora.get(name)
+        if own is None:
+            raise CorpusError(f"{name} is no longer here. {self.keeping_note()}")
+        return own
+
+    def corpus(self, name: str | None) -> Corpus:
+        own = self.own_corpus(name)
+        return own.corpus if own else bundled_corpus()
+
+    def edition_of(self, name: str | None) -> str:
+        """Changes whenever that name comes to stand for other texts."""
+        own = self.own_corpus(name)
+        return f"{self.workspace.revision.workspace}:{own.added_at}" if own else BUNDLED
+
+    def profiles_of(self, corpus: Corpus) -> dict[str, Profile]:
+        if corpus is bundled_corpus():
+            return self.services.counts.bundled_profiles
+        for own in self.workspace.corpora.values():
+            if own.corpus is corpus:
+                return own.profiles
+        return {}
+
+    def take_uploads(self, paths: Sequence[str], folder: Path) -> list[Path]:
+        """Copy into `folder` what the browser has just uploaded. The browser names the paths, so they are checked."""
+        copies: list[Path] = []
+        for name in paths:
+            path = Path(name).resolve()
+            if not path.is_relative_to(self.services.folder.uploads) or not path.is_file():
+                raise CorpusError(f"{path.name} did not arrive. Upload it again.")
+            self.workspace.uploads.add(path)
+            if folder / path.name in copies:
+                raise CorpusError(f"Two of the files are called {path.name}. Rename one, or put them in a zip.")
+            copies.append(Path(shutil.copy(path, folder)))
+        return copies
+
+    def in_worker(self, pool: PoolName, work: Callable[[], T], what: str, seconds: int | None = None) -> T:
+        """`work` must be picklable. It is stopped if it takes too long, or is no longer wanted."""
+        self.check()
+        seconds = seconds or self._usual_seconds(pool)
+        turns = self.workspace.turns
+        return self.services.pools.run(pool, turns, work, what=what, seconds=seconds, while_waiting=self.check)
+
+    def run(self, tokenizer: Tokenizer, work: Callable[[], T]) -> T:
+        """Short work on `tokenizer`: here if it is trusted, else in a worker that can be killed."""
+        if tokenizer.trusted:
+            return work()
+        return self.in_worker("quick", work, tokenizer.label)
+
+    def run_each(self, selection: Selection, work: Callable[..., T], *arguments: object) -> dict[str, T]:
+        """`work(tokenizer, *arguments)`, by tokenizer name. One that fails leaves the selection with a note."""
+        results = {}
+        for tokenizer in selection.ready:
+            try:
+                results[tokenizer.name] = self.run(tokenizer, partial(work, tokenizer, *arguments))
+            except (TokenizerError, WorkerError) as error:
+                selection.leave_out(tokenizer, _naming(tokenizer.label, str(error)))
+                if isinstance(error, WorkerError):
+                    self.workspace.stopped[tokenizer.name] = str(error)
+        selection.require_any()
+        return results
+
+    def split_each(self, selection: Selection, text: str, options: Sequence[str], window: range) -> dict[str, Split]:
+        check_count("The text", len(text), self.limits.text_characters, "characters")
+        bos_eos = "bos_eos" in options
+        specials_as_text = "specials_as_text" in options
+        return self.run_each(selection, split_window, text, window, bos_eos, specials_as_text)
+
+    def _keys(self, specs: Sequence[str] | None) -> list[str]:
+        typed = [spec for spec in specs or [] if spec and spec.strip()]
+        keys = list(dict.fromkeys(map(self.services.key_of, typed)))
+        check_count("The comparison", len(keys), self.limits.tokenizers, "tokenizers")
+        return keys
+
+    def _note_on(self, key: str, failure: Failure | None) -> str:
+        entry = self.services.catalog.get(key)
+        label = entry.label if entry else key
+        if failure is None:
+            return f"{label} is loading…"
+        return _naming(label, failure.reason)
+
+    def _usual_seconds(self, pool: PoolName) -> int:
+        special = {"quick": self.limits.split_seconds, "training": self.limits.train_seconds}
+        return special.get(pool, self.limits.compare_seconds)
+
+
+def passing_visit(services: Services) -> Visit:
+    return Visit(services, services.workspaces.passer_by())
+
+
+def _naming(label: str, message: str) -> str:
+    return message if label in message else f"{label}: {message}"
+
+
+# MERGED How the page carries out a comparison: in batches, in workers, with progress, and with what it already
+# MERGED knows.
+
+
+_DRAFT_SECONDS = 2
+_MOST_NAMES = 1000
+# Below this, a worker's start would take longer than the counting.
+_IN_PROCESS_CHARACTERS = 300_000
+
+OnDraft = Callable[[Comparison], None]
+
+
+def compare_on_page(
+    visit: Visit, selection: Selection, request: CompareRequest, on_draft: OnDraft | None = None
+) -> Comparison:
+    """A tokenizer that fails leaves `selection` with a note, and the rest go on."""
+    selection.require_any()
+    # Each name is a search of the corpus, and a link can hold thousands.
+    most_names = max(len(request.corpus.languages), _MOST_NAMES)
+    check_count("The comparison", len(set(request.languages or [])), most_names, "languages")
+
+    # Nothing of a visitor's own is ever written where it would outlast their workspace.
+    from_catalog = all(tokenizer.name in visit.services.catalog for tokenizer in request.tokenizers)
+    is_public = (
+        from_catalog and request.corpus is bundled_corpus() and not any(map(training_record, request.tokenizers))
+    )
+    archive = visit.services.counts.archive
+    archived = archive.get(request) if is_public else None
+    if archived:
+        return archived
+
+    counting = _PageCounting(visit, selection, on_draft)
+    comparison = run_comparison(request, counting)
+    is_complete = len(comparison.labels) == len(request.tokenizers)
+    if is_public and is_complete and counting.is_long:
+        archive.put(request, comparison)
+    return comparison
+
+
+class _PageCounting(Counting):
+    batch_characters = 500_000
+
+    def __init__(self, visit: Visit, selection: Selection, on_draft: OnDraft | None) -> None:
+        super().__init__()
+        self.is_long = False
+        self._visit = visit
+        self._selection = selection
+        self._on_draft = on_draft
+        self._cache = visit.services.counts
+        self._left_to_fail = 0
+        self._drafted_at = time.monotonic()
+        self._tokenizers_drafted = 0
+
+    def plan(self, request: CompareRequest) -> Plan:
+        profiles = self._visit.profiles_of(request.corpus)
+        plan = plan_comparison(request.corpus, request.languages, request.reference, profiles)
+        self.is_long = plan.characters > _IN_PROCESS_CHARACTERS
+        self._left_to_fail = len(request.tokenizers)
+        return plan
+
+    def known(self, tokenizer: Tokenizer, plan: Plan, detailed: bool) -> Tallies:
+        return self._cache.known(tokenizer, plan, detailed)
+
+    def count(self, batch: Batch, plan: Plan) -> Tallies:
+        if batch.tokenizer.trusted and batch.job_characters <= _IN_PROCESS_CHARACTERS:
+            tallies = batch.count()
+        else:
+            tallies = self._visit.in_worker("counting", batch.count, batch.tokenizer.label, self._seconds_for(batch))
+        self._cache.remember(batch.tokenizer, plan, batch.detailed, tallies)
+        return tallies
+
+    def report(self, progress: Progress) -> None:
+        self._visit.progress(f"Counting {progress.tokenizer.label}", progress.share)
+        has_news = not progress.tokenizers_done or progress.tokenizers_done > self._tokenizers_drafted
+        is_due = time.monotonic() - self._drafted_at > _DRAFT_SECONDS
+        if not (self._on_draft and has_news and is_due):
+            return
+        draft = progress.draft()
+        if draft:
+            self._on_draft(draft)
+            self._drafted_at = time.monotonic()
+            self._tokenizers_drafted = progress.tokenizers_done
+
+    def leave_out(self, tokenizer: Tokenizer, error: TokenloupeError) -> None:
+        self._selection.leave_out(tokenizer, f"{tokenizer.label} is left out. {error}")
+        self._left_to_fail -= 1
+        if not self._left_to_fail:
+            raise self._selection.nothing_ready()
+
+    def _seconds_for(self, batch: Batch) -> int:
+        """The time that one split may take, for each text of that length in the batch."""
+        limits = self._visit.services.limits
+        texts = 1 + batch.characters // limits.text_characters
+        return min(limits.split_seconds * texts, limits.compare_seconds)
+
+
+# MERGED Work that goes on without a connection, such as training. Any page of the visitor's finds it in the
+# MERGED workspace.
+
+
+class BackgroundJob:
+    def __init__(self, visit: Visit, what: str, asked: Any) -> None:
+        self.what = what
+        self.asked = asked
+        """The request, so that a page can tell whether the result still answers its settings."""
+        self.is_running = True
+        self.result: Any = None
+        self.problem: str | None = None
+        self.log: Path | None = None
+        """Where the worker reports its progress."""
+        # The request that starts the job ends long before it, and must not stop it.
+        self.visit = Visit(visit.services, visit.workspace)
+
+    @property
+    def stage(self) -> tuple[str, float | None]:
+        if self.log and self.log.exists():
+            return latest(self.log)
+        return self.visit.stage or ("Waiting to start", None)
+
+    def start(self, work: Callable[["BackgroundJob"], object]) -> None:
+        workspace = self.visit.workspace
+        with _starting:
+            if workspace.job and workspace.job.is_running:
+                raise OptionError(f"{workspace.job.what} is still going on. Wait for it, or cancel it.")
+            workspace.job = self
+        workspace.note_change()
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def cancel(self) -> None:
+        self.visit.stop(f"{self.what} was cancelled.")
+
+    def _run(self, work: Callable[["BackgroundJob"], object]) -> None:
+        try:
+            self.result = work(self)
+            self.visit.workspace.successful_job = self
+        except TokenloupeError as error:
+            self.problem = str(error)
+        except Exception:  # Nobody is waiting on this thread, so the visitor would never hear of it.
+            logging.getLogger(__name__).exception("%s failed", self.what)
+            self.problem = f"{self.what} failed, through a fault in tokenloupe."
+        self.is_running = False
+        self.visit.workspace.note_change()
+
+
+_starting = threading.Lock()

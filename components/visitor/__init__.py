@@ -1,1 +1,0 @@
-"""What belongs to one visitor: their workspace, and the requests that they make."""

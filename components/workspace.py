@@ -1,0 +1,356 @@
+"""A visitor's work. It belongs to their browser, not to a connection, so a reload or a network drop loses nothing."""
+
+import itertools
+import re
+import secrets
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+
+from tokenloupe.comparing.counting import Profile
+from tokenloupe.corpora.corpus import Corpus
+from tokenloupe.corpora.loading import Inputs
+from tokenloupe.corpora.views import Description
+from tokenloupe.errors import LimitError
+from tokenloupe.limits import MB, Limits
+from tokenloupe.output.charts import COLOURS
+from tokenloupe.tokenizer.handle import Tokenizer
+
+from .pools import WorkerSlots
+
+if TYPE_CHECKING:
+    from .visit import BackgroundJob
+
+# MERGED What a workspace holds: corpora and tokenizers of the visitor's own.
+
+
+@dataclass(kw_only=True)
+class WorkspaceItem:
+    name: str
+    description: str
+    folder: Path
+    """Deleted with it."""
+    files: list[Path]
+    """What a download gives."""
+    chosen_at_once: bool = True
+    """Whether the visitor's open pages select it when it appears."""
+    added_at: int = 0
+    """The workspace's count of changes at the time."""
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(18))
+    """Names it in a download's address, where the workspace's key must never be."""
+
+
+@dataclass(kw_only=True)
+class Imported(WorkspaceItem):
+    """Files of text. Unless it is an `OwnCorpus`, they give no corpus until the visitor corrects how they are read."""
+
+    inputs: Inputs
+    """How to read them, with all of the visitor's choices. `inputs.gold_sources()` gives their morphemes."""
+    reading: Description
+    stored_in: list[Path]
+    """The folders of the last two copies as read."""
+
+
+@dataclass(kw_only=True)
+class OwnCorpus(Imported):
+    corpus: Corpus
+    profiles: dict[str, Profile]
+
+
+@dataclass(kw_only=True)
+class OwnTokenizer(WorkspaceItem):
+    tokenizer: Tokenizer
+    exported: Path
+    """A Hugging Face tokenizer folder, which is what is published."""
+    was_made_here: bool = False
+
+
+@dataclass(kw_only=True)
+class Export(WorkspaceItem):
+    """A file made for downloading, such as a model card kit. All but the latest of a name go if room runs out."""
+
+
+# MERGED A visitor's work. It belongs to their browser, not to a connection, so a reload or a network drop loses
+# MERGED nothing.
+
+
+T = TypeVar("T")
+B = TypeVar("B", bound=WorkspaceItem)
+OWN_PREFIX = "my-"
+
+
+class Revision(NamedTuple):
+    """The state of a workspace that a page has seen. It tells the page what is new, and whether anything has gone."""
+
+    workspace: str
+    changes: int
+    held: int
+
+    def __str__(self) -> str:
+        return f"{self.workspace}:{self.changes}:{self.held}"
+
+    @classmethod
+    def parse(cls, text: str | None) -> "Revision | None":
+        try:
+            workspace, changes, held = (text or "").split(":")
+            return cls(workspace, int(changes), int(held))
+        except ValueError:
+            return None
+
+
+class Workspace:
+    def __init__(self, root: Path, most_mb: int, turns: WorkerSlots | None = None) -> None:
+        self.turns = turns or WorkerSlots()
+        self.last_seen = time.monotonic()
+        self.closed = False
+        self.job: BackgroundJob | None = None
+        """The latest training or adapting, running or ended."""
+        self.successful_job: BackgroundJob | None = None
+        """The latest that gave a result. One that is cancelled, or fails, does not take its place."""
+        self.tasks = 0
+        """How many other pieces of work are about to add something."""
+        self.corpus_choices = 0
+        """How often the visitor has chosen a corpus. A choice outranks an earlier upload that is still being read."""
+        self.stopped: dict[str, str] = {}
+        """Tokenizers that hung or crashed on this visitor's text, with the reason. They are not run again."""
+        self.unwanted: dict[tuple[str, str], int] = {}
+        """By page and result: requests with a lower ticket have been replaced."""
+        self.cancelled: dict[tuple[str, str], int] = {}
+        """By page and result: the ticket of the request that the visitor cancelled."""
+        self.uploads: set[Path] = set()
+        """Gradio's own copies of this visitor's files."""
+        self._id = secrets.token_hex(8)
+        self._folder = root / self._id
+        self.records = self._folder / "training"
+        """What this visitor's tokenizers learned from, which no other visitor may probe."""
+        self._most_mb = most_mb
+        self._belongings: dict[str, WorkspaceItem] = {}
+        self._changes = 0
+        self._answers: dict[str, tuple[object, object]] = {}
+        self._colours: dict[str, str] = {}
+        self._lock = threading.RLock()
+
+    @property
+    def revision(self) -> Revision:
+        held = len(self.corpora) + len(self.tokenizers)
+        if self.job and self.job.is_running:
+            held += 1
+        return Revision(self._id, self._changes, held)
+
+    @property
+    def is_working(self) -> bool:
+        return self.tasks > 0 or (self.job is not None and self.job.is_running)
+
+    @property
+    def corpora(self) -> dict[str, OwnCorpus]:
+        return self._by_name(OwnCorpus)
+
+    @property
+    def tokenizers(self) -> dict[str, OwnTokenizer]:
+        return self._by_name(OwnTokenizer)
+
+    def find(self, token: str) -> WorkspaceItem | None:
+        return self._belongings.get(token)
+
+    def add(self, *belongings: WorkspaceItem) -> None:
+        with self._lock:
+            self.note_change()
+            for belonging in belongings:
+                belonging.added_at = self._changes
+                self._belongings[belonging.token] = belonging
+
+    def add_export(self, name: str, path: Path) -> Export:
+        """`path` lies in a folder from `new_folder`. Earlier exports stay, since another tab may be offering one."""
+        export = Export(name=name, description="", folder=path.parent, files=[path])
+        with self._lock:
+            self._belongings[export.token] = export
+        return export
+
+    def remove(self, token: str) -> None:
+        with self._lock:
+            belonging = self._belongings.pop(token, None)
+            self.note_change()
+        if belonging:
+            shutil.rmtree(belonging.folder, ignore_errors=True)
+            self._remove_uploads()
+
+    def note_change(self) -> None:
+        with self._lock:
+            self._changes += 1
+
+    def close(self) -> None:
+        """Deletes everything. Whatever is still running stops when it sees `closed`."""
+        self.closed = True
+        self._remove_uploads()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    @contextmanager
+    def holding_still(self) -> Iterator[None]:
+        with self._lock:
+            yield
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        with self._lock:
+            self.tasks += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self.tasks -= 1
+
+    @contextmanager
+    def new_folder(self) -> Iterator[Path]:
+        """It is kept unless the work that fills it fails."""
+        if not self._make_room():
+            raise LimitError(
+                f"What you have here fills the limit of {self._most_mb:,} MB. "
+                "Remove something under “Your files and tokenizers”, after downloading what you want to keep."
+            )
+        self._folder.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        with self.filling(folder):
+            yield folder
+
+    @contextmanager
+    def filling(self, folder: Path) -> Iterator[None]:
+        """Removes a folder from `new_folder` if the work on it fails."""
+        try:
+            yield
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        finally:
+            if self.closed:  # A worker may have written on after everything was deleted.
+                shutil.rmtree(self._folder, ignore_errors=True)
+
+    def recall(self, topic: str, question: object, answer: Callable[[], T]) -> T:
+        """The last answer on `topic` if the question is the same, so that opening a tab again repeats no slow work."""
+        last_question, last_answer = self._answers.get(topic, (None, None))
+        if last_question == question:
+            return cast(T, last_answer)
+        new_answer = answer()
+        self._answers[topic] = (question, new_answer)
+        return new_answer
+
+    def free_tokenizer_name(self, stem: str) -> str:
+        """A name that starts none of this visitor's tokenizers. The prefix keeps it apart from the catalog's."""
+        taken = [f"{name}-" for name in self.tokenizers]
+        name = OWN_PREFIX + stem
+        numbers = itertools.count(2)
+        while any(other.startswith(f"{name}-") for other in taken):
+            name = f"{OWN_PREFIX}{stem}{next(numbers)}"
+        return name
+
+    def free_corpus_name(self, wanted: str) -> str:
+        name = wanted
+        numbers = itertools.count(2)
+        while name in self.corpora:
+            name = f"{wanted} ({next(numbers)})"
+        return name
+
+    def colour_of(self, name: str, selected: Sequence[str]) -> str:
+        """A tokenizer keeps its colour, unless the palette runs out while it is not selected."""
+        with self._lock:
+            if name not in self._colours:
+                if len(self._colours) >= len(COLOURS):
+                    self._colours = {other: colour for other, colour in self._colours.items() if other in selected}
+                taken = list(self._colours.values())
+                self._colours[name] = min(COLOURS, key=taken.count)
+            return self._colours[name]
+
+    def _by_name(self, kind: type[B]) -> dict[str, B]:
+        with self._lock:
+            return {item.name: item for item in self._belongings.values() if isinstance(item, kind)}
+
+    def _make_room(self) -> bool:
+        """Whether the workspace is within its limit, after removing as few of the earlier exports as that takes."""
+        with self._lock:
+            latest = self._by_name(Export)
+            exports = [item for item in self._belongings.values() if isinstance(item, Export)]
+            earlier = [export for export in exports if export is not latest[export.name]]
+            while self._bytes_used() > self._most_mb * MB:
+                if not earlier:
+                    return False
+                oldest = self._belongings.pop(earlier.pop(0).token)
+                shutil.rmtree(oldest.folder, ignore_errors=True)
+        return True
+
+    def _bytes_used(self) -> int:
+        used = 0
+        for path in self._folder.rglob("*"):
+            with suppress(OSError):  # Other work of the visitor's may be moving it.
+                used += path.lstat().st_size
+        return used
+
+    def _remove_uploads(self) -> None:
+        while self.uploads:
+            self.uploads.pop().unlink(missing_ok=True)
+
+
+# MERGED Every visitor's workspace, by the key that their browser holds.
+
+
+_KEY = re.compile(r"[0-9a-f]{32}")
+
+
+class Workspaces:
+    def __init__(self, root: Path, limits: Limits) -> None:
+        self._root = root
+        self._limits = limits
+        self._by_key: dict[str, Workspace] = {}
+        self._passers_by = WorkerSlots()
+        self._lock = threading.Lock()
+
+    def open(self, key: str) -> Workspace:
+        """Counts as a sign that the visitor is still there."""
+        if not _KEY.fullmatch(key):
+            return self.passer_by()
+        with self._lock:
+            if key not in self._by_key:
+                self._by_key[key] = Workspace(self._root, self._limits.visitor_mb)
+            workspace = self._by_key[key]
+            workspace.last_seen = time.monotonic()
+            return workspace
+
+    def passer_by(self) -> Workspace:
+        """For a request with no key, which can own nothing. All such requests count as one visitor's."""
+        return Workspace(self._root, most_mb=-1, turns=self._passers_by)
+
+    def find_belonging(self, token: str) -> WorkspaceItem | None:
+        with self._lock:
+            workspaces = list(self._by_key.values())
+        for workspace in workspaces:
+            belonging = workspace.find(token)
+            if belonging:
+                return belonging
+        return None
+
+    def renew(self, old: Workspace) -> Workspace:
+        """Delete everything in `old`, and give its key an empty workspace."""
+        new = Workspace(self._root, self._limits.visitor_mb, old.turns)
+        with self._lock:
+            for key, workspace in self._by_key.items():
+                if workspace is old:
+                    self._by_key[key] = new
+        old.close()
+        return new
+
+    def close_expired(self) -> None:
+        self._close_seen_before(time.monotonic() - 60 * self._limits.keep_minutes)
+
+    def close(self) -> None:
+        self._close_seen_before(time.monotonic())
+
+    def _close_seen_before(self, cutoff: float) -> None:
+        with self._lock:
+            keys = [key for key, workspace in self._by_key.items() if workspace.last_seen <= cutoff]
+            expired = [self._by_key.pop(key) for key in keys]
+        for workspace in expired:
+            workspace.close()

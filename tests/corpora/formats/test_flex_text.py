@@ -1,0 +1,63 @@
+import pytest
+
+from tokenloupe.corpora.loading import Inputs
+from tokenloupe.corpora.reading import Choices
+from tokenloupe.linguistics.gold import gold_of_corpus
+
+from ...support import data
+from ..samples import texts
+from .flex_exports import flex_export, item
+from .reading_back import gold, offered
+
+PHRASES = [('Ev|-ler , " yan|-dı ," de|-di .', "“The houses burned,” she said."), ("( 12 ) at|-lar geldi? !", "")]
+
+
+@pytest.mark.parametrize("name", ["tale.flextext", "tale.xml", "tale.txt"])
+def test_phrases_with_their_translations_and_morphemes(write, name):
+    path = write(name, flex_export(PHRASES, extra=item("note", "en", "Check")))
+    assert texts(path) == {
+        "tur_Latn": ['Evler, "yandı," dedi.', "(12) atlar geldi!"],
+        "eng_Latn": ["“The houses burned,” she said.", ""],
+    }
+    assert offered(path) == {"notes": ["Check", "Check"], "morphemes": ["Ev -ler yan -dı de -di", "at -lar"]}
+    assert gold(path) == (["Ev|ler", "yan|dı", "de|di", "at|lar"], ["geldi"])
+
+
+def test_a_phrases_own_text_comes_before_its_words(write):
+    path = write("tale.flextext", flex_export(PHRASES[:1], extra=item("txt", "tr", "Evler — yandı")))
+    assert texts(path)["tur_Latn"] == ["Evler — yandı"]
+
+
+def test_a_real_export():
+    path = data("field/apalai.flextext")
+    read = texts(path)
+    assert {code: len(phrases) for code, phrases in read.items()} == {"apy_Latn": 61, "eng_Latn": 61}
+    assert read["apy_Latn"][0].startswith("Sero kaikuxi a ahno ekahmatopõpyry")
+    assert "kaikuxi" in gold(path)[0]
+
+
+def test_the_generic_export_calls_a_phrase_a_word(write):
+    usual = write("a.flextext", flex_export(PHRASES))
+    generic = write("b.xml", flex_export(PHRASES).replace("<phrase>", "<word>").replace("</phrase>", "</word>"))
+    assert (texts(generic), gold(generic)) == (texts(usual), gold(usual))
+    assert texts(generic)["tur_Latn"][1] == "(12) atlar geldi!"
+
+
+@pytest.mark.parametrize("status", ["guess", "guessByHumanApproved", "guessByStatisticalAnalysis"])
+def test_a_guess_is_gold_only_when_chosen(write, cli, status):
+    export = flex_export([("e|-vler at|-lar", "")]).replace("<morphemes>", f'<morphemes analysisStatus="{status}">', 1)
+    path = write("a.flextext", export)
+    assert gold(path) == (["at|lar"], [])
+    assert offered(path)["guessed morphemes"] == ["e -vler"]
+    assert [word.word for word in gold_of_corpus(Inputs([path])).words] == ["atlar"]
+
+    ticked = Inputs([path], choices=Choices(ticks={"1.2": True}))
+    assert [word.word for word in gold_of_corpus(ticked).words] == ["evler", "atlar"]
+    assert [list(text.units()) for text in ticked.read_for_making()[0]] == [["evler atlar"]]
+    both = ["--column", "morphemes", "--column", "guessed morphemes"]
+    assert cli.json("morphemes", "-t", "bytes", path, *both)["rows"][0]["words_scored"] == 2
+
+
+def test_an_items_runs_are_joined_without_their_indentation(write):
+    runs = '<item type="txt" lang="tr">\n  <run lang="tr">Ev</run>\n  <run lang="tr" style="b">ler yandı</run>\n</item>'
+    assert texts(write("a.flextext", flex_export(PHRASES[:1], extra=runs)))["tur_Latn"] == ["Evler yandı"]

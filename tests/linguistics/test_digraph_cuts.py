@@ -1,0 +1,40 @@
+import tokenizers
+from tokenizers import models, pre_tokenizers
+
+from tokenloupe.linguistics.alphabet import DigraphCuts, count_digraph_cuts, digraphs_of
+from tokenloupe.text.languages import Language
+from tokenloupe.tokenizer.engine import Definition, Engine
+
+
+def engine_with(*merges):
+    tokens = [*"EeSshiyat", *map("".join, merges)]
+    backend = tokenizers.Tokenizer(models.BPE({token: id_ for id_, token in enumerate(tokens)}, list(merges)))
+    backend.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    return Engine(Definition(backend.to_str(), {}), "made up")
+
+
+def test_a_digraph_that_is_a_token_is_still_cut_where_another_merge_comes_first():
+    engine = engine_with(("e", "s"), ("E", "es"), ("s", "h"))
+    counts = count_digraph_cuts(engine, ["sh"], ["sha Eeshiya", "Shi"])
+    assert counts == {"sh": DigraphCuts(occurrences=3, cut=2, example="Ees|hiya")}
+
+
+def test_digraphs_come_from_the_alphabet_and_an_accented_letter_is_none():
+    assert digraphs_of([Language("hau_Latn", "Hausa")]) == ["sh", "ts"]
+    assert digraphs_of([Language("gaz_Latn", "Oromo")]) == ["ch", "dh", "ny", "ph", "sh"]
+
+
+def test_of_two_digraphs_that_overlap_neither_is_counted():
+    counts = count_digraph_cuts(engine_with(("s", "h")), ["ts", "sh"], ["atsha"])
+    assert counts == {"ts": DigraphCuts(), "sh": DigraphCuts()}
+
+
+def test_the_alphabet_does_not_tick_a_digraph_that_running_text_cuts(cli, write):
+    tokenizer = write("tokenizer.json", engine_with(("e", "s"), ("E", "es"), ("s", "h")).backend.to_str())
+    command = ("alphabet", "-t", tokenizer, "--letters", "a sh")
+    assert "sh" not in cli.json(*command)["rows"][0]["split"]
+    assert "cut 1 of 2 times, as in Ees|hiya" in cli(*command, "--corpus", write("text.txt", "sha Eeshiya"))
+
+
+def test_a_languages_alphabet_has_its_digraphs(cli):
+    assert {"dh", "Dh", "ny"} <= set(cli.json("alphabet", "-t", "bytes", "--language", "orm")["letters"])

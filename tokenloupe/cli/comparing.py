@@ -1,0 +1,268 @@
+"""`tokenloupe claims`: what model cards report, beside what we measure."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from ..cards.claims import check_claims, claims_table, tokenizers_needed
+from ..comparing.charts import check_chart_file, write_chart
+from ..comparing.compare import compare
+from ..comparing.comparison import Comparison
+from ..comparing.measures import CHARS_PER_TOKEN, MEASURES, PREMIUM, Measure, finding
+from ..comparing.request import DEFAULT_CONTEXT
+from ..comparing.views import EXPORT_FORMATS, export, export_wide, reading_table, usual_measures, wide_table
+from ..corpora.files import File
+from ..corpora.reading import Choices
+from ..corpora.views import FileDescription, TextDescription, language_evidence, read_and_describe, shortened
+from ..errors import CorpusError, OptionError, TokenloupeError
+from ..output.terminal import notice, print_json, print_table
+from ..splitting.segments import split
+from ..splitting.views import figures_table, segments_line, split_as_json, token_table
+from ..text.characters import printable
+from ..tokenizer.catalog import Catalog, Entry
+from ..tokenizer.handle import Tokenizer
+from ..tokenizer.loading import load_tokenizer
+from .options import (
+    CORPUS_HELP,
+    add_corpus,
+    add_file_reading,
+    add_json,
+    add_language,
+    add_reading,
+    add_tokenizers,
+    choices_of,
+    comma_list,
+    corpus_from,
+    load,
+    load_all,
+    located,
+    text_of_file,
+)
+
+# MERGED `tokenloupe split`: how tokenizers cut a text.
+
+
+def configure_split(parser: argparse.ArgumentParser) -> None:
+    add_tokenizers(parser)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("text", nargs="?", metavar="TEXT")
+    source.add_argument("--file", type=Path, help="plain text, or a file in any format that a corpus may have")
+    add_file_reading(parser)
+    parser.add_argument("--raw", action="store_true", help="cut the file as it is, with any markup")
+    parser.add_argument("--bos-eos", action="store_true", help="add the tokenizer's start and end tokens")
+    parser.add_argument("--specials-as-text", action="store_true", help="read special tokens as plain text")
+    parser.add_argument("--tokens", action="store_true", help="also list each token with its id and bytes")
+    add_json(parser)
+
+
+def run_split(options: argparse.Namespace) -> None:
+    text = _text(options)
+    tokenizers = load_all(options.tokenizer)
+    splits = []
+    for tokenizer in tokenizers:
+        splits.append(split(tokenizer, text, bos_eos=options.bos_eos, specials_as_text=options.specials_as_text))
+    if not splits[0].is_nfc:
+        notice("The text is not in composed form (NFC). It is cut as given.")
+    if options.json:
+        print_json({"results": [split_as_json(result) for result in splits]})
+        return
+
+    labels = [tokenizer.label for tokenizer in tokenizers]
+    for label, result in zip(labels, splits, strict=True):
+        print(f"{label}\n  {segments_line(result)}\n")
+        if options.tokens:
+            print_table(token_table(result))
+    print_table(figures_table(labels, splits))
+
+
+def _text(options: argparse.Namespace) -> str:
+    if not options.file:
+        if options.column or options.encoding or options.header or options.raw:
+            raise OptionError("--column, --encoding, --header and --raw say how to read a file, so they need --file.")
+        return str(options.text)
+    if not options.raw:
+        return text_of_file(options.file, options)
+    if options.column or options.header:
+        raise OptionError("--raw cuts the whole file, so it takes no --column or --header.")
+    return File(options.file, chosen_encoding=Choices(encoding=options.encoding).encoding_for("1")).text()
+
+
+# MERGED `tokenloupe compare`: what each language costs under each tokenizer.
+
+
+def configure_compare(parser: argparse.ArgumentParser) -> None:
+    add_tokenizers(parser)
+    add_corpus(parser)
+    parser.add_argument("--languages", type=comma_list, metavar="A,B", help="codes or names, or `all`")
+    parser.add_argument("--reference", metavar="CODE", help="the language that premiums are against; default: English")
+    parser.add_argument("--baseline", metavar="SPEC", help="the tokenizer that savings are against")
+    parser.add_argument("--context", type=int, default=DEFAULT_CONTEXT, metavar="N", help="tokens in a context window")
+    parser.add_argument(
+        "--measures",
+        type=comma_list,
+        default=[],
+        metavar="A,B",
+        help=f"further measures: `all`, or any of {', '.join(MEASURES)}",
+    )
+    parser.add_argument("--format", choices=list(EXPORT_FORMATS), help="default: a readable table")
+    parser.add_argument("--wide", action="store_true", help="one measure, as a languages × tokenizers table")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also write a bar chart, as .svg or .html")
+    parser.add_argument(
+        "--measure",
+        choices=list(MEASURES),
+        metavar="KEY",
+        help="what --wide and --chart show; default: premium, or chars_per_token where there is none",
+    )
+    add_json(parser)
+
+
+def run_compare(options: argparse.Namespace) -> None:
+    extra_measures = _measures_named(options.measures)
+    if options.measure:
+        extra_measures.append(MEASURES[options.measure])
+    if options.chart:
+        check_chart_file(options.chart)
+    corpus = corpus_from(options)
+    comparison = compare(
+        load_all(options.tokenizer),
+        corpus,
+        languages=options.languages,
+        reference=options.reference,
+        baseline=load(options.baseline) if options.baseline else None,
+        context=options.context,
+        detailed=any(measure.detailed for measure in extra_measures),
+    )
+    measures = usual_measures(comparison, *extra_measures)
+    main_measure = MEASURES.get(options.measure) or _headline_measure(comparison)
+    if options.chart:
+        write_chart(options.chart, comparison, main_measure)
+        notice(f"Wrote {options.chart}.")
+
+    form = "json" if options.json else options.format
+    if form:
+        for note in [*comparison.warnings, *corpus.notes]:
+            notice(note)
+        text = export_wide(comparison, form, main_measure) if options.wide else export(comparison, form, measures)
+        print(text, end="")
+    else:
+        table = wide_table(comparison, main_measure) if options.wide else reading_table(comparison, measures)
+        print(finding(comparison, main_measure), end="\n\n")
+        print_table(table)
+
+
+def _measures_named(keys: list[str]) -> list[Measure]:
+    if "all" in keys:
+        return list(MEASURES.values())
+    for key in keys:
+        if key not in MEASURES:
+            raise OptionError(f"There is no measure {key}. Choose from: {', '.join(MEASURES)}.")
+    return [MEASURES[key] for key in keys]
+
+
+def _headline_measure(comparison: Comparison) -> Measure:
+    if comparison.reference and len(comparison.languages) > 1:
+        return PREMIUM
+    return CHARS_PER_TOKEN
+
+
+# MERGED `tokenloupe corpus`: the texts that files hold, as every other command would read them.
+
+
+_LONGEST_LINE = 100
+
+
+def configure_corpus(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=CORPUS_HELP)
+    add_language(parser)
+    add_reading(parser)
+    add_json(parser)
+
+
+def run_corpus(options: argparse.Namespace) -> None:
+    _, description = read_and_describe(located(options.paths, options), choices_of(options))
+    if description.problem and not description.texts:
+        raise CorpusError(description.problem)
+
+    if options.json:
+        print_json(asdict(description))
+    else:
+        lines = []
+        for file in description.files:
+            lines += [*_file_lines(file), ""]
+        lines += description.notes
+        if not description.problem:
+            lines.append(description.summary)
+        print(*map(printable, lines), sep="\n")
+    if description.problem:
+        raise CorpusError(description.problem)
+
+
+def _file_lines(file: FileDescription) -> list[str]:
+    if not file.texts:
+        return [f"{file.file}: left out. {file.problem}"]
+    lines = [f"{file.file}: {file.format}, {file.encoding}"]
+    for text in file.texts:
+        lines.append(f"  {_heading(text)}")
+        shown = text.first_lines if text.counted else text.first_lines[:1]
+        lines += [f"        {shortened(line, _LONGEST_LINE)}" for line in shown]
+    return lines
+
+
+def _heading(text: TextDescription) -> str:
+    facts = []
+    if text.language:
+        facts.append(f"{text.language_name} ({text.language}), {language_evidence(text)}")
+    elif text.counted:
+        facts.append(language_evidence(text))
+    facts.append(text.size)
+    if text.is_gold:
+        facts.append("gives morphemes")
+    if text.left_out:
+        facts.append(f"left out: {text.left_out}")
+    tick = "[x]" if text.counted else "[ ]"
+    return f"{tick} {text.title}: {'; '.join(facts)}"
+
+
+# MERGED `tokenloupe claims`: what model cards report, beside what we measure.
+
+
+def configure_claims(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "name",
+        nargs="?",
+        metavar="NAME",
+        help="a documented tokenizer, or the start of its name; default: all",
+    )
+    add_corpus(parser)
+    add_json(parser)
+
+
+def run_claims(options: argparse.Namespace) -> None:
+    catalog = Catalog.from_environment()
+    entries = _cards_named(options.name or "", catalog)
+    corpus = corpus_from(options)
+    loaded = {name: _load_or_reason(name) for name in tokenizers_needed(entries)}
+    check = check_claims(entries, loaded, corpus)
+    if options.json:
+        print_json(asdict(check))
+        return
+    labels = {entry.name: entry.label for entry in catalog.values()}
+    print_table(claims_table(check, labels))
+
+
+def _cards_named(name: str, catalog: Catalog) -> list[Entry]:
+    """An empty name is the start of every name."""
+    documented = [entry for entry in catalog.values() if entry.claims]
+    wanted = name.casefold()
+    entries = [entry for entry in documented if entry.name.startswith(wanted) or entry.label.casefold() == wanted]
+    if not entries:
+        choices = ", ".join(entry.name for entry in documented)
+        raise OptionError(f"No card is kept for {name}. Choose from: {choices}.")
+    return entries
+
+
+def _load_or_reason(name: str) -> Tokenizer | str:
+    try:
+        return load_tokenizer(name)
+    except TokenloupeError as error:
+        return str(error)

@@ -1,0 +1,275 @@
+"""`tokenloupe serve`: the web page."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from itertools import cycle
+from pathlib import Path
+from types import ModuleType
+
+from huggingface_hub import get_token
+
+from ..comparing.compare import compare
+from ..comparing.measures import MEASURES
+from ..corpora.corpus import Corpus, bundled_corpus
+from ..errors import LinkError, OptionError
+from ..hub.upload import check_repository_name, publish
+from ..output.charts import COLOURS
+from ..output.files import check_file_is_writable, check_folder_is_writable, staging, write_text
+from ..output.terminal import notice, print_json
+from ..sharing.card_kit import SECTION, USUAL_MEASURE, card_kit, checked_hub_id, make_badge
+from ..sharing.links import LinkState, make_link
+from ..sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
+from ..sharing.report import REPORT_CHARACTERS, public_sample_text, report_html, sample_text
+from ..splitting.segments import split, split_window
+from ..text.languages import find_language, require_language
+from ..tokenizer.catalog import CATALOG_VARIABLE, Catalog, Entry
+from ..tokenizer.handle import Tokenizer, distinct
+from ..tokenizer.loading import is_local
+from .options import (
+    SPEC_HELP,
+    add_baselines,
+    add_corpus,
+    add_json,
+    add_tokenizers,
+    comma_list,
+    corpus_from,
+    load,
+    load_all,
+    load_baselines,
+    text_of_file,
+)
+
+
+def configure_link(parser: argparse.ArgumentParser) -> None:
+    add_tokenizers(parser)
+    parser.add_argument("text", metavar="TEXT")
+    parser.add_argument("--base", required=True, metavar="URL", help="the address of a running tokenloupe")
+    parser.add_argument("--languages", type=comma_list, metavar="A,B", help="open the Languages tab with these")
+    add_json(parser)
+
+
+def run_link(options: argparse.Namespace) -> None:
+    _check_tokenizers(options.tokenizer)
+    for language in options.languages or []:
+        require_language(bundled_corpus().languages, language)
+    tab = "languages" if options.languages else "split"
+    state = LinkState(tab=tab, tokenizers=options.tokenizer, text=options.text, languages=options.languages)
+    link = make_link(options.base, state)
+    if options.json:
+        print_json({"link": link})
+    else:
+        print(link)
+
+
+def _check_tokenizers(specs: Sequence[str]) -> None:
+    for spec in specs:
+        if is_local(spec):
+            raise LinkError(f"{spec} is on this machine only, so a link cannot open it. Publish it first.")
+    catalog = Catalog.from_environment()
+    unknown = [spec for spec in specs if "/" not in spec and not catalog.find(spec)]
+    if unknown:
+        notice(f"{unknown[0]} is not in the catalog here, so the link may not find it.")
+
+
+# A saving is against a baseline tokenizer, and this command takes none.
+_MEASURE_KEYS = [key for key in MEASURES if key != "saving"]
+
+
+def configure_report(parser: argparse.ArgumentParser) -> None:
+    add_tokenizers(parser)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("text", nargs="?", metavar="TEXT", help="shown cut; default: a line of the first language")
+    source.add_argument("--file", type=Path, help="read the text from a file")
+    add_corpus(parser)
+    parser.add_argument("--languages", type=comma_list, metavar="A,B", help="codes or names, or `all`")
+    parser.add_argument("--reference", metavar="CODE", help="the language that premiums are against; default: English")
+    parser.add_argument(
+        "--measure",
+        choices=_MEASURE_KEYS,
+        default="chars_per_token",
+        metavar="KEY",
+        help=f"what the chart shows: one of {', '.join(_MEASURE_KEYS)}; default: %(default)s",
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    add_json(parser)
+
+
+def run_report(options: argparse.Namespace) -> None:
+    _check_destination(options.out)
+    check_file_is_writable(options.out)
+    text = options.text
+    if options.file:
+        text = text_of_file(options.file, options)
+    tokenizers = load_all(options.tokenizer)
+    corpus = corpus_from(options)
+    for note in corpus.notes:
+        notice(note)
+
+    measure = MEASURES[options.measure]
+    comparison = compare(
+        tokenizers, corpus, languages=options.languages, reference=options.reference, detailed=measure.detailed
+    )
+    if text is None:
+        text = sample_text(corpus, comparison.languages[0].code)
+    shown = range(REPORT_CHARACTERS)
+    splits = {}
+    for tokenizer in tokenizers:
+        splits[tokenizer.name] = split_window(tokenizer, text, shown, bos_eos=False, specials_as_text=False)
+
+    colours = dict(zip(comparison.labels, cycle(COLOURS)))
+    html = report_html(tokenizers, splits, comparison, measure, colours)
+    write_text(options.out, html)
+    if options.json:
+        print_json({"file": str(options.out), "signature": comparison.signature})
+    else:
+        print(f"Wrote {options.out}. It opens in any browser, offline.")
+
+
+def _check_destination(path: Path) -> None:
+    """A browser goes by the suffix. Asking for it also keeps a mistyped command from overwriting a corpus."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise OptionError(f"The report is a web page, so --out must end in .html, and {path} does not.")
+
+
+_LOCAL_PAGE = "http://127.0.0.1:7860/"
+
+
+def configure_card(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    add_baselines(parser)
+    add_corpus(parser)
+    parser.add_argument("--languages", type=comma_list, metavar="A,B", help="default: the tokenizer's own, where known")
+    parser.add_argument("--reference", metavar="CODE", help="the language that premiums are against; default: English")
+    parser.add_argument("--text", help="the sample to show cut; default: a line of the bundled text")
+    parser.add_argument("--base", metavar="URL", help="the running tokenloupe that the badge opens")
+    parser.add_argument("--hub-id", metavar="OWNER/NAME", help="where a local tokenizer will be, for the badge")
+    add_json(parser)
+
+
+def run_card(options: argparse.Namespace) -> None:
+    hub_id = checked_hub_id(options.hub_id) if options.hub_id else None
+    check_folder_is_writable(options.out)
+    loaded = [load(options.spec), *load_baselines(options.baseline)]
+    tokenizers = distinct(loaded)
+    corpus = corpus_from(options)
+    entry = Catalog.from_environment().find(options.spec)
+
+    languages = options.languages or _catalog_languages(entry, corpus)
+    comparison = compare(tokenizers, corpus, languages=languages, reference=options.reference)
+    text = options.text or _example(entry, comparison.languages[0].code)
+    splits = [split(tokenizer, text) for tokenizer in tokenizers]
+    colours = dict(zip(comparison.labels, cycle(COLOURS)))
+    specs = _public_specs(loaded, hub_id)
+    badge = make_badge(options.base or _LOCAL_PAGE, specs, corpus, comparison, USUAL_MEASURE, text)
+    files = card_kit(tokenizers, comparison, USUAL_MEASURE, splits, colours, badge)
+    _write_kit(options.out, files)
+
+    if options.corpus:
+        notice("The badge opens the bundled text, since a link cannot hold a corpus.")
+    if not options.base:
+        notice(f"The badge opens {_LOCAL_PAGE}. Give --base with your Space's address before you publish it.")
+    if options.json:
+        print_json({"folder": str(options.out), "files": list(files), "link": badge.link})
+    else:
+        print(f"Paste {options.out / SECTION} into the model card, and commit the images beside it.")
+
+
+def _catalog_languages(entry: Entry | None, corpus: Corpus) -> list[str]:
+    """Those that the catalog says the tokenizer is for, and that the corpus has."""
+    if entry is None:
+        return []
+    return [code for code in entry.languages if find_language(corpus.languages, code)]
+
+
+def _example(entry: Entry | None, code: str) -> str:
+    if entry and entry.examples:
+        return entry.examples[0].text
+    return public_sample_text(code)
+
+
+def _public_specs(tokenizers: Sequence[Tokenizer], hub_id: str | None) -> list[str]:
+    """Also tells the user which ones a link cannot hold."""
+    specs = [hub_id] if hub_id else []
+    local = []
+    for tokenizer in tokenizers[len(specs) :]:
+        if tokenizer.origin.is_local:
+            local.append(tokenizer.name)
+        else:
+            specs.append(tokenizer.name)
+    if local:
+        notice(f"The badge leaves out {', '.join(local)}, which only this machine has. --hub-id names it on the Hub.")
+    return list(dict.fromkeys(specs))
+
+
+def _write_kit(folder: Path, files: dict[str, str]) -> None:
+    with staging(folder) as staged:
+        for name, content in files.items():
+            write_text(staged.folder / name, content)
+        staged.commit(disposable=files)
+
+
+def configure_publish(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a tokenizer's folder, with its model if it has one")
+    add_destination(parser)
+    parser.add_argument("--dry-run", action="store_true", help="show the longest tokens and the files; send nothing")
+    add_json(parser)
+
+
+def add_destination(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("repo", metavar="OWNER/NAME")
+    parser.add_argument("--public", action="store_true", help="default: private")
+    parser.add_argument("--overwrite", action="store_true", help="replace files that the repository already has")
+
+
+def run_publish(options: argparse.Namespace) -> None:
+    files = tokenizer_files(options.folder)
+    check_repository_name(options.repo)
+    longest = longest_tokens(options.folder)
+    url = None
+
+    def show_longest() -> None:
+        notice(f"{LONGEST_ADVICE} They are: {'  '.join(longest)}")
+
+    if options.dry_run:
+        show_longest()
+    else:
+        with cleaned(files) as sent:
+            token = get_token() or ""
+            url = publish(
+                sent, options.repo, token, public=options.public, overwrite=options.overwrite, before=show_longest
+            )
+    if options.json:
+        print_json({"url": url, "files": list(files), "longest_tokens": longest})
+    elif options.dry_run:
+        print(f"Nothing was sent. Without --dry-run, these go to {options.repo}: {', '.join(files)}")
+    else:
+        print(f"Published {len(files)} files to {url}")
+
+
+# MERGED `tokenloupe serve`: the web page.
+
+
+def configure_serve(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, help="default: the first free port from 7860")
+    parser.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
+    parser.add_argument("--catalog", metavar="FOLDER", help="a folder of further catalog files")
+
+
+def run_serve(options: argparse.Namespace) -> None:
+    if options.catalog:
+        os.environ[CATALOG_VARIABLE] = options.catalog
+    server = _import_server()
+    server.serve(options.host, options.port)
+
+
+def _import_server() -> ModuleType:
+    """A wheel holds the page inside the package; a checkout holds it beside."""
+    package = Path(__file__).parents[1]
+    if (package / "components").is_dir():
+        return import_module("tokenloupe.components.server")
+    sys.path.insert(0, str(package.parent))
+    return import_module("components.server")

@@ -1,0 +1,292 @@
+"""A Word document: one text, whose units are its paragraphs, or the columns of a table of translations."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from zipfile import BadZipFile
+
+from ...errors import CorpusError
+from ..files import Contents, File, Source
+from .headers import Row, ends_as_sentence, filled_cells, tab_separated
+from .markup import Element, root_name, whole_tree
+from .tables import Block, document_contents, paragraphs_of
+
+# MERGED Plain text: one text, whose units are its lines.
+
+
+# Under any other suffix, such as `.dev` or a language's code, a file is a corpus that a program wrote.
+_TYPED_SUFFIXES = (".txt", ".md", "")
+_SAMPLE_LINES = 20
+_FEWEST_LINES = 3
+_LEAST_SHARE_ALIKE = 0.75
+_LONGEST_LINE = 5000
+_SEPARATORS = {",": "commas", ";": "semicolons", "|": "bars"}
+
+
+def read_plain_text(file: File) -> Contents:
+    notes = []
+    if file.suffix in _TYPED_SUFFIXES:
+        notes = table_look_notes(file)
+    return Contents([Source(None, partial(plain_text_lines, file))], file.encoding, notes=notes)
+
+
+def plain_text_lines(file: File) -> Iterator[str]:
+    return chain.from_iterable(map(_split, file.blocks()))
+
+
+def _split(block: str) -> list[str]:
+    return block.removesuffix("\n").split("\n")
+
+
+def table_look_notes(file: File) -> list[str]:
+    """A warning for a file that is read by lines, though they look like the rows of a table."""
+    filled_lines = filter(str.strip, file.lines())
+    lines = [line[:_LONGEST_LINE] for line in islice(filled_lines, _SAMPLE_LINES)]
+    if len(lines) < _FEWEST_LINES:
+        return []
+    for separator, name in _SEPARATORS.items():
+        if _makes_columns(separator, lines):
+            return [
+                f"{file.name} looks like a table with {name} between its columns, but each line was counted whole. "
+                "If it is one, save it with tabs between the columns."
+            ]
+    return []
+
+
+def _makes_columns(separator: str, lines: list[str]) -> bool:
+    widths: Counter[int] = Counter()
+    for row in csv.reader(lines, delimiter=separator):
+        width = len(filled_cells(row))
+        if width > 1 and (separator == "|" or not _is_prose(row)):
+            widths[width] += 1
+    return max(widths.values(), default=0) >= _LEAST_SHARE_ALIKE * len(lines)
+
+
+def _is_prose(row: Row) -> bool:
+    """In prose, a comma stands inside a sentence and has a space after it."""
+    return row[1].startswith(" ") and not ends_as_sentence(row[0])
+
+
+# MERGED HTML: the text that a browser shows, by paragraph, heading, item or cell; or the columns of its tables.
+
+
+_ROOTS = re.compile("html|head|body|meta|title|div|h[1-6]|p|ul|ol")
+_UNSEEN = re.compile("title|script|style|template|noscript|svg|rt|rp")
+_BLOCKS = re.compile(
+    "address|article|aside|blockquote|body|br|button|caption|dd|details|div|dl|dt|figcaption|figure|footer|form|h[1-6]"
+    "|header|hr|legend|li|main|nav|ol|option|p|pre|section|summary|table|td|th|tr|ul"
+)
+# A table that holds one of these lays out the page.
+_LAYOUT = re.compile("table|h[1-6]|ul|ol|nav|form|article|section")
+# A browser collapses these, but not a no-break space.
+_SPACES = re.compile(r"[ \t\n\f\r]+")
+
+
+def is_web_page(opening: str) -> bool:
+    root = root_name(opening) or ""
+    return bool(_ROOTS.fullmatch(root.lower())) or opening.lstrip().lower().startswith("<!doctype html")
+
+
+def read_web_page(file: File) -> Contents:
+    from lxml import etree
+
+    page = _ShownText()
+    # The parser hands over tags as it meets them. A tree would stop, without a word, at a depth of 256.
+    parser = etree.HTMLParser(target=page, no_network=True, huge_tree=True)
+    parser.feed(file.text() or " ")
+    parser.close()
+    # A page's `lang` is not used: templates leave it at `en`, whatever is written in them.
+    as_text = Contents([Source(None, partial(iter, page.units))], file.encoding)
+    return document_contents(file, page.blocks, file.encoding) or as_text
+
+
+class _ShownText:
+    """A target for lxml's parser."""
+
+    def __init__(self) -> None:
+        self.units: list[str] = []
+        self.blocks: list[Block] = []
+        """The same text, with each table of data as rows."""
+        self._rows: list[Row] | None = None
+        """Those of the innermost open table, unless it only lays out the page."""
+        self._taken_until: dict[int, int] = {}
+        """By column, the last row that a merged cell reaches."""
+        self._cell: int | None = None
+        self._pieces: list[str] = []
+        self._unseen_depth = 0
+        self._preformatted_depth = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if self._unseen_depth or _UNSEEN.fullmatch(tag) or "hidden" in attributes:
+            self._unseen_depth += 1
+        elif _BLOCKS.fullmatch(tag):
+            self.close()
+            self._preformatted_depth += tag == "pre"
+            self._start_in_table(tag, attributes)
+
+    def end(self, tag: str) -> None:
+        if self._unseen_depth:
+            self._unseen_depth -= 1
+        elif _BLOCKS.fullmatch(tag):
+            self.close()
+            self._preformatted_depth -= tag == "pre"
+            if tag in ("td", "th"):
+                self._cell = None
+            elif tag == "table" and self._rows is not None:
+                self.blocks.append(self._rows)
+                self._rows = None
+
+    def _start_in_table(self, tag: str, attributes: dict[str, str]) -> None:
+        if self._rows is not None and _LAYOUT.fullmatch(tag):
+            self.blocks += [cell for row in self._rows for cell in row if cell]
+            self._rows = self._cell = None
+        if tag == "table":
+            self._rows = []
+            self._taken_until = {}
+        elif self._rows is not None and tag == "tr":
+            self._rows.append([])
+            self._cell = None
+        elif self._rows and tag in ("td", "th"):
+            row = self._rows[-1]
+            while self._taken_until.get(len(row), 0) >= len(self._rows):
+                row.append("")
+            self._cell = len(row)
+            for _ in range(_span(attributes, "colspan")):
+                self._taken_until[len(row)] = len(self._rows) + _span(attributes, "rowspan") - 1
+                row.append("")
+
+    def data(self, text: str) -> None:
+        if not self._unseen_depth:
+            self._pieces.append(text)
+
+    def close(self) -> None:
+        """End the unit that is being read."""
+        text = "".join(self._pieces)
+        self._pieces = []
+        lines = text.split("\n") if self._preformatted_depth else [_SPACES.sub(" ", text).strip()]
+        lines = list(filter(str.strip, lines))
+        self.units += lines
+        if self._rows and self._cell is not None:
+            self._rows[-1][self._cell] = "\n".join(filter(None, [self._rows[-1][self._cell], *lines]))
+        else:
+            self.blocks += lines
+
+
+def _span(attributes: dict[str, str], name: str) -> int:
+    value = attributes.get(name, "").strip()[:2]
+    return max(int(value), 1) if value.isdecimal() else 1
+
+
+# MERGED A Word document: one text, whose units are its paragraphs, or the columns of a table of translations.
+
+
+_ENCODING = "Office document"
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_PARAGRAPH = f"{_W}p"
+_TABLE = f"{_W}tbl"
+_TEXT_BOX = f"{_W}txbxContent"
+_CHARACTERS = {f"{_W}tab": "\t", f"{_W}ptab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
+_NOT_SHOWN = (
+    f"{_W}pPr",  # Has the positions of tab stops.
+    f"{_W}del",
+    f"{_W}moveFrom",
+    f"{_W}rt",  # A reading written above a word.
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",  # A text box again, for older programs.
+)
+_MOST_COLUMNS = 63  # Word's own limit.
+
+
+@dataclass(frozen=True)
+class _Document:
+    blocks: list[Block]
+    """The body, and then its footnotes and endnotes."""
+    margins: list[Block]
+    """Headers, footers and comments."""
+
+
+def read_word_document(file: File) -> Contents:
+    document = _document(file)
+    margins = paragraphs_of(document.margins)
+    text = Source("text" if any(margins) else None, partial(iter, paragraphs_of(document.blocks)), kind="part")
+    contents = document_contents(file, document.blocks, _ENCODING) or Contents([text], _ENCODING)
+    if not any(margins):
+        return contents
+    offered = Source("margins", partial(iter, margins), kind="part", left_out="headers, footers and comments")
+    return replace(contents, sources=[*contents.sources, offered])
+
+
+def word_document_lines(file: File) -> Iterator[str]:
+    for block in _document(file).blocks:
+        if isinstance(block, str):
+            yield block
+        else:
+            yield from tab_separated(block)
+
+
+def _document(file: File) -> _Document:
+    import docx
+
+    with file.seekable() as stream:
+        try:
+            main_part = docx.Document(stream).part
+        except (KeyError, ValueError, SyntaxError, BadZipFile):
+            raise CorpusError(f"{file.name} is damaged, or is not a Word document.") from None
+    document = _Document(list(_blocks(main_part.element)), [])
+    for relationship in main_part.rels.values():
+        kind = relationship.reltype.rpartition("/")[2]
+        if relationship.is_external or kind not in ("footnotes", "endnotes", "header", "footer", "comments"):
+            continue
+        root = whole_tree(io.BytesIO(relationship.target_part.blob), file.name)
+        # A note's text starts with the space after its number.
+        paragraphs = filter(None, map(str.strip, paragraphs_of(list(_blocks(root)))))
+        blocks = document.blocks if kind.endswith("notes") else document.margins
+        blocks += paragraphs
+    return document
+
+
+def _blocks(parent: Element) -> Iterator[Block]:
+    for element in _shown(parent, (_PARAGRAPH, _TABLE)):
+        if element.tag == _TABLE:
+            yield [_row(row) for row in _shown(element, (f"{_W}tr",))]
+            continue
+        pieces = _shown(element, (f"{_W}t", _TEXT_BOX, *_CHARACTERS))
+        text = ""
+        boxes = []
+        for piece in pieces:
+            if piece.tag == _TEXT_BOX:
+                boxes.append(piece)
+            else:
+                text += _CHARACTERS.get(piece.tag) or piece.text or ""
+        yield text
+        for box in boxes:
+            yield from _blocks(box)
+
+
+def _shown(parent: Element, tags: Sequence[str]) -> Iterator[Element]:
+    """The outermost elements with `tags`, whatever wraps them: an insertion, a content control, a field or a link."""
+    for child in parent:
+        if child.tag in tags:
+            yield child
+        elif child.tag not in _NOT_SHOWN:
+            yield from _shown(child, tags)
+
+
+def _row(row: Element) -> Row:
+    """A merged cell is followed by empty ones, so that the columns stay in line."""
+    cells = [""] * _number(row, f"{_W}trPr/{_W}gridBefore")
+    for cell in _shown(row, (f"{_W}tc",)):
+        cells.append("\n".join(paragraphs_of(list(_blocks(cell)))).strip())
+        cells += [""] * (_number(cell, f"{_W}tcPr/{_W}gridSpan") - 1)
+    return cells
+
+
+def _number(element: Element, path: str) -> int:
+    setting = element.find(path)
+    if setting is None or not setting.get(f"{_W}val", "").isdecimal():
+        return 0
+    return min(int(setting.get(f"{_W}val")), _MOST_COLUMNS)

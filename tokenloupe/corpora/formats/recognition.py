@@ -1,0 +1,233 @@
+"""The table of corpus formats. To add one, write a module with a `read` function and give it a row in `READABLE`."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NoReturn
+
+from ...errors import CorpusError
+from ..files import Contents, File, claimed_size, opening_of, opens_with
+from . import annotated, documents, elan, flex, interlinear, records, scripture, spreadsheets, subtitles, translations
+from .markup import is_markup, root_name
+
+# MERGED The kinds of file that are known but cannot be read, and how they are told from text.
+
+
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08]")
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+def save_as(advice: str, kind: str = "a kind of file") -> Callable[[File], NoReturn]:
+    """A reader that refuses the file, and says what to save it as."""
+
+    def refuse(file: File) -> NoReturn:
+        raise CorpusError(f"{file.name} is {kind} that cannot be read. Save it as {advice}.")
+
+    return refuse
+
+
+def refuse_markup(file: File) -> NoReturn:
+    root = root_name(opening_of(file))
+    kind = f"markup, with the root <{root}>," if root else "markup"
+    save_as("plain text", kind)(file)
+
+
+def is_pdf(file: File) -> bool:
+    return file.head.startswith(b"%PDF-")
+
+
+def is_text(file: File) -> bool:
+    return file.head.startswith(_UTF_16_MARKS) or not (_CONTROL_BYTE.search(file.head) or is_pdf(file))
+
+
+def _binary_kind(file: File) -> str | None:
+    """The usual suffix of the binary format that the file starts as, such as `png`."""
+    # A signature alone proves nothing: a text may start with `BM` or `ID3`.
+    if is_text(file):
+        return None
+    import filetype
+
+    suffix: str | None = filetype.guess_extension(file.head)
+    return suffix
+
+
+def is_binary(file: File) -> bool:
+    return _binary_kind(file) is not None
+
+
+def refuse_binary(file: File) -> NoReturn:
+    suffix = _binary_kind(file)
+    raise CorpusError(
+        f"{file.name} is not text: inside, it is a .{suffix} file, which cannot be read under that name. "
+        "Save it as plain text, or correct its name."
+    )
+
+
+# MERGED The table of corpus formats. To add one, write a module with a `read` function and give it a row in
+# MERGED `READABLE`.
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[File], Contents]
+    recognises: Callable[[File], bool] | None = None
+    """A test of the file, which claims one that has none of `suffixes`."""
+    opens_like: Callable[[str], bool] | None = None
+    """A test of a text file's opening, which claims the file whatever it is called."""
+    lines: Callable[[File], Iterable[str]] | None = None
+    """Every record as a line, with tabs between its fields, for a format that a list of gold can be kept in."""
+    has_tiers: bool = False
+    """Whether to look for sources with gold before `lines`. Without `lines`, they are always looked for."""
+    is_binary: bool = False
+    is_zip: bool = False
+    """Whether such a file is a zip inside, whose members count towards the limit on size."""
+
+
+PLAIN_TEXT = Format("plain text", (".txt", ".md"), documents.read_plain_text, lines=documents.plain_text_lines)
+# Files of several formats have these, and some are also languages' codes.
+_GENERAL_SUFFIXES = (".xml", ".db", ".dic", ".lex", ".conll", ".iob", ".bio")
+_JSON_RECORD = opens_with(r'\[?\s*\{\s*"[^"\n]*"\s*:')
+# Every marked-up format has one of these. A file with none is prose, though it is called `train.srt` or `train.sfm`.
+_SYNTAX = re.compile(r'^\s*[<{\[\\#]|-->|\t|^msgid|</|="', re.MULTILINE)
+_SUBVIEWER_TIMES = r"\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+ *\n"
+
+# Where several rows could claim a file, the first does. `format_of` has the order of the tests.
+READABLE = (
+    Format("ELAN", (".eaf",), elan.read, opens_like=elan.is_elan),
+    Format("FLEx", (".flextext",), flex.read_flex_text, opens_like=flex.is_flex_text),
+    Format("LIFT", (".lift",), flex.read_lift, opens_like=flex.is_lift),
+    Format("USFM", (".usfm",), scripture.read, opens_like=scripture.is_scripture),
+    Format("Toolbox", (".sfm", ".tbt"), interlinear.read, opens_like=interlinear.is_toolbox),
+    Format("CoNLL-U", (".conllu",), annotated.read_treebank, opens_like=annotated.is_treebank),
+    Format(
+        "UniMorph",
+        (),
+        annotated.read_unimorph,
+        opens_like=annotated.is_unimorph,
+        lines=documents.plain_text_lines,
+        has_tiers=True,
+    ),
+    Format(
+        "words and tags",
+        (),
+        annotated.read_tagged_words,
+        opens_like=annotated.is_tagged,
+        lines=documents.plain_text_lines,
+    ),
+    Format("MorphScore", (), annotated.read_morph_score, opens_like=annotated.is_morph_score),
+    Format("TMX", (".tmx",), translations.read_tmx, opens_like=translations.is_translation_memory),
+    Format("PO", (".po",), translations.read_po, opens_like=translations.is_po),
+    Format("VTT", (".vtt",), subtitles.read_web_vtt, opens_like=subtitles.is_web_vtt),
+    Format("SRT", (".srt",), subtitles.read_subrip, opens_like=subtitles.is_subrip),
+    Format("HTML", (".html", ".htm", ".xhtml"), documents.read_web_page, opens_like=documents.is_web_page),
+    Format(
+        "Word",
+        (".docx",),
+        documents.read_word_document,
+        lines=documents.word_document_lines,
+        is_binary=True,
+        is_zip=True,
+    ),
+    Format(
+        "Excel", (".xlsx",), spreadsheets.read_workbook, lines=spreadsheets.workbook_lines, is_binary=True, is_zip=True
+    ),
+    Format(
+        "Parquet",
+        (".parquet",),
+        records.read_parquet,
+        records.is_parquet,
+        lines=records.parquet_table_lines,
+        is_binary=True,
+    ),
+    Format(
+        "JSON Lines",
+        (".jsonl", ".ndjson", ".json"),
+        records.read_json,
+        opens_like=_JSON_RECORD,
+        lines=records.json_records_lines,
+    ),
+    Format(
+        "CSV/TSV",
+        (".csv", ".tsv", ".tab"),
+        spreadsheets.read_delimited,
+        spreadsheets.is_table_in_txt,
+        lines=spreadsheets.delimited_lines,
+    ),
+    PLAIN_TEXT,
+)
+
+REFUSED = (
+    Format("PDF", (".pdf",), save_as("plain text", "a PDF"), is_pdf, is_binary=True),
+    Format("other word processors' files", (".doc", ".odt"), save_as(".docx"), is_binary=True),
+    Format("other spreadsheets", (".xls", ".ods"), save_as(".xlsx"), is_binary=True),
+    Format("a zip that is itself packed", (".zip",), save_as("one zip with no zip inside"), is_binary=True),
+    Format("other binary files", (), refuse_binary, is_binary, is_binary=True),
+    Format("RTF", (".rtf",), save_as(".docx", "RTF"), opens_like=opens_with(r"\{\\rtf")),
+    Format("LaTeX", (), save_as("plain text", "LaTeX"), opens_like=opens_with(r"(%.*\n\s*)*\\(documentclass|begin)\b")),
+    Format(
+        "Praat",
+        (".textgrid",),
+        save_as(".eaf, by importing it into ELAN", "a Praat file"),
+        opens_like=opens_with('File type = "ooTextFile'),
+    ),
+    Format(
+        "CHAT",
+        (),
+        save_as(".eaf, by importing it into ELAN", "a CHAT transcript"),
+        opens_like=opens_with(r"@(UTF8|Begin)\s*\n"),
+    ),
+    Format("SubStation", (), save_as(".srt", "SubStation subtitles"), opens_like=opens_with(r"\[Script Info\]")),
+    Format("SubViewer", (), save_as(".srt", "SubViewer subtitles"), opens_like=opens_with(_SUBVIEWER_TIMES)),
+    Format("other markup", (), refuse_markup, opens_like=is_markup),
+)
+
+
+def format_names() -> list[str]:
+    """The formats that can be read, for help texts."""
+    return [row.name for row in READABLE]
+
+
+def format_of(file: File) -> Format:
+    """A text file's content comes before its name. One that no row claims is plain text, as `train.kab` is."""
+    rows = (*READABLE, *REFUSED)
+    for row in rows:
+        if row.is_binary and not is_text(file) and _claims(row, file):
+            return row
+    opening = opening_of(file)
+    for row in rows:
+        if row.opens_like and row.opens_like(opening):
+            return row
+    for row in rows:
+        is_belied = row.is_binary or (row.opens_like is not None and not _SYNTAX.search(opening))
+        if row is not PLAIN_TEXT and not is_belied and _claims(row, file):
+            return row
+    return PLAIN_TEXT
+
+
+def _claims(row: Format, file: File) -> bool:
+    if file.suffix in row.suffixes:
+        return True
+    return row.recognises is not None and row.recognises(file)
+
+
+def name_without_format(file: File) -> str:
+    """`kab.txt` gives `kab`, but `train.kab` stays whole: parallel corpora often put the language's code last."""
+    if file.suffix in _GENERAL_SUFFIXES or any(file.suffix in row.suffixes for row in READABLE):
+        return file.stem
+    return file.name
+
+
+def unpacked_size(file: File, stop_at: int) -> int:
+    """Little of the content is read, since that may not happen until it is known to be small enough."""
+    size = file.size(stop_at)
+    if size > stop_at:
+        return size
+    if records.is_parquet(file):
+        return max(size, records.unpacked_size(file, stop_at))
+    if not any(row.is_zip and file.suffix in row.suffixes for row in READABLE):
+        return size
+    with file.open() as stream:
+        return max(size, claimed_size(stream))

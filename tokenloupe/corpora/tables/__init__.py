@@ -1,1 +1,0 @@
-"""Find the texts in a table's rows, whatever format they came in."""

@@ -1,1 +1,0 @@
-"""A language's letters under each tokenizer, and a corpus's spelling."""

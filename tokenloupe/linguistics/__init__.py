@@ -1,0 +1,1 @@
+"""The linguist's bench: morphemes, the alphabet, spelling, and costly words."""

@@ -1,0 +1,1 @@
+"""The ways to propose tokens: one file a method."""

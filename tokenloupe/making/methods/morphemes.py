@@ -1,0 +1,236 @@
+"""BPE that follows morphemes: a pair gains from its places inside a morpheme, and loses from those across two.
+
+The words are merged whole, as the finished tokenizer will merge them. Were they cut up first, a pair that is
+common inside morphemes would be learned however often it also joins two.
+"""
+
+import tempfile
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import OptionError
+from ...linguistics.gold import Gold, GoldWord
+from ...linguistics.morphemes import MorphemeScore, WordCuts, cut_words, score_cuts
+from ...progress import report
+from ...tokenizer.handle import from_definition, unload
+from ..gold_scores import FOLDS, curve_evidence, folds, gold_to_learn_from, gold_to_score_on
+from ..merging import Counts, Ids, Merger, by_position
+from ..partition import Partition
+from ..recipe import Recipe
+from ..training_request import Candidate, TrainingRequest
+from ..words import digraph_merges
+from .bpe import (
+    UNIT,
+    Learned,
+    bpe_candidate,
+    build,
+    check_bpe_sizes,
+    count_words,
+    join_words,
+    learn_with,
+    number_symbols,
+    starting_symbols,
+    weighted_words,
+)
+
+# MERGED Learn from a few cut words where morphemes end in others: a CRF over the letters on each side of a gap.
+
+
+_CONTEXT_LETTERS = 5
+_SETTINGS = {"c2": 0.3, "max_iterations": 100}
+_CUT = "cut"
+_JOINED = "joined"
+
+
+class BoundaryTagger:
+    def __init__(self, gold: Sequence[GoldWord]) -> None:
+        import pycrfsuite
+
+        self._known: dict[str, list[float]] = {}
+        trainer = pycrfsuite.Trainer(params=_SETTINGS, verbose=False)
+        for gold_word in gold:
+            word = _lower_case(gold_word.word)
+            is_cut = [position in gold_word.cuts for position in range(1, len(word))]
+            self._known[word] = list(map(float, is_cut))
+            if is_cut:
+                trainer.append(_features(word), [_CUT if cut else _JOINED for cut in is_cut])
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "boundaries"
+            trainer.train(str(path))
+            self._model = path.read_bytes()  # The tagger reads from these bytes for as long as it lives.
+        self._tagger = pycrfsuite.Tagger()
+        self._tagger.open_inmemory(self._model)
+        self._has_seen_a_cut = _CUT in self._tagger.labels()
+
+    def boundary_chances(self, word: str) -> list[float]:
+        """For each gap between two characters of `word`, the chance that a morpheme ends there."""
+        word = _lower_case(word)
+        gaps = range(len(word) - 1)
+        if word in self._known:
+            return self._known[word]
+        if not gaps or not self._has_seen_a_cut:
+            return [0.0] * len(gaps)
+        self._tagger.set(_features(word))
+        return [self._tagger.marginal(_CUT, gap) for gap in gaps]
+
+
+def _features(word: str) -> list[list[str]]:
+    """In `cats`, the last gap has `t|`, `at|`, `cat|`, `^cat|`, `|s`, `|s$` and `t|s`."""
+    marked = f"^{word}$"
+    gaps = []
+    for position in range(2, len(word) + 1):
+        features = ["any", f"{marked[position - 1]}|{marked[position]}"]
+        for start in range(max(position - _CONTEXT_LETTERS, 0), position):
+            features.append(f"{marked[start:position]}|")
+        for end in range(position, min(position + _CONTEXT_LETTERS, len(marked))):
+            features.append(f"|{marked[position : end + 1]}")
+        gaps.append(features)
+    return gaps
+
+
+def _lower_case(word: str) -> str:
+    """Of the same length, although `İ` lowers to two characters."""
+    return "".join(character.lower()[0] for character in word)
+
+
+# MERGED BPE that follows morphemes: a pair gains from its places inside a morpheme, and loses from those across two.
+# MERGED The words are merged whole, as the finished tokenizer will merge them. Were they cut up first, a pair that
+# MERGED is common inside morphemes would be learned however often it also joins two.
+
+
+_MORPHEME_WEIGHT = 2.5
+"""How much a right cut counts against a saved token. More gives a higher F1, and more tokens."""
+_CUT_FROM_CHANCE = 0.3
+"""F1 gains from a cut whose chance of being right is above half of F1."""
+_FEWEST_WORDS_KEPT = 100_000
+_FEWEST_WORDS_IN_FOLDS = 20_000
+_CURVE_DIVISORS = (4, 2, 1)
+
+_Learner = Callable[[Sequence[GoldWord]], Learned]
+
+
+class _GapMerger(Merger):
+    """A pair weighs what the gap between its two tokens does, which may be less than nothing."""
+
+    def _weights_of(self, starts: Ids) -> Counts:
+        right_starts: Ids = starts + self._widths[self._symbols[starts]]
+        return self._weight_at[right_starts]
+
+
+def check(request: TrainingRequest) -> None:
+    if request.gold is None:
+        raise OptionError(
+            "To follow morphemes, bring some words cut into their parts as `--gold`: one a line, as in yewwi|-t|-id. "
+            "A few hundred are enough."
+        )
+    check_bpe_sizes(request)
+
+
+def train(request: TrainingRequest, parts: Partition) -> Iterator[Candidate]:
+    assert request.gold is not None
+    recipe = request.recipe
+    largest = max(request.sizes)
+    words = weighted_words(recipe, parts)
+    alphabet = starting_symbols(recipe, parts.texts) + sorted(set("".join(words.counts)))
+    # Gold from the corpus's own tier has the held-out text's words, which must stay unseen.
+    held_out = () if recipe.hold_back_gold else parts.held_out_documents()
+    held_out_words = set(map(_bare, count_words(recipe, held_out)))
+
+    def learner(fewest_words: int) -> _Learner:
+        # Tagging is the slow step, and the rarest words of a large corpus change few merges.
+        common_words = Counter(dict(words.counts.most_common(max(4 * largest, fewest_words))))
+        return partial(_learn, recipe, common_words, words.unit, held_out_words, alphabet, largest)
+
+    gold = gold_to_learn_from(request.gold, recipe)
+    report(f"Learning from {len(gold):,} cut words")
+    learned = learner(_FEWEST_WORDS_KEPT)(gold)
+    candidates = [bpe_candidate(recipe, learned, size, evidence=words.evidence) for size in request.sizes]
+    scored = gold_to_score_on(request.gold, recipe)
+    if scored is None:
+        yield from candidates
+        return
+    curves = _cross_validate(request, scored, learner(_FEWEST_WORDS_IN_FOLDS))
+    for candidate, curve in zip(candidates, curves, strict=True):
+        evidence = (*candidate.evidence, curve_evidence(curve))
+        yield replace(candidate, evidence=evidence, cross_validated=curve[max(curve)])
+
+
+def _cross_validate(request: TrainingRequest, gold: Gold, learn: _Learner) -> list[dict[int, MorphemeScore]]:
+    """For each size: its score on all of `gold`, by the number of words that each fold learned from."""
+    cuts: dict[int, dict[int, list[WordCuts]]] = {size: defaultdict(list) for size in request.sizes}
+    for number, (learned_from, held_out) in enumerate(folds(gold.words), 1):
+        report(f"Cross-validating, {number} of {FOLDS}")
+        for gold_count in filter(None, (len(learned_from) // divisor for divisor in _CURVE_DIVISORS)):
+            learned = learn(learned_from[:gold_count])
+            for size in request.sizes:
+                tokenizer = from_definition("fold", build(request.recipe, learned, size).definition, "tokenizer.json")
+                cuts[size][gold_count] += cut_words(tokenizer, replace(gold, words=tuple(held_out)))
+                unload(tokenizer)
+    return [{count: score_cuts("fold", gold, words) for count, words in curve.items()} for curve in cuts.values()]
+
+
+def _learn(
+    recipe: Recipe,
+    corpus_words: Counter[str],
+    unit: int,
+    held_out_words: Container[str],
+    alphabet: Sequence[str],
+    size: int,
+    gold: Sequence[GoldWord],
+) -> Learned:
+    gold = [_normalised(gold_word, recipe) for gold_word in gold]
+    words = corpus_words.copy()
+    for word in count_words(recipe, [f" {gold_word.word}" for gold_word in gold]):
+        if word in words or _bare(word) not in held_out_words:
+            words[word] += unit
+    as_bytes = recipe.style == "byte_level"
+    symbols, ids = number_symbols(join_words(words), alphabet, as_bytes=as_bytes)
+
+    tagger = BoundaryTagger(gold)
+    gains: list[float] = []
+    for word in words:
+        gains += _gains_of_joining(word, tagger, as_bytes)
+    counts = by_position(ids, np.fromiter(words.values(), np.int64)) / unit
+    # Each word has the same say on morphemes, however frequent it is, while saved tokens count by frequency.
+    weights = counts + _MORPHEME_WEIGHT * counts.mean() * np.array(gains)
+    whole_weights = np.rint(np.append(weights, 0) * UNIT).astype(np.int64)
+    merger = _GapMerger(ids, whole_weights, len(symbols))
+    return learn_with(merger, symbols, size, recipe.min_frequency * UNIT, digraph_merges(recipe))
+
+
+def _bare(word: str) -> str:
+    return word.lstrip(" ▁").casefold()
+
+
+def _gains_of_joining(word: str, tagger: BoundaryTagger, as_bytes: bool) -> list[float]:
+    """For the gap before `word` and each of its symbols: what F1 gains if that is joined to the symbol before."""
+    letters = word.lstrip(" ▁")
+    gains = [0.0] * len(word)
+    if any(map(str.isalpha, letters)):
+        first_gap = len(word) - len(letters) + 1
+        gains[first_gap:] = [_CUT_FROM_CHANCE - chance for chance in tagger.boundary_chances(letters)]
+    if not as_bytes or word.isascii():
+        return [0.0, *gains]
+    by_byte = [0.0]
+    for character, gain in zip(word, gains, strict=True):
+        by_byte.append(gain)
+        by_byte += [_CUT_FROM_CHANCE] * (len(character.encode()) - 1)  # No morpheme ends inside a character.
+    return by_byte
+
+
+def _normalised(gold_word: GoldWord, recipe: Recipe) -> GoldWord:
+    if recipe.unicode_form == "none":
+        return gold_word
+    word = ""
+    cuts = set()
+    for start, end in pairwise([0, *sorted(gold_word.cuts), len(gold_word.word)]):
+        cuts.add(len(word))
+        word += unicodedata.normalize(recipe.unicode_form, gold_word.word[start:end])
+    return GoldWord(word, frozenset(cuts - {0}))

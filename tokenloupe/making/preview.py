@@ -1,0 +1,51 @@
+"""What is known of a corpus before any learning: what will be trained on, and whether its spelling is irregular."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..corpora.loading import Inputs
+from ..corpora.reading import Text
+from ..linguistics.alphabet import digraphs_of
+from ..linguistics.spelling import KINDS, check_spelling
+from .partition import TextSummary, partition, read_corpus
+from .recipe import Recipe
+
+_MOST_TEXTS_CHECKED = 12
+_MOST_CHARACTERS_CHECKED = 300_000
+
+
+@dataclass(frozen=True)
+class Preview:
+    summaries: tuple[TextSummary, ...]
+    notes: Sequence[str]
+    """What was assumed in reading the files."""
+    spelling_warning: str | None
+    digraphs: Sequence[str] = ()
+    """Those of the languages' alphabets, to offer."""
+
+
+def preview_corpus(inputs: Inputs, recipe: Recipe, *, with_spelling: bool = True) -> Preview:
+    texts, tests, notes = read_corpus(inputs, recipe)
+    parts = partition(texts, tests, recipe)
+    if not with_spelling:
+        return Preview(parts.summaries, notes, None)
+    return Preview(parts.summaries, notes, *look_at_letters(texts))
+
+
+def look_at_letters(texts: Sequence[Text]) -> tuple[str | None, list[str]]:
+    """A preview's spelling warning and digraphs."""
+    return spelling_warning(texts), digraphs_of(text.language for text in texts[:_MOST_TEXTS_CHECKED])
+
+
+def spelling_warning(texts: Sequence[Text]) -> str | None:
+    """From a quick look at the start of each text, for irregularities that can be fixed."""
+    kinds = []
+    for text in texts[:_MOST_TEXTS_CHECKED]:
+        report = check_spelling(text, [], most_characters=_MOST_CHARACTERS_CHECKED)
+        for finding in report.findings:
+            if finding.irregularity.fixable:
+                kinds.append(KINDS[finding.irregularity.kind])
+    if not kinds:
+        return None
+    listed = ", ".join(dict.fromkeys(kinds))
+    return f"The corpus has irregular spelling that a tokenizer learns: {listed}."

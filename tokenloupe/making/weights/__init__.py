@@ -1,0 +1,1 @@
+"""Rewriting a model's weights for its adapted tokenizer."""

@@ -1,1 +1,0 @@
-"""Tokenizers' cuts against gold morpheme boundaries."""

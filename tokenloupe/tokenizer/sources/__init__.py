@@ -1,1 +1,0 @@
-"""Where tokenizers come from: the catalog, the Hub, files and code."""

@@ -1,1 +1,0 @@
-"""The words of a corpus that cost most."""
