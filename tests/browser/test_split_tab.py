@@ -61,7 +61,7 @@ def test_a_compound_is_cut_as_it_is_typed_with_no_request_to_the_hub(default_pag
 def test_an_example_fills_the_text_and_lost_text_never_wins(page_with):
     page = page_with("gpt2", "mbert")
     page.get_by_role("button", name="Amharic").click()
-    expect(card(page, "mbert")).to_contain_text("not rankable")
+    expect(card(page, "mbert")).to_contain_text("loses text")
     expect(card(page, "mbert").locator(".lost").first).to_be_visible()
     expect(card(page, "mbert")).not_to_contain_text("fewest")
 

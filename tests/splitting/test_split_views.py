@@ -4,7 +4,8 @@ from xml.etree import ElementTree
 
 from tokenloupe import build_tokenizer, split
 from tokenloupe.output.charts import THEMES
-from tokenloupe.splitting.views import figures_table, segments_line, splits_html, splits_svg, text_html, token_table
+from tokenloupe.splitting.image import splits_svg
+from tokenloupe.splitting.views import figures_table, segments_line, splits_html, text_html, token_table
 
 from ..support import HOSTILE, real
 
@@ -34,7 +35,7 @@ def test_the_token_table_of_one_endless_segment_stays_small():
 def test_a_loss_shows_in_the_line_and_in_the_figures():
     result = split(knows_only_ab(), "abẓ")
     assert segments_line(result) == "ab·⟦ẓ lost⟧"
-    assert figures_table(["ab"], [result]).rows == [["ab (not rankable)", 1, 3.0, 1.0, 1, "no"]]
+    assert figures_table(["ab"], [result]).rows == [["ab (loses text)", 1, 3.0, 1.0, 1, "no"]]
 
 
 def test_the_fewest_tokens_win_unless_text_is_lost():
@@ -42,7 +43,7 @@ def test_the_fewest_tokens_win_unless_text_is_lost():
     assert "fewest tokens" in shorter
     assert "fewest tokens" not in longer
     longer, lossy = cards("abẓ", real("bytes"), knows_only_ab())
-    assert "not rankable" in lossy
+    assert "loses text" in lossy
     assert "fewest tokens" not in longer + lossy
 
 

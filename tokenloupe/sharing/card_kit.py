@@ -14,8 +14,8 @@ from ..output.blocks import Table
 from ..output.charts import THEMES
 from ..output.html import escape
 from ..output.markdown import markdown_text, to_markdown
+from ..splitting.image import splits_svg
 from ..splitting.segments import Split
-from ..splitting.views import splits_svg
 from ..text.languages import Language, find_language
 from ..tokenizer.handle import NOT_RANKABLE, Tokenizer
 from .links import LinkState, make_link

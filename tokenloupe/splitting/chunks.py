@@ -1,4 +1,10 @@
-"""A long text in chunks that are counted apart and remembered, so that a keystroke recounts only one."""
+"""A long text in chunks that are counted apart and remembered, so that a keystroke recounts only one.
+
+Most tokenizers never merge across a space, so their chunks start at spaces. A BPE that does, or a text without spaces,
+is parted at seams instead. A row of tokens is a BPE's own cut if each pair of neighbours, taken alone, is (Berglund and
+van der Merwe, 2023). So a seam holds if the same two tokens meet there in the chunks as in a trial
+on the text around it.
+"""
 
 import hashlib
 import threading
@@ -19,11 +25,14 @@ from ..tokenizer.offsets import count_lost
 from ..tokenizer.patterns import WORD_DIVIDERS
 from ..tokenizer.shortcuts import SEAM_REACH, Seams
 
-# MERGED A long text in chunks that are counted apart and remembered, so that a keystroke recounts only one.
-
-
 _ONE_SPACE_IN = 16  # About one space in this many starts a chunk.
 _SHORTEST = 120  # Characters in a chunk, the last one aside.
+_STEP = 256  # A seam is looked for from one to two steps after the last.
+_MOST_TRIALS = 8
+# Each is matched two characters before the seam. Two letters keep it out of a contraction such as 'll.
+_AT_WORD_END = regex.compile(r".\p{L}(?!['’-])[ \p{P}]", regex.DOTALL)
+_IN_WORD = regex.compile(r"\p{L}{3}")
+_ONLY_MARKS = regex.compile(r"\p{M}+")
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,7 @@ class Chunk:
     start: int
     text: str
     digest: bytes
-    """Stands for the text in the cache, so that a key is small however long the chunk."""
+    """It stands for the text in the cache, so that a key is small however long the chunk."""
 
 
 @dataclass(frozen=True)
@@ -44,14 +53,25 @@ class Count:
     """Decoding gives the text with a space in front."""
 
 
+@dataclass(frozen=True)
+class _Seam:
+    position: int
+    """It counts from the start of the text that was searched."""
+    id_before: int
+    id_after: int
+
+
 def _bytes_held(count: Count) -> int:
-    """Capped, because the cache refuses an item that is larger than itself."""
+    """The size is capped, because the cache refuses an item that is larger than itself."""
     return min(4 * len(count.ids) + 700, MB)
 
 
+# A count is remembered by tokenizer, by whether special tokens are plain text, by whether it starts the text,
+# and by digest.
 _Key = tuple[str, bool, bool, bytes]
-_chunks_known: TTLCache[_Key, Count] = TTLCache(30 * MB, ttl=600, getsizeof=_bytes_held)
-_chunks_lock = threading.Lock()
+_known_counts: TTLCache[_Key, Count] = TTLCache(30 * MB, ttl=600, getsizeof=_bytes_held)
+_known_seams: TTLCache[tuple[str, bool, bytes], _Seam | None] = TTLCache(50_000, ttl=600)
+_lock = threading.Lock()
 
 
 def cut_into_chunks(text: str) -> list[Chunk]:
@@ -94,13 +114,13 @@ def _is_plain_gap(around: str) -> bool:
 
 
 def count_chunks(engine: Engine, fingerprint: str, chunks: Sequence[Chunk], plain: bool) -> list[Count]:
-    """A count for each chunk. Only those that were not counted lately are tokenized."""
+    """Counts each chunk. Only those that were not counted lately are tokenized."""
     keys = [(fingerprint, plain, chunk.start == 0, chunk.digest) for chunk in chunks]
     counts: dict[_Key, Count] = {}
     missing: dict[_Key, Chunk] = {}
-    with _chunks_lock, _chunks_known.timer:  # Holding the timer reads the clock once, and not for every chunk.
+    with _lock, _known_counts.timer:  # Holding the timer reads the clock once, and not for every chunk.
         for key, chunk in zip(keys, chunks, strict=True):
-            count = _chunks_known.get(key)
+            count = _known_counts.get(key)
             if count is None:
                 missing[key] = chunk
             else:
@@ -109,8 +129,8 @@ def count_chunks(engine: Engine, fingerprint: str, chunks: Sequence[Chunk], plai
         new_counts = _count(engine, list(missing.values()), plain)
         fresh = dict(zip(missing, new_counts, strict=True))
         counts.update(fresh)
-        with _chunks_lock:
-            _chunks_known.update(fresh)
+        with _lock:
+            _known_counts.update(fresh)
     return [counts[key] for key in keys]
 
 
@@ -139,36 +159,10 @@ def _count(engine: Engine, chunks: list[Chunk], plain: bool) -> list[Count]:
     return counts
 
 
-# MERGED Chunks for a BPE where spaces give none: in a text without them, or under a tokenizer that merges across
-# MERGED them.  A row of tokens is a BPE's own cut if each pair of neighbours, taken alone, is (Berglund and van der
-# MERGED Merwe, 2023). So a text can be parted at a seam if the same two tokens meet there in the chunks as in a
-# MERGED trial on the text around it.
-
-
-_STEP = 256  # A seam is looked for from one to two steps after the last.
-_MOST_TRIALS = 8
-# Each is matched two characters before the seam. Two letters keep it out of a contraction such as 'll.
-_AT_WORD_END = regex.compile(r".\p{L}(?!['’-])[ \p{P}]", regex.DOTALL)
-_IN_WORD = regex.compile(r"\p{L}{3}")
-_ONLY_MARKS = regex.compile(r"\p{M}+")
-
-
-@dataclass(frozen=True)
-class _Seam:
-    position: int
-    """In the text that was searched."""
-    id_before: int
-    id_after: int
-
-
-_seams_known: TTLCache[tuple[str, bool, bytes], _Seam | None] = TTLCache(50_000, ttl=600)
-_seams_lock = threading.Lock()
-
-
 def count_between_seams(
     engine: Engine, fingerprint: str, text: str, plain: bool, allowed: Seams
 ) -> tuple[list[Chunk], list[Count]] | None:
-    """None if a seam does not hold, as in a long run of one letter."""
+    """Returns the chunks with their counts, or None if a seam does not hold, as in a long run of one letter."""
     starts = [0]
     seams = []
     search_from = _STEP
@@ -184,28 +178,20 @@ def count_between_seams(
 
     chunks = chunks_from(text, starts)
     counts = count_chunks(engine, fingerprint, chunks, plain)
-    if not _all_hold(seams, counts):
-        return None
-    return chunks, counts
-
-
-def _all_hold(seams: Sequence[_Seam], counts: Sequence[Count]) -> bool:
     for seam, (before, after) in zip(seams, pairwise(counts), strict=True):
-        if not before.ids or not after.ids:
-            return False
-        if before.ids[-1] != seam.id_before or after.ids[0] != seam.id_after:
-            return False
-    return True
+        if not before.ids or not after.ids or (before.ids[-1], after.ids[0]) != (seam.id_before, seam.id_after):
+            return None
+    return chunks, counts
 
 
 def _remembered_seam(engine: Engine, fingerprint: str, searched: str, plain: bool, allowed: Seams) -> _Seam | None:
     key = (fingerprint, plain, digest_of(searched))
-    with _seams_lock:
-        if key in _seams_known:
-            return _seams_known.get(key)
+    with _lock:
+        if key in _known_seams:
+            return _known_seams.get(key)
     seam = _find_seam(engine, searched, plain, allowed)
-    with _seams_lock:
-        _seams_known[key] = seam
+    with _lock:
+        _known_seams[key] = seam
     return seam
 
 
