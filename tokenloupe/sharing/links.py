@@ -11,19 +11,32 @@ from urllib.parse import parse_qs, unquote
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ..comparing.counting import EVERY_LANGUAGE
+from ..comparing.measures import MEASURES, Measure
+from ..comparing.request import DEFAULT_CONTEXT, CompareRequest
+from ..corpora.corpus import Corpus
 from ..errors import LinkError
 from ..text.characters import encodable
+from ..tokenizer.handle import Tokenizer
 
 MOST_CHARACTERS = 32_000
+DEFAULT_MEASURE = "chars_per_token"
+LANGUAGE_KEYS = ("view", "measure", "languages", "everything", "mine", "mapped", "reference", "baseline", "context")
+"""The keys that the Languages tab sets."""
+
+_MEASURE_OF_VIEW = {"map": "premium", "best": DEFAULT_MEASURE}
 _MOST_UNPACKED_BYTES = 2_000_000
 _ROOM_FOR_OTHER_PARAMETERS = 1_000
 _LIST_KEYS = ("tokenizers", "languages", "options")
-_LANGUAGES_TAB_KEYS = {"languages", "measure", "view"}
+_KEYS_THAT_OPEN_LANGUAGES = {"languages", "measure", "view"}
 _FRAGMENT = re.compile(r"#?v(?P<version>\d+)\.(?P<packed>.*)")
 
 
 class LinkState(BaseModel):
-    """None leaves the page's default in place. A key from a later release is passed over."""
+    """The page's settings, by the keys that a link stores. The tabs, reports, card kits and embeds all read these.
+
+    None leaves the page's default in place. A key from a later release is passed over.
+    """
 
     model_config = ConfigDict(extra="ignore", frozen=True)
 
@@ -56,6 +69,33 @@ class LinkState(BaseModel):
     words_first: str | None = None
     words_second: str | None = None
 
+    @property
+    def shown_measure(self) -> Measure:
+        """The measure that the Languages tab draws. The map and the ranking each have a fixed one."""
+        key = _MEASURE_OF_VIEW.get(self.view or "") or self.measure
+        return MEASURES.get(key or "", MEASURES[DEFAULT_MEASURE])
+
+    @property
+    def shown_languages(self) -> list[str] | None:
+        """The languages that the Languages tab draws. None leaves the choice to the corpus."""
+        if self.view == "best":
+            return [self.mine] if self.mine else self.languages
+        if self.view == "map" or self.everything:
+            return [EVERY_LANGUAGE]
+        return self.languages
+
+    def request(self, tokenizers: list[Tokenizer], corpus: Corpus) -> CompareRequest:
+        """The comparison that these settings ask for, given the loaded tokenizers."""
+        if self.view == "map":
+            mapped = [tokenizer for tokenizer in tokenizers if tokenizer.name == self.mapped]
+            tokenizers = mapped or tokenizers[:1]
+        baselines = [self.baseline] if self.baseline else []
+        if self.shown_measure.needs_baseline:
+            baselines += [tokenizer.name for tokenizer in tokenizers]
+        context = DEFAULT_CONTEXT if self.context is None else self.context
+        detailed = self.shown_measure.detailed
+        return CompareRequest(tokenizers, corpus, self.shown_languages, self.reference, baselines, context, detailed)
+
 
 def make_link(base: str, state: LinkState) -> str:
     text = json.dumps(state.model_dump(exclude_none=True), ensure_ascii=False, separators=(",", ":"))
@@ -79,7 +119,7 @@ def base_of(url: str) -> str:
 
 
 def read_link(query: str, fragment: str) -> LinkState | None:
-    """None where neither holds any state. The fragment wins over a hand-written query."""
+    """The settings in an address, or None if it has none. The fragment wins over a hand-written query."""
     if len(query) + len(fragment) > MOST_CHARACTERS + _ROOM_FOR_OTHER_PARAMETERS:
         raise LinkError(f"This link is over the limit of {MOST_CHARACTERS:,} characters.")
     match = _FRAGMENT.match(unquote(fragment))
@@ -102,7 +142,7 @@ def _query_values(query: str) -> dict[str, object]:
             values[key] = [item for item in items if item]
         elif key in LinkState.model_fields:
             values[key] = given[-1]
-    if values.keys() & _LANGUAGES_TAB_KEYS:
+    if values.keys() & _KEYS_THAT_OPEN_LANGUAGES:
         values.setdefault("tab", "languages")
     return values
 
