@@ -1,7 +1,11 @@
+import shlex
+from pathlib import Path
+from typing import get_args
+
 import pytest
 
 from tokenloupe.errors import OptionError
-from tokenloupe.making.recipe import Recipe, load_recipe, recipe_names
+from tokenloupe.making.recipe import OPTIONS, Recipe, in_form_words, load_recipe, recipe_names, settings_help
 
 
 @pytest.mark.parametrize("name", recipe_names())
@@ -32,7 +36,7 @@ def test_a_faulty_option_is_refused_by_name(options, said):
         ({"unicode_form": "C"}, "`unicode_form` must be 'none', 'NFC', 'NFD' or 'NFKC'."),
         ({"vocab_sizes": list(range(300, 313))}, "`vocab_sizes` has 13 entries, and the most is 12."),
         ({"temperature": 0.3}, "`temperature` must be 1 or more."),
-        ({"shares": "code"}, "`shares` are written as in code=5% maths=2.5%."),
+        ({"shares": "code"}, "`shares` must be pairs of a name and a value."),
     ],
 )
 def test_a_refusal_is_in_plain_words(options, message):
@@ -51,3 +55,67 @@ def test_typed_options_survive_being_saved(write):
     recipe = Recipe().with_options(options)
     assert (recipe.digraphs, recipe.shares) == (("ch", "dh"), {"code": 0.05, "my maths.txt": 0.1})
     assert load_recipe(str(write("r.yaml", recipe.to_yaml()))) == recipe
+
+
+def test_every_option_is_declared_for_the_form_the_help_and_the_docs():
+    docs = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
+    assert OPTIONS.keys() == Recipe.model_fields.keys() - {"version"}
+    for name, option in OPTIONS.items():
+        assert f"`{name}`" in docs
+        assert f"  {name}=" in settings_help()
+        if option.choices:
+            assert tuple(option.choices) == get_args(Recipe.model_fields[name].annotation)
+
+
+@pytest.mark.parametrize("name", [name for name, option in OPTIONS.items() if option.example])
+def test_an_example_can_be_typed_in_either_place(name):
+    example = OPTIONS[name].example
+    assert Recipe().with_settings([f"{name}={example}"]) == Recipe().with_form({name: example})
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("lowercase=yes", True),
+        ("unicode-form=none", "none"),
+        ("name=2024", "2024"),
+        ("max_length=null", None),
+        ("temperature=2.5", 2.5),
+        ("special_tokens=<s> </s>", ("<s>", "</s>")),
+        ("special_tokens=<a b>, <c>", ("<a b>", "<c>")),
+        ('special_tokens=["<a,b>"]', ("<a,b>",)),
+        ("special_tokens=[CLS] [SEP]", ("[CLS]", "[SEP]")),
+        ("roles=eos=<|endoftext|>, pad=<|endoftext|>", {"eos": "<|endoftext|>", "pad": "<|endoftext|>"}),
+        ("roles={eos: <|endoftext|>}", {"eos": "<|endoftext|>"}),
+        ("shares={code: 5%}", {"code": 0.05}),
+    ],
+)
+def test_settings_as_people_type_them(setting, value):
+    name = setting.partition("=")[0].replace("-", "_")
+    assert getattr(Recipe().with_settings([setting]), name) == value
+
+
+def test_lists_add_up_and_other_settings_may_not_differ():
+    assert Recipe().with_settings(["probe_words=a,b", "probe_words=c"]).probe_words == ("a", "b", "c")
+    with pytest.raises(OptionError, match="seed is given twice"):
+        Recipe().with_settings(["seed=1", "seed=2"])
+    with pytest.raises(OptionError, match="Did you mean `lowercase`"):
+        Recipe().with_settings(["lower_case=true"])
+
+
+@pytest.mark.parametrize("setting", ["shares=code", "roles=eos", "roles=end=<s>", "holdout=ten", "digraphs=chdhnyph"])
+def test_a_refused_setting_shows_one_that_works(setting):
+    with pytest.raises(OptionError) as refusal:
+        Recipe().with_settings([setting])
+    flag, advised = shlex.split(str(refusal.value).partition("For example: ")[2])
+    assert (flag, advised.partition("=")[0]) == ("--set", setting.partition("=")[0])
+    Recipe().with_settings([advised])
+
+
+def test_a_form_is_told_what_to_choose_and_tick():
+    with pytest.raises(OptionError) as refusal:
+        Recipe().with_form({"style": "metaspace"})
+    assert in_form_words(str(refusal.value)) == (
+        "“Smallest pieces” set to “Characters (Metaspace)” needs “Spell unseen characters as bytes” ticked "
+        "or an unk in “Their roles”, or it would drop text."
+    )

@@ -1,23 +1,64 @@
-"""A recipe: every choice that goes into training. docs/training.md explains each option."""
+"""A recipe: every choice that goes into training.
 
+Each field of `Recipe` carries an `Option`, which says what it is called and how it is typed. The page's form, `--set`,
+its help and their errors all follow from that, so a new option is one new field. docs/training.md explains each.
+
+A message names an option in backticks, as `holdout` or `holdout=0`. `in_form_words` puts the form's label there.
+"""
+
+import difflib
+import json
 import re
-from collections.abc import Container, Mapping
+import shlex
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from ..config import FOLDER, Strict, read_yaml, validate
 from ..errors import OptionError
 
-# MERGED Numbers of tokens as people type them, where a comma or a space may group digits or separate numbers.
+Role = Literal["bos", "eos", "unk", "pad", "mask"]
+MODEL_SPLITS = ("llama3", "qwen2", "o200k")
 
+# The groups in which the form and the help list the options.
+NAMING = "Name"
+METHOD = "Method"
+PIECES = "Letters and splitting"
+SPECIALS = "Special tokens"
+CORPUS = "What is learned from"
+REPORT = "For the report"
 
-_GROUPED_DIGITS = re.compile(r"(?<![\d.])\d{1,3}(?P<mark>[,. \u00a0\u202f])\d{3}(?:(?P=mark)\d{3})*(?!\d)")
+# What each method did in version 1, where the default has changed since.
+_VERSION_1_METHODS: dict[str, dict[str, object]] = {
+    "fair": {"steering": "declaration"},
+    "phrases": {"guard_phrases": False},
+    "morphemes": {"hold_back_gold": True},
+}
+_WHERE = "The recipe"
+_LONGEST_DIGRAPH = 6
+_LEAST_SHARE = 0.0001
 _SMALLEST_VOCABULARY = 257  # Every byte, and one more token.
+_NAMED_SHARE = re.compile(r"([^=:,;\s][^=:,;]{0,200})[=:] *([\d.]+ ?%?)")
+_GROUPED_DIGITS = re.compile(r"(?<![\d.])\d{1,3}(?P<mark>[,. \u00a0\u202f])\d{3}(?:(?P=mark)\d{3})*(?!\d)")
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    group: str
+    label: str
+    help: str = ""
+    example: str = ""
+    """Something that could be typed, which a refusal shows."""
+    parse: Callable[[str], object] = str
+    """Reads typed text. Pydantic converts and checks what this returns, so a plain number needs no parser."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """The form's title for each value, if only these are allowed."""
 
 
 def parse_sizes(text: str, *, are_additions: bool = False) -> list[int]:
@@ -61,73 +102,255 @@ def _is_round_hundreds(group: str) -> bool:
     return int(group) >= 100 and int(group) % 50 == 0
 
 
-# MERGED A recipe: every choice that goes into training. docs/training.md explains each option.
+def _parse_optional_text(text: str) -> str | None:
+    return text if text.strip() else None
 
 
-Role = Literal["bos", "eos", "unk", "pad", "mask"]
-MODEL_SPLITS = ("llama3", "qwen2", "o200k")
+def _parse_optional_number(text: str) -> str | None:
+    return None if text.strip().lower() in ("", "none", "null") else text
 
-_VERSION_1_METHODS: dict[str, dict[str, object]] = {
-    "fair": {"steering": "declaration"},
-    "phrases": {"guard_phrases": False},
-    "morphemes": {"hold_back_gold": True},
-}
-_LONGEST_DIGRAPH = 6
-_LEAST_SHARE = 0.0001
-_NAMED_SHARE = re.compile(r"([^=:,;\s][^=:,;]{0,200})[=:] *([\d.]+ ?%?)")
+
+def _parse_list(text: str) -> object:
+    """Entries are separated by commas, or by spaces if there is no comma. A JSON list can hold either."""
+    if text.lstrip().startswith('["'):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text)
+    entries = text.split("," if "," in text else None)
+    return [entry.strip() for entry in entries if entry.strip()]
+
+
+def _parse_digraphs(text: str) -> object:
+    """Braces are dropped, since CLDR writes a digraph as `{ch}`."""
+    if text.lstrip().startswith('["'):
+        return _parse_list(text)
+    return re.findall(r"[^\s,;{}]+", text)
+
+
+def _parse_roles(text: str) -> object:
+    if not re.match(r"\s*(\w+=|$)", text):
+        return _parse_mapping(text)
+    pairs = (pair.partition("=") for pair in re.split(r"[\s,]+(?=\w+=)", text.strip()) if pair)
+    return {role: token for role, _, token in pairs}
+
+
+def _parse_shares(text: str) -> object:
+    if _NAMED_SHARE.sub("", text).strip(" ,;") or text.lstrip().startswith("{"):
+        return _parse_mapping(text)
+    return {name.strip(): share.strip() for name, share in _NAMED_SHARE.findall(text)}
+
+
+def _parse_mapping(text: str) -> object:
+    """Pairs may also be typed as in a recipe's file, where quotes let a name hold any character."""
+    with suppress(yaml.YAMLError, ValueError, RecursionError):
+        return yaml.safe_load(text)
+    return text
 
 
 class Recipe(Strict):
     version: Literal[2] = 2
-    name: str = "custom"
-    summary: str = ""
-    vocab_sizes: tuple[int, ...] = Field(default=(8000,), min_length=1, max_length=12)
-    method: str = "bpe"
-    """The name of a row of `TRAINING_METHODS`."""
-    steering: Literal["lengths", "declaration"] = "lengths"
-    """What guides fair training where no long parallel text is given."""
-    guard_phrases: bool = True
-    """A phrase counts once however often it is repeated, and no token spans an e-mail address or a URL."""
-    hold_back_gold: bool = False
-    """The morphemes method does not learn from the held-out share of the gold."""
+    name: Annotated[str, Option(NAMING, "Name")] = "custom"
+    summary: Annotated[str, Option(NAMING, "Description")] = ""
 
-    style: Literal["byte_level", "metaspace"] = "byte_level"
-    split: Literal["words", "letters", "gpt2", "punctuation", "llama3", "qwen2", "o200k"] = "words"
-    single_digits: bool = False
-    unicode_form: Literal["none", "NFC", "NFD", "NFKC"] = "none"
-    lowercase: bool = False
-    lowercase_rules: Literal["auto", "unicode", "turkic", "mixed"] = "auto"
+    vocab_sizes: Annotated[
+        tuple[int, ...],
+        Field(min_length=1, max_length=12),
+        Option(METHOD, "Vocabulary size", "Or several to compare, such as 4000, 8000.", "4000,8000", parse_sizes),
+    ] = (8000,)
+    method: Annotated[str, Option(METHOD, "Method", "One of bpe, fair, morphemes, phrases and unigram.")] = "bpe"
+    steering: Annotated[
+        Literal["lengths", "declaration"],
+        Option(
+            METHOD,
+            "Fair training steers by",
+            "If there is no long parallel text.",
+            choices={"lengths": "Held-out text and usual lengths", "declaration": "The Declaration (less fair)"},
+        ),
+    ] = "lengths"
+    guard_phrases: Annotated[bool, Option(METHOD, "Keep addresses and repeated lines out of phrases")] = True
+    hold_back_gold: Annotated[bool, Option(METHOD, "Do not learn from held-out cut words")] = False
+
+    style: Annotated[
+        Literal["byte_level", "metaspace"],
+        Option(
+            PIECES,
+            "Smallest pieces",
+            choices={"byte_level": "Bytes (loses nothing)", "metaspace": "Characters (Metaspace)"},
+        ),
+    ] = "byte_level"
+    split: Annotated[
+        Literal["words", "letters", "gpt2", "punctuation", "llama3", "qwen2", "o200k"],
+        Option(
+            PIECES,
+            "Words are split",
+            choices={
+                "words": "Whole words, any script",
+                "letters": "Words, with dividers such as ་ apart",
+                "gpt2": "As GPT-2",
+                "punctuation": "At punctuation, not hyphens",
+                "llama3": "As Llama 3",
+                "qwen2": "As Qwen 2",
+                "o200k": "As GPT-4o (o200k)",
+            },
+        ),
+    ] = "words"
+    single_digits: Annotated[bool, Option(PIECES, "Each digit is a token")] = False
+    unicode_form: Annotated[
+        Literal["none", "NFC", "NFD", "NFKC"],
+        Option(PIECES, "Unicode normalisation", choices={form: form for form in ("none", "NFC", "NFD", "NFKC")}),
+    ] = "none"
+    lowercase: Annotated[bool, Option(PIECES, "Lowercase")] = False
+    lowercase_rules: Annotated[
+        Literal["auto", "unicode", "turkic", "mixed"],
+        Option(
+            PIECES,
+            "Rules for lowercase",
+            choices={
+                "auto": "By the corpus's languages",
+                "unicode": "Unicode's (I → i)",
+                "turkic": "Turkish (I → ı, İ → i)",
+                "mixed": "Mixed (I → i, İ → i)",
+            },
+        ),
+    ] = "auto"
     """Training replaces `auto` with the rules that suit the corpus, so a written recipe says which were used."""
-    prefix_space: bool = False
-    byte_fallback: bool = False
-    min_frequency: int = Field(default=1, ge=0, le=10**9)
-    alphabet: str | None = None
-    extra_letters: str = ""
-    digraphs: tuple[str, ...] = Field(default=(), max_length=100)
+    prefix_space: Annotated[bool, Option(PIECES, "Treat the first word like the rest")] = False
+    byte_fallback: Annotated[bool, Option(PIECES, "Spell unseen characters as bytes")] = False
+    min_frequency: Annotated[
+        int, Field(ge=0, le=10**9), Option(METHOD, "Minimum frequency", "Rarer pairs are not learned.", "2")
+    ] = 1
+    alphabet: Annotated[
+        str | None,
+        Option(PIECES, "Guaranteed alphabet", "A language. For Metaspace only.", "Kabyle", _parse_optional_text),
+    ] = None
+    extra_letters: Annotated[str, Option(PIECES, "Extra letters", "Single characters, guaranteed too.")] = ""
+    digraphs: Annotated[
+        tuple[str, ...],
+        Field(max_length=100),
+        Option(PIECES, "Digraphs", "Never cut, such as ch dh ny.", "ch dh ny", _parse_digraphs),
+    ] = ()
 
-    special_tokens: tuple[str, ...] = ("<|endoftext|>",)
-    roles: dict[Role, str] = Field(default_factory=dict)
-    first_special_id: int | None = Field(default=None, ge=0, le=2_000_000)
-    chat_template: str | None = None
-    max_length: int | None = Field(default=None, ge=1)
+    special_tokens: Annotated[
+        tuple[str, ...], Option(SPECIALS, "Special tokens", "With spaces or commas between.", "<s> </s>", _parse_list)
+    ] = ("<|endoftext|>",)
+    roles: Annotated[
+        dict[Role, str],
+        Option(
+            SPECIALS,
+            "Their roles",
+            "Of bos, eos, unk, pad or mask: eos=TOKEN.",
+            "eos=<|endoftext|>",
+            _parse_roles,
+        ),
+    ] = Field(default_factory=dict)
+    first_special_id: Annotated[
+        int | None,
+        Field(ge=0, le=2_000_000),
+        Option(SPECIALS, "Id of the first", "Empty puts them at 0.", "32000", _parse_optional_number),
+    ] = None
+    chat_template: Annotated[
+        str | None, Option(SPECIALS, "Chat template", "In Jinja. May be empty.", parse=_parse_optional_text)
+    ] = None
+    max_length: Annotated[
+        int | None,
+        Field(ge=1),
+        Option(SPECIALS, "Model's maximum length", "In tokens. May be empty.", "2048", _parse_optional_number),
+    ] = None
 
-    train_on_translations: bool = False
-    """A fieldwork file's translations are trained on without being chosen."""
-    documents: Literal["line", "paragraph", "file"] = "line"
-    min_document_characters: int = Field(default=0, ge=0)
-    max_short_line_share: float = Field(default=1.0, ge=0, le=1)
-    short_line_characters: int = Field(default=40, ge=1)
-    balance_languages: bool = False
-    code_apart: bool = False
-    temperature: float | None = Field(default=None, ge=1)
-    shares: dict[str, float] = Field(default_factory=dict)
-    holdout: float = Field(default=0.1, ge=0, le=0.5)
-    seed: int = Field(default=0, ge=0, lt=2**63)
+    train_on_translations: Annotated[bool, Option(CORPUS, "Learn from a fieldwork file's translations too")] = False
+    documents: Annotated[
+        Literal["line", "paragraph", "file"],
+        Option(
+            CORPUS,
+            "A document is",
+            "In a table, it is a cell.",
+            choices={"line": "Each line", "paragraph": "Between empty lines", "file": "Each file"},
+        ),
+    ] = "line"
+    min_document_characters: Annotated[
+        int, Field(ge=0), Option(CORPUS, "Shortest document", "In characters.", "200")
+    ] = 0
+    max_short_line_share: Annotated[
+        float, Field(ge=0, le=1), Option(CORPUS, "Most short lines", "A share: 1 keeps lists.", "0.5")
+    ] = 1.0
+    short_line_characters: Annotated[
+        int, Field(ge=1), Option(CORPUS, "A short line is under", "In characters.", "40")
+    ] = 40
+    balance_languages: Annotated[bool, Option(CORPUS, "Equal documents per language")] = False
+    code_apart: Annotated[bool, Option(CORPUS, "Code is no language")] = False
+    temperature: Annotated[
+        float | None,
+        Field(ge=1),
+        Option(CORPUS, "Temperature", "Above 1, small languages count for more.", "3", _parse_optional_number),
+    ] = None
+    shares: Annotated[
+        dict[str, float],
+        Option(CORPUS, "Shares", "Of a file or language, as in code=5%.", "code=5% maths=2.5%", _parse_shares),
+    ] = Field(default_factory=dict)
+    holdout: Annotated[
+        float, Field(ge=0, le=0.5), Option(CORPUS, "Held-out share", "For scoring. 0 trains on everything.", "0.1")
+    ] = 0.1
+    seed: Annotated[int, Field(ge=0, lt=2**63), Option(CORPUS, "Seed", "Chooses the held-out part.", "1")] = 0
 
-    probe_words: tuple[str, ...] = ()
-    embedding_width: int = Field(default=256, ge=1)
-    other_parameters: int = Field(default=4_016_896, ge=0)
-    embedding_model: str | None = None
+    probe_words: Annotated[
+        tuple[str, ...], Option(REPORT, "Probe words", "Shown cut at each size.", "tlelli tamurt", _parse_list)
+    ] = ()
+    embedding_width: Annotated[int, Field(ge=1), Option(REPORT, "Model width", "If no Hub model is named.", "768")] = (
+        256
+    )
+    other_parameters: Annotated[
+        int, Field(ge=0), Option(REPORT, "Other parameters", "If no Hub model is named.", "85000000")
+    ] = 4_016_896
+    embedding_model: Annotated[
+        str | None, Option(REPORT, "Hub model", "For the embedding share, as owner/name.", parse=_parse_optional_text)
+    ] = None
+
+    @property
+    def weighs_texts(self) -> bool:
+        return bool(self.temperature or self.shares)
+
+    @property
+    def tells_code_apart(self) -> bool:
+        """`balance_languages` alone does not, since recipes were stored with it that must keep their merges."""
+        return self.code_apart or self.weighs_texts or self.method == "fair"
+
+    def with_options(self, options: Mapping[str, Any]) -> "Recipe":
+        """A copy with these changes. A special token that is replaced loses its role."""
+        values = self.model_dump() | dict(options)
+        if "special_tokens" in options and "roles" not in options:
+            tokens = _parsed("special_tokens", options["special_tokens"])
+            values["roles"] = {role: token for role, token in self.roles.items() if token in tokens}
+        return validate(Recipe, values, _WHERE)
+
+    def with_settings(self, settings: Iterable[str]) -> "Recipe":
+        """A copy with the changes of `--set KEY=VALUE`. Lists of tokens or words add up; no other key may differ."""
+        options: dict[str, Any] = {}
+        for name, text in map(_split_setting, settings):
+            if OPTIONS[name].parse is _parse_list:
+                options[name] = [*options.get(name, []), *_parsed(name, text)]
+            elif options.setdefault(name, text) != text:
+                raise OptionError(f"{name} is given twice, as {options[name]} and as {text}. Give it once.")
+        return self._with_typed(options, lambda name, example: f"--set {shlex.quote(f'{name}={example}')}")
+
+    def with_form(self, values: Mapping[str, object]) -> "Recipe":
+        """A copy with what was typed or ticked in a form. It undoes `as_form`."""
+        return self._with_typed(values, lambda _, example: example)
+
+    def _with_typed(self, options: Mapping[str, object], spell: Callable[[str, str], str]) -> "Recipe":
+        """A refusal of one option ends in its example, which `spell` writes as the user would have to type it."""
+        try:
+            return self.with_options(options)
+        except OptionError as error:
+            named = re.match(rf"{_WHERE}: `(\w+)", str(error))
+            if named and named[1] in OPTIONS and (example := OPTIONS[named[1]].example):
+                raise OptionError(f"{error} For example: {spell(named[1], example)}") from None
+            raise
+
+    def as_form(self) -> dict[str, str | bool]:
+        """Each option as a tick, or as the text that would be typed for it."""
+        return {name: _as_typed(getattr(self, name)) for name in OPTIONS}
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False, allow_unicode=True, width=110)
 
     @model_validator(mode="before")
     @classmethod
@@ -142,46 +365,34 @@ class Recipe(Strict):
             migrated["split"] = "letters"
         return migrated
 
-    @field_validator("vocab_sizes", mode="before")
+    @field_validator("*", mode="before")
     @classmethod
-    def _read_sizes(cls, sizes: object) -> object:
-        if isinstance(sizes, int | str):
-            return parse_sizes(str(sizes))
-        return sizes
-
-    @field_validator("digraphs", mode="before")
-    @classmethod
-    def _read_digraphs(cls, digraphs: object) -> object:
-        if isinstance(digraphs, str):
-            return re.findall(r"[^\s,;{}]+", digraphs)
-        return digraphs
+    def _read(cls, value: object, info: ValidationInfo) -> object:
+        """Text is read in one way, whether it comes from a form, a command line, a file or a program."""
+        if info.field_name == "vocab_sizes" and isinstance(value, int):
+            value = str(value)
+        parsed = _parsed(str(info.field_name), value)
+        if info.field_name == "shares" and isinstance(parsed, dict):
+            return {name: _as_fraction(share) for name, share in parsed.items()}
+        return parsed
 
     @field_validator("digraphs")
     @classmethod
     def _check_digraphs(cls, digraphs: tuple[str, ...]) -> tuple[str, ...]:
         for digraph in digraphs:
             if len(digraph) > _LONGEST_DIGRAPH or not re.fullmatch(r"\S+", digraph):
-                raise ValueError(f"“{digraph}” is no digraph. Put a space between one and the next, as in ch dh ny")
+                raise ValueError(f"“{digraph}” is no digraph. Put a space between one and the next")
         return digraphs
-
-    @field_validator("shares", mode="before")
-    @classmethod
-    def _read_shares(cls, shares: object) -> object:
-        if isinstance(shares, str):
-            shares = _parse_shares(shares)
-        if isinstance(shares, dict):
-            return {name: _as_fraction(share) for name, share in shares.items()}
-        return shares
 
     @field_validator("shares")
     @classmethod
     def _check_shares(cls, shares: dict[str, float]) -> dict[str, float]:
         if not all(share >= _LEAST_SHARE for share in shares.values()) or round(sum(shares.values()), 6) > 1:
-            raise ValueError("`shares` must each be 0.01% or more, and add up to 100% at most, as in code=5%")
+            raise ValueError("`shares` must each be 0.01% or more, and add up to 100% at most")
         return shares
 
     @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
+    def _check_consistency(self) -> Self:
         specials = self.special_tokens
         if len(set(specials)) < len(specials) or any(len(token.strip()) < 2 for token in specials):
             raise ValueError("`special_tokens` must differ from each other, and have two characters or more")
@@ -189,33 +400,21 @@ class Recipe(Strict):
             if token not in specials:
                 raise ValueError(f"{token} is in `roles`, but is not among the special tokens")
         if self.style == "metaspace" and "unk" not in self.roles and not self.byte_fallback:
-            raise ValueError("a metaspace tokenizer needs `byte_fallback` or an unk in `roles`, or it would drop text")
+            raise ValueError("`style=metaspace` needs `byte_fallback=true` or an unk in `roles`, or it would drop text")
         if self.balance_languages and (self.temperature or self.method == "fair"):
             raise ValueError(
-                "`balance_languages` discards text, while fair training and `temperature` weigh it all. Switch it off"
+                "`balance_languages` discards text, while fair training and `temperature` weigh it all. "
+                "Try again with `balance_languages=false`"
             )
         return self
 
-    @property
-    def weighs_texts(self) -> bool:
-        return bool(self.temperature or self.shares)
 
-    @property
-    def tells_code_apart(self) -> bool:
-        """`balance_languages` alone does not, since recipes were stored with it that must keep their merges."""
-        return self.code_apart or self.weighs_texts or self.method == "fair"
-
-    def with_options(self, options: Mapping[str, Any]) -> "Recipe":
-        values = self.model_dump() | dict(options)
-        if "special_tokens" in options and "roles" not in options:
-            values["roles"] = self._roles_among(options["special_tokens"])
-        return validate(Recipe, values, "The recipe")
-
-    def _roles_among(self, tokens: Container[str]) -> dict[Role, str]:
-        return {role: token for role, token in self.roles.items() if token in tokens}
-
-    def to_yaml(self) -> str:
-        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False, allow_unicode=True, width=110)
+OPTIONS = {
+    name: option
+    for name, declared in Recipe.model_fields.items()
+    for option in declared.metadata
+    if isinstance(option, Option)
+}
 
 
 class _RecipeFile(Strict):
@@ -223,16 +422,6 @@ class _RecipeFile(Strict):
 
     model_config = ConfigDict(extra="allow")
     version: Literal[1, 2] = 1
-
-
-def read_recipe(path: Path) -> Recipe:
-    return validate(Recipe, read_yaml(_RecipeFile, path).model_dump(), path.name)
-
-
-def recipe_names() -> list[str]:
-    """The default first, then by alphabet."""
-    names = [path.stem for path in (FOLDER / "recipes").glob("*.yaml")]
-    return sorted(names, key=lambda name: (name != "default", name))
 
 
 def load_recipe(name: str) -> Recipe:
@@ -245,10 +434,58 @@ def load_recipe(name: str) -> Recipe:
     return read_recipe(Path(name))
 
 
-def _parse_shares(text: str) -> dict[str, str]:
-    if _NAMED_SHARE.sub("", text).strip(" ,;"):
-        raise ValueError("`shares` are written as in code=5% maths=2.5%")
-    return {name.strip(): share.strip() for name, share in _NAMED_SHARE.findall(text)}
+def read_recipe(path: Path) -> Recipe:
+    return validate(Recipe, read_yaml(_RecipeFile, path).model_dump(), path.name)
+
+
+def recipe_names() -> list[str]:
+    """The bundled recipes: the default first, then by alphabet."""
+    names = [path.stem for path in (FOLDER / "recipes").glob("*.yaml")]
+    return sorted(names, key=lambda name: (name != "default", name))
+
+
+def settings_help() -> str:
+    """A line for each key of `--set`, with something to type and its meaning."""
+    lines = []
+    for name, option in OPTIONS.items():
+        is_tick = Recipe.model_fields[name].annotation is bool
+        value = "true|false" if is_tick else "|".join(option.choices) or option.example or "TEXT"
+        lines.append(f"  {f'{name}={value}':34}  {option.label}. {option.help}".rstrip())
+    return "\n".join(lines)
+
+
+def in_form_words(message: str) -> str:
+    """For a form: `holdout` becomes “Held-out share”, and `lowercase=true` becomes “Lowercase” ticked."""
+
+    def reword(mention: re.Match[str]) -> str:
+        option = OPTIONS.get(mention["name"])
+        value = mention["value"]
+        if option is None:
+            return mention[0]
+        if value is None:
+            return f"“{option.label}”"
+        if value in ("true", "false"):
+            return f"“{option.label}” {'ticked' if value == 'true' else 'unticked'}"
+        return f"“{option.label}” set to “{option.choices.get(value, value)}”"
+
+    # Pydantic names an entry of a list or of pairs after a dot, as in `roles.end`.
+    return re.sub(r"`(?P<name>\w+)(?:=(?P<value>[^`]*)|\.[^`]*)?`", reword, message.removeprefix(f"{_WHERE}: "))
+
+
+def _split_setting(setting: str) -> tuple[str, str]:
+    key, equals, text = setting.partition("=")
+    name = key.strip().replace("-", "_")
+    if not equals:
+        raise OptionError(f"--set takes KEY=VALUE, as in --set lowercase=true, and not “{setting}”.")
+    if name not in OPTIONS:
+        similar = difflib.get_close_matches(name, OPTIONS, n=1)
+        advice = f"Did you mean `{similar[0]}`?" if similar else "--help lists them."
+        raise OptionError(f"`{name}` is no option. {advice}")
+    return name, text
+
+
+def _parsed(name: str, value: object) -> Any:
+    return OPTIONS[name].parse(value) if name in OPTIONS and isinstance(value, str) else value
 
 
 def _as_fraction(share: object) -> object:
@@ -256,3 +493,18 @@ def _as_fraction(share: object) -> object:
         with suppress(ValueError):
             return float(share.removesuffix("%")) / 100
     return share
+
+
+def _as_typed(value: object) -> str | bool:
+    """A list or pairs are shown as JSON if an entry holds a character that would be read back as a separator."""
+    if isinstance(value, bool):
+        return value
+    if not isinstance(value, tuple | dict):
+        return "" if value is None else str(value)
+    entries = [*value, *value.values()] if isinstance(value, dict) else value
+    if any(re.search(r'[\s,;:={}"]', str(entry)) for entry in entries):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, dict):
+        return " ".join(f"{name}={entry}" for name, entry in value.items())
+    # Spaces would make the sizes 1 and 500 read as 1,500.
+    return (", " if all(isinstance(entry, int) for entry in value) else " ").join(map(str, value))
