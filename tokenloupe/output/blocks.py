@@ -7,7 +7,7 @@ Markdown and LaTeX, and keeps users' text as text. A view lists the finding firs
 import csv
 import io
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -100,6 +100,36 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Bar:
+    label: str
+    colour: str
+    value: float
+    text: str
+    """The value as people read it."""
+    interval: tuple[float, float] | None = None
+    hollow: bool = False
+    """Marks a value that must not be compared with the others."""
+    tooltip: str = ""
+
+
+@dataclass(frozen=True)
+class BarGroup:
+    name: str
+    bars: Sequence[Bar]
+    language: str = ""
+    """The code of the language that a click on the group opens, on the page."""
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Groups of bars on one scale. They are drawn in HTML and SVG, and are a table elsewhere."""
+
+    title: str
+    groups: Sequence[BarGroup]
+    notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Chart:
     """A Plotly figure for the page. Every renderer shows `plain`, unless the page has taken the figure instead."""
 
@@ -135,20 +165,53 @@ Block: TypeAlias = (
     | Facts
     | Cuts
     | Table
+    | Bars
     | Chart
     | Drawing
     | Details
 )
 
-
-def cuts_text(cuts: Cuts) -> str:
-    words = ["|".join(pieces) for pieces in cuts.words]
-    return f"{cuts.caption}: {'  '.join(words)}"
+PlainBlock: TypeAlias = Finding | Text | Caution | Heading | Code | Facts | Table
 
 
-def facts_shown(facts: Facts) -> dict[str, str]:
-    values = {**facts.values, "On the Hub": facts.link or ""}
-    return {name: value for name, value in values.items() if value}
+def plain(blocks: Iterable[Block], *, unfold: bool = True) -> Iterator[PlainBlock]:
+    """Rewrites `blocks` in the few kinds that a medium without pictures or folds can show. Empty ones are dropped."""
+    for block in blocks:
+        match block:
+            case _ if is_empty(block):
+                pass
+            case Note(text):
+                yield Text(text)
+            case Problem(text):
+                yield Caution(text)
+            case Signature(text):
+                yield Text(f"Signature: {text}")
+            case Facts(values, link):
+                yield Facts({name: value for name, value in {**values, "On the Hub": link}.items() if value})
+            case Cuts(caption, words):
+                yield Text(f"{caption}: {'  '.join(map('|'.join, words))}")
+            case Bars(title, groups):
+                rows = [[group.name, bar.label, bar.text] for group in groups for bar in group.bars]
+                yield Table(["", "", title], rows)
+            case Chart(_, inner) | Drawing(_, inner):
+                yield from plain(inner, unfold=unfold)
+            case Details(title, inner):
+                if unfold:
+                    yield from plain([Heading(title), *inner])
+            case _:
+                yield block
+
+
+def is_empty(block: Block) -> bool:
+    """Whether a block has nothing to show. No renderer shows such a block, so a view need not leave it out."""
+    match block:
+        case Finding(text) | Text(text) | Note(text) | Caution(text) | Problem(text) | Heading(text) | Signature(text):
+            return not text
+        case Cuts(_, words):
+            return not words
+        case Details(_, blocks):
+            return all(map(is_empty, blocks))
+    return False
 
 
 def shown(cell: Cell) -> str:

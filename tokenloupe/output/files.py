@@ -1,4 +1,8 @@
-"""A folder that is written whole or not at all: it is built beside its target, and then takes that one's place."""
+"""Files and folders that are written whole or not at all.
+
+Each is built beside its target, on the same disk, and then renamed into its place. An error or a kill therefore leaves
+the target as it was. Text is written the same on every system: UTF-8, with Unix line ends.
+"""
 
 import ctypes
 import filecmp
@@ -15,7 +19,11 @@ from pathlib import Path
 
 from ..errors import WriteError
 
-# MERGED Files that are written whole or not at all. Text is the same on every system: UTF-8, with Unix line ends.
+_UNFINISHED_PREFIX = ".tokenloupe-unfinished-"
+_LOCK = "lock"
+# These are Linux's constants for renameat2.
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
 
 
 def write_json(path: Path, value: object) -> None:
@@ -46,7 +54,7 @@ def whole_file(path: Path) -> Iterator[Path]:
 
 
 def check_file_is_writable(path: Path) -> None:
-    """For before the work starts. Makes the folder that it is to be in."""
+    """Raises now what writing would raise after long work. It makes the folder that the file is to be in."""
     if path.is_dir():
         raise WriteError(f"{path} cannot be written: it is a folder.")
     if path.is_char_device() or path.is_fifo():
@@ -64,14 +72,9 @@ def cannot_write(path: Path, error: OSError) -> WriteError:
     return WriteError(f"{path} cannot be written: {error.strerror or error}.")
 
 
-# MERGED A temporary folder that is removed even if its process is killed: by the next one that is made in that
-# MERGED place.
-
-
-_LOCK = "lock"
-
-
 class Scratch:
+    """A temporary folder. If its process is killed, the next one that is made in the same place removes it."""
+
     def __init__(self, parent: Path, prefix: str) -> None:
         from filelock import FileLock
 
@@ -96,15 +99,6 @@ def _remove_abandoned(parent: Path, prefix: str) -> None:
         except OSError:  # Its process is running, or it is another user's.
             continue
         shutil.rmtree(lock.parent, ignore_errors=True)
-
-
-# MERGED A folder that is written whole or not at all: it is built beside its target, and then takes that one's
-# MERGED place.
-
-
-_PREFIX = ".tokenloupe-unfinished-"
-_AT_FDCWD = -100
-_RENAME_EXCHANGE = 2
 
 
 class Staging:
@@ -157,7 +151,7 @@ class Staging:
             _rename_all([(target, self._replaced), (self.folder, target)])
 
     def _move_into(self, target: Path, leaving: set[str]) -> None:
-        """For a folder that must stay where it is. All the old go before any new one comes, so the two never mix."""
+        """Fills a folder that must stay where it is. All old files go before any new one comes, so they never mix."""
         self._replaced.mkdir()
         moves = []
         if self._copies:  # First, so that a kill cannot lose them.
@@ -176,7 +170,7 @@ def staging(target: Path) -> Iterator[Staging]:
     if target.exists() and not target.is_dir():
         raise WriteError(f"{target} cannot be written: it is a file, and a folder is needed.")
     try:
-        scratch = Scratch(_place_beside(target.resolve()), _PREFIX)
+        scratch = Scratch(_place_beside(target.resolve()), _UNFINISHED_PREFIX)
     except OSError as error:
         raise cannot_write(target, error) from None
     try:
@@ -190,7 +184,7 @@ def staging(target: Path) -> Iterator[Staging]:
 
 
 def check_folder_is_writable(target: Path) -> None:
-    """For before the work starts. It leaves nothing behind."""
+    """Raises now what writing would raise after long work. It leaves nothing behind."""
     with staging(target):
         if target.exists() and not os.access(target, os.W_OK):
             raise WriteError(f"{target} cannot be written: Permission denied.")
@@ -223,7 +217,7 @@ def _exchange(first: Path, second: Path) -> bool:
 
 
 def _rename_all(moves: list[tuple[Path, Path]]) -> None:
-    """All of them or none."""
+    """If one rename fails, those before it are undone."""
     done = []
     try:
         for source, destination in moves:

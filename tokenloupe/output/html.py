@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..text.characters import encodable
 from .blocks import (
+    Bars,
     Block,
     Caution,
     Cell,
@@ -22,8 +23,13 @@ from .blocks import (
     Signature,
     Table,
     Text,
+    is_empty,
     shown,
 )
+from .charts import inline_bars
+
+STATIC = Path(__file__).parent / "static"
+_SCRIPTS = ("split.js", "comparison.js")
 
 # Longer than these, in characters, a heading or a cell may wrap. A figure with its interval is shorter.
 _LONG_HEADING = 14
@@ -34,7 +40,7 @@ _PADDING = 2
 
 
 def to_html(*blocks: Block) -> str:
-    return "".join(map(_block_html, blocks))
+    return "".join(_block_html(block) for block in blocks if not is_empty(block))
 
 
 def _block_html(block: Block) -> str:
@@ -58,18 +64,23 @@ def _block_html(block: Block) -> str:
         case Facts(values, link):
             return facts_list(values, link)
         case Cuts(caption, words):
-            # A zero-width mark between the pieces keeps the letters of a joined script joined.
-            cut = ['<i class="tl-cut" role="img" aria-label="|"></i>'.join(map(escape, pieces)) for pieces in words]
-            return f'<p class="tl-cut-words">{escape(caption)}: {" ".join(f"<bdi>{word}</bdi>" for word in cut)}</p>'
+            return f'<p class="tl-cut-words">{escape(caption)}: {" ".join(map(_cut_word_html, words))}</p>'
         case Table():
-            heading = _block_html(Heading(block.title)) if block.title else ""
-            return heading + table_html(block, block.title or "Table")
+            return to_html(Heading(block.title)) + table_html(block, block.title or "Table")
+        case Bars():
+            return f'<div class="tl-bars">{inline_bars(block)}</div>{notes_html(block.notes)}'
         case Chart(_, plain):
             return to_html(*plain)
         case Drawing(html):
             return html()
         case Details(title, blocks):
-            return folded(title, to_html(*blocks)) if blocks else ""
+            return folded(title, to_html(*blocks))
+
+
+def _cut_word_html(pieces: Sequence[str]) -> str:
+    """Nothing stands between the pieces, so the letters of a joined script such as Arabic stay joined."""
+    spans = "".join(f"<span>{escape(piece)}</span>" for piece in pieces)
+    return f'<bdi role="img" aria-label="{escape("|".join(pieces))}">{spans}</bdi>'
 
 
 def escape(text: str) -> str:
@@ -168,10 +179,6 @@ def _cell_html(heading: str, cell: Cell) -> str:
     if len(text) > _LONG_CELL:
         attributes += " class=long"
     return f"<td {attributes}><bdi>{escape(text)}</bdi></td>"
-
-
-STATIC = Path(__file__).parent / "static"
-_SCRIPTS = ("split.js", "comparison.js")
 
 
 def stylesheet() -> str:

@@ -2,28 +2,7 @@
 
 from collections.abc import Sequence
 
-from .blocks import (
-    Block,
-    Caution,
-    Cell,
-    Chart,
-    Code,
-    Cuts,
-    Details,
-    Drawing,
-    Facts,
-    Finding,
-    Heading,
-    Note,
-    Problem,
-    Signature,
-    Table,
-    Text,
-    cuts_text,
-    facts_shown,
-    footer,
-    shown,
-)
+from .blocks import Block, Caution, Cell, Code, Facts, Finding, Heading, PlainBlock, Table, Text, footer, plain, shown
 
 _LATEX = str.maketrans(
     {
@@ -42,6 +21,7 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "[": "{[}",
         "]": "{]}",
+        "*": "{*}",
         "×": r"$\times$",
         "†": r"\dag{}",
     }
@@ -49,29 +29,23 @@ _LATEX = str.maketrans(
 
 
 def to_latex(*blocks: Block) -> str:
-    return "\n\n".join(filter(None, map(_paragraph, blocks))) + "\n"
+    return "\n\n".join(map(_paragraph, plain(blocks))) + "\n"
 
 
-def _paragraph(block: Block) -> str:
+def _paragraph(block: PlainBlock) -> str:
     match block:
         case Finding(text, explanation):
             return _text(f"{text} {explanation}".strip())
-        case Text(text) | Note(text) | Caution(text) | Problem(text):
+        case Text(text) | Caution(text):
             return _text(text)
         case Heading(text):
             return r"\paragraph{" + _text(text) + "}"
-        case Code(text) | Signature(text):
-            return r"\texttt{" + _text(text) + "}"
-        case Facts():
-            return _text("; ".join(f"{name}: {value}" for name, value in facts_shown(block).items()))
-        case Cuts():
-            return _text(cuts_text(block))
+        case Code(text):
+            return "\\\\\n".join(r"\texttt{" + _text(line) + "}" for line in text.splitlines())
+        case Facts(values):
+            return _text("; ".join(f"{name}: {value}" for name, value in values.items()))
         case Table():
             return _table(block)
-        case Chart(_, plain) | Drawing(_, plain):
-            return to_latex(*plain).strip()
-        case Details(title, blocks):
-            return to_latex(Heading(title), *blocks).strip()
 
 
 def _table(table: Table) -> str:

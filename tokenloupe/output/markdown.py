@@ -3,28 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .blocks import (
-    Block,
-    Caution,
-    Cell,
-    Chart,
-    Code,
-    Cuts,
-    Details,
-    Drawing,
-    Facts,
-    Finding,
-    Heading,
-    Note,
-    Problem,
-    Signature,
-    Table,
-    Text,
-    cuts_text,
-    facts_shown,
-    footer,
-    shown,
-)
+from .blocks import Block, Caution, Cell, Code, Facts, Finding, Heading, PlainBlock, Table, Text, footer, plain, shown
 
 _MARKDOWN_MARKUP = re.compile(
     r"""
@@ -34,10 +13,12 @@ _MARKDOWN_MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+# At the start of a paragraph, these would begin a list or draw a rule.
+_LIST_MARK = re.compile(r"^(\d*)((?<=\d)[.)](?= |$)|(?<!\d)[-+])")
 
 
 def to_markdown(*blocks: Block) -> str:
-    paragraphs = [paragraph for block in blocks for paragraph in _paragraphs(block) if paragraph]
+    paragraphs = [paragraph for block in plain(blocks) for paragraph in _paragraphs(block) if paragraph]
     return "\n\n".join(paragraphs) + "\n"
 
 
@@ -46,33 +27,29 @@ def markdown_text(text: str) -> str:
     return _MARKDOWN_MARKUP.sub(r"\\\g<0>", " ".join(text.splitlines()))
 
 
-def _paragraphs(block: Block) -> list[str]:
+def _paragraphs(block: PlainBlock) -> list[str]:
     match block:
         case Finding(text, explanation):
-            return [markdown_text(text), markdown_text(explanation)]
-        case Text(text) | Note(text):
-            return [markdown_text(text)]
-        case Caution(text) | Problem(text):
-            return [f"> {markdown_text(text)}"]
+            return [_prose(text), _prose(explanation)]
+        case Text(text):
+            return [_prose(text)]
+        case Caution(text):
+            return [f"> {_prose(text)}"]
         case Heading(text):
             return [f"## {markdown_text(text)}"]
         case Code(text, language):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             return [f"{fence}{language}\n{text}\n{fence}"]
-        case Signature(text):
-            return [markdown_text(f"Signature: {text}")]
-        case Facts():
-            return ["\n".join("- " + markdown_text(f"{name}: {value}") for name, value in facts_shown(block).items())]
-        case Cuts():
-            return [markdown_text(cuts_text(block))]
+        case Facts(values):
+            return ["\n".join("- " + _prose(f"{name}: {value}") for name, value in values.items())]
         case Table():
             title = _paragraphs(Heading(block.title)) if block.title else []
             lines = [_row(block.columns), "|" + "---|" * len(block.columns), *map(_row, block.rows)]
-            return [*title, "\n".join(lines), *map(markdown_text, footer(block))]
-        case Chart(_, plain) | Drawing(_, plain):
-            return [to_markdown(*plain).strip()]
-        case Details(title, blocks):
-            return [to_markdown(Heading(title), *blocks).strip()]
+            return [*title, "\n".join(lines), *map(_prose, footer(block))]
+
+
+def _prose(text: str) -> str:
+    return _LIST_MARK.sub(r"\1\\\2", markdown_text(text).strip())
 
 
 def _row(row: Sequence[Cell]) -> str:

@@ -2,57 +2,32 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from ..text.characters import printable
-from .blocks import (
-    Block,
-    Caution,
-    Cell,
-    Chart,
-    Code,
-    Cuts,
-    Details,
-    Drawing,
-    Facts,
-    Finding,
-    Heading,
-    Note,
-    Problem,
-    Signature,
-    Table,
-    Text,
-    cuts_text,
-    facts_shown,
-    footer,
-    shown,
-)
+from .blocks import Block, Caution, Code, Facts, Finding, Heading, Table, Text, footer, plain, shown
+
+_LEAST_NAME_WIDTH = 16
 
 
 def print_blocks(*blocks: Block, verbose: bool = False) -> None:
-    for block in blocks:
+    paragraph_is_open = False
+    for block in plain(blocks, unfold=verbose):
+        if paragraph_is_open and isinstance(block, Finding | Heading | Facts | Table):
+            print()
         match block:
             case Finding(text, explanation):
                 print(printable(f"{text} {explanation}".strip()), end="\n\n")
-            case Text(text) | Note(text) | Caution(text) | Problem(text) | Heading(text):
+            case Text(text) | Caution(text) | Heading(text):
                 print(printable(text))
             case Code(text):
-                print(*(f"    {printable(line)}" for line in text.splitlines()), sep="\n")
-            case Signature(text):
-                print(printable(f"Signature: {text}"))
-            case Facts():
-                print_facts(facts_shown(block))
-            case Cuts():
-                print(printable(cuts_text(block)), end="\n\n")
+                for line in text.splitlines():
+                    print(f"    {printable(line)}")
+            case Facts(values):
+                print_facts(values)
             case Table():
-                if block.title:
-                    print(printable(block.title))
                 print_table(block)
-            case Chart(_, plain) | Drawing(_, plain):
-                print_blocks(*plain, verbose=verbose)
-            case Details(title, inner) if verbose and inner:
-                print()
-                print_blocks(Heading(title), *inner, verbose=True)
+        paragraph_is_open = isinstance(block, Text | Caution | Code)
 
 
 def notice(message: str) -> None:
@@ -64,16 +39,18 @@ def print_json(value: object) -> None:
 
 
 def print_facts(facts: Mapping[str, str]) -> None:
+    width = max([_LEAST_NAME_WIDTH, *map(len, facts)])
     for name, value in facts.items():
-        print(f"{name:18}{printable(value)}")
+        print(printable(f"{name:{width}}  {value}"))
     print()
 
 
 def print_table(table: Table) -> None:
     from rich.cells import cell_len  # It knows that 雨 takes two columns, and an accent none.
 
-    headings = _printable_row(table.columns)
-    rows = [_printable_row(row) for row in table.rows]
+    if table.title:
+        print(printable(table.title))
+    headings, *rows = ([printable(shown(cell)) for cell in row] for row in [table.columns, *table.rows])
     columns = zip(headings, *rows, strict=True)
     widths = [max(map(cell_len, column)) for column in columns]
     rule = ["-" * width for width in widths]
@@ -90,7 +67,3 @@ def print_table(table: Table) -> None:
         print(printable(note))
     if notes:
         print()
-
-
-def _printable_row(row: Iterable[Cell]) -> list[str]:
-    return [printable(shown(cell)) for cell in row]
