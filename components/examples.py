@@ -1,15 +1,12 @@
-"""One-click examples. Apart from the cards' sentences and the code, they come from the bundled text."""
+"""One-click examples for the Split, Train and bench tabs."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
-
 from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.tokenizer.catalog import Catalog
 
-# MERGED One-click examples. Apart from the cards' sentences and the code, they come from the bundled text.
-
+from .samples import Sample, read_samples, with_sample, write_samples  # noqa: F401
 
 _FIRST = "Kabyle"
 _SCRIPTS = {
@@ -27,7 +24,7 @@ _ROMANCE = "fra spa ron ita por cat glg ast oci roh cos src fur vec lij wln"
 
 
 def split_examples(catalog: Catalog) -> dict[str, str]:
-    """Texts by title."""
+    """The Split tab's texts, by title. The catalog gives the cards' sentences, and the first one is Kabyle."""
     texts = {_FIRST: ""}
     for entry in catalog.values():
         for example in entry.examples:
@@ -45,6 +42,8 @@ def first_example(catalog: Catalog) -> str:
 
 @dataclass(frozen=True)
 class TrainingExample:
+    """A small corpus for the Train tab, written from the bundled text."""
+
     file: str
     languages: str
     """Three-letter codes, with spaces between."""
@@ -81,56 +80,3 @@ Arbeit|s|un|fähig|keit|s|be|schein|ig|ung
 Donau|dampf|schiff|fahr|t|s|gesell|schaft
 Rind|fleisch|etikett|ier|ung|s|über|wach|ung|s|auf|gabe|n|über|trag|ung|s|gesetz""",
 }
-
-
-# MERGED Samples of a corpus that were put into the Split tab, each with the text that it replaced.
-
-
-_MOST_KEPT = 5
-_TELLING_CHARACTERS = 24
-
-
-class Sample(BaseModel):
-    source: str
-    text: str
-    is_private: bool
-    replaced: str
-
-    def is_quoted_in(self, text: str) -> bool:
-        """Whether `text` still holds a line of the sample, or a part of one that is too long to recur by chance."""
-        for line in filter(str.strip, self.text.split("\n")):
-            last_start = max(len(line) - _TELLING_CHARACTERS, 0)
-            for start in range(0, last_start + 1, _TELLING_CHARACTERS // 4):
-                if line[start : start + _TELLING_CHARACTERS] in text:
-                    return True
-        return False
-
-
-_SAMPLES = TypeAdapter(list[Sample])
-
-
-def read_samples(stored: str | None) -> list[Sample]:
-    """Oldest first."""
-    try:
-        return _SAMPLES.validate_json(stored or "[]")
-    except ValidationError:
-        return []
-
-
-def write_samples(samples: list[Sample]) -> str:
-    return _SAMPLES.dump_json(samples).decode() if samples else ""
-
-
-def with_sample(stored: str | None, new: Sample) -> str:
-    samples = read_samples(stored)
-    if samples and samples[-1].text == new.replaced:  # An untouched sample is not worth going back to.
-        new = new.model_copy(update={"replaced": samples.pop().replaced})
-    if len(samples) >= _MOST_KEPT:
-        # The first holds the visitor's own text. What quotes the second must go with it, or it would pass for public.
-        dropped = samples.pop(1)
-        samples[1] = samples[1].model_copy(update={"replaced": dropped.replaced})
-    return write_samples([*samples, new])
-
-
-def quotes_private_sample(stored: str | None, text: str | None) -> bool:
-    return any(sample.is_private and sample.is_quoted_in(text or "") for sample in read_samples(stored))

@@ -1,35 +1,31 @@
-"""The Languages tab's settings, and the comparison that they ask for. The report, kit and embed follow them too."""
+"""The page's settings as a link, without what only this visitor can open.
 
-import json
+`tokenloupe.sharing.links` is the format. Links, embeds and badges all take their settings from `public_part`.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
 import gradio as gr
-from pydantic import BaseModel, ValidationError
 
 from tokenloupe.comparing.counting import EVERY_LANGUAGE
 from tokenloupe.comparing.measures import MEASURES, Measure
 from tokenloupe.comparing.request import DEFAULT_CONTEXT, CompareRequest
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.errors import LinkError, TokenloupeError
-from tokenloupe.limits import check_count
-from tokenloupe.output.html import escape, folded, notes_html, warning_html
-from tokenloupe.sharing.links import LinkState, make_link, read_link
+from tokenloupe.output.html import escape, warning_html
+from tokenloupe.sharing.links import LinkState, make_link
 from tokenloupe.tokenizer.handle import Tokenizer
 
-from .examples import quotes_private_sample
-from .services import LOAD_WAIT_SECONDS, Failure
+from .samples import quotes_private_sample
 from .visit import BUNDLED, Updates, Visit
 from .widgets.events import Named, changes, in_browser
 from .widgets.frame import Page, button_html
 
-# MERGED Copy the page's state as a link, and read it from one.
-
-
-_NAMING_TOKENIZERS = ("mapped", "baseline", "inspected", "other", "words_first", "words_second")
-_NAMING_LANGUAGES = ("languages", "mine", "reference")
+_KEYS_OF_TOKENIZERS = ("mapped", "baseline", "inspected", "other", "words_first", "words_second")
+_KEYS_OF_LANGUAGES = ("languages", "mine", "reference")
 _TABS_ON_THE_CORPUS = ("languages", "bench", "cards", "share")
 
 
@@ -52,7 +48,7 @@ class Public:
 
 
 def link_inputs(page: Page) -> Named:
-    """What `read_shown` needs."""
+    """The components whose values `read_shown` takes."""
     return {"url": page.url, "corpus": page.corpus, "sample": page.sample, **page.linked}
 
 
@@ -62,15 +58,16 @@ def read_shown(url: str, corpus: str, sample: str | None, **linked: Any) -> Show
 
 
 def public_part(visit: Visit, shown: Shown) -> Public:
+    """Leave out the visitor's own tokenizers, their corpus's languages, and any text that quotes that corpus."""
     state = shown.state
     chosen = state.tokenizers or []
     private = list(filter(visit.is_own_name, chosen))
     changed: dict[str, Any] = {"tokenizers": [name for name in chosen if name not in private] or None}
-    for key in _NAMING_TOKENIZERS:
+    for key in _KEYS_OF_TOKENIZERS:
         if visit.is_own_name(getattr(state, key) or ""):
             changed[key] = None
     if shown.corpus != BUNDLED:
-        changed |= dict.fromkeys(_NAMING_LANGUAGES)
+        changed |= dict.fromkeys(_KEYS_OF_LANGUAGES)
         if state.tab in _TABS_ON_THE_CORPUS:
             private.append("your corpus")
     if shown.has_private_text and state.text:
@@ -79,35 +76,8 @@ def public_part(visit: Visit, shown: Shown) -> Public:
     return Public(state.model_copy(update=changed), private)
 
 
-def values_in_link(page: Page, url: str, tabs: Sequence[str]) -> dict[str, Any] | None:
-    """None if `url` is no link. Nothing is taken from one that is faulty in any part."""
-    address, _, fragment = url.partition("#")
-    query = address.partition("?")[2]
-    state = read_link(query, fragment)
-    if state is None:
-        return None
-    limits = page.services.limits
-    check_count("This link", len(state.tokenizers or []), limits.tokenizers, "tokenizers")
-    longest_text = max(len(state.text or ""), len(state.gold or ""))
-    check_count("This link's text", longest_text, limits.text_characters, "characters")
-    values = state.model_dump(exclude_none=True)
-    for key, value in values.items():
-        exists = value in tabs if key == "tab" else is_allowed(page.linked[key], value)
-        if not exists:
-            raise LinkError(f"This link asks for a {key} that does not exist here: {str(value)[:60]}.")
-    return values
-
-
-def is_allowed(component: Any, value: object) -> bool:
-    """False for what is not among a component's fixed choices."""
-    choices = [choice for _, choice in getattr(component, "choices", [])]
-    if not choices or getattr(component, "allow_custom_value", False):
-        return True
-    wanted = value if isinstance(value, list) else [value]
-    return all(item in choices for item in wanted)
-
-
 def wire_copying(page: Page, button: gr.Button, notice: gr.HTML) -> None:
+    """Wire “Copy link”. If a part of the page is private, it says so first, and offers a link to the rest."""
     parcel = gr.JSON(visible=False)
 
     def copy_or_warn(visit: Visit, *, leaving_out: bool = False, **values: Any) -> Updates:
@@ -129,13 +99,14 @@ def wire_copying(page: Page, button: gr.Button, notice: gr.HTML) -> None:
     rest = page.events.call([notice.submit], copy_the_rest, link_inputs(page), [notice, parcel])
     for copying in (made, rest):
         in_browser([copying.success], "parcel => { if (parcel?.text) tokenloupe.copy(parcel); }", [parcel])
-    # What it names may no longer be chosen. The same area tells of a faulty link, while the page is being filled.
+    # A refusal goes when the choices that it names change. A warning of a faulty link, in the same area, must stay.
     without_refusal = "html => html?.includes('data-refusal') ? '' : { __type__: 'update' }"
     in_browser(changes(page.picker, page.corpus, page.sample), without_refusal, [notice], [notice])
     page.events.call([notice.select], open_share, {}, [page.tabs, page.active, notice])
 
 
 def _link_parcel(url: str, state: LinkState) -> dict[str, str]:
+    """What the browser copies. A link that is too long drops the bench's segmentations, unless it is to the bench."""
     try:
         return {"text": make_link(url, state), "what": "The link"}
     except LinkError:
@@ -155,120 +126,7 @@ def _private_html(private: Sequence[str]) -> str:
     )
 
 
-# MERGED What a visitor first sees: the page as they left it, or their link's, or else the default tokenizers.
-
-
-_FIRST_PAINT_SECONDS = 0.5
-
-
-class _Recalled(BaseModel):
-    reloaded: bool = False
-    """Whether the values are this very page's, which outrank the link that it was opened by."""
-    values: dict[str, Any] = {}
-
-
-def wire_arrival(page: Page, blocks: gr.Blocks, tabs: Sequence[str], notice: gr.HTML, unavailable: gr.HTML) -> None:
-    """Slower defaults are added as they load, unless the visitor or their link has chosen by then."""
-    services = page.services
-    offered = gr.JSON(visible=False)  # The defaults that were put in the picker. None if something else chose.
-    recalled = gr.Textbox(visible=False)
-    first_tab = gr.Textbox(visible=False)
-    components = page.linked | page.remembered | {"offered": offered}
-
-    def arrive(visit: Visit, url: str, stored: str) -> Updates:
-        updates: Updates = {page.loads: 1}
-        try:
-            values = _values_to_restore(page, url, stored, tabs)
-        except TokenloupeError as error:
-            values = {}
-            updates[notice] = warning_html(f"{error} The default page is shown instead.")
-        if values.get("tokenizers") in (None, values.get("offered")):
-            # `bytes` is always there, and alone it is a poor first screen.
-            has_enough = len(services.loaded_defaults()) > 1
-            services.request_defaults(0 if has_enough else _FIRST_PAINT_SECONDS)
-            values["tokenizers"] = values["offered"] = services.loaded_defaults()
-        else:
-            values["offered"] = None
-        if not values.get("revision"):  # What is added from now on is new to this page.
-            values["revision"] = str(visit.workspace.revision)
-        tab = values.pop("tab", None)
-        updates[first_tab] = tab if tab in tabs else tabs[0]
-        for key, value in values.items():
-            if key in components and is_allowed(components[key], value):
-                updates[components[key]] = value
-        return updates
-
-    def wait_for_the_rest(visit: Visit, first: list[str] | None) -> Updates:
-        if first is not None:
-            services.request_defaults(LOAD_WAIT_SECONDS)
-        return {}
-
-    def try_again(visit: Visit) -> Updates:
-        for name in services.defaults:
-            visit.retry(name)
-        services.request_defaults(LOAD_WAIT_SECONDS)
-        return {}
-
-    def settle(visit: Visit, selected: list[str], first: list[str] | None) -> Updates:
-        if first is None:
-            return {}
-        updates: Updates = {unavailable: _unavailable_html(visit)}
-        loaded = services.loaded_defaults()
-        if selected == first and loaded != first:
-            updates |= {page.picker: loaded, offered: loaded}
-        return updates
-
-    located = in_browser([blocks.load], "() => [location.href, tokenloupe.recall()]", outputs=[page.url, recalled])
-    outputs = [*components.values(), page.loads, first_tab, notice]
-    arrived = page.events.call([located.then], arrive, {"url": page.url, "stored": recalled}, outputs, queue=False)
-    # Decided in the browser, since the visitor may have opened a tab while the answer was on its way.
-    open_tab = "tab => { tab = tokenloupe.earlyTab() ?? tab; return [{ __type__: 'update', selected: tab }, tab]; }"
-    opened = in_browser([arrived.then], open_tab, [first_tab], [page.tabs, page.active])
-    _remember_from(opened.then, page, components, offered)
-    waited = page.events.call([arrived.then], wait_for_the_rest, {"first": offered}, [])
-    retried = page.events.task(unavailable.select, try_again, {}, status=unavailable)
-    for ending in (waited.then, retried.then):
-        # A step of its own, so that it sees the picker as it is after the wait.
-        inputs = {"selected": page.picker, "first": offered}
-        page.events.call([ending], settle, inputs, [page.picker, offered, unavailable])
-
-
-def _values_to_restore(page: Page, url: str, stored: str, tabs: Sequence[str]) -> dict[str, Any]:
-    try:
-        recalled = _Recalled.model_validate_json(stored or "")
-    except ValidationError:
-        recalled = _Recalled()
-    if recalled.reloaded:
-        return recalled.values
-    linked = values_in_link(page, url, tabs)
-    return recalled.values if linked is None else linked
-
-
-def _remember_from(start: Any, page: Page, components: dict[str, Any], offered: gr.JSON) -> None:
-    by_key = f"Object.fromEntries({json.dumps(list(components))}.map((key, index) => [key, values[index]]))"
-    inputs = list(components.values())
-    in_browser([start], f"(...values) => {{ tokenloupe.startRemembering({by_key}); tokenloupe.catchUp(); }}", inputs)
-    # The Split tab remembers its text itself, since one more event at each key would slow typing.
-    watched = [component for component in inputs if component not in (page.text, offered)]
-    in_browser(changes(*watched), f"(...values) => tokenloupe.remember({by_key})", inputs)
-
-
-def _unavailable_html(visit: Visit) -> str:
-    reasons = {}
-    for name in visit.services.defaults:
-        found = visit.look_up(name)
-        if isinstance(found, Failure):
-            reasons[visit.services.catalog[name].label] = found.reason
-    if not reasons:
-        return ""
-    details = notes_html(f"{label}: {reason}" for label, reason in reasons.items())
-    return folded(f"Could not be loaded: {', '.join(reasons)}", details + button_html("Try again", "select"), "tl-note")
-
-
-# MERGED The Languages tab's settings, and the comparison that they ask for. The report, kit and embed follow them
-# MERGED too.
-
-
+# MOVING
 DEFAULT_MEASURE = "chars_per_token"
 _MEASURE_OF_VIEW = {"map": "premium", "best": DEFAULT_MEASURE}
 

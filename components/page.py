@@ -1,12 +1,16 @@
-"""The page: a heading, the choice of tokenizers and of a corpus, and the tabs."""
+"""The page: a heading, the choice of tokenizers and of a corpus, the visitor's own files, and the tabs.
+
+A tab is one module in `tabs/` and one row of `_TABS`. It is given a `Page`, through which it reads the shared choices.
+"""
 
 import json
 from collections.abc import Callable
 
 import gradio as gr
 
-from . import routes
-from .links import wire_arrival, wire_copying
+from .arrival import wire_arrival
+from .links import wire_copying
+from .routes import add_api
 from .services import Services
 from .tabs import split
 from .tabs.bench import BenchTab, make_bench_section
@@ -60,7 +64,7 @@ def build_page(services: Services) -> gr.Blocks:
         _wire_refreshes(page)
         wire_copying(page, copy_link, notice)
         wire_arrival(page, blocks, list(_TABS), notice, unavailable)
-        routes.build(services)
+        add_api(services)
     return blocks
 
 
@@ -98,7 +102,7 @@ def _add_tabs(page: Page) -> None:
 
 
 def _wire_refreshes(page: Page) -> None:
-    """Decided in the browser, so that the tabs that are closed send nothing."""
+    """Refresh the open tab when a shared choice changes. The browser decides, so closed tabs send no request."""
     tabs = json.dumps(list(page.refreshes))
     marks = list(page.refreshes.values())
     mark = f"(open, ...marks) => {tabs}.map((tab, index) => tab === open ? Math.random() : marks[index])"

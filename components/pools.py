@@ -1,4 +1,8 @@
-"""The server's workers, and the rule that no visitor holds more than one of a pool at a time."""
+"""The server's worker processes, shared fairly among visitors.
+
+There is one pool for each kind of work, so a long training never holds up someone who is typing or uploading. Each pool
+has two workers and a visitor may hold only one of them, so no visitor can keep the others waiting.
+"""
 
 import threading
 import time
@@ -6,7 +10,7 @@ from collections.abc import Callable
 from typing import Literal, TypeVar, get_args
 
 from tokenloupe.limits import Limits
-from tokenloupe.workers import Workers
+from tokenloupe.workers import Job, Workers
 
 T = TypeVar("T")
 PoolName = Literal["quick", "reading", "counting", "training"]
@@ -18,15 +22,13 @@ _GRACE_SECONDS = 1.5
 
 
 class WorkerSlots:
-    """One visitor's place in each pool."""
+    """One visitor's right to one worker of each pool."""
 
     def __init__(self) -> None:
         self.locks = {name: threading.Lock() for name in get_args(PoolName)}
 
 
 class Pools:
-    """They are separate so that a long job never holds up someone who is typing or uploading."""
-
     def __init__(self, limits: Limits) -> None:
         # A comparison counts one tokenizer after another, so its workers need not keep many loaded.
         counting_cache_mb = max(limits.cache_mb // 8, 1)
@@ -40,35 +42,33 @@ class Pools:
     def run(
         self,
         pool: PoolName,
-        turns: WorkerSlots,
+        slots: WorkerSlots,
         work: Callable[[], T],
         *,
         what: str,
         seconds: int,
         while_waiting: Callable[[], None] = lambda: None,
     ) -> T:
-        """If `while_waiting` raises, the job is stopped."""
-        turn = turns.locks[pool]
-        while not turn.acquire(timeout=_POLL_SECONDS):
+        """Wait for the visitor's slot, then run `work` in a worker. If `while_waiting` raises, the job is stopped."""
+        slot = slots.locks[pool]
+        while not slot.acquire(timeout=_POLL_SECONDS):
             while_waiting()
         try:
-            return self._run(self._pools[pool], work, what, seconds, while_waiting)
+            return _result(self._pools[pool].submit(work, what=what, seconds=seconds), while_waiting)
         finally:
-            turn.release()
+            slot.release()
 
     def close(self) -> None:
         for workers in self._pools.values():
             workers.close()
 
-    def _run(
-        self, workers: Workers, work: Callable[[], T], what: str, seconds: int, while_waiting: Callable[[], None]
-    ) -> T:
-        job = workers.submit(work, what=what, seconds=seconds)
-        started = time.monotonic()
-        try:
-            while not job.finished(within=_POLL_SECONDS):
-                if time.monotonic() - started > _GRACE_SECONDS:
-                    while_waiting()
-            return job.result()
-        finally:
-            job.cancel()
+
+def _result(job: Job[T], while_waiting: Callable[[], None]) -> T:
+    started = time.monotonic()
+    try:
+        while not job.finished(within=_POLL_SECONDS):
+            if time.monotonic() - started > _GRACE_SECONDS:
+                while_waiting()
+        return job.result()
+    finally:
+        job.cancel()

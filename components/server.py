@@ -1,4 +1,4 @@
-"""Start the page."""
+"""The web server: it starts the shared services, builds the page, and serves both until it is told to stop."""
 
 import gc
 import os
@@ -13,13 +13,50 @@ from tokenloupe.limits import MB
 from tokenloupe.output.html import stylesheet
 
 from .page import build_page
-from .routes import download_route, embed_route, sign_in_routes
+from .routes import download_route, embed_route
 from .services import Services
-from .widgets.frame import STATIC, static
+from .sign_in import sign_in_routes
+from .static import scripts, styles
 
 _SCRIPTS = ("event_stream.js", "page.js", "memory.js", "results.js")
 # Gradio keeps a copy of the whole layout for each session, by default for the last 10,000.
 _SESSIONS = 200
+
+
+def serve(host: str | None = None, port: int | None = None) -> None:
+    """Serve the page. It listens on loopback unless `host` or GRADIO_SERVER_NAME (set by a Space) says otherwise."""
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    disable_progress_bars()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that visitors' files are removed on the way out.
+    services = Services()
+    services.folder.receive_uploads()
+    limits = services.limits
+    try:
+        services.start()
+        page = build_page(services)
+        gc.freeze()  # Otherwise each collection walks all of Gradio, which a typist feels.
+        gc.enable()
+        page.launch(
+            server_name=host,
+            server_port=port,
+            share=False,
+            ssr_mode=False,
+            run_history=False,
+            enable_monitoring=False,
+            footer_links=["api"],
+            max_threads=100,
+            state_session_capacity=_SESSIONS,
+            max_file_size=max(limits.corpus_mb, limits.tokenizer_mb) * MB,
+            theme=_theme(),
+            # Gradio's own `css` option breaks selectors that hold a comma.
+            head=f"<style>{stylesheet()}{styles()}</style><script>{scripts(*_SCRIPTS)}</script>",
+            app_kwargs={"routes": [embed_route(services), download_route(services), *sign_in_routes()]},
+        )
+    except OSError as error:
+        cause = str(error).split(". ")[0]
+        raise OptionError(f"The page cannot start: {cause}.") from None
+    finally:
+        services.close()
 
 
 def _theme() -> gr.themes.Base:
@@ -47,45 +84,3 @@ def _theme() -> gr.themes.Base:
         checkbox_border_color_dark="*neutral_400",
         checkbox_border_width="1px",
     )
-
-
-def _head() -> str:
-    scripts = "".join(map(static, _SCRIPTS))
-    styles = "".join(path.read_text(encoding="utf-8") for path in sorted(STATIC.glob("*.css")))
-    return f"<style>{stylesheet()}{styles}</style><script>{scripts}</script>"
-
-
-def serve(host: str | None = None, port: int | None = None) -> None:
-    """Listens on loopback unless `host` or GRADIO_SERVER_NAME, which a Space sets, says otherwise."""
-    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
-    disable_progress_bars()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that visitors' files are removed on the way out.
-    services = Services()
-    services.folder.receive_uploads()
-    limits = services.limits
-    try:
-        services.start()
-        page = build_page(services)
-        gc.freeze()  # Otherwise each collection walks all of Gradio, which a typist feels.
-        gc.enable()
-        page.launch(
-            server_name=host,
-            server_port=port,
-            share=False,
-            ssr_mode=False,
-            run_history=False,
-            enable_monitoring=False,
-            footer_links=["api"],
-            max_threads=100,
-            state_session_capacity=_SESSIONS,
-            max_file_size=max(limits.corpus_mb, limits.tokenizer_mb) * MB,
-            theme=_theme(),
-            # Gradio's own `css` option breaks selectors that hold a comma.
-            head=_head(),
-            app_kwargs={"routes": [embed_route(services), download_route(services), *sign_in_routes()]},
-        )
-    except OSError as error:
-        cause = str(error).split(". ")[0]
-        raise OptionError(f"The page cannot start: {cause}.") from None
-    finally:
-        services.close()

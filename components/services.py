@@ -1,4 +1,8 @@
-"""What all visitors share, from the server's start to its end."""
+"""What all visitors share, from the server's start to its end.
+
+`Services` owns the catalog, the loaded tokenizers, the workers, the cache of counts and every visitor's workspace. A
+thread of its own closes the workspaces that have expired, and keeps the disk and the memory within their limits.
+"""
 
 import gc
 import logging
@@ -32,91 +36,109 @@ from tokenloupe.tokenizer.loading import from_entry, from_typed_id
 from .pools import Pools, WorkerSlots
 from .workspace import Workspaces
 
-# MERGED What the server remembers of comparisons, so that it never counts the same thing twice.
+LOAD_WAIT_SECONDS = 120
+RETRY_AFTER_SECONDS = 120
 
-
-_MOST_BYTES = 200 * MB
-
-_Key = tuple[str, int, str, int, bool]
-
-
-class CountCache:
-    def __init__(self) -> None:
-        self.bundled_profiles: dict[str, Profile] = {}
-        self.archive = Archive(own_cache() / "comparisons")
-        self._tallies: LRUCache[_Key, Tally] = LRUCache(_MOST_BYTES, getsizeof=_size_of)
-        self._lock = threading.Lock()
-
-    def known(self, tokenizer: Tokenizer, plan: Plan, detailed: bool) -> Tallies:
-        keys = _keys(tokenizer, plan, detailed)
-        with self._lock:
-            return {code: self._tallies[key] for code, key in keys.items() if key in self._tallies}
-
-    def remember(self, tokenizer: Tokenizer, plan: Plan, detailed: bool, tallies: Tallies) -> None:
-        keys = _keys(tokenizer, plan, detailed)
-        with self._lock:
-            for code, tally in tallies.items():
-                self._tallies[keys[code]] = tally
-
-
-def _keys(tokenizer: Tokenizer, plan: Plan, detailed: bool) -> dict[str, _Key]:
-    # A tally says whether the text was trained on, which only a visitor who holds the same record may learn.
-    record = hash(training_record(tokenizer))
-    keys = {}
-    for code, text in plan.profiles.items():
-        # A cell may hold line ends, so the digest alone does not say where the units end.
-        unit_ends = hash(text.characters.tobytes())
-        keys[code] = tokenizer.fingerprint, record, text.digest, unit_ends, detailed
-    return keys
-
-
-def _size_of(tally: Tally) -> int:
-    return min(tally.tokens.nbytes + 1000, _MOST_BYTES)
-
-
-# MERGED The one folder that holds everything of visitors', uploads included. It does not outlast its server.
-
-
-_PREFIX = "tokenloupe-server-"
+_MOST_DEFAULTS = 8
+_MOST_UNPINNED = 500
+_LOADING_THREADS = 64
+_HEAD_START_SECONDS = 5
+_LARGE_CHARACTERS = 1_500_000
+_COUNT_CACHE_BYTES = 200 * MB
+_SWEEP_SECONDS = 10
+_SWEEPS_BETWEEN_TIDYING = 6
+_UPLOAD_SECONDS = 1800
 _UPLOADS_VARIABLE = "GRADIO_TEMP_DIR"
 
-
-class ServerFolder(Scratch):
-    def __init__(self) -> None:
-        parent = Path(os.environ.get(_UPLOADS_VARIABLE) or tempfile.gettempdir()).resolve()
-        parent.mkdir(parents=True, exist_ok=True)
-        super().__init__(parent, _PREFIX)
-        self.uploads = self.path / "uploads"
-        self.uploads.mkdir()
-
-    def receive_uploads(self) -> None:
-        """Have Gradio put uploads here. It serves that folder, so nothing else of a visitor's may be in it."""
-        os.environ[_UPLOADS_VARIABLE] = str(self.uploads)
-
-    def remove_old_uploads(self, older_than_seconds: float) -> None:
-        """A workspace takes a copy as soon as an upload ends, so the original is not needed for long."""
-        for folder in self.uploads.iterdir():
-            with suppress(OSError):
-                newest = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
-                if time.time() - newest >= older_than_seconds:
-                    shutil.rmtree(folder)
-
-
-# MERGED Background loading for the page: each tokenizer is fetched once, and a failure is remembered for a while.
-
-
-RETRY_AFTER_SECONDS = 120
-_MOST_UNPINNED = 500
-_THREADS = 64
-
 Load = Callable[[str], Tokenizer]
-"""The asker's way to load a spec. It is called only if nobody has asked before."""
+_TallyKey = tuple[str, int, str, int, bool]
+
+
+class Services:
+    def __init__(self) -> None:
+        self.limits = Limits.from_environment()
+        self.catalog = Catalog.from_environment()
+        self.defaults = [entry.name for entry in self.catalog.values() if entry.default]
+        self.folder = ServerFolder()
+        self.workspaces = Workspaces(self.folder.path / "workspaces", self.limits)
+        self.anonymous = Access(self.folder.path / "hub", self.limits.tokenizer_mb)
+        """How the Hub is reached for what visitors name: without the host's token, and with a cache of its own."""
+        self.loader = TokenizerLoader(pinned=self.catalog)
+        self.pools = Pools(self.limits)
+        self.counts = CountCache()
+        self.first_result = threading.Event()
+        """Set once a page has shown its first cuts."""
+        # Large files are parsed on one thread, where each reuses the memory of the last. That halves the total.
+        self._large_loads = ThreadPoolExecutor(1, thread_name_prefix="load-large")
+        self._closing = threading.Event()
+
+    def start(self) -> None:
+        # Loading a large vocabulary stalls the whole server for a second or so, so the first page goes first.
+        self._large_loads.submit(self.first_result.wait, _HEAD_START_SECONDS)
+        self.request_defaults(0)
+        threading.Thread(target=self._keep_tidy, daemon=True).start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self.first_result.set()
+        self.workspaces.close()
+        self.loader.close()
+        self.pools.close()
+        self.folder.remove()
+
+    def request_defaults(self, wait_seconds: float) -> None:
+        self.loader.request(self.defaults, self.load_entry, wait_seconds)
+
+    def loaded_defaults(self) -> list[str]:
+        loaded = [name for name in self.defaults if isinstance(self.loader.peek(name, self.load_entry), Tokenizer)]
+        return loaded[: min(_MOST_DEFAULTS, self.limits.tokenizers)]
+
+    def key_of(self, spec: str) -> str:
+        """The name under which the loader and the workspace keep the tokenizer that a visitor chose or typed."""
+        entry = self.catalog.find(spec.strip())
+        return entry.name if entry else spec.strip()[:300]
+
+    def load(self, slots: WorkerSlots, key: str) -> Tokenizer:
+        """Load a catalog entry, or a Hub id that a visitor typed. That is first opened in one of their workers."""
+        if key in self.catalog:
+            return self.load_entry(key)
+        tokenizer = replace(from_typed_id(key, self.catalog, self.anonymous), trusted=False)
+        work = partial(opened, tokenizer)
+        return self.pools.run("quick", slots, work, what=tokenizer.label, seconds=self.limits.split_seconds)
+
+    def load_entry(self, name: str) -> Tokenizer:
+        tokenizer = from_entry(self.catalog[name], Access(max_mb=self.limits.tokenizer_mb))
+        if len(tokenizer.read().json) > _LARGE_CHARACTERS:
+            return self._large_loads.submit(self._open_unless_closing, tokenizer).result()
+        return opened(tokenizer)
+
+    def _open_unless_closing(self, tokenizer: Tokenizer) -> Tokenizer:
+        return tokenizer if self._closing.is_set() else opened(tokenizer)
+
+    def _keep_tidy(self) -> None:
+        sweeps = 0
+        while not self._closing.wait(_SWEEP_SECONDS):
+            self.workspaces.close_expired()
+            sweeps += 1
+            if sweeps % _SWEEPS_BETWEEN_TIDYING == 0:
+                self._tidy()
+
+    def _tidy(self) -> None:
+        gc.collect()  # A quiet server would not get round to it.
+        release_freed_memory()
+        with suppress(OSError):  # A download may move a file while it is being counted.
+            self.folder.remove_old_uploads(min(_UPLOAD_SECONDS, 60 * self.limits.keep_minutes))
+            if prune_cache(self.folder.path / "hub", self.limits.cache_mb):
+                self.loader.forget_unpinned()
 
 
 @dataclass(frozen=True)
 class Failure:
+    """Why a tokenizer did not load."""
+
     reason: str
-    when: float
+    when: float = 0
+    """The time of the failure by `time.monotonic`, which decides when it is tried again."""
     choices: tuple[str, ...] = ()
     """The files to choose from, where a repository holds several tokenizers."""
 
@@ -124,31 +146,28 @@ class Failure:
 Loading = Future[Tokenizer | Failure]
 
 
-class _Unpinned(LRUCache[str, Loading]):
-    def popitem(self) -> tuple[str, Loading]:
-        """What is pushed out before its turn is never loaded, so the queue is bounded too."""
-        spec, loading = super().popitem()
-        loading.cancel()
-        return spec, loading
-
-
 class TokenizerLoader:
+    """Loads tokenizers in the background. Each is fetched once, and a failure is remembered for a while.
+
+    The methods take the caller's way to `load` a spec, which is called only if nobody has asked for that spec before.
+    """
+
     def __init__(self, pinned: Container[str] = ()) -> None:
-        """No number of other requests pushes out the `pinned` names."""
+        """The `pinned` names stay loaded, however many others are asked for."""
         self._pinned_names = pinned
         self._pinned: dict[str, Loading] = {}
         self._unpinned = _Unpinned(_MOST_UNPINNED)
         self._lock = threading.Lock()
-        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="load")
+        self._threads = ThreadPoolExecutor(_LOADING_THREADS, thread_name_prefix="load")
 
     def peek(self, spec: str, load: Load) -> Tokenizer | Failure | None:
-        """Starts a first load, but never waits and never retries. None while the tokenizer is on its way."""
+        """The outcome so far, or None while loading. This starts a first load, but never waits or retries."""
         return _outcome(spec, self._loading(spec, load, retry_after=math.inf))
 
     def request(
         self, specs: Sequence[str], load: Load, wait_seconds: float = 0, retry_after: float = RETRY_AFTER_SECONDS
     ) -> bool:
-        """Start what is missing, and try again what failed long enough ago. True once none is still on its way."""
+        """Start what is missing, retry what failed long enough ago, and say whether every load has ended."""
         loadings = [self._loading(spec, load, retry_after) for spec in specs]
         wait(loadings, timeout=wait_seconds)
         return all(loading.done() for loading in loadings)
@@ -168,6 +187,14 @@ class TokenizerLoader:
                 loading = self._threads.submit(_attempt, spec, load)
                 loadings[spec] = loading
             return loading
+
+
+class _Unpinned(LRUCache[str, Loading]):
+    def popitem(self) -> tuple[str, Loading]:
+        """Cancel a load that is evicted before it has started, so that the queue of loads is bounded too."""
+        spec, loading = super().popitem()
+        loading.cancel()
+        return spec, loading
 
 
 def _outcome(spec: str, loading: Loading) -> Tokenizer | Failure | None:
@@ -195,89 +222,60 @@ def _attempt(spec: str, load: Load) -> Tokenizer | Failure:
         return Failure(f"{spec} could not be loaded, through a fault in tokenloupe.", time.monotonic())
 
 
-# MERGED What all visitors share, from the server's start to its end.
+class CountCache:
+    """What has been counted for comparisons, so that no text is counted twice with one tokenizer."""
 
-
-LOAD_WAIT_SECONDS = 120
-_MOST_DEFAULTS = 8
-_HEAD_START_SECONDS = 5
-_LARGE_CHARACTERS = 1_500_000
-_SWEEP_SECONDS = 10
-_SWEEPS_BETWEEN_TIDYING = 6
-_UPLOAD_SECONDS = 1800
-
-
-class Services:
     def __init__(self) -> None:
-        self.limits = Limits.from_environment()
-        self.catalog = Catalog.from_environment()
-        self.defaults = [entry.name for entry in self.catalog.values() if entry.default]
-        self.folder = ServerFolder()
-        self.workspaces = Workspaces(self.folder.path / "workspaces", self.limits)
-        self.anonymous = Access(self.folder.path / "hub", self.limits.tokenizer_mb)
-        self.shelf = TokenizerLoader(pinned=self.catalog)
-        self.pools = Pools(self.limits)
-        self.counts = CountCache()
-        self.first_result = threading.Event()
-        # On one thread, each reuses the memory that the last one parsed its file in, which halves the total.
-        self._large_loads = ThreadPoolExecutor(1, thread_name_prefix="load-large")
-        self._closing = threading.Event()
+        self.bundled_profiles: dict[str, Profile] = {}
+        self.archive = Archive(own_cache() / "comparisons")
+        self._tallies: LRUCache[_TallyKey, Tally] = LRUCache(_COUNT_CACHE_BYTES, getsizeof=_tally_bytes)
+        self._lock = threading.Lock()
 
-    def start(self) -> None:
-        # Loading a large vocabulary stalls the whole server for a second or so, so the first page goes first.
-        self._large_loads.submit(self.first_result.wait, _HEAD_START_SECONDS)
-        self.request_defaults(0)
-        threading.Thread(target=self._keep_tidy, daemon=True).start()
+    def known(self, tokenizer: Tokenizer, plan: Plan, detailed: bool) -> Tallies:
+        keys = _tally_keys(tokenizer, plan, detailed)
+        with self._lock:
+            return {code: self._tallies[key] for code, key in keys.items() if key in self._tallies}
 
-    def close(self) -> None:
-        self._closing.set()
-        self.first_result.set()
-        self.workspaces.close()
-        self.shelf.close()
-        self.pools.close()
-        self.folder.remove()
+    def remember(self, tokenizer: Tokenizer, plan: Plan, detailed: bool, tallies: Tallies) -> None:
+        keys = _tally_keys(tokenizer, plan, detailed)
+        with self._lock:
+            for code, tally in tallies.items():
+                self._tallies[keys[code]] = tally
 
-    def request_defaults(self, wait_seconds: float) -> None:
-        self.shelf.request(self.defaults, self.load_entry, wait_seconds)
 
-    def loaded_defaults(self) -> list[str]:
-        loaded = [name for name in self.defaults if isinstance(self.shelf.peek(name, self.load_entry), Tokenizer)]
-        return loaded[: min(_MOST_DEFAULTS, self.limits.tokenizers)]
+def _tally_keys(tokenizer: Tokenizer, plan: Plan, detailed: bool) -> dict[str, _TallyKey]:
+    # A tally says whether the text was trained on, which only a visitor who holds the same record may learn.
+    record = hash(training_record(tokenizer))
+    keys = {}
+    for code, text in plan.profiles.items():
+        # A cell may hold line ends, so the digest alone does not say where the units end.
+        unit_ends = hash(text.characters.tobytes())
+        keys[code] = tokenizer.fingerprint, record, text.digest, unit_ends, detailed
+    return keys
 
-    def key_of(self, spec: str) -> str:
-        """What the shelf and the workspace know a tokenizer by."""
-        entry = self.catalog.find(spec.strip())
-        return entry.name if entry else spec.strip()[:300]
 
-    def load(self, turns: WorkerSlots, key: str) -> Tokenizer:
-        """A catalog entry, or a Hub id that the visitor with these `turns` typed."""
-        if key in self.catalog:
-            return self.load_entry(key)
-        tokenizer = replace(from_typed_id(key, self.catalog, self.anonymous), trusted=False)
-        work = partial(opened, tokenizer)
-        return self.pools.run("quick", turns, work, what=tokenizer.label, seconds=self.limits.split_seconds)
+def _tally_bytes(tally: Tally) -> int:
+    return min(tally.tokens.nbytes + 1000, _COUNT_CACHE_BYTES)
 
-    def load_entry(self, name: str) -> Tokenizer:
-        tokenizer = from_entry(self.catalog[name], Access(max_mb=self.limits.tokenizer_mb))
-        if len(tokenizer.read().json) > _LARGE_CHARACTERS:
-            return self._large_loads.submit(self._open_unless_closing, tokenizer).result()
-        return opened(tokenizer)
 
-    def _open_unless_closing(self, tokenizer: Tokenizer) -> Tokenizer:
-        return tokenizer if self._closing.is_set() else opened(tokenizer)
+class ServerFolder(Scratch):
+    """The one folder that holds all of the visitors' files, uploads included. It does not outlast its server."""
 
-    def _keep_tidy(self) -> None:
-        sweeps = 0
-        while not self._closing.wait(_SWEEP_SECONDS):
-            self.workspaces.close_expired()
-            sweeps += 1
-            if sweeps % _SWEEPS_BETWEEN_TIDYING == 0:
-                self._tidy()
+    def __init__(self) -> None:
+        parent = Path(os.environ.get(_UPLOADS_VARIABLE) or tempfile.gettempdir()).resolve()
+        parent.mkdir(parents=True, exist_ok=True)
+        super().__init__(parent, "tokenloupe-server-")
+        self.uploads = self.path / "uploads"
+        self.uploads.mkdir()
 
-    def _tidy(self) -> None:
-        gc.collect()  # A quiet server would not get round to it.
-        release_freed_memory()
-        with suppress(OSError):  # A download may move a file while it is being counted.
-            self.folder.remove_old_uploads(min(_UPLOAD_SECONDS, 60 * self.limits.keep_minutes))
-            if prune_cache(self.folder.path / "hub", self.limits.cache_mb):
-                self.shelf.forget_unpinned()
+    def receive_uploads(self) -> None:
+        """Have Gradio put uploads here. It serves that folder, so nothing else of a visitor's may be in it."""
+        os.environ[_UPLOADS_VARIABLE] = str(self.uploads)
+
+    def remove_old_uploads(self, older_than_seconds: float) -> None:
+        """Remove Gradio's originals. A workspace copies an upload when it ends, so they are not needed for long."""
+        for folder in self.uploads.iterdir():
+            with suppress(OSError):
+                newest = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
+                if time.time() - newest >= older_than_seconds:
+                    shutil.rmtree(folder)

@@ -1,4 +1,8 @@
-"""One request of one visitor. A handler reaches tokenizers, corpora and workers only through this."""
+"""One request of one visitor.
+
+An event's handler is given a `Visit`, and reaches tokenizers, corpora and workers only through it. That is how each
+visitor sees only their own work, stays within the limits, and can stop what they no longer want.
+"""
 
 import logging
 import shutil
@@ -23,20 +27,28 @@ from tokenloupe.tokenizer.handle import Tokenizer, training_record
 
 from .pools import PoolName
 from .services import LOAD_WAIT_SECONDS, Failure, Services
-from .workspace import OWN_PREFIX, OwnCorpus, Workspace
+from .workspace import OWN_PREFIX, OwnCorpus, Stage, Workspace, WorkspaceJob
 
-# MERGED The tokenizers that a visitor has chosen, sorted by whether they can be used.
-
-
+BUNDLED = "/bundled"
+"""The name of the bundled text among a visitor's corpora. No file can have it."""
 NONE_CHOSEN = "Choose a tokenizer at the top of the page."
+
+T = TypeVar("T")
+Updates = dict[Any, Any]
+"""New values, by the component that gets each."""
+
+
+class StoppedError(TokenloupeError):
+    """The work is no longer wanted. It is no WorkerError, so that no tokenizer is blamed for it."""
 
 
 @dataclass
 class Selection:
+    """The tokenizers that a visitor has chosen: those that can be used, and a note on each of the others."""
+
     ready: list[Tokenizer] = field(default_factory=list)
     colours: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    """One quiet line for each that is loading or has failed."""
 
     @property
     def labels(self) -> dict[str, str]:
@@ -54,38 +66,22 @@ class Selection:
             raise self.nothing_ready()
 
 
-# MERGED One request of one visitor. A handler reaches tokenizers, corpora and workers only through this.
-
-
-T = TypeVar("T")
-Updates = dict[Any, Any]
-"""New values, by the component that gets each."""
-
-BUNDLED = "/bundled"
-"""The name of the bundled text among a visitor's corpora. No file can have it."""
-
-
-class StoppedError(TokenloupeError):
-    """The work is no longer wanted. It is no WorkerError, so that no tokenizer is blamed for it."""
-
-
 class Visit:
     def __init__(self, services: Services, workspace: Workspace) -> None:
         self.services = services
         self.workspace = workspace
         self.limits = services.limits
-        self.stage: tuple[str, float | None] | None = None
-        """What is being done, and the share of it that is done where that is known."""
+        self.stage: Stage | None = None
         self.so_far: Updates = {}
         """What to show until the result is there."""
         self._stop_reason: str | None = None
-        self._load = partial(services.load, workspace.turns)
+        self._load = partial(services.load, workspace.slots)
 
     def stop(self, reason: str) -> None:
         self._stop_reason = reason
 
     def check(self) -> None:
-        """Raises if the work is no longer wanted."""
+        """Raise `StoppedError` if the work is no longer wanted."""
         if self.workspace.closed:
             raise StoppedError("Your files and tokenizers were deleted, so this was stopped.")
         if self._stop_reason is not None:
@@ -96,6 +92,7 @@ class Visit:
         self.stage = (stage, share)
 
     def select(self, specs: Sequence[str] | None, *, wait: bool = True) -> Selection:
+        """Load the tokenizers that the picker names. One that fails becomes a note, and the rest go on."""
         keys = self._keys(specs)
         if wait:
             self.wait_for(keys)
@@ -110,6 +107,7 @@ class Visit:
         return selection
 
     def one(self, spec: str | None) -> Tokenizer:
+        """Load one tokenizer, or raise the reason why it cannot be used."""
         selection = self.select([spec or ""])
         selection.require_any()
         return selection.ready[0]
@@ -117,27 +115,26 @@ class Visit:
     def wait_for(self, keys: Sequence[str]) -> None:
         shared = [key for key in keys if not self.is_own_name(key)]
         deadline = time.monotonic() + LOAD_WAIT_SECONDS
-        while not self.services.shelf.request(shared, self._load, 0.2) and time.monotonic() < deadline:
+        while not self.services.loader.request(shared, self._load, 0.2) and time.monotonic() < deadline:
             self.progress("Loading tokenizers")
 
     def look_up(self, key: str) -> Tokenizer | Failure | None:
-        """None while it is loading."""
+        """The tokenizer, the reason why it cannot be used, or None while it is loading."""
         if key in self.workspace.stopped:
-            return Failure(self.workspace.stopped[key], 0)
-        if self.is_own_name(key):
-            own = self.workspace.tokenizers.get(key)
-            found = own.tokenizer if own else Failure(f"{key} is no longer here. {self.keeping_note()}", 0)
-            return self._with_records(found)
-        return self._with_records(self.services.shelf.peek(key, self._load))
-
-    def _with_records(self, found: Tokenizer | Failure | None) -> Tokenizer | Failure | None:
-        """So that one which this visitor made is known by its content, even when they upload or publish it."""
+            return Failure(self.workspace.stopped[key])
+        if not self.is_own_name(key):
+            found = self.services.loader.peek(key, self._load)
+        elif own := self.workspace.tokenizers.get(key):
+            found = own.tokenizer
+        else:
+            return Failure(f"{key} is no longer here. {self.keeping_note()}")
+        # With the records, a tokenizer that this visitor made is recognised even after they upload or publish it.
         return replace(found, records=self.workspace.records) if isinstance(found, Tokenizer) else found
 
     def retry(self, key: str) -> None:
         self.workspace.stopped.pop(key, None)
         if not self.is_own_name(key):
-            self.services.shelf.request([key], self._load, retry_after=0)
+            self.services.loader.request([key], self._load, retry_after=0)
 
     def is_own_name(self, key: str) -> bool:
         return key.startswith(OWN_PREFIX) and "/" not in key and key not in self.services.catalog
@@ -147,7 +144,7 @@ class Visit:
         return f"Your files and tokenizers are kept for {minutes} minutes after you leave, unless the server restarts."
 
     def own_corpus(self, name: str | None) -> OwnCorpus | None:
-        """None for the bundled text. One that has gone is an error, never the bundled text in its place."""
+        """The visitor's corpus, or None for the bundled text. One that has gone is an error, and gets no stand-in."""
         if not name or name == BUNDLED:
             return None
         own = self.workspace.corpora.get(name)
@@ -160,7 +157,7 @@ class Visit:
         return own.corpus if own else bundled_corpus()
 
     def edition_of(self, name: str | None) -> str:
-        """Changes whenever that name comes to stand for other texts."""
+        """A string that changes whenever the corpus's name comes to stand for other texts."""
         own = self.own_corpus(name)
         return f"{self.workspace.revision.workspace}:{own.added_at}" if own else BUNDLED
 
@@ -186,26 +183,27 @@ class Visit:
         return copies
 
     def in_worker(self, pool: PoolName, work: Callable[[], T], what: str, seconds: int | None = None) -> T:
-        """`work` must be picklable. It is stopped if it takes too long, or is no longer wanted."""
+        """Run `work`, which must be picklable. It is stopped if it takes too long, or is no longer wanted."""
         self.check()
-        seconds = seconds or self._usual_seconds(pool)
-        turns = self.workspace.turns
-        return self.services.pools.run(pool, turns, work, what=what, seconds=seconds, while_waiting=self.check)
+        pool_seconds = {"quick": self.limits.split_seconds, "training": self.limits.train_seconds}
+        seconds = seconds or pool_seconds.get(pool, self.limits.compare_seconds)
+        slots = self.workspace.slots
+        return self.services.pools.run(pool, slots, work, what=what, seconds=seconds, while_waiting=self.check)
 
     def run(self, tokenizer: Tokenizer, work: Callable[[], T]) -> T:
-        """Short work on `tokenizer`: here if it is trusted, else in a worker that can be killed."""
+        """Run short work on `tokenizer`: in this process if it is trusted, and else in a worker that can be killed."""
         if tokenizer.trusted:
             return work()
         return self.in_worker("quick", work, tokenizer.label)
 
     def run_each(self, selection: Selection, work: Callable[..., T], *arguments: object) -> dict[str, T]:
-        """`work(tokenizer, *arguments)`, by tokenizer name. One that fails leaves the selection with a note."""
+        """Run `work(tokenizer, *arguments)` for each, by name. One that fails leaves the selection with a note."""
         results = {}
         for tokenizer in selection.ready:
             try:
                 results[tokenizer.name] = self.run(tokenizer, partial(work, tokenizer, *arguments))
             except (TokenizerError, WorkerError) as error:
-                selection.leave_out(tokenizer, _naming(tokenizer.label, str(error)))
+                selection.leave_out(tokenizer, _with_label(tokenizer.label, str(error)))
                 if isinstance(error, WorkerError):
                     self.workspace.stopped[tokenizer.name] = str(error)
         selection.require_any()
@@ -228,25 +226,60 @@ class Visit:
         label = entry.label if entry else key
         if failure is None:
             return f"{label} is loading…"
-        return _naming(label, failure.reason)
-
-    def _usual_seconds(self, pool: PoolName) -> int:
-        special = {"quick": self.limits.split_seconds, "training": self.limits.train_seconds}
-        return special.get(pool, self.limits.compare_seconds)
+        return _with_label(label, failure.reason)
 
 
-def passing_visit(services: Services) -> Visit:
-    return Visit(services, services.workspaces.passer_by())
+class BackgroundJob(WorkspaceJob):
+    """Work that goes on without a connection, such as training. The visitor's pages find it in the workspace."""
+
+    def __init__(self, visit: Visit, what: str, asked: Any) -> None:
+        super().__init__(what, asked)
+        self.log: Path | None = None
+        """Where the worker reports its progress."""
+        # The request that starts the job ends long before it, and must not stop it.
+        self.visit = Visit(visit.services, visit.workspace)
+
+    @property
+    def stage(self) -> Stage:
+        if self.log and self.log.exists():
+            return latest(self.log)
+        return self.visit.stage or ("Waiting to start", None)
+
+    def start(self, work: Callable[["BackgroundJob"], object]) -> None:
+        workspace = self.visit.workspace
+        with workspace.holding_still():
+            if workspace.job and workspace.job.is_running:
+                raise OptionError(f"{workspace.job.what} is still going on. Wait for it, or cancel it.")
+            workspace.job = self
+        workspace.note_change()
+        threading.Thread(target=self._run, args=[work], daemon=True).start()
+
+    def cancel(self) -> None:
+        self.visit.stop(f"{self.what} was cancelled.")
+
+    def _run(self, work: Callable[["BackgroundJob"], object]) -> None:
+        try:
+            self.result = work(self)
+            self.visit.workspace.successful_job = self
+        except TokenloupeError as error:
+            self.problem = str(error)
+        except Exception:  # Nobody is waiting on this thread, so the visitor would never hear of it.
+            logging.getLogger(__name__).exception("%s failed", self.what)
+            self.problem = f"{self.what} failed, through a fault in tokenloupe."
+        self.is_running = False
+        self.visit.workspace.note_change()
 
 
-def _naming(label: str, message: str) -> str:
+def keyless_visit(services: Services) -> Visit:
+    """A visit by the API or an embed, which can own nothing."""
+    return Visit(services, services.workspaces.keyless())
+
+
+def _with_label(label: str, message: str) -> str:
     return message if label in message else f"{label}: {message}"
 
 
-# MERGED How the page carries out a comparison: in batches, in workers, with progress, and with what it already
-# MERGED knows.
-
-
+# MOVING to counting.py
 _DRAFT_SECONDS = 2
 _MOST_NAMES = 1000
 # Below this, a worker's start would take longer than the counting.
@@ -337,54 +370,3 @@ class _PageCounting(Counting):
         limits = self._visit.services.limits
         texts = 1 + batch.characters // limits.text_characters
         return min(limits.split_seconds * texts, limits.compare_seconds)
-
-
-# MERGED Work that goes on without a connection, such as training. Any page of the visitor's finds it in the
-# MERGED workspace.
-
-
-class BackgroundJob:
-    def __init__(self, visit: Visit, what: str, asked: Any) -> None:
-        self.what = what
-        self.asked = asked
-        """The request, so that a page can tell whether the result still answers its settings."""
-        self.is_running = True
-        self.result: Any = None
-        self.problem: str | None = None
-        self.log: Path | None = None
-        """Where the worker reports its progress."""
-        # The request that starts the job ends long before it, and must not stop it.
-        self.visit = Visit(visit.services, visit.workspace)
-
-    @property
-    def stage(self) -> tuple[str, float | None]:
-        if self.log and self.log.exists():
-            return latest(self.log)
-        return self.visit.stage or ("Waiting to start", None)
-
-    def start(self, work: Callable[["BackgroundJob"], object]) -> None:
-        workspace = self.visit.workspace
-        with _starting:
-            if workspace.job and workspace.job.is_running:
-                raise OptionError(f"{workspace.job.what} is still going on. Wait for it, or cancel it.")
-            workspace.job = self
-        workspace.note_change()
-        threading.Thread(target=self._run, args=[work], daemon=True).start()
-
-    def cancel(self) -> None:
-        self.visit.stop(f"{self.what} was cancelled.")
-
-    def _run(self, work: Callable[["BackgroundJob"], object]) -> None:
-        try:
-            self.result = work(self)
-            self.visit.workspace.successful_job = self
-        except TokenloupeError as error:
-            self.problem = str(error)
-        except Exception:  # Nobody is waiting on this thread, so the visitor would never hear of it.
-            logging.getLogger(__name__).exception("%s failed", self.what)
-            self.problem = f"{self.what} failed, through a fault in tokenloupe."
-        self.is_running = False
-        self.visit.workspace.note_change()
-
-
-_starting = threading.Lock()

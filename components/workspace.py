@@ -1,4 +1,9 @@
-"""A visitor's work. It belongs to their browser, not to a connection, so a reload or a network drop loses nothing."""
+"""A visitor's work: their corpora, tokenizers, exports and latest result.
+
+A workspace belongs to a browser and not to a connection, so a reload or a network drop loses nothing. Each item keeps
+its files in a folder of its own, and an imported one keeps the choices by which they were read. The page's settings are
+not here: the browser holds them (see `Page.settings`).
+"""
 
 import itertools
 import re
@@ -7,11 +12,12 @@ import shutil
 import tempfile
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from tokenloupe.comparing.counting import Profile
 from tokenloupe.corpora.corpus import Corpus
@@ -24,26 +30,32 @@ from tokenloupe.tokenizer.handle import Tokenizer
 
 from .pools import WorkerSlots
 
-if TYPE_CHECKING:
-    from .visit import BackgroundJob
+OWN_PREFIX = "my-"
+"""Starts the name of each of a visitor's tokenizers, which keeps them apart from the catalog's."""
+_KEY = re.compile(r"[0-9a-f]{32}")
 
-# MERGED What a workspace holds: corpora and tokenizers of the visitor's own.
+T = TypeVar("T")
+Item = TypeVar("Item", bound="WorkspaceItem")
+Stage = tuple[str, float | None]
+"""What is being done, and the share of it that is done where that is known."""
 
 
 @dataclass(kw_only=True)
 class WorkspaceItem:
+    """Something that a visitor has uploaded or made, and can download."""
+
     name: str
     description: str
     folder: Path
-    """Deleted with it."""
+    """Holds all of the item's files, and is deleted with it."""
     files: list[Path]
-    """What a download gives."""
+    """The files that a download gives."""
     chosen_at_once: bool = True
     """Whether the visitor's open pages select it when it appears."""
     added_at: int = 0
-    """The workspace's count of changes at the time."""
+    """The workspace's count of changes when the item was added."""
     token: str = field(default_factory=lambda: secrets.token_urlsafe(18))
-    """Names it in a download's address, where the workspace's key must never be."""
+    """Names the item in a download's address, where the workspace's key must never be."""
 
 
 @dataclass(kw_only=True)
@@ -54,17 +66,21 @@ class Imported(WorkspaceItem):
     """How to read them, with all of the visitor's choices. `inputs.gold_sources()` gives their morphemes."""
     reading: Description
     stored_in: list[Path]
-    """The folders of the last two copies as read."""
+    """The folders of the last two readings. A count may still be using the earlier one."""
 
 
 @dataclass(kw_only=True)
 class OwnCorpus(Imported):
+    """Imported files that gave a corpus."""
+
     corpus: Corpus
     profiles: dict[str, Profile]
 
 
 @dataclass(kw_only=True)
 class OwnTokenizer(WorkspaceItem):
+    """A tokenizer that the visitor uploaded, trained or adapted."""
+
     tokenizer: Tokenizer
     exported: Path
     """A Hugging Face tokenizer folder, which is what is published."""
@@ -76,13 +92,24 @@ class Export(WorkspaceItem):
     """A file made for downloading, such as a model card kit. All but the latest of a name go if room runs out."""
 
 
-# MERGED A visitor's work. It belongs to their browser, not to a connection, so a reload or a network drop loses
-# MERGED nothing.
+@dataclass(eq=False)
+class WorkspaceJob(ABC):
+    """What a workspace knows of a training or an adapting. `visit.BackgroundJob` carries it out."""
 
+    what: str
+    """The activity's name in messages, such as "Training"."""
+    asked: Any
+    """The request, so that a page can tell whether the result still answers its settings."""
+    is_running: bool = True
+    result: Any = None
+    problem: str | None = None
 
-T = TypeVar("T")
-B = TypeVar("B", bound=WorkspaceItem)
-OWN_PREFIX = "my-"
+    @property
+    @abstractmethod
+    def stage(self) -> Stage: ...
+
+    @abstractmethod
+    def cancel(self) -> None: ...
 
 
 class Revision(NamedTuple):
@@ -91,6 +118,7 @@ class Revision(NamedTuple):
     workspace: str
     changes: int
     held: int
+    """How many corpora, tokenizers and running jobs the visitor would lose with the workspace."""
 
     def __str__(self) -> str:
         return f"{self.workspace}:{self.changes}:{self.held}"
@@ -105,36 +133,39 @@ class Revision(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, root: Path, most_mb: int, turns: WorkerSlots | None = None) -> None:
-        self.turns = turns or WorkerSlots()
+    def __init__(self, root: Path, most_mb: int, slots: WorkerSlots | None = None) -> None:
+        self._id = secrets.token_hex(8)
+        self._most_mb = most_mb
+        self._lock = threading.RLock()
+
+        # These are the visitor's work. Every file of it is under `folder`.
+        self.folder = root / self._id
+        self.records = self.folder / "training"
+        """What this visitor's tokenizers learned from, which no other visitor may probe."""
+        self.successful_job: WorkspaceJob | None = None
+        """The latest job that gave a result. One that is cancelled, or fails, does not take its place."""
+        self._items: dict[str, WorkspaceItem] = {}
+        self._colours: dict[str, str] = {}
+
+        # The rest matters only to this server and to the pages that are open.
+        self.slots = slots or WorkerSlots()
         self.last_seen = time.monotonic()
         self.closed = False
-        self.job: BackgroundJob | None = None
-        """The latest training or adapting, running or ended."""
-        self.successful_job: BackgroundJob | None = None
-        """The latest that gave a result. One that is cancelled, or fails, does not take its place."""
-        self.tasks = 0
-        """How many other pieces of work are about to add something."""
+        self.job: WorkspaceJob | None = None
+        """The latest job, running or ended."""
         self.corpus_choices = 0
         """How often the visitor has chosen a corpus. A choice outranks an earlier upload that is still being read."""
         self.stopped: dict[str, str] = {}
-        """Tokenizers that hung or crashed on this visitor's text, with the reason. They are not run again."""
-        self.unwanted: dict[tuple[str, str], int] = {}
-        """By page and result: requests with a lower ticket have been replaced."""
-        self.cancelled: dict[tuple[str, str], int] = {}
-        """By page and result: the ticket of the request that the visitor cancelled."""
+        """The reason for each tokenizer that hung or crashed on this visitor's text. They are not run again."""
+        self.newest_tickets: dict[tuple[str, str], int] = {}
+        """The newest ticket for each page and result. A request with a lower one has been replaced."""
+        self.cancelled_tickets: dict[tuple[str, str], int] = {}
+        """The ticket that the visitor cancelled, for each page and result."""
         self.uploads: set[Path] = set()
         """Gradio's own copies of this visitor's files."""
-        self._id = secrets.token_hex(8)
-        self._folder = root / self._id
-        self.records = self._folder / "training"
-        """What this visitor's tokenizers learned from, which no other visitor may probe."""
-        self._most_mb = most_mb
-        self._belongings: dict[str, WorkspaceItem] = {}
+        self._tasks = 0
         self._changes = 0
         self._answers: dict[str, tuple[object, object]] = {}
-        self._colours: dict[str, str] = {}
-        self._lock = threading.RLock()
 
     @property
     def revision(self) -> Revision:
@@ -145,7 +176,13 @@ class Workspace:
 
     @property
     def is_working(self) -> bool:
-        return self.tasks > 0 or (self.job is not None and self.job.is_running)
+        return self._tasks > 0 or (self.job is not None and self.job.is_running)
+
+    @property
+    def items(self) -> list[WorkspaceItem]:
+        """Everything that the workspace holds, in the order in which it was first added."""
+        with self._lock:
+            return list(self._items.values())
 
     @property
     def corpora(self) -> dict[str, OwnCorpus]:
@@ -156,28 +193,29 @@ class Workspace:
         return self._by_name(OwnTokenizer)
 
     def find(self, token: str) -> WorkspaceItem | None:
-        return self._belongings.get(token)
+        return self._items.get(token)
 
-    def add(self, *belongings: WorkspaceItem) -> None:
+    def add(self, *items: WorkspaceItem) -> None:
+        """Add the items as one change. One that has the token of an earlier item takes its place."""
         with self._lock:
             self.note_change()
-            for belonging in belongings:
-                belonging.added_at = self._changes
-                self._belongings[belonging.token] = belonging
+            for item in items:
+                item.added_at = self._changes
+                self._items[item.token] = item
 
     def add_export(self, name: str, path: Path) -> Export:
-        """`path` lies in a folder from `new_folder`. Earlier exports stay, since another tab may be offering one."""
+        """Offer `path`, which is in a `new_folder`. Earlier exports stay, since another tab may be offering one."""
         export = Export(name=name, description="", folder=path.parent, files=[path])
         with self._lock:
-            self._belongings[export.token] = export
+            self._items[export.token] = export
         return export
 
     def remove(self, token: str) -> None:
         with self._lock:
-            belonging = self._belongings.pop(token, None)
+            item = self._items.pop(token, None)
             self.note_change()
-        if belonging:
-            shutil.rmtree(belonging.folder, ignore_errors=True)
+        if item:
+            shutil.rmtree(item.folder, ignore_errors=True)
             self._remove_uploads()
 
     def note_change(self) -> None:
@@ -185,42 +223,44 @@ class Workspace:
             self._changes += 1
 
     def close(self) -> None:
-        """Deletes everything. Whatever is still running stops when it sees `closed`."""
+        """Delete everything. Whatever is still running stops when it sees `closed`."""
         self.closed = True
         self._remove_uploads()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     @contextmanager
     def holding_still(self) -> Iterator[None]:
+        """Keep other threads from adding or removing items meanwhile."""
         with self._lock:
             yield
 
     @contextmanager
     def working(self) -> Iterator[None]:
+        """Mark work that is about to add something, so that the visitor's pages ask for news more often."""
         with self._lock:
-            self.tasks += 1
+            self._tasks += 1
         try:
             yield
         finally:
             with self._lock:
-                self.tasks -= 1
+                self._tasks -= 1
 
     @contextmanager
     def new_folder(self) -> Iterator[Path]:
-        """It is kept unless the work that fills it fails."""
+        """A folder for a new item, if there is room. It is kept unless the work that fills it fails."""
         if not self._make_room():
             raise LimitError(
                 f"What you have here fills the limit of {self._most_mb:,} MB. "
                 "Remove something under “Your files and tokenizers”, after downloading what you want to keep."
             )
-        self._folder.mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        self.folder.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
         with self.filling(folder):
             yield folder
 
     @contextmanager
     def filling(self, folder: Path) -> Iterator[None]:
-        """Removes a folder from `new_folder` if the work on it fails."""
+        """Remove a folder from `new_folder` if the work on it fails."""
         try:
             yield
         except BaseException:
@@ -228,7 +268,7 @@ class Workspace:
             raise
         finally:
             if self.closed:  # A worker may have written on after everything was deleted.
-                shutil.rmtree(self._folder, ignore_errors=True)
+                shutil.rmtree(self.folder, ignore_errors=True)
 
     def recall(self, topic: str, question: object, answer: Callable[[], T]) -> T:
         """The last answer on `topic` if the question is the same, so that opening a tab again repeats no slow work."""
@@ -240,7 +280,7 @@ class Workspace:
         return new_answer
 
     def free_tokenizer_name(self, stem: str) -> str:
-        """A name that starts none of this visitor's tokenizers. The prefix keeps it apart from the catalog's."""
+        """A name to which any size can be added: `my-kabyle`, or `my-kabyle2` once `my-kabyle-600` exists."""
         taken = [f"{name}-" for name in self.tokenizers]
         name = OWN_PREFIX + stem
         numbers = itertools.count(2)
@@ -265,26 +305,25 @@ class Workspace:
                 self._colours[name] = min(COLOURS, key=taken.count)
             return self._colours[name]
 
-    def _by_name(self, kind: type[B]) -> dict[str, B]:
-        with self._lock:
-            return {item.name: item for item in self._belongings.values() if isinstance(item, kind)}
+    def _by_name(self, kind: type[Item]) -> dict[str, Item]:
+        return {item.name: item for item in self.items if isinstance(item, kind)}
 
     def _make_room(self) -> bool:
         """Whether the workspace is within its limit, after removing as few of the earlier exports as that takes."""
         with self._lock:
             latest = self._by_name(Export)
-            exports = [item for item in self._belongings.values() if isinstance(item, Export)]
+            exports = [item for item in self.items if isinstance(item, Export)]
             earlier = [export for export in exports if export is not latest[export.name]]
             while self._bytes_used() > self._most_mb * MB:
                 if not earlier:
                     return False
-                oldest = self._belongings.pop(earlier.pop(0).token)
+                oldest = self._items.pop(earlier.pop(0).token)
                 shutil.rmtree(oldest.folder, ignore_errors=True)
         return True
 
     def _bytes_used(self) -> int:
         used = 0
-        for path in self._folder.rglob("*"):
+        for path in self.folder.rglob("*"):
             with suppress(OSError):  # Other work of the visitor's may be moving it.
                 used += path.lstat().st_size
         return used
@@ -294,24 +333,20 @@ class Workspace:
             self.uploads.pop().unlink(missing_ok=True)
 
 
-# MERGED Every visitor's workspace, by the key that their browser holds.
-
-
-_KEY = re.compile(r"[0-9a-f]{32}")
-
-
 class Workspaces:
+    """Every visitor's workspace, by the key that their browser holds."""
+
     def __init__(self, root: Path, limits: Limits) -> None:
         self._root = root
         self._limits = limits
         self._by_key: dict[str, Workspace] = {}
-        self._passers_by = WorkerSlots()
+        self._keyless_slots = WorkerSlots()
         self._lock = threading.Lock()
 
     def open(self, key: str) -> Workspace:
-        """Counts as a sign that the visitor is still there."""
+        """The key's workspace, which is made if there is none. Each call puts off its expiry."""
         if not _KEY.fullmatch(key):
-            return self.passer_by()
+            return self.keyless()
         with self._lock:
             if key not in self._by_key:
                 self._by_key[key] = Workspace(self._root, self._limits.visitor_mb)
@@ -319,22 +354,22 @@ class Workspaces:
             workspace.last_seen = time.monotonic()
             return workspace
 
-    def passer_by(self) -> Workspace:
-        """For a request with no key, which can own nothing. All such requests count as one visitor's."""
-        return Workspace(self._root, most_mb=-1, turns=self._passers_by)
+    def keyless(self) -> Workspace:
+        """A workspace with no room, for a request with no key. All such requests share one visitor's workers."""
+        return Workspace(self._root, most_mb=-1, slots=self._keyless_slots)
 
-    def find_belonging(self, token: str) -> WorkspaceItem | None:
+    def find_item(self, token: str) -> WorkspaceItem | None:
         with self._lock:
             workspaces = list(self._by_key.values())
         for workspace in workspaces:
-            belonging = workspace.find(token)
-            if belonging:
-                return belonging
+            item = workspace.find(token)
+            if item:
+                return item
         return None
 
     def renew(self, old: Workspace) -> Workspace:
         """Delete everything in `old`, and give its key an empty workspace."""
-        new = Workspace(self._root, self._limits.visitor_mb, old.turns)
+        new = Workspace(self._root, self._limits.visitor_mb, old.slots)
         with self._lock:
             for key, workspace in self._by_key.items():
                 if workspace is old:

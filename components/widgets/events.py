@@ -2,6 +2,14 @@
 
 A handler takes a `Visit`, and then its inputs by name. It returns new values by component. An error of ours becomes a
 notice beside its control, and the inputs stay as they are. The browser's half is `static/results.js`.
+
+`Events` has one method for each kind of event:
+
+- `call` answers at once.
+- `view` keeps a result up to date while its tab is open.
+- `action` makes a result when asked, and withdraws it when its inputs change.
+- `task` changes the workspace, and goes on if the page is closed.
+- `hand_over` has the browser save or copy a text.
 """
 
 import json
@@ -23,11 +31,13 @@ from tokenloupe.output.html import problem_html, progress_html
 from ..services import Services
 from ..visit import Updates, Visit
 
-# MERGED Run a handler on a thread of its own, so that the page can show its progress and stop it.
-
-
 _TICK_SECONDS = 0.4
 _CANCEL = '<button type="button" class="tl-button" data-cancel="{}">Cancel</button>'
+_AFTER_THIS_UPDATE = "new Promise(resolve => setTimeout(resolve))"
+
+Handler = Callable[..., Updates]
+Named = Mapping[str, Any]
+"""Components, by the name of the handler's argument that gets each one's value."""
 
 
 class Stamp(BaseModel):
@@ -38,59 +48,6 @@ class Stamp(BaseModel):
     """Tells apart the pages that one browser has open."""
     ticket: int = 0
     """Rises each time that a result is asked for, or its inputs change."""
-
-
-@dataclass(frozen=True)
-class Running:
-    visit: Visit
-    name: str
-    stamp: Stamp
-
-    @property
-    def is_replaced(self) -> bool:
-        return self.stamp.ticket < self.visit.workspace.unwanted.get((self.stamp.page, self.name), 0)
-
-    @property
-    def is_cancelled(self) -> bool:
-        return self.stamp.ticket == self.visit.workspace.cancelled.get((self.stamp.page, self.name))
-
-    def start(self, work: Callable[[], Updates]) -> Future[Updates]:
-        future: Future[Updates] = Future()
-
-        def run() -> None:
-            try:
-                future.set_result(work())
-            except BaseException as error:  # noqa: BLE001 (raised again where the result is taken)
-                future.set_exception(error)
-
-        threading.Thread(target=run, daemon=True).start()
-        return future
-
-    def follow(self, future: Future[Updates], status: object) -> Iterator[Updates]:
-        """Yields at each tick, which is also when Gradio notices that the page has gone."""
-        while not wait([future], timeout=_TICK_SECONDS).done:
-            if self.is_replaced or self.is_cancelled:
-                self.visit.stop("This was cancelled.")
-            updates = self.visit.so_far
-            self.visit.so_far = {}
-            stage = self.visit.stage or ("Working", None)
-            yield {status: cancellable_progress_html(self.name, *stage)} | updates
-
-
-def cancellable_progress_html(name: str, stage: str, share: float | None) -> str:
-    return f'<div class="tl-working">{progress_html(stage, share)}{_CANCEL.format(name)}</div>'
-
-
-# MERGED How the page's events are wired, so that every result follows its inputs.  A handler takes a `Visit`, and
-# MERGED then its inputs by name. It returns new values by component. An error of ours becomes a notice beside its
-# MERGED control, and the inputs stay as they are. The browser's half is `static/results.js`.
-
-
-Handler = Callable[..., Updates]
-Named = Mapping[str, Any]
-"""Components, by the name of the handler's argument that gets each one's value."""
-
-_AFTER_THIS_UPDATE = "new Promise(resolve => setTimeout(resolve))"
 
 
 class Events:
@@ -110,12 +67,12 @@ class Events:
         with_data: bool = False,
         queue: bool = True,
     ) -> Dependency:
-        """For what is quick. With `with_data`, the handler also gets `event`, the data that its trigger sent."""
+        """A quick answer. With `with_data`, the handler also gets `event`, the data that its trigger sent."""
 
         def respond(event: gr.EventData, stamp: str, *values: Any) -> object:
             arguments = _arguments(inputs, values, event if with_data else None)
             try:
-                updates = handler(self._visit(_read(stamp)), **arguments)
+                updates = handler(self._visit(_read_stamp(stamp)), **arguments)
             except TokenloupeError as error:
                 if problems is None:
                     raise gr.Error(str(error), print_exception=False) from None
@@ -223,6 +180,7 @@ class Events:
         status: gr.HTML | None,
         also: Sequence[Any],
     ) -> Dependency:
+        """Send progress and then the result, with the ticket that tells the browser whether it is still wanted."""
         answered = gr.Number(visible=False, precision=0)
         notices = status or results[0]
         blank = {result: _blank(result) for result in results}
@@ -280,9 +238,9 @@ class Events:
     def _visit(self, stamp: Stamp) -> Visit:
         return Visit(self._services, self._services.workspaces.open(stamp.key))
 
-    def _running(self, name: str, stamp: str) -> Running:
-        read = _read(stamp)
-        return Running(self._visit(read), name, read)
+    def _running(self, name: str, stamp: str) -> "_Running":
+        read = _read_stamp(stamp)
+        return _Running(self._visit(read), name, read)
 
 
 def in_browser(triggers: Sequence[Any], js: str, inputs: Sequence[Any] = (), outputs: Sequence[Any] = ()) -> Dependency:
@@ -296,7 +254,7 @@ def in_browser(triggers: Sequence[Any], js: str, inputs: Sequence[Any] = (), out
 
 
 def after_update(triggers: Sequence[Any]) -> Dependency:
-    """Its `then` runs once every component of the update that fired a trigger has its new value."""
+    """An event whose `then` runs once every component of the update that fired a trigger has its new value."""
     return in_browser(triggers, f"() => {_AFTER_THIS_UPDATE}")
 
 
@@ -311,7 +269,47 @@ def show_by_choice(triggers: Sequence[Any], choice: gr.Radio, parts: Mapping[Any
     in_browser([choice.change, *triggers], f"chosen => {updates}", [choice], list(parts))
 
 
+@dataclass(frozen=True)
+class _Running:
+    """A handler on a thread of its own, so that the page can show its progress and stop it."""
+
+    visit: Visit
+    name: str
+    stamp: Stamp
+
+    @property
+    def is_replaced(self) -> bool:
+        return self.stamp.ticket < self.visit.workspace.newest_tickets.get((self.stamp.page, self.name), 0)
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self.stamp.ticket == self.visit.workspace.cancelled_tickets.get((self.stamp.page, self.name))
+
+    def start(self, work: Callable[[], Updates]) -> Future[Updates]:
+        future: Future[Updates] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except BaseException as error:  # noqa: BLE001 (raised again where the result is taken)
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return future
+
+    def follow(self, future: Future[Updates], status: object) -> Iterator[Updates]:
+        """Yield the progress at each tick, which is also when Gradio notices that the page has gone."""
+        while not wait([future], timeout=_TICK_SECONDS).done:
+            if self.is_replaced or self.is_cancelled:
+                self.visit.stop("This was cancelled.")
+            updates = self.visit.so_far
+            self.visit.so_far = {}
+            progress = progress_html(*self.visit.stage or ("Working", None))
+            yield {status: f'<div class="tl-working">{progress}{_CANCEL.format(self.name)}</div>'} | updates
+
+
 def _marking(name: str, results: Sequence[Any], mark: str) -> str:
+    """A script that marks the results as "busy" or "withdrawn", and takes a new ticket for them."""
     ids = json.dumps([result.elem_id for result in results])
     return f"() => {{ tokenloupe.outdate('{name}', {ids}, '{mark}'); return {_AFTER_THIS_UPDATE}; }}"
 
@@ -320,7 +318,7 @@ def _blank(result: Any) -> object:
     return "" if isinstance(result, gr.HTML) else gr.update(visible=False)
 
 
-def _read(stamp: str | None) -> Stamp:
+def _read_stamp(stamp: str | None) -> Stamp:
     try:
         return Stamp.model_validate_json(stamp or "")
     except ValidationError:

@@ -1,4 +1,8 @@
-"""“Your files and tokenizers”, and the events that keep a page in step with its workspace."""
+"""“Your files and tokenizers”, and the events that keep a page in step with its workspace.
+
+The page sends a pulse every few seconds, which keeps the workspace alive and returns its revision. When that differs
+from the one that the page has seen, the page catches up.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,57 +21,6 @@ from .events import Stamp, in_browser
 from .frame import Page, button_html, output
 from .picker import tokenizer_choices
 
-# MERGED What a page must change, and tell its visitor, when their workspace is no longer as it last saw it.
-
-
-@dataclass(frozen=True)
-class CaughtUp:
-    tokenizers: list[str]
-    corpus: str
-    news: list[str]
-
-
-def catch_up(visit: Visit, seen: Revision | None, specs: list[str], corpus: str) -> CaughtUp:
-    """What has gone is unselected, and what is new is selected. A page that has seen nothing selects nothing."""
-    workspace = visit.workspace
-    is_renewed = seen is not None and seen.workspace != workspace.revision.workspace
-    gone = [spec for spec in specs if visit.is_own_name(spec) and spec not in workspace.tokenizers]
-    specs = [spec for spec in specs if spec not in gone]
-    if corpus != BUNDLED and corpus not in workspace.corpora:
-        gone.append(corpus)
-        corpus = BUNDLED
-
-    news = []
-    if seen is None:
-        return CaughtUp(specs, corpus, [_loss_note(visit, gone)] if gone else [])
-    if is_renewed and seen.held:
-        news.append(_loss_note(visit, gone))
-
-    since = 0 if is_renewed else seen.changes
-    for name in _added(workspace.corpora.values(), since):
-        corpus = name
-    new = [name for name in _added(workspace.tokenizers.values(), since) if name not in specs]
-    room = max(visit.limits.tokenizers - len(specs), 0)
-    if new[room:]:
-        news.append(
-            f"Not selected, since {visit.limits.tokenizers} tokenizers is the limit: {', '.join(new[room:])}. "
-            "Take some out at the top of the page, and choose these from its list."
-        )
-    return CaughtUp([*new[:room], *specs], corpus, news)
-
-
-def _added(belongings: Iterable[WorkspaceItem], since: int) -> list[str]:
-    return [item.name for item in belongings if item.added_at > since and item.chosen_at_once]
-
-
-def _loss_note(visit: Visit, gone: list[str]) -> str:
-    such_as = f", such as {', '.join(gone)}," if gone else ""
-    return f"What you had here{such_as} has been deleted, or the server has restarted. {visit.keeping_note()}"
-
-
-# MERGED “Your files and tokenizers”, and the events that keep a page in step with its workspace.
-
-
 _TITLE = "Your files and tokenizers"
 _UNSAVED = (
     '<p class="tl-warning" data-unsaved hidden>This browser does not let the page remember you. '
@@ -81,7 +34,7 @@ _LOST = (
 
 class _Signal(Stamp):
     name: str = Field(default="", max_length=100)
-    """The result that it is about."""
+    """The name of the result that the signal is about."""
 
 
 class WorkspacePanel:
@@ -116,12 +69,12 @@ class WorkspacePanel:
         with workspace.holding_still():
             now = catch_up(visit, Revision.parse(seen), specs, corpus)
             revision = workspace.revision
-        belongings = [*workspace.corpora.values(), *workspace.tokenizers.values()]
+        items = [*workspace.corpora.values(), *workspace.tokenizers.values()]
         updates: Updates = self._corpus_bar.offering(visit, now.corpus) | {
             page.revision: str(revision),
             page.picker: gr.update(choices=tokenizer_choices(visit)),
-            self._fold: gr.update(label=f"{_TITLE} ({len(belongings)})", visible=bool(belongings)),
-            self._list: _list_html(visit, belongings),
+            self._fold: gr.update(label=f"{_TITLE} ({len(items)})", visible=bool(items)),
+            self._list: _list_html(visit, items),
         }
         # A value that is sent back unchanged could undo a choice made meanwhile.
         if now.tokenizers != specs:
@@ -144,8 +97,55 @@ class WorkspacePanel:
         return {self._page.published: event.name} | self._page.go_to("share")
 
 
+@dataclass(frozen=True)
+class CaughtUp:
+    """The choices that a page should now have, and what it should tell its visitor."""
+
+    tokenizers: list[str]
+    corpus: str
+    news: list[str]
+
+
+def catch_up(visit: Visit, seen: Revision | None, specs: list[str], corpus: str) -> CaughtUp:
+    """Unselect what has gone, and select what is new since `seen`. To a page that has seen nothing, nothing is new."""
+    workspace = visit.workspace
+    is_renewed = seen is not None and seen.workspace != workspace.revision.workspace
+    gone = [spec for spec in specs if visit.is_own_name(spec) and spec not in workspace.tokenizers]
+    specs = [spec for spec in specs if spec not in gone]
+    if corpus != BUNDLED and corpus not in workspace.corpora:
+        gone.append(corpus)
+        corpus = BUNDLED
+
+    news = []
+    if seen is None:
+        return CaughtUp(specs, corpus, [_loss_note(visit, gone)] if gone else [])
+    if is_renewed and seen.held:
+        news.append(_loss_note(visit, gone))
+
+    since = 0 if is_renewed else seen.changes
+    for name in _added(workspace.corpora.values(), since):
+        corpus = name
+    new = [name for name in _added(workspace.tokenizers.values(), since) if name not in specs]
+    room = max(visit.limits.tokenizers - len(specs), 0)
+    if new[room:]:
+        news.append(
+            f"Not selected, since {visit.limits.tokenizers} tokenizers is the limit: {', '.join(new[room:])}. "
+            "Take some out at the top of the page, and choose these from its list."
+        )
+    return CaughtUp([*new[:room], *specs], corpus, news)
+
+
+def _added(items: Iterable[WorkspaceItem], since: int) -> list[str]:
+    return [item.name for item in items if item.added_at > since and item.chosen_at_once]
+
+
+def _loss_note(visit: Visit, gone: list[str]) -> str:
+    such_as = f", such as {', '.join(gone)}," if gone else ""
+    return f"What you had here{such_as} has been deleted, or the server has restarted. {visit.keeping_note()}"
+
+
 def _presence(services: Services) -> gr.HTML:
-    """The calls that `presence.js` makes."""
+    """The area through which `presence.js` calls the server, outside of Gradio's queue."""
 
     def pulse(values: object) -> dict[str, object]:
         workspace = services.workspaces.open(_Signal.model_validate(values).key)
@@ -161,29 +161,29 @@ def _presence(services: Services) -> gr.HTML:
 
     def replace(values: object) -> None:
         signal = _Signal.model_validate(values)
-        services.workspaces.open(signal.key).unwanted[signal.page, signal.name] = signal.ticket
+        services.workspaces.open(signal.key).newest_tickets[signal.page, signal.name] = signal.ticket
 
     def cancel(values: object) -> None:
         signal = _Signal.model_validate(values)
-        services.workspaces.open(signal.key).cancelled[signal.page, signal.name] = signal.ticket
+        services.workspaces.open(signal.key).cancelled_tickets[signal.page, signal.name] = signal.ticket
 
     return output("presence", "presence.js", value=_UNSAVED + _LOST, calls=[pulse, replace, cancel])
 
 
-def _list_html(visit: Visit, belongings: list[WorkspaceItem]) -> str:
-    items = "".join(map(_item_html, belongings))
+def _list_html(visit: Visit, items: list[WorkspaceItem]) -> str:
+    items = "".join(map(_item_html, items))
     note = notes_html([f"Only this browser can open them. {visit.keeping_note()}"])
     delete = button_html("Delete everything", "clear", confirm="Press again to delete everything")
     return f'<ul class="tl-belongings">{items}</ul>{note}<div class="tl-actions">{delete}</div>'
 
 
-def _item_html(belonging: WorkspaceItem) -> str:
-    actions = download_html(belonging)
-    if isinstance(belonging, OwnTokenizer):
-        actions += button_html("Publish", "select", name=belonging.name)
-    actions += button_html("Remove", "delete", confirm="Press again to remove", token=belonging.token)
-    name = escape(belonging.name)
+def _item_html(item: WorkspaceItem) -> str:
+    actions = download_html(item)
+    if isinstance(item, OwnTokenizer):
+        actions += button_html("Publish", "select", name=item.name)
+    actions += button_html("Remove", "delete", confirm="Press again to remove", token=item.token)
+    name = escape(item.name)
     return (
-        f"<li><div><b><bdi>{name}</bdi></b><small>{escape(belonging.description)}</small></div>"
+        f"<li><div><b><bdi>{name}</bdi></b><small>{escape(item.description)}</small></div>"
         f'<div class="tl-actions" role="group" aria-label="{name}">{actions}</div></li>'
     )

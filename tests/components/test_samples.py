@@ -1,4 +1,4 @@
-from components.examples import Sample, quotes_private_sample, read_samples, with_sample, write_samples
+from components.samples import Sample, quotes_private_sample, read_samples, with_sample, write_samples
 
 
 def test_going_back_through_many_edited_samples_never_passes_one_for_public():

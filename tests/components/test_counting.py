@@ -4,7 +4,7 @@ import pytest
 
 from components import visit as page_counting
 from components.services import CountCache
-from components.visit import passing_visit
+from components.visit import keyless_visit
 from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.comparing import compare as archive
 from tokenloupe.comparing.request import CompareRequest
@@ -26,7 +26,7 @@ def restart(services):
 
 def run(services, corpus=None, languages=None, reference=None, on_draft=None):
     """The comparison, and whether anything had to be counted for it."""
-    visit = passing_visit(services)
+    visit = keyless_visit(services)
     selection = visit.select(["bytes"])
     visit.stage = None
     request = CompareRequest(selection.ready, corpus or load_corpus(), languages, reference)
@@ -77,7 +77,7 @@ def test_no_visitor_can_probe_what_another_or_the_host_trained_on(services, kept
     fingerprint = load_tokenizer("bytes").fingerprint
     record = record_of(load_corpus().units(MANY[0]))
     store_record(own_records(), fingerprint, record)
-    maker = passing_visit(services)
+    maker = keyless_visit(services)
     store_record(maker.workspace.records, fingerprint, record)
 
     def warnings_of(visit):
@@ -86,5 +86,5 @@ def test_no_visitor_can_probe_what_another_or_the_host_trained_on(services, kept
         return page_counting.compare_on_page(visit, selection, request).warnings
 
     assert warnings_of(maker)
-    assert not warnings_of(passing_visit(services))
+    assert not warnings_of(keyless_visit(services))
     assert warnings_of(maker)

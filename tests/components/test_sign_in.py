@@ -4,7 +4,7 @@ import weakref
 
 import pytest
 
-from components.hub_accounts import Account, HubAccounts
+from components.sign_in import Account, HubAccounts
 from components.workspace import Workspaces
 from tokenloupe.limits import Limits
 
