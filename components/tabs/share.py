@@ -1,4 +1,4 @@
-"""The Share tab: a report, an embed, a model card kit, and publishing."""
+"""The Share tab: a report, an embed, a model card kit, and publishing with the visitor's own Hub sign-in."""
 
 import zipfile
 from dataclasses import replace
@@ -23,22 +23,85 @@ from tokenloupe.sharing.card_kit import (
     make_badge,
     measure_for_card,
 )
-from tokenloupe.sharing.links import LinkState, base_of, make_link
+from tokenloupe.sharing.links import LANGUAGE_KEYS, LinkState, base_of, make_link
 from tokenloupe.sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
 from tokenloupe.sharing.report import REPORT_CHARACTERS, public_sample_text, report_html
 
-from ..hub_accounts import HUB_ACCOUNTS
-from ..links import SETTING_NAMES, LanguageSettings, Shown, link_inputs, public_part, read_shown
-from ..routes import download_html, has_sign_in, sign_in_address
-from ..visit import BUNDLED, Updates, Visit, compare_on_page
+from ..counting import compare_on_page
+from ..links import Shown, link_inputs, public_part, read_shown
+from ..routes import download_html
+from ..sign_in import HUB_ACCOUNTS, has_sign_in, sign_in_address
+from ..visit import BUNDLED, Updates, Visit
 from ..widgets.events import changes, in_browser
 from ..widgets.frame import Page, button_html, heading, output, section_radio, snippet_html
 from ..workspace import OwnTokenizer
 
-# MERGED The Share tab's model card kit.
-
-
 _SAMPLE_CHARACTERS = 500
+_EXAMPLE_REPO = "your-name/my-tokenizer"
+_NONE_OWNED = "Train a tokenizer, or open one from a file in Inspect, and you can publish it here."
+TAB = "share"
+_EMBEDDED = {"split": {"text", "options"}, "languages": set(LANGUAGE_KEYS)}
+
+
+class ShareTab:
+    """Built last, since it reads what the other tabs have linked."""
+
+    def __init__(self, page: Page) -> None:
+        heading(
+            "report-help",
+            "Report",
+            "One HTML file that opens offline, with your text cut and your language comparison. "
+            "It includes tokenizers and corpora of your own.",
+        )
+        with gr.Row(elem_classes="tl-buttons"):
+            report = gr.Button("Download the report", variant="primary", elem_id="report")
+        page.events.hand_over(report.click, _report, link_inputs(page), "save")
+
+        heading(
+            "embed-help",
+            "Embed",
+            "A compact live view for your own site. Model cards cannot hold one: use the kit below.",
+        )
+        kind = section_radio({"split": "The split", "languages": "The language chart"}, "What to embed", "embed-kind")
+        self._snippet = output("snippet", "snippet.js")
+        page.remembered.update(embed_kind=kind)
+        inputs = {"kind": kind, **link_inputs(page)}
+        page.events.view(TAB, changes(page.refreshes[TAB], kind), self._embed_code, inputs, [self._snippet])
+
+        KitSection(page, TAB)
+        PublishSection(page, TAB)
+
+    def _embed_code(self, visit: Visit, kind: str, **values: Any) -> Updates:
+        shown = read_shown(**values)
+        # An embed is published, so it must not carry what was typed in the tabs that it does not show.
+        embedded = shown.state.model_dump(include={"tokenizers", *_EMBEDDED[kind]})
+        public = public_part(visit, replace(shown, state=LinkState(tab=kind, **embedded)))
+        link = make_link(base_of(shown.url).rstrip("/") + "/embed", public.state)
+        code = f'<iframe src="{escape(link)}" title="tokenloupe" width="100%" height="560" style="border:0"></iframe>'
+        html = snippet_html(code, "embed code")
+        if public.private:
+            html = warning_html(f"The embed leaves out what only you can open: {', '.join(public.private)}.") + html
+        return {self._snippet: html}
+
+
+def _report(visit: Visit, **values: Any) -> dict[str, str]:
+    shown = read_shown(**values)
+    state = shown.state
+    options = state.options or []
+    selection = visit.select(state.tokenizers)
+    splits = visit.split_each(selection, state.text or "", options, range(REPORT_CHARACTERS))
+    comparison = compare_on_page(visit, selection, state.request(selection.ready, visit.corpus(shown.corpus)))
+    html = report_html(
+        selection.ready,
+        splits,
+        comparison,
+        state.shown_measure,
+        selection.colours,
+        options=options,
+        notes=selection.notes,
+        view=state.view,
+    )
+    return {"name": "tokenloupe-report.html", "text": html}
 
 
 class KitSection:
@@ -83,9 +146,8 @@ class KitSection:
         shown = read_shown(**values)
         published_as = checked_hub_id(hub_id) if hub_id and hub_id.strip() else None
         corpus = visit.corpus(shown.corpus)
-        on_tab = LanguageSettings.from_link(shown.state)
-        codes = _card_languages(on_tab, corpus)
-        settings = _card_settings(on_tab, codes)
+        codes = _card_languages(shown.state, corpus)
+        settings = _card_settings(shown.state, codes)
         specs = shown.state.tokenizers or [""]
         subject = visit.one(name or specs[0])
         selection = visit.select([subject.name, *specs])
@@ -112,7 +174,7 @@ class KitSection:
         return {self._kit: _warnings_html(shown, private) + summary + _zip_html(visit, files) + section}
 
 
-def _card_languages(settings: LanguageSettings, corpus: Corpus) -> list[str]:
+def _card_languages(settings: LinkState, corpus: Corpus) -> list[str]:
     codes = settings.shown_languages
     if codes == []:
         raise OptionError("Choose at least one language in the Languages tab.")
@@ -128,11 +190,11 @@ def _card_languages(settings: LanguageSettings, corpus: Corpus) -> list[str]:
     return codes
 
 
-def _card_settings(on_tab: LanguageSettings, codes: list[str]) -> LanguageSettings:
+def _card_settings(on_tab: LinkState, codes: list[str]) -> LinkState:
     measure = on_tab.shown_measure
     if measure.needs_baseline:  # A saving may be negative, which a card's bars cannot show.
         measure = USUAL_MEASURE
-    return LanguageSettings(measure=measure.key, languages=codes, reference=on_tab.reference, context=on_tab.context)
+    return LinkState(measure=measure.key, languages=codes, reference=on_tab.reference, context=on_tab.context)
 
 
 def _card_text(shown: Shown, code: str) -> str:
@@ -168,13 +230,6 @@ def _zip_html(visit: Visit, files: dict[str, str]) -> str:
             for name, content in files.items():
                 archive.writestr(name, content)
     return download_html(visit.workspace.add_export("kit", path), "Download the kit")
-
-
-# MERGED Publishing from the page, with the visitor's own Hub sign-in. The host's token is never used.
-
-
-_EXAMPLE_REPO = "your-name/my-tokenizer"
-_NONE_OWNED = "Train a tokenizer, or open one from a file in Inspect, and you can publish it here."
 
 
 def make_published() -> gr.Dropdown:
@@ -304,72 +359,3 @@ def _own_tokenizer(visit: Visit, name: str | None) -> OwnTokenizer:
     if name not in tokenizers:
         raise OptionError("Choose one of your own under “Tokenizer to publish”.")
     return tokenizers[name]
-
-
-# MERGED The Share tab: a report, an embed, a model card kit, and publishing.
-
-
-TAB = "share"
-_EMBEDDED = {"split": {"text", "options"}, "languages": set(SETTING_NAMES)}
-
-
-class ShareTab:
-    """Built last, since it reads what the other tabs have linked."""
-
-    def __init__(self, page: Page) -> None:
-        heading(
-            "report-help",
-            "Report",
-            "One HTML file that opens offline, with your text cut and your language comparison. "
-            "It includes tokenizers and corpora of your own.",
-        )
-        with gr.Row(elem_classes="tl-buttons"):
-            report = gr.Button("Download the report", variant="primary", elem_id="report")
-        page.events.hand_over(report.click, _report, link_inputs(page), "save")
-
-        heading(
-            "embed-help",
-            "Embed",
-            "A compact live view for your own site. Model cards cannot hold one: use the kit below.",
-        )
-        kind = section_radio({"split": "The split", "languages": "The language chart"}, "What to embed", "embed-kind")
-        self._snippet = output("snippet", "snippet.js")
-        page.remembered.update(embed_kind=kind)
-        inputs = {"kind": kind, **link_inputs(page)}
-        page.events.view(TAB, changes(page.refreshes[TAB], kind), self._embed_code, inputs, [self._snippet])
-
-        KitSection(page, TAB)
-        PublishSection(page, TAB)
-
-    def _embed_code(self, visit: Visit, kind: str, **values: Any) -> Updates:
-        shown = read_shown(**values)
-        # An embed is published, so it must not carry what was typed in the tabs that it does not show.
-        embedded = shown.state.model_dump(include={"tokenizers", *_EMBEDDED[kind]})
-        public = public_part(visit, replace(shown, state=LinkState(tab=kind, **embedded)))
-        link = make_link(base_of(shown.url).rstrip("/") + "/embed", public.state)
-        code = f'<iframe src="{escape(link)}" title="tokenloupe" width="100%" height="560" style="border:0"></iframe>'
-        html = snippet_html(code, "embed code")
-        if public.private:
-            html = warning_html(f"The embed leaves out what only you can open: {', '.join(public.private)}.") + html
-        return {self._snippet: html}
-
-
-def _report(visit: Visit, **values: Any) -> dict[str, str]:
-    shown = read_shown(**values)
-    state = shown.state
-    settings = LanguageSettings.from_link(state)
-    options = state.options or []
-    selection = visit.select(state.tokenizers)
-    splits = visit.split_each(selection, state.text or "", options, range(REPORT_CHARACTERS))
-    comparison = compare_on_page(visit, selection, settings.request(selection.ready, visit.corpus(shown.corpus)))
-    html = report_html(
-        selection.ready,
-        splits,
-        comparison,
-        settings.shown_measure,
-        selection.colours,
-        options=options,
-        notes=selection.notes,
-        view=settings.view,
-    )
-    return {"name": "tokenloupe-report.html", "text": html}

@@ -10,7 +10,8 @@ from tokenloupe.output.blocks import to_csv
 from tokenloupe.output.html import escape, folded, notes_html, problem_html
 from tokenloupe.splitting.views import glossary_html, splits_html, token_table
 
-from ..examples import first_example, read_samples, split_examples, write_samples
+from ..examples import first_example, split_examples
+from ..samples import read_samples, write_samples
 from ..services import Failure, Services
 from ..visit import NONE_CHOSEN, Updates, Visit
 from ..widgets.events import changes, in_browser

@@ -1,4 +1,4 @@
-"""`tokenloupe serve`: the web page."""
+"""The commands that show results to others: `link`, `report`, `card`, `publish` and `serve`."""
 
 import argparse
 import os
@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from importlib import import_module
 from itertools import cycle
 from pathlib import Path
-from types import ModuleType
 
 from huggingface_hub import get_token
 
 from ..comparing.compare import compare
 from ..comparing.measures import MEASURES
-from ..corpora.corpus import Corpus, bundled_corpus
+from ..corpora.corpus import bundled_corpus
 from ..errors import LinkError, OptionError
 from ..hub.upload import check_repository_name, publish
 from ..output.charts import COLOURS
@@ -25,7 +24,7 @@ from ..sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokeni
 from ..sharing.report import REPORT_CHARACTERS, public_sample_text, report_html, sample_text
 from ..splitting.segments import split, split_window
 from ..text.languages import find_language, require_language
-from ..tokenizer.catalog import CATALOG_VARIABLE, Catalog, Entry
+from ..tokenizer.catalog import CATALOG_VARIABLE, Catalog
 from ..tokenizer.handle import Tokenizer, distinct
 from ..tokenizer.loading import is_local
 from .options import (
@@ -41,6 +40,10 @@ from .options import (
     load_baselines,
     text_of_file,
 )
+
+# A saving is against a baseline tokenizer, and this command takes none.
+_MEASURE_KEYS = [key for key in MEASURES if key != "saving"]
+_LOCAL_PAGE = "http://127.0.0.1:7860/"
 
 
 def configure_link(parser: argparse.ArgumentParser) -> None:
@@ -74,10 +77,6 @@ def _check_tokenizers(specs: Sequence[str]) -> None:
         notice(f"{unknown[0]} is not in the catalog here, so the link may not find it.")
 
 
-# A saving is against a baseline tokenizer, and this command takes none.
-_MEASURE_KEYS = [key for key in MEASURES if key != "saving"]
-
-
 def configure_report(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     source = parser.add_mutually_exclusive_group()
@@ -98,7 +97,9 @@ def configure_report(parser: argparse.ArgumentParser) -> None:
 
 
 def run_report(options: argparse.Namespace) -> None:
-    _check_destination(options.out)
+    # A browser goes by the suffix. Asking for it also keeps a mistyped command from overwriting a corpus.
+    if options.out.suffix.lower() not in (".html", ".htm"):
+        raise OptionError(f"The report is a web page, so --out must end in .html, and {options.out} does not.")
     check_file_is_writable(options.out)
     text = options.text
     if options.file:
@@ -128,15 +129,6 @@ def run_report(options: argparse.Namespace) -> None:
         print(f"Wrote {options.out}. It opens in any browser, offline.")
 
 
-def _check_destination(path: Path) -> None:
-    """A browser goes by the suffix. Asking for it also keeps a mistyped command from overwriting a corpus."""
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise OptionError(f"The report is a web page, so --out must end in .html, and {path} does not.")
-
-
-_LOCAL_PAGE = "http://127.0.0.1:7860/"
-
-
 def configure_card(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help=SPEC_HELP)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -158,15 +150,20 @@ def run_card(options: argparse.Namespace) -> None:
     corpus = corpus_from(options)
     entry = Catalog.from_environment().find(options.spec)
 
-    languages = options.languages or _catalog_languages(entry, corpus)
+    own_languages = [code for code in entry.languages if find_language(corpus.languages, code)] if entry else []
+    languages = options.languages or own_languages
     comparison = compare(tokenizers, corpus, languages=languages, reference=options.reference)
-    text = options.text or _example(entry, comparison.languages[0].code)
+    example = entry.examples[0].text if entry and entry.examples else None
+    text = options.text or example or public_sample_text(comparison.languages[0].code)
     splits = [split(tokenizer, text) for tokenizer in tokenizers]
     colours = dict(zip(comparison.labels, cycle(COLOURS)))
     specs = _public_specs(loaded, hub_id)
     badge = make_badge(options.base or _LOCAL_PAGE, specs, corpus, comparison, USUAL_MEASURE, text)
     files = card_kit(tokenizers, comparison, USUAL_MEASURE, splits, colours, badge)
-    _write_kit(options.out, files)
+    with staging(options.out) as staged:
+        for name, content in files.items():
+            write_text(staged.folder / name, content)
+        staged.commit(disposable=files)
 
     if options.corpus:
         notice("The badge opens the bundled text, since a link cannot hold a corpus.")
@@ -178,21 +175,8 @@ def run_card(options: argparse.Namespace) -> None:
         print(f"Paste {options.out / SECTION} into the model card, and commit the images beside it.")
 
 
-def _catalog_languages(entry: Entry | None, corpus: Corpus) -> list[str]:
-    """Those that the catalog says the tokenizer is for, and that the corpus has."""
-    if entry is None:
-        return []
-    return [code for code in entry.languages if find_language(corpus.languages, code)]
-
-
-def _example(entry: Entry | None, code: str) -> str:
-    if entry and entry.examples:
-        return entry.examples[0].text
-    return public_sample_text(code)
-
-
 def _public_specs(tokenizers: Sequence[Tokenizer], hub_id: str | None) -> list[str]:
-    """Also tells the user which ones a link cannot hold."""
+    """Returns the names that a link can hold, and tells the user of any that it cannot."""
     specs = [hub_id] if hub_id else []
     local = []
     for tokenizer in tokenizers[len(specs) :]:
@@ -203,13 +187,6 @@ def _public_specs(tokenizers: Sequence[Tokenizer], hub_id: str | None) -> list[s
     if local:
         notice(f"The badge leaves out {', '.join(local)}, which only this machine has. --hub-id names it on the Hub.")
     return list(dict.fromkeys(specs))
-
-
-def _write_kit(folder: Path, files: dict[str, str]) -> None:
-    with staging(folder) as staged:
-        for name, content in files.items():
-            write_text(staged.folder / name, content)
-        staged.commit(disposable=files)
 
 
 def configure_publish(parser: argparse.ArgumentParser) -> None:
@@ -250,9 +227,6 @@ def run_publish(options: argparse.Namespace) -> None:
         print(f"Published {len(files)} files to {url}")
 
 
-# MERGED `tokenloupe serve`: the web page.
-
-
 def configure_serve(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, help="default: the first free port from 7860")
     parser.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
@@ -262,14 +236,11 @@ def configure_serve(parser: argparse.ArgumentParser) -> None:
 def run_serve(options: argparse.Namespace) -> None:
     if options.catalog:
         os.environ[CATALOG_VARIABLE] = options.catalog
-    server = _import_server()
-    server.serve(options.host, options.port)
-
-
-def _import_server() -> ModuleType:
-    """A wheel holds the page inside the package; a checkout holds it beside."""
+    # A wheel holds the page inside the package, and a checkout holds it beside.
     package = Path(__file__).parents[1]
     if (package / "components").is_dir():
-        return import_module("tokenloupe.components.server")
-    sys.path.insert(0, str(package.parent))
-    return import_module("components.server")
+        server = import_module("tokenloupe.components.server")
+    else:
+        sys.path.insert(0, str(package.parent))
+        server = import_module("components.server")
+    server.serve(options.host, options.port)

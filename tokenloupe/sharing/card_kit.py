@@ -1,4 +1,7 @@
-"""The model card kit: a Markdown section to paste, and the images to commit beside it."""
+"""The model card kit: a Markdown section to paste, the images to commit beside it, and the link behind its badge.
+
+The badge opens the card's own comparison where a link can hold that. Otherwise the card says how the two differ.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,14 +23,52 @@ from ..text.languages import Language, find_language
 from ..tokenizer.handle import NOT_RANKABLE, Tokenizer
 from .links import LinkState, make_link
 
-# MERGED The link behind a model card's badge. It opens the card's comparison, or the card says how the two differ.
+SECTION = "model-card-section.md"
+MOST_LANGUAGES = 40
+USUAL_MEASURE = MEASURES["chars_per_token"]
+_PREMIUM = MEASURES["premium"]
+_READING_GUIDE = "Brackets hold 95% intervals. No text is lost unless a cell says so."
+# The Hub shows one image or the other by these classes.
+_THEME_CLASSES = {"light": "block dark:hidden", "dark": "hidden dark:block"}
+_BADGE_IMAGE = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="150" height="22" role="img" '
+    'font-family="system-ui, sans-serif">'
+    '<title>Open in tokenloupe</title><rect width="150" height="22" rx="4" fill="#0f766e"/>'
+    '<text x="75" y="15" fill="#fff" font-size="12" text-anchor="middle">Open in tokenloupe</text></svg>\n'
+)
 
 
 @dataclass(frozen=True)
 class Badge:
     link: str
     caveat: str
-    """For the card's readers. Empty if the link gives the card's own figures."""
+    """It tells the card's readers how the link differs, and is empty if it gives the card's own figures."""
+
+
+def card_kit(
+    tokenizers: Sequence[Tokenizer],
+    comparison: Comparison,
+    measure: Measure,
+    splits: Sequence[Split],
+    colours: Mapping[str, str],
+    badge: Badge,
+) -> dict[str, str]:
+    """Returns the kit's files by name. The first tokenizer is the card's own, and the rest are its baselines."""
+    samples = []
+    for tokenizer, split in zip(tokenizers, splits, strict=True):
+        samples.append((tokenizer.label, colours[tokenizer.name], split))
+    files = {SECTION: _section(tokenizers, comparison, measure, badge), "tokenloupe-badge.svg": _BADGE_IMAGE}
+    for theme_name, theme in THEMES.items():
+        files[_image_name("chart", theme_name)] = chart_svg(comparison, measure, colours, theme)
+        files[_image_name("split", theme_name)] = splits_svg(samples, theme)
+    return files
+
+
+def measure_for_card(comparison: Comparison, wanted: Measure) -> Measure:
+    """Returns `wanted`, unless these texts give no figure for it."""
+    if any(wanted.value(row) is not None for row in comparison.rows):
+        return wanted
+    return USUAL_MEASURE
 
 
 def make_badge(
@@ -54,7 +95,7 @@ def make_badge(
 
 
 def checked_hub_id(typed: str) -> str:
-    """As a link names it. The address of its page on the Hub will do too."""
+    """Returns the id as a link names it. The address of its page on the Hub will do too."""
     address = parse_address(typed.strip())
     if address.dataset or "/" not in address.repo:
         raise HubError(f"“{typed[:100]}” is not the Hub id of a tokenizer. An id looks like owner/name.")
@@ -67,50 +108,6 @@ def _bundled_code(language: Language | None) -> str | None:
         return None
     found = find_language(bundled_corpus().languages, language.code)
     return found.code if found else None
-
-
-# MERGED The model card kit: a Markdown section to paste, and the images to commit beside it.
-
-
-SECTION = "model-card-section.md"
-MOST_LANGUAGES = 40
-USUAL_MEASURE = MEASURES["chars_per_token"]
-_PREMIUM = MEASURES["premium"]
-_READING_GUIDE = "Brackets hold 95% intervals. No text is lost unless a cell says so."
-# The Hub shows one image or the other by these classes.
-_THEME_CLASSES = {"light": "block dark:hidden", "dark": "hidden dark:block"}
-_BADGE_IMAGE = (
-    '<svg xmlns="http://www.w3.org/2000/svg" width="150" height="22" role="img" '
-    'font-family="system-ui, sans-serif">'
-    '<title>Open in tokenloupe</title><rect width="150" height="22" rx="4" fill="#0f766e"/>'
-    '<text x="75" y="15" fill="#fff" font-size="12" text-anchor="middle">Open in tokenloupe</text></svg>\n'
-)
-
-
-def card_kit(
-    tokenizers: Sequence[Tokenizer],
-    comparison: Comparison,
-    measure: Measure,
-    splits: Sequence[Split],
-    colours: Mapping[str, str],
-    badge: Badge,
-) -> dict[str, str]:
-    """Files by name. The first tokenizer is the card's own, and the rest are its baselines."""
-    samples = []
-    for tokenizer, split in zip(tokenizers, splits, strict=True):
-        samples.append((tokenizer.label, colours[tokenizer.name], split))
-    files = {SECTION: _section(tokenizers, comparison, measure, badge), "tokenloupe-badge.svg": _BADGE_IMAGE}
-    for theme_name, theme in THEMES.items():
-        files[_image_name("chart", theme_name)] = chart_svg(comparison, measure, colours, theme)
-        files[_image_name("split", theme_name)] = splits_svg(samples, theme)
-    return files
-
-
-def measure_for_card(comparison: Comparison, wanted: Measure) -> Measure:
-    """`wanted`, unless these texts give no figure for it."""
-    if any(wanted.value(row) is not None for row in comparison.rows):
-        return wanted
-    return USUAL_MEASURE
 
 
 def _section(tokenizers: Sequence[Tokenizer], comparison: Comparison, measure: Measure, badge: Badge) -> str:

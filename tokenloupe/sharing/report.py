@@ -13,28 +13,42 @@ from ..splitting.views import splits_html
 from ..text.languages import find_language
 from ..tokenizer.handle import Tokenizer, signature_of
 
-# MERGED The text that a card or a report shows cut when the user gives none.
+_SAMPLE_CHARACTERS = 300
+REPORT_CHARACTERS = 10_000
+"""How much of the text a report shows cut."""
+_TITLE = "tokenloupe report"
 
 
-_MOST_CHARACTERS = 300
+def report_html(
+    tokenizers: Sequence[Tokenizer],
+    splits: Mapping[str, Split],
+    comparison: Comparison,
+    measure: Measure,
+    colours: Mapping[str, str],
+    *,
+    options: Sequence[str] = (),
+    notes: Sequence[str] = (),
+    view: str | None = None,
+) -> str:
+    """The whole document. `splits` and `colours` are by tokenizer name.
 
-
-def sample_text(corpus: Corpus, code: str) -> str:
-    """The start of the language's first line that is not empty."""
-    for unit in corpus.readers[code]():
-        if unit:
-            return unit[:_MOST_CHARACTERS]
-    return ""
-
-
-def public_sample_text(code: str) -> str:
-    """From the bundled text, so that a card never quotes a private corpus unasked. English if it lacks the language."""
-    corpus = bundled_corpus()
-    language = find_language(corpus.languages, code)
-    return sample_text(corpus, language.code if language else "eng_Latn")
-
-
-# MERGED A split and a comparison as HTML that needs no server behind it. The report and the embed both show these.
+    The splits hold the segments of the text's first `REPORT_CHARACTERS`. `options` are those that it was cut and is
+    shown with, as a link names them: `bos_eos`, `specials_as_text` and `raw`. `notes` end the report.
+    """
+    named_options = ",".join(options) or "none"
+    signature = signature_of(tokenizers, "text:as shown", f"options:{named_options}")
+    table = reading_table(comparison, usual_measures(comparison, measure))
+    parts = [
+        '<h2 class="tl-section">The text, cut</h2>',
+        compact_splits_html(tokenizers, splits, colours, shown_characters=REPORT_CHARACTERS, raw="raw" in options),
+        signature_html(signature),
+        '<h2 class="tl-section">What each language costs</h2>',
+        compact_comparison_html(comparison, measure, colours, view=view),
+        table_html(replace(table, notes=()), "Measures"),  # The chart above has the notes.
+        notes_html(notes),
+    ]
+    results = "".join(parts)
+    return document(_TITLE, f'<h1>{_TITLE}</h1><div id="results">{results}</div>')
 
 
 def compact_splits_html(
@@ -79,41 +93,16 @@ def compact_comparison_html(
     return html + heat_map_html(comparison, measure, colours, linked=False)
 
 
-# MERGED The report: one HTML file that opens offline, with a text cut and a comparison of languages.
+def sample_text(corpus: Corpus, code: str) -> str:
+    """The start of the language's first line that is not empty."""
+    for unit in corpus.readers[code]():
+        if unit:
+            return unit[:_SAMPLE_CHARACTERS]
+    return ""
 
 
-REPORT_CHARACTERS = 10_000
-"""How much of the text a report shows cut."""
-_TITLE = "tokenloupe report"
-
-
-def report_html(
-    tokenizers: Sequence[Tokenizer],
-    splits: Mapping[str, Split],
-    comparison: Comparison,
-    measure: Measure,
-    colours: Mapping[str, str],
-    *,
-    options: Sequence[str] = (),
-    notes: Sequence[str] = (),
-    view: str | None = None,
-) -> str:
-    """The whole document. `splits` and `colours` are by tokenizer name.
-
-    The splits hold the segments of the text's first `REPORT_CHARACTERS`. `options` are those that it was cut and is
-    shown with, as a link names them: `bos_eos`, `specials_as_text` and `raw`. `notes` end the report.
-    """
-    named_options = ",".join(options) or "none"
-    signature = signature_of(tokenizers, "text:as shown", f"options:{named_options}")
-    table = reading_table(comparison, usual_measures(comparison, measure))
-    parts = [
-        '<h2 class="tl-section">The text, cut</h2>',
-        compact_splits_html(tokenizers, splits, colours, shown_characters=REPORT_CHARACTERS, raw="raw" in options),
-        signature_html(signature),
-        '<h2 class="tl-section">What each language costs</h2>',
-        compact_comparison_html(comparison, measure, colours, view=view),
-        table_html(replace(table, notes=()), "Measures"),  # The chart above has the notes.
-        notes_html(notes),
-    ]
-    results = "".join(parts)
-    return document(_TITLE, f'<h1>{_TITLE}</h1><div id="results">{results}</div>')
+def public_sample_text(code: str) -> str:
+    """A line of the bundled text, in English if it lacks the language. A card never quotes a corpus unasked."""
+    corpus = bundled_corpus()
+    language = find_language(corpus.languages, code)
+    return sample_text(corpus, language.code if language else "eng_Latn")
