@@ -8,6 +8,9 @@
   const fetchDirectly = window.fetch.bind(window);
   const awaited = new Set();
   const answeredEarly = new Set();
+  // These only feed Gradio's own progress display, which the page hides. Yet for each, its client would search the whole
+  // page once for every input that any event has had.
+  const UNUSED = ["estimation", "process_starts"];
 
   async function join(...request) {
     const response = await fetchDirectly(...request);
@@ -30,7 +33,7 @@
         const { msg, event_id: id } = JSON.parse(json);
         if (msg === "close_stream") return;
         if (msg === "process_completed" && !awaited.delete(id)) answeredEarly.add(id);
-        send(json);
+        if (!UNUSED.includes(msg)) send(json);
       }
     }
     throw new Error("The stream of answers was cut off.");
