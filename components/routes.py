@@ -41,7 +41,6 @@ from tokenloupe.text.characters import encodable
 from .counting import compare_on_page
 from .examples import first_example
 from .services import Services
-from .sign_in import has_sign_in, sign_in_address  # noqa: F401
 from .static import scripts
 from .visit import Selection, Visit, keyless_visit
 from .workspace import WorkspaceItem

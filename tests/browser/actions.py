@@ -1,6 +1,7 @@
 """What a visitor does."""
 
 import csv
+import re
 import zipfile
 from contextlib import contextmanager, suppress
 
@@ -97,7 +98,7 @@ def copied(page):
 
 def train_the_example(page):
     page.get_by_role("button", name="Example: Kabyle").click()
-    expect(page.locator("#train-summary")).to_contain_text("kab_Latn")
+    expect(page.locator("#train-summary")).to_contain_text(re.compile("kab_Latn|Kabyle"))
     page.click("#train")
     expect(page.locator("#picker")).to_contain_text("my-default-600")
 

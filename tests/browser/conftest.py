@@ -4,6 +4,7 @@ They end with this package, since Playwright holds the thread's event loop, whic
 """
 
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from ..chromium import launch
 from ..standin_hub import HOST_TOKEN, StandInHub
 from ..support import APP, real, serving
-from .actions import PATIENCE_MS
+from .actions import PATIENCE_MS, type_text
 from .page_inputs import SILBE_REPOSITORY, small_silbe_files
 
 _OWN_ADDRESSES = ("http://127.0.0.1:", "blob:", "data:", "file:", "about:")
@@ -60,9 +61,9 @@ def site(start_site):
         yield url
 
 
-@pytest.fixture
-def visit(browser, request):
-    """Open a page as a new visitor. It may make no third-party request and raise no script error."""
+@contextmanager
+def visitors(browser, name):
+    """Gives a function that opens a page as a new visitor. It may make no third-party request and raise no error."""
     pages = []
     faults = []
 
@@ -88,9 +89,15 @@ def visit(browser, request):
     screenshots = os.environ.get("TOKENLOUPE_SCREENSHOTS")
     for number, page in enumerate(pages):
         if screenshots and not page.is_closed():
-            page.screenshot(path=Path(screenshots) / f"{request.node.name}-{number}.png", full_page=True)
+            page.screenshot(path=Path(screenshots) / f"{name}-{number}.png", full_page=True)
         page.context.close()
     assert not faults
+
+
+@pytest.fixture
+def visit(browser, request):
+    with visitors(browser, request.node.name) as open_page:
+        yield open_page
 
 
 @pytest.fixture
@@ -108,6 +115,26 @@ def page_with(visit, site):
 @pytest.fixture
 def page(page_with):
     return page_with("gpt2", "bytes")
+
+
+@pytest.fixture(scope="module")
+def _shared_page(browser, site, request):
+    with visitors(browser, request.path.stem) as open_page:
+        page = open_page(f"{site}/?tokenizers=gpt2,bytes")
+        expect(page.locator("#splits .tl-card")).to_have_count(2)
+        yield page
+
+
+@pytest.fixture
+def typing_page(_shared_page):
+    """Like `page`, but loaded once for a whole file, for tests that change nothing but the text and the window."""
+    page = _shared_page
+    page.context.set_offline(False)
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.mouse.move(0, 0)
+    type_text(page, "start")
+    expect(page.locator("#splits .tl-text")).to_have_text(["start", "start"])
+    return page
 
 
 @pytest.fixture

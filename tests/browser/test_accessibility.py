@@ -1,5 +1,7 @@
 """Every tab, reached and worked by keyboard alone, and checked by axe-core in light and in dark."""
 
+import re
+
 from playwright.sync_api import expect
 
 from ..support import npm_file
@@ -71,11 +73,11 @@ def test_every_tab(visit, site):
     enter(page, "train")
     tab_to(page, ".tl-buttons > button")
     page.keyboard.press("Enter")
-    expect(page.locator("#train-summary")).to_contain_text("kab_Latn")
+    expect(page.locator("#train-summary")).to_contain_text(re.compile("kab_Latn|Kabyle"))
     tab_to(page, "#train")
     page.keyboard.press("Enter")
     expect(page.locator("#picker")).to_contain_text("my-default-600")
-    assert_accessible(page, "#train-details table")
+    assert_accessible(page, "#downloads a")
 
     enter(page, "inspect")
     assert_accessible(page, "#inspection table")

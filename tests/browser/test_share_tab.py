@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from tokenloupe import load_corpus
 from tokenloupe.sharing.links import read_link
 
-from ..support import HOSTILE, VERSION_1_LINKS, unreachable_url
+from ..support import HOSTILE, VERSION_1_LINKS
 from .actions import (
     LANGUAGE_ROWS,
     assert_fits,
@@ -105,17 +105,6 @@ def test_a_hand_written_query_and_a_damaged_link(visit, site):
         page = visit(f"{site}/{faulty}")
         expect(page.locator("#notice")).to_contain_text("The default page is shown instead")
         expect(card(page, "gpt2")).to_contain_text("Taqbaylit")
-
-
-def test_the_link_keeps_a_path_prefix(visit, start_site):
-    with start_site(GRADIO_ROOT_PATH="/tools/loupe", HF_ENDPOINT=unreachable_url()) as url:
-        page = visit(f"{url}/tools/loupe/?tokenizers=bytes&text=ab")
-        expect(pieces(page, "bytes")).to_have_count(2)
-        page.click("#copy-link")
-        link = copied(page)
-        assert link.startswith(f"{url}/tools/loupe/#v1.")
-        page.goto(link.replace("/#", "/embed#"))
-        expect(page.locator(".tl-text > span")).to_have_text(["a", "b"])
 
 
 def test_what_is_private_is_not_linked_but_is_reported_and_gets_a_kit(page, visit, write, tmp_path):

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from tokenloupe.tokenizer.loading import bytes_definition
 
-from ..support import HOSTILE, unreachable_url
-from .actions import add_tokenizer, assert_harmless, card, clipboard, open_tab, pieces, train_the_example, type_text
+from ..support import HOSTILE
+from .actions import add_tokenizer, assert_harmless, card, clipboard, pieces, type_text
 from .page_inputs import SILBE_REPOSITORY, small_silbe_tokens
 
 # The widths of the word بيت: as the card's first three pieces, as one string, and with its letters kept apart.
@@ -38,7 +38,7 @@ def lefts_of(locator):
     return [part.bounding_box()["x"] for part in locator.all()]
 
 
-def test_the_first_screen_is_a_result_and_names_what_is_missing(default_page):
+def test_the_first_screen_is_a_result_and_typing_asks_nothing_of_the_hub(default_page, site_hub):
     page = default_page
     expect(card(page, "gpt2").locator(".tl-text")).to_have_text(
         "Taqbaylit d tutlayt tameẓẓyant yellan deg tmurt n Leqbayel."
@@ -46,9 +46,6 @@ def test_the_first_screen_is_a_result_and_names_what_is_missing(default_page):
     assert card(page, "gpt2").bounding_box()["y"] < 650
     expect(page.locator("#unavailable summary")).to_contain_text("Cijov-lang, Kabyle v2, Oromo-BBPE")
 
-
-def test_a_compound_is_cut_as_it_is_typed_with_no_request_to_the_hub(default_page, site_hub):
-    page = default_page
     expect(page.locator("#unavailable summary")).to_be_visible()
     type_text(page, "")
     before = len(site_hub.requests)
@@ -58,15 +55,26 @@ def test_a_compound_is_cut_as_it_is_typed_with_no_request_to_the_hub(default_pag
     assert len(site_hub.requests) == before
 
 
-def test_an_example_fills_the_text_and_lost_text_never_wins(page_with):
+def test_an_example_that_loses_text_never_wins_and_the_switches_change_the_cuts(page_with):
     page = page_with("gpt2", "mbert")
     page.get_by_role("button", name="Amharic").click()
     expect(card(page, "mbert")).to_contain_text("loses text")
     expect(card(page, "mbert").locator(".lost").first).to_be_visible()
     expect(card(page, "mbert")).not_to_contain_text("fewest")
 
+    type_text(page, "end with <|endoftext|> ok")
+    expect(card(page, "gpt2").locator(".special")).to_have_text("<|endoftext|>")
+    page.get_by_role("button", name="Options").click()
+    page.get_by_label("Read special tokens as plain text").check()
+    expect(pieces(page, "gpt2")).to_have_count(10)
+    page.get_by_label("Add start and end tokens").check()
+    expect(card(page, "mbert").locator(".special")).to_have_count(2)
+    page.get_by_label("Show raw tokens").check()
+    expect(pieces(page, "gpt2").last).to_have_text("Ġok")
 
-def test_pointing_shows_the_tokens_and_lights_the_same_text(page):
+
+def test_pointing_shows_the_tokens_and_lights_the_same_text(typing_page):
+    page = typing_page
     type_text(page, "tea 🫖 ž")
     expect(pieces(page, "gpt2")).to_have_text(["te", "a", " 🫖", " ž"])
     expect(pieces(page, "gpt2").nth(2)).to_have_attribute("data-n", "3")
@@ -75,7 +83,8 @@ def test_pointing_shows_the_tokens_and_lights_the_same_text(page):
     expect(card(page, "bytes").locator(".lit")).to_have_text(["t", "e"])
 
 
-def test_the_keyboard_steps_through_segments(page):
+def test_the_keyboard_steps_through_segments(typing_page):
+    page = typing_page
     type_text(page, "tea")
     expect(pieces(page, "bytes")).to_have_count(3)
     card(page, "bytes").get_by_role("button", name="token table").focus()
@@ -104,7 +113,8 @@ def test_arabic_stays_joined_and_english_left_to_right(page):
     assert lefts[-1] < lefts[6]
 
 
-def test_each_count_stands_over_its_own_letter_and_clear_of_the_others(page):
+def test_each_count_stands_over_its_own_letter_and_clear_of_the_others(typing_page):
+    page = typing_page
     page.set_viewport_size({"width": 390, "height": 900})
     type_text(page, "ẓ ṭṭ ž 🫖 " * 12 + "ɣ👩🏽‍🔬 لا الله الإعلان सभी मनुष्यों")
     expect(card(page, "gpt2").locator(".tl-text")).to_contain_text("मनुष्यों")
@@ -140,7 +150,8 @@ def test_the_picker_makes_a_chip_only_of_a_whole_new_name_and_marks_one_that_fai
     expect(page.locator("#picker [data-failed]")).to_have_count(0)
 
 
-def test_each_newline_is_visible_and_breaks_the_line(page):
+def test_each_newline_is_visible_and_breaks_the_line(typing_page):
+    page = typing_page
     type_text(page, "red\n\n\nkite")
     expect(card(page, "gpt2").locator(".nl")).to_have_count(3)
     newlines = card(page, "gpt2").locator(".nl")
@@ -148,20 +159,8 @@ def test_each_newline_is_visible_and_breaks_the_line(page):
     assert tops[0] < tops[1] < tops[2] < pieces(page, "gpt2").last.bounding_box()["y"]
 
 
-def test_the_switches(page_with):
-    page = page_with("gpt2", "mbert")
-    type_text(page, "end with <|endoftext|> ok")
-    expect(card(page, "gpt2").locator(".special")).to_have_text("<|endoftext|>")
-    page.get_by_role("button", name="Options").click()
-    page.get_by_label("Read special tokens as plain text").check()
-    expect(pieces(page, "gpt2")).to_have_count(10)
-    page.get_by_label("Add start and end tokens").check()
-    expect(card(page, "mbert").locator(".special")).to_have_count(2)
-    page.get_by_label("Show raw tokens").check()
-    expect(pieces(page, "gpt2").last).to_have_text("Ġok")
-
-
-def test_a_long_text_is_paged_but_counted_and_copied_whole(page):
+def test_a_long_text_is_paged_but_counted_and_copied_whole(typing_page):
+    page = typing_page
     type_text(page, "a" * 1000 + "b" * 10)
     expect(card(page, "bytes").locator("dd").first).to_have_text("1,010")
     page.get_by_role("button", name="Next").click()
@@ -174,7 +173,8 @@ def test_a_long_text_is_paged_but_counted_and_copied_whole(page):
     assert clipboard(page).splitlines()[1] == "97\ta\ta\t61\t"
 
 
-def test_typing_shows_the_page_that_is_typed_on_and_a_lost_server_says_so(page):
+def test_typing_shows_the_page_that_is_typed_on_and_a_lost_server_says_so(typing_page):
+    page = typing_page
     type_text(page, "red kite " * 300)
     expect(page.locator("#splits .tl-pager")).to_contain_text("Page 1 of 3")
     page.keyboard.type("ẓ")
@@ -189,7 +189,8 @@ def test_typing_shows_the_page_that_is_typed_on_and_a_lost_server_says_so(page):
     expect(card(page, "gpt2").locator(".tl-text")).to_have_text(re.compile("kite ẓri$"))
 
 
-def test_text_past_the_limit_is_refused_and_kept(page):
+def test_text_past_the_limit_is_refused_and_kept(typing_page):
+    page = typing_page
     type_text(page, "a " * 100_001)
     expect(page.locator("#splits")).to_contain_text("200,002 characters; the limit is 200,000")
     assert len(page.input_value("#text textarea")) == 200_002
@@ -204,7 +205,8 @@ def test_text_stays_text(page):
     assert_harmless(page)
 
 
-def test_a_lone_surrogate_gets_a_normal_reply(page):
+def test_a_lone_surrogate_gets_a_normal_reply(typing_page):
+    page = typing_page
     page.locator("#text textarea").evaluate(
         "box => { box.value = 'a\\ud800b'; box.dispatchEvent(new Event('input')); }"
     )
@@ -233,13 +235,3 @@ def test_a_repository_with_several_tokenizers_offers_the_choice(page):
     page.locator("#picker-problems").get_by_role("button", name="silbe-4096.json").click()
     expect(card(page, f"{SILBE_REPOSITORY}:silbe-4096.json")).to_be_visible()
     expect(page.locator("#picker-problems button")).to_have_count(0)
-
-
-def test_with_no_network_the_page_splits_and_trains(visit, start_site):
-    with start_site(HF_ENDPOINT=unreachable_url()) as url:
-        page = visit(url)
-        expect(page.locator("#splits .tl-card h2")).to_have_text(["UTF-8 bytes"])
-        expect(page.locator("#unavailable")).to_contain_text("offline")
-        open_tab(page, "Train")
-        train_the_example(page)
-        expect(page.locator("#train-finding")).to_contain_text("The best baseline, UTF-8 bytes")

@@ -1,6 +1,9 @@
+"""The loader of tokenizers, and the server's folder."""
+
+import os
 import threading
 
-from components.services import Failure, TokenizerLoader
+from components.services import Failure, ServerFolder, TokenizerLoader
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import HubError
 
@@ -50,3 +53,25 @@ def test_no_flood_of_typed_ids_pushes_out_the_catalog():
     loader.request(["gpt2"], loads.append, wait_seconds=5)
     loader.close()
     assert loads.count("gpt2") == 1
+
+
+def test_a_start_removes_the_folder_of_a_dead_server_but_not_of_a_running_one(tmp_path, monkeypatch, write):
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    write("tokenloupe-server-dead/lock", "")
+    left_behind = write("tokenloupe-server-dead/uploads/1/corpus.txt", "azul")
+    running = ServerFolder()
+    ServerFolder().remove()
+    assert not left_behind.exists()
+    assert list(tmp_path.iterdir()) == [running.path]
+
+
+def test_only_old_uploads_are_removed(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
+    folder = ServerFolder()
+    for name in ("old", "new"):
+        (folder.uploads / name).mkdir()
+        (folder.uploads / name / "a.txt").touch()
+    for path in ("old/a.txt", "old", "new"):
+        os.utime(folder.uploads / path, (0, 0))
+    folder.remove_old_uploads(60)
+    assert [path.name for path in folder.uploads.iterdir()] == ["new"]

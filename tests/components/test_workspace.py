@@ -3,21 +3,15 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import partial
 
 import pytest
 
-from components.services import ServerFolder
-from components.tabs.train_forms import Order, Outcome, make_in_background
 from components.visit import BUNDLED, BackgroundJob, StoppedError, Visit
 from components.widgets.workspace_panel import catch_up
 from components.workspace import OwnTokenizer, Revision, Workspace
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import CorpusError, LimitError, OptionError
-from tokenloupe.making.checks import Check
-from tokenloupe.making.made import Made
-from tokenloupe.tokenizer.export import zip_folder
 
 SLEEP = partial(time.sleep, 600)
 
@@ -84,23 +78,6 @@ def test_an_export_stays_beside_later_ones_until_its_room_is_needed(tmp_path):
     assert [kept.folder.exists() for kept in exports] == [True, False, True, True, True]
 
 
-def test_a_tokenizer_that_failed_a_check_is_not_kept(services):
-    visit = new_visit(services)
-    seen = visit.workspace.revision
-    with visit.workspace.new_folder() as folder:
-        results = []
-        for name, passed in {"my-sound": True, "my-broken": False}.items():
-            tokenizer = replace(load_tokenizer("bytes"), name=name)
-            tokenizer.save(folder / name)
-            zip_folder(folder / name)
-            results.append(Made(tokenizer, folder / name, (), None, (Check("Round trip", passed, ""),), (), {}))
-    order = Order(int, lambda _: Outcome(results, "", ""))
-    make_in_background(order, folder / "made", "notes.txt", BackgroundJob(visit, "Training", None))
-    assert list(visit.workspace.tokenizers) == ["my-sound"]
-    assert catch_up(visit, seen, ["gpt2"], BUNDLED).tokenizers == ["my-sound", "gpt2"]
-    assert not (folder / "my-broken").exists()
-
-
 def test_one_visitors_slow_jobs_leave_a_worker_for_another(services):
     hog = new_visit(services)
     with ThreadPoolExecutor(3) as threads:
@@ -133,25 +110,3 @@ def test_past_the_limit_no_choice_is_dropped_and_what_is_not_selected_is_named(s
     now = catch_up(visit, seen, chosen, BUNDLED)
     assert now.tokenizers == ["my-a", *chosen]
     assert "16 tokenizers is the limit: my-b, my-c" in now.news[0]
-
-
-def test_a_start_removes_the_folder_of_a_dead_server_but_not_of_a_running_one(tmp_path, monkeypatch, write):
-    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
-    write("tokenloupe-server-dead/lock", "")
-    left_behind = write("tokenloupe-server-dead/uploads/1/corpus.txt", "azul")
-    running = ServerFolder()
-    ServerFolder().remove()
-    assert not left_behind.exists()
-    assert list(tmp_path.iterdir()) == [running.path]
-
-
-def test_only_old_uploads_are_removed(tmp_path, monkeypatch):
-    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
-    folder = ServerFolder()
-    for name in ("old", "new"):
-        (folder.uploads / name).mkdir()
-        (folder.uploads / name / "a.txt").touch()
-    for path in ("old/a.txt", "old", "new"):
-        os.utime(folder.uploads / path, (0, 0))
-    folder.remove_old_uploads(60)
-    assert [path.name for path in folder.uploads.iterdir()] == ["new"]

@@ -1,1 +1,0 @@
-from .sign_in import HUB_ACCOUNTS  # noqa: F401
