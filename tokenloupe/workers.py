@@ -1,4 +1,8 @@
-"""The one way to run work that can hang or abort: a killable process with time and memory caps."""
+"""Where slow work runs: in this process, or in a worker that can be killed.
+
+A feature hands its slow steps to an `Executor`, and the front end chooses which. `Workers` is the one way to run what
+can hang or abort, such as a visitor's tokenizer: each job has a cap on its time, and each process one on its memory.
+"""
 
 import multiprocessing
 import os
@@ -9,19 +13,19 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar, cast
-
-from pebble import ProcessExpired, ProcessPool
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
 
 from .errors import WorkerError
 from .limits import MB, check_size
 from .memory import cap_numpy_threads, collect_garbage_seldom
 
-# MERGED Where a feature's slow steps run. The front end chooses: in this process, or in workers.
-
+if TYPE_CHECKING:
+    from pebble import ProcessPool
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
+
+MOST_RESULT_MB = 100
 
 
 class Pending(Protocol[T_co]):
@@ -49,14 +53,10 @@ class ThisProcess:
         return _Deferred(work)
 
 
-# MERGED The one way to run work that can hang or abort: a killable process with time and memory caps.
-
-
-MOST_RESULT_MB = 100
-
-
 @dataclass(frozen=True)
 class Job(Generic[T]):
+    """Work that was handed to `Workers`. However its process ends, `result` raises an error that names the work."""
+
     future: Future[bytes]
     what: str
     seconds: int | None
@@ -69,6 +69,8 @@ class Job(Generic[T]):
         self.future.cancel()
 
     def result(self) -> T:
+        from pebble import ProcessExpired
+
         try:
             return cast(T, pickle.loads(self.future.result()))
         except CancelledError:
@@ -90,17 +92,19 @@ class Workers:
         self._lock = threading.Lock()
 
     def submit(self, work: Callable[[], T], *, what: str, seconds: int | None) -> Job[T]:
+        from pebble import ProcessPool
+
         with self._lock:
             if self._pool is None or not self._pool.active:
                 self._pool = ProcessPool(
                     max_workers=self._count,
                     max_tasks=1 if self._fresh else 0,
-                    initializer=_restrain,
+                    initializer=_limit_worker,
                     initargs=[self._memory_mb, self._cache_mb],
                     # Forking a process that has threads can deadlock the child.
                     context=multiprocessing.get_context("spawn"),
                 )
-            future = self._pool.schedule(_bounded, [work, what], timeout=seconds)
+            future = self._pool.schedule(_run_and_pickle, [work, what], timeout=seconds)
         return Job(cast(Future[bytes], future), what, seconds)
 
     def close(self) -> None:
@@ -111,14 +115,15 @@ class Workers:
                 self._pool = None
 
 
-def _bounded(work: Callable[[], object], what: str) -> bytes:
-    """A worker has a cap on its memory, but the process that receives its result has none."""
+def _run_and_pickle(work: Callable[[], object], what: str) -> bytes:
+    """Refuse a huge result: a worker has a cap on its memory, but the process that receives the result has none."""
     result = pickle.dumps(work())
     check_size(f"{what}: its result", len(result), MOST_RESULT_MB)
     return result
 
 
-def _restrain(memory_mb: int | None, cache_mb: int | None) -> None:
+def _limit_worker(memory_mb: int | None, cache_mb: int | None) -> None:
+    """Give a new worker a low priority and its memory cap, and make it end with its parent."""
     cap_numpy_threads()
     collect_garbage_seldom()
     if cache_mb is not None:

@@ -1,8 +1,10 @@
+"""Finding a language by any of its names, and recognising one in a label."""
+
 import pytest
 
 from tokenloupe import load_corpus
 from tokenloupe.errors import CorpusError
-from tokenloupe.text.languages import Language, find_language, require_language
+from tokenloupe.text.languages import Language, find_language, recognise, recognise_within, require_language
 
 
 @pytest.mark.parametrize(
@@ -31,3 +33,21 @@ def test_a_language_that_is_absent_is_answered_with_those_spelt_like_it():
         require_language(languages, "Kabyl")
     with pytest.raises(CorpusError, match=r"Try kab_Latn, eng_Latn\.$"):
         require_language(languages, "Thai")
+
+
+@pytest.mark.parametrize(
+    ("label", "tag"),
+    [("kab", "kab"), ("FR", "fr"), ("swh", "swh"), ("srp_Cyrl", "srp-Cyrl"), ("Taqbaylit", "kab"), ("Anglais", "en")],
+)
+def test_a_label_that_is_a_code_or_a_name(label, tag):
+    assert recognise(label).to_tag() == tag
+
+
+def test_a_label_that_only_holds_a_name():
+    assert recognise("English notes") is None
+    assert recognise_within("English notes").to_tag() == "en"
+
+
+@pytest.mark.parametrize("label", ["dev", "corpus.src", "my_new_set"])
+def test_everyday_words_are_not_taken_for_codes(label):
+    assert recognise_within(label) is None

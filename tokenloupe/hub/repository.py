@@ -1,4 +1,8 @@
-"""Files from a repository on the Hugging Face Hub. Only data is ever fetched."""
+"""Files from a repository on the Hugging Face Hub. Only data is ever fetched, never code.
+
+A repository is pinned to one commit, so that all its files belong together. If the Hub is out of reach, the copy from
+an earlier download is used. `Access` keeps a visitor of the page away from the host's login and cache.
+"""
 
 import hashlib
 import os
@@ -11,6 +15,9 @@ from pathlib import Path, PurePosixPath
 import httpx2
 import huggingface_hub as hub
 from huggingface_hub import errors
+
+# The package does not export this name, and has no other that applies its rules on when a login is sent.
+# tests/hub/test_repository.py fails if it moves.
 from huggingface_hub.utils import build_hf_headers
 
 from ..errors import HubError
@@ -18,7 +25,12 @@ from ..limits import check_size
 from .address import Address, endpoint
 from .disk_cache import ABSENCES, FILE_STARTS, own_cache, store
 
-# MERGED Why the Hub did not hand over a file: the client's exceptions, each as a message of its own.
+TIMEOUT_SECONDS = 10
+
+ReadRange = Callable[[int, int], bytes]
+"""From a start and a count to those bytes of a file."""
+ReadStart = Callable[[ReadRange, int], bytes]
+"""From a way to read a file, and its size, to as much of its start as is needed."""
 
 
 class GatedError(HubError):
@@ -33,71 +45,6 @@ class UnreachableError(HubError):
     """A failure that may pass, so a copy from an earlier download may serve."""
 
 
-@contextmanager
-def explaining_failures(address: Address) -> Iterator[None]:
-    repo = address.repo
-    try:
-        yield
-    except errors.GatedRepoError as error:
-        raise GatedError(f"{repo} is gated: its owner must grant access.{_login_advice(error.response)}") from None
-    except errors.RepositoryNotFoundError as error:
-        raise NotFoundError(f"{repo} was not found on the Hub, or is private.{_login_advice(error.response)}") from None
-    except errors.RevisionNotFoundError:
-        raise HubError(f"{repo} has no revision {address.revision}.") from None
-    except errors.HFValidationError:
-        raise HubError(f"“{repo}” is not a Hub id. An id looks like owner/name.") from None
-    except errors.HfHubHTTPError as error:
-        raise _error_for_status(repo, error.response) from None
-    except httpx2.TimeoutException:
-        raise UnreachableError(f"The Hub did not answer in time for {repo}.") from None
-    except (httpx2.RemoteProtocolError, httpx2.ReadError):
-        raise UnreachableError(f"The download of {repo} broke off. Try again.") from None
-    except (httpx2.HTTPError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError):
-        raise UnreachableError(f"{repo} cannot be fetched: the Hub is out of reach (offline).") from None
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else "the file was incomplete"
-        raise UnreachableError(f"The download of {repo} failed: {cause}.") from None
-
-
-def _login_advice(response: httpx2.Response) -> str:
-    """The Hub answers 401 to a request with a token only if the token is bad, even for a public repository."""
-    if response.status_code != 401 or "authorization" not in response.request.headers:
-        return ""
-    if os.environ.get("HF_TOKEN"):
-        return " Your login, the token in HF_TOKEN, may have expired or been revoked: renew it, or unset HF_TOKEN."
-    return " Your saved login may have expired or been revoked: run “hf auth login --force”, or “hf auth logout”."
-
-
-def _error_for_status(repo: str, response: httpx2.Response) -> HubError:
-    status = response.status_code
-    if status == 429:
-        return UnreachableError(f"The Hub is rate-limiting requests, so {repo} must wait. Try again in a minute.")
-    if status >= 500:
-        return UnreachableError(f"The Hub is having trouble (error {status}), so {repo} must wait.")
-    if status == 404:
-        return NotFoundError(f"{repo} was not found on the Hub, or is private.")
-    refusal = f"The Hub refused access to {repo} (error {status})."
-    advice = _login_advice(response)
-    if advice:
-        return HubError(refusal + advice)
-    return GatedError(refusal)
-
-
-# MERGED Files from a repository on the Hugging Face Hub. Only data is ever fetched.
-
-
-# The package does not export this name, and has no other that applies its rules on when a login is sent.
-# tests/hub/test_repository.py fails if it moves.
-
-
-TIMEOUT_SECONDS = 10
-
-ReadRange = Callable[[int, int], bytes]
-"""From a start and a count to those bytes of a file."""
-ReadStart = Callable[[ReadRange, int], bytes]
-"""From a way to read a file, and its size, to as much of its start as is needed."""
-
-
 @dataclass(frozen=True)
 class Access:
     """Whose rights a download uses. The default is the user's own login and cache."""
@@ -108,10 +55,8 @@ class Access:
 
     @property
     def token(self) -> bool | None:
-        """As the client takes it: False sends no login, and None sends the user's own."""
-        if self.anonymous_cache:
-            return False
-        return None
+        """The token as the client takes it: False sends no login, and None sends the user's own."""
+        return False if self.anonymous_cache else None
 
 
 class HubRepository:
@@ -257,6 +202,57 @@ class HubRepository:
         if isinstance(found, str):
             return Path(found)
         return None
+
+
+@contextmanager
+def explaining_failures(address: Address) -> Iterator[None]:
+    """Turn each exception of the Hub's client into an error that says why the Hub did not hand over a file."""
+    repo = address.repo
+    try:
+        yield
+    except errors.GatedRepoError as error:
+        raise GatedError(f"{repo} is gated: its owner must grant access.{_login_advice(error.response)}") from None
+    except errors.RepositoryNotFoundError as error:
+        raise NotFoundError(f"{repo} was not found on the Hub, or is private.{_login_advice(error.response)}") from None
+    except errors.RevisionNotFoundError:
+        raise HubError(f"{repo} has no revision {address.revision}.") from None
+    except errors.HFValidationError:
+        raise HubError(f"“{repo}” is not a Hub id. An id looks like owner/name.") from None
+    except errors.HfHubHTTPError as error:
+        raise _error_for_status(repo, error.response) from None
+    except httpx2.TimeoutException:
+        raise UnreachableError(f"The Hub did not answer in time for {repo}.") from None
+    except (httpx2.RemoteProtocolError, httpx2.ReadError):
+        raise UnreachableError(f"The download of {repo} broke off. Try again.") from None
+    except (httpx2.HTTPError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError):
+        raise UnreachableError(f"{repo} cannot be fetched: the Hub is out of reach (offline).") from None
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else "the file was incomplete"
+        raise UnreachableError(f"The download of {repo} failed: {cause}.") from None
+
+
+def _login_advice(response: httpx2.Response) -> str:
+    """The Hub answers 401 to a request with a token only if the token is bad, even for a public repository."""
+    if response.status_code != 401 or "authorization" not in response.request.headers:
+        return ""
+    if os.environ.get("HF_TOKEN"):
+        return " Your login, the token in HF_TOKEN, may have expired or been revoked: renew it, or unset HF_TOKEN."
+    return " Your saved login may have expired or been revoked: run “hf auth login --force”, or “hf auth logout”."
+
+
+def _error_for_status(repo: str, response: httpx2.Response) -> HubError:
+    status = response.status_code
+    if status == 429:
+        return UnreachableError(f"The Hub is rate-limiting requests, so {repo} must wait. Try again in a minute.")
+    if status >= 500:
+        return UnreachableError(f"The Hub is having trouble (error {status}), so {repo} must wait.")
+    if status == 404:
+        return NotFoundError(f"{repo} was not found on the Hub, or is private.")
+    refusal = f"The Hub refused access to {repo} (error {status})."
+    advice = _login_advice(response)
+    if advice:
+        return HubError(refusal + advice)
+    return GatedError(refusal)
 
 
 def _commit_of(cached: Path, name: str) -> str:

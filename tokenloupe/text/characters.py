@@ -1,45 +1,47 @@
-"""Any text or bytes in a form that can be shown on one line."""
+"""Characters: graphemes, code points and direction, and how to show any text or bytes on one line."""
 
 import re
 import unicodedata
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
 import regex
-from numpy.typing import NDArray
 
-# MERGED A text as numbers, for the work on each character that would be slow in a loop.
-
-
-def code_points(text: str) -> NDArray[np.uint32]:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-
-
-def character_counts(text: str) -> dict[str, int]:
-    points, counts = np.unique(code_points(text), return_counts=True)
-    characters = map(chr, points.tolist())
-    return dict(zip(characters, counts.tolist(), strict=True))
-
-
-# MERGED Graphemes: what a reader sees as one character.
-
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 # `\X` alone counts back through a whole run of flags at each one, which is quadratic.
 _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|\X")
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+Direction = Literal["ltr", "rtl"]
+
+_DIRECTION_OF_BIDI_CLASS: dict[str, Direction] = {"L": "ltr", "R": "rtl", "AL": "rtl"}
+
+_UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")
+_SYMBOLS = {"\n": "↵", "\t": "⇥"}
+# The "surrogateescape" error handler turns the undecodable byte 0xNN into the code point U+DCNN.
+_ESCAPED_BYTE = regex.compile("[\udc80-\udcff]")
+
 
 def graphemes(text: str) -> list[str]:
+    """Split a text into what a reader sees as single characters, such as a letter with its accents."""
     return _GRAPHEME.findall(text)
 
 
-# MERGED Halves of surrogate pairs, which browsers and JSON can send but UTF-8 cannot hold.
+def code_points(text: str) -> "NDArray[np.uint32]":
+    """The text as numbers, for work on each character that would be slow in a loop."""
+    import numpy as np  # A short text never needs it, and should not wait for it.
 
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def encodable(text: str) -> str:
-    """`text` with U+FFFD for each lone surrogate, which UTF-8 cannot hold. The length stays."""
+    """`text` with U+FFFD for each lone surrogate, which browsers and JSON can send but UTF-8 cannot hold.
+
+    The length stays the same, so offsets into the result hold for `text` too.
+    """
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -47,32 +49,15 @@ def encodable(text: str) -> str:
     return text
 
 
-# MERGED Which way a text runs, for views that lay out its pieces themselves.
-
-
-Direction = Literal["ltr", "rtl"]
-
-_OF_BIDI_CLASS: dict[str, Direction] = {"L": "ltr", "R": "rtl", "AL": "rtl"}
-
-
 def direction_of(text: str) -> Direction | None:
-    """That of its first letter. Digits alone run left to right in every script; punctuation alone has none."""
+    """The direction of the first letter. Digits alone run left to right in every script; punctuation alone has none."""
     for character in text:
-        direction = _OF_BIDI_CLASS.get(unicodedata.bidirectional(character))
+        direction = _DIRECTION_OF_BIDI_CLASS.get(unicodedata.bidirectional(character))
         if direction:
             return direction
     if any(map(str.isdecimal, text)):
         return "ltr"
     return None
-
-
-# MERGED Any text or bytes in a form that can be shown on one line.
-
-
-_UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\p{Bidi_Control}]")
-_SYMBOLS = {"\n": "↵", "\t": "⇥"}
-# The "surrogateescape" error handler turns the undecodable byte 0xNN into the code point U+DCNN.
-_ESCAPED_BYTE = regex.compile("[\udc80-\udcff]")
 
 
 def printable(text: str) -> str:
@@ -81,7 +66,7 @@ def printable(text: str) -> str:
 
 
 def visible(text: str) -> str:
-    """As `printable`, and spaces show too."""
+    """`text` made `printable`, with its spaces shown too."""
     return printable(text).replace(" ", "␣")
 
 

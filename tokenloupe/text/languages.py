@@ -1,4 +1,10 @@
-"""A corpus's languages, and finding one among them by any of its names."""
+"""Languages, and the many ways in which people name them.
+
+`find_language` picks one of a corpus's languages by a code, an English name or its own name. The `recognise` functions
+go the other way: they tell which language a label names, such as a file's name or a column's. Nearly any three letters
+are some language's code, so each takes only the evidence that suits its kind of label. Codes and names are CLDR's,
+through `langcodes`.
+"""
 
 import difflib
 import re
@@ -12,9 +18,6 @@ from langcodes.data_dicts import MACROLANGUAGES
 
 from ..errors import CorpusError
 
-# MERGED Recognise the language that a label names, such as a file's name or a column's.
-
-
 LONGEST_LABEL = 40
 _CODE = re.compile(r"(?P<language>[a-z]{2,3})(?:[_-](?P<script>[A-Z][a-z]{3}))?(?:[_-](?:[A-Z]{2}|\d{3}))?")
 _CODE_WITH_SCRIPT = re.compile(r"(?<![A-Za-z])[a-z]{3}_[A-Z][a-z]{3}(?![A-Za-z])")
@@ -24,6 +27,85 @@ _EVERYDAY_WORDS |= {"big", "my", "set", "pos", "to", "in", "is", "of", "or", "as
 _FOLDER_WORDS = _EVERYDAY_WORDS | {"txt", "csv", "tsv", "tmp", "out", "bin", "lib"}
 _TAG = re.compile(r"(?P<code>[A-Za-z]{2,3}(?:[_-][A-Z][a-z]{3})?)(?:[_-][A-Za-z0-9]{1,8})*")
 _NAMING_LANGUAGES = ("en", "fr", "es", "pt", "de", "ru", "ar")
+
+# A corpus writes its codes as `kab`, `kab_Latn` and `por_Latn_BR`.
+_CORPUS_CODE = re.compile(r"(?P<language>[a-z]{2,3})(?:_(?P<script>[A-Z][a-z]{3})\w*)?")
+_MOST_TO_OFFER = 12
+
+
+@dataclass(frozen=True)
+class Language:
+    """A language of a corpus, with its names and, where known, its place on the map."""
+
+    code: str
+    """A code such as `kab_Latn`. Where the language is unknown, it is the name of its file or column."""
+    name: str
+    own_name: str = ""
+    latitude: float | None = None
+    longitude: float | None = None
+    alias: str = ""
+    """The code that the corpus's publisher uses, where that differs."""
+
+    @property
+    def title(self) -> str:
+        if self.code in self.name:
+            return self.name
+        return f"{self.name} ({self.code})"
+
+
+def find_language(languages: Sequence[Language], query: str) -> Language | None:
+    """The best match for a code, an English name or an own name. `Oromo` finds `gaz_Latn`."""
+    folded = fold_name(query[:1000])
+    for field in ("code", "name", "own_name"):
+        matches = [language for language in languages if fold_name(getattr(language, field)) == folded]
+        if folded and matches:
+            return _likeliest(matches)
+    aliases: list[str | None] = [folded]
+    wanted = recognise(query)
+    if wanted:
+        matches = _closest_by_tag(languages, wanted)
+        if matches:
+            return _likeliest(matches)
+        aliases.append(wanted.language)
+    for language in languages:
+        if language.alias and fold_name(language.alias) in aliases:
+            return language
+    return None
+
+
+def require_language(languages: Sequence[Language], query: str) -> Language:
+    """As `find_language`, but a miss is an error that suggests what to try."""
+    found = find_language(languages, query)
+    if found:
+        return found
+    query = query[:100]
+    message = f"The corpus has no language “{query}”."
+    codes = dict.fromkeys(language.code for language in _suggestions(languages, query))
+    if codes:
+        message += f" Try {', '.join(codes)}."
+    raise CorpusError(message)
+
+
+def name_of(code: str) -> str:
+    """The English name for a code, or the code itself if it names no language."""
+    known = recognise(code)
+    if known:
+        return describe(known, None).name
+    return code
+
+
+def describe(language: langcodes.Language, script: str | None) -> Language:
+    """The `Language` for a recognised tag. `script` is the one seen in the text, used where the tag has none."""
+    code = _three_letters(language)
+    bare = langcodes.Language.get(code)
+    name = bare.display_name().removesuffix(" (individual language)")
+    own_name = bare.autonym()
+    if own_name == name:
+        own_name = ""
+    script = language.script or script
+    if script:
+        code = f"{code}_{script}"
+    return Language(code, name, own_name)
 
 
 @lru_cache(maxsize=4096)
@@ -74,7 +156,7 @@ def recognise_pair(label: str) -> list[langcodes.Language]:
 
 
 def is_same_language(first: langcodes.Language | None, second: langcodes.Language | None) -> bool:
-    """`en` and `eng_Latn` are. Two scripts of one language are not."""
+    """Whether two tags name one language. `en` and `eng_Latn` do; two scripts of one language do not."""
     if first is None or second is None:
         return False
     if first.script and second.script and first.script != second.script:
@@ -133,7 +215,10 @@ def _by_whole_label(label: str) -> langcodes.Language | None:
 
 
 def _by_one_word(label: str) -> langcodes.Language | None:
-    """A well-known name; else a well-known code; else any between dots; else a rare name. Later words win."""
+    """The language that one word of `label` names. Among equals, a later word wins.
+
+    The order of trust is: a well-known name, a well-known code, any code between dots, and a rare name.
+    """
     candidates = []
     for word in reversed(re.split(r"[\W_]+", label)):
         if word.lower() in _EVERYDAY_WORDS:
@@ -170,87 +255,8 @@ def _bare(language: langcodes.Language) -> langcodes.Language:
     return langcodes.Language.get(language.language or "und")
 
 
-# MERGED A corpus's languages, and finding one among them by any of its names.
-
-
-# As in `kab`, `kab_Latn` and `por_Latn_BR`.
-_CORPUS_CODE = re.compile(r"(?P<language>[a-z]{2,3})(?:_(?P<script>[A-Z][a-z]{3})\w*)?")
-_MOST_TO_OFFER = 12
-
-
-@dataclass(frozen=True)
-class Language:
-    code: str
-    """Such as `kab_Latn`. Where the language is unknown, the name of its file or column."""
-    name: str
-    own_name: str = ""
-    latitude: float | None = None
-    longitude: float | None = None
-    alias: str = ""
-    """The code that the corpus's publisher uses, where that differs."""
-
-    @property
-    def title(self) -> str:
-        if self.code in self.name:
-            return self.name
-        return f"{self.name} ({self.code})"
-
-
-def describe(language: langcodes.Language, script: str | None) -> Language:
-    """`script` is the one seen in the text, used where the label gave none."""
-    code = _three_letters(language)
-    bare = langcodes.Language.get(code)
-    name = bare.display_name().removesuffix(" (individual language)")
-    own_name = bare.autonym()
-    if own_name == name:
-        own_name = ""
-    script = language.script or script
-    if script:
-        code = f"{code}_{script}"
-    return Language(code, name, own_name)
-
-
-def name_of(code: str) -> str:
-    known = recognise(code)
-    if known:
-        return describe(known, None).name
-    return code
-
-
-def find_language(languages: Sequence[Language], query: str) -> Language | None:
-    """The best match for a code, an English name or an own name. `Oromo` finds `gaz_Latn`."""
-    folded = fold_name(query[:1000])
-    for field in ("code", "name", "own_name"):
-        matches = [language for language in languages if fold_name(getattr(language, field)) == folded]
-        if folded and matches:
-            return _likeliest(matches)
-    aliases: list[str | None] = [folded]
-    wanted = recognise(query)
-    if wanted:
-        matches = _closest_by_tag(languages, wanted)
-        if matches:
-            return _likeliest(matches)
-        aliases.append(wanted.language)
-    for language in languages:
-        if language.alias and fold_name(language.alias) in aliases:
-            return language
-    return None
-
-
-def require_language(languages: Sequence[Language], query: str) -> Language:
-    found = find_language(languages, query)
-    if found:
-        return found
-    query = query[:100]
-    message = f"The corpus has no language “{query}”."
-    codes = dict.fromkeys(language.code for language in _suggestions(languages, query))
-    if codes:
-        message += f" Try {', '.join(codes)}."
-    raise CorpusError(message)
-
-
 def _suggestions(languages: Sequence[Language], query: str) -> Sequence[Language]:
-    """Those spelt like `query`; else all, if they are few."""
+    """The languages spelt like `query`, or else all of them if they are few."""
     by_name = {}
     for language in languages:
         by_name[fold_name(language.name)] = language
@@ -264,7 +270,7 @@ def _suggestions(languages: Sequence[Language], query: str) -> Sequence[Language
 
 
 def _closest_by_tag(languages: Sequence[Language], wanted: langcodes.Language) -> list[Language]:
-    """The same language; else the usual form of it; else any variety of it."""
+    """The languages that are `wanted` itself, or else its usual form, or else any variety of it."""
     wanted_code = _three_letters(wanted)
     bare = langcodes.Language.get(wanted.language or "und")
     macrolanguage = bare.prefer_macrolanguage().language
@@ -310,7 +316,7 @@ def _likeliest(matches: list[Language]) -> Language:
 
 
 def _unusualness(language: Language) -> tuple[bool, int, int]:
-    """Least for the language's usual script, then for the plainest code, then for the most speakers."""
+    """A sort key that puts first the language's usual script, then the plainest code, then the most speakers."""
     code, *qualifiers = language.code.split("_")
     if not re.fullmatch("[a-z]{3}", code):
         code = "und"

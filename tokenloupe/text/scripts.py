@@ -1,12 +1,14 @@
-"""What a text's script says about it."""
+"""A text's script, whether that script puts spaces between words, and the words themselves.
+
+The script is judged on an even sample of the characters, so the cost is the same for a corpus of any size.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
 
 import regex
 
-# MERGED What a text's script says about it.
-
+from .characters import code_points
 
 _UNSPACED = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}\p{Yi}\p{Javanese}"
@@ -16,36 +18,6 @@ _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _ETHIOPIC_WORDSPACE = "፡"
 _COMMON_SCRIPT = "Zyyy"
 _SAMPLE_CHARACTERS = 20_000
-
-
-def count_words(text: str) -> tuple[int, int]:
-    """The runs between whitespace, and the characters in them."""
-    words = text.split()
-    return len(words), len("".join(words))
-
-
-def written_with_spaces(text: str) -> bool:
-    """False where counting runs between whitespace would count phrases, as in Chinese or Thai."""
-    sample = sample_of(text)
-    if sample.isascii():
-        return True
-    if sample.count(_ETHIOPIC_WORDSPACE) > sample.count(" "):
-        return False
-    counts = _character_counts(sample)
-    return _count_matching(_UNSPACED, counts) <= _count_matching(_LETTER, counts) / 3
-
-
-def _count_matching(pattern: regex.Pattern[str], counts: dict[str, int]) -> int:
-    distinct_characters = "".join(counts)
-    return sum(counts[character] for character in pattern.findall(distinct_characters))
-
-
-def _character_counts(text: str) -> dict[str, int]:
-    if len(text) < _SAMPLE_CHARACTERS // 4:  # A sentence should not wait for numpy to be imported.
-        return Counter(text)
-    from .characters import character_counts
-
-    return character_counts(text)
 
 
 def script_of(text: str) -> str | None:
@@ -74,16 +46,25 @@ def script_name(code: str) -> str:
     return str(unicodedata.script_name(code, default=code))
 
 
-def sample_of(text: str) -> str:
-    """Characters taken evenly from all of `text`."""
-    step = len(text) // _SAMPLE_CHARACTERS + 1
-    return text[::step]
+def written_with_spaces(text: str) -> bool:
+    """False where counting runs between whitespace would count phrases, as in Chinese or Thai."""
+    sample = sample_of(text)
+    if sample.isascii():
+        return True
+    if sample.count(_ETHIOPIC_WORDSPACE) > sample.count(" "):
+        return False
+    counts = _character_counts(sample)
+    return _count_matching(_UNSPACED, counts) <= _count_matching(_LETTER, counts) / 3
 
 
-# MERGED How often each word of a text occurs.
+def count_words(text: str) -> tuple[int, int]:
+    """The number of words, which are runs between whitespace, and the number of characters in them."""
+    words = text.split()
+    return len(words), len("".join(words))
 
 
 def word_frequencies(units: Iterable[str], most_characters: int | None = None) -> Counter[str]:
+    """How often each word occurs. Reading stops after the unit that passes `most_characters`."""
     words: Counter[str] = Counter()
     characters_read = 0
     for unit in units:
@@ -92,3 +73,23 @@ def word_frequencies(units: Iterable[str], most_characters: int | None = None) -
         if most_characters and characters_read > most_characters:
             break
     return words
+
+
+def sample_of(text: str) -> str:
+    """Characters taken evenly from all of `text`."""
+    step = len(text) // _SAMPLE_CHARACTERS + 1
+    return text[::step]
+
+
+def _count_matching(pattern: regex.Pattern[str], counts: dict[str, int]) -> int:
+    distinct_characters = "".join(counts)
+    return sum(counts[character] for character in pattern.findall(distinct_characters))
+
+
+def _character_counts(text: str) -> dict[str, int]:
+    if len(text) < _SAMPLE_CHARACTERS // 4:  # A sentence should not wait for numpy to be imported.
+        return Counter(text)
+    import numpy as np
+
+    points, counts = np.unique(code_points(text), return_counts=True)
+    return dict(zip(map(chr, points.tolist()), counts.tolist(), strict=True))

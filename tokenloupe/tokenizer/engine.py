@@ -1,4 +1,9 @@
-"""A loaded tokenizer. Encoding and decoding go through here, with padding, truncation and dropout off."""
+"""The engine: a tokenizer.json, loaded by the `tokenizers` library. All encoding and decoding go through here.
+
+Every file format is first read into a `Definition`. An `Engine` runs one with padding, truncation and dropout off, so
+that a text always gives the same ids. Its `Spelling` turns a token back into the bytes that it stands for. The
+functions after them read and build the JSON of a pipeline's steps.
+"""
 
 import json
 import re
@@ -14,105 +19,56 @@ from tokenizers import models
 from ..errors import TokenizerError, TokenloupeError
 from ..text.characters import encodable
 
-# MERGED What any file format is read into.
-
-
-@dataclass(frozen=True)
-class Definition:
-    """The text of a tokenizer.json, and its tokenizer_config.json."""
-
-    json: str
-    config: Mapping[str, Any] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
-    """What was assumed or approximated in reading it."""
-    converted: bool = False
-    """True if we put it together, and did not read it as a tokenizer.json."""
-
-
-# MERGED Facts read from the JSON of a tokenizer's pipeline.
-
-
 Step = Mapping[str, Any]
+"""The JSON of one normaliser, pre-tokenizer, post-processor or decoder."""
 
-
-def steps(stage: Step | None) -> list[Step]:
-    """The steps of a normaliser, pre-tokenizer or decoder, with nested sequences flattened."""
-    if not stage:
-        return []
-    for key in ("normalizers", "pretokenizers", "decoders", "processors"):
-        if key in stage:
-            flattened = []
-            for inner in stage[key]:
-                flattened += steps(inner)
-            return flattened
-    return [stage]
-
-
-def input_steps(stages: Step) -> list[Step]:
-    """What is done to a text before the model sees it."""
-    return steps(stages.get("normalizer")) + steps(stages.get("pre_tokenizer"))
-
-
-def has_input_step(stages: Step, kind: str) -> bool:
-    return any(step.get("type") == kind for step in input_steps(stages))
-
-
-def space_marker(stages: Step) -> str | None:
-    """The character that stands for a space inside tokens: `▁` in the SentencePiece family."""
-    for step in input_steps(stages):
-        if step.get("type") == "Metaspace":
-            return str(step["replacement"])
-        if step.get("type") == "Replace" and step["content"] == "▁":
-            return "▁"
-    return None
-
-
-def pre_tokenizer_drops_text(stages: Step) -> bool:
-    for step in steps(stages.get("pre_tokenizer")):
-        if step.get("behavior") == "Removed" or step.get("type") == "CharDelimiterSplit":
-            return True
-    return False
-
-
-def isolated_regex(step: Step) -> str | None:
-    """The pattern whose matches a pre-tokenizer sets apart, if that is all that it does."""
-    if step["type"] == "Digits":
-        return r"\p{N}" if step["individual_digits"] else r"\p{N}+"
-    if step["type"] == "Split" and step["behavior"] == "Isolated" and not step["invert"]:
-        regex: str | None = step["pattern"].get("Regex")
-        return regex
-    return None
-
-
-# MERGED From a token as the vocabulary spells it (`Ġkite`, `▁kite`, `##te`, `<0xE5>`) to the bytes it stands for.
-
-
-def _byte_characters() -> tuple[str, ...]:
-    # GPT-2's table: a printable byte stands for itself, and the others take code points from 256 up.
-    characters = []
-    next_spare = 256
-    for byte in range(256):
-        is_unprintable = byte <= 0x20 or 0x7F <= byte <= 0xA0 or byte == 0xAD
-        if is_unprintable:
-            characters.append(chr(next_spare))
-            next_spare += 1
-        else:
-            characters.append(chr(byte))
-    return tuple(characters)
-
-
-BYTE_CHARACTERS = _byte_characters()
+_UNPRINTABLE_BYTES = (*range(0x21), *range(0x7F, 0xA1), 0xAD)
+BYTE_CHARACTERS = tuple(
+    chr(256 + _UNPRINTABLE_BYTES.index(byte) if byte in _UNPRINTABLE_BYTES else byte) for byte in range(256)
+)
+"""GPT-2's table: a printable byte stands for itself, and the others take the code points from 256 up."""
 BYTE_TOKENS = tuple(f"<0x{byte:02X}>" for byte in range(256))
 _BYTE_OF = {character: bytes([byte]) for byte, character in enumerate(BYTE_CHARACTERS)}
 _BYTE_TOKEN = re.compile(r"<0x([0-9A-F]{2})>")
 
+# These are noncharacters, which Unicode sets aside for a program's internal use.
+_VERBATIM_MARK = "\ufdd0\ufdef\ufdd0"
 
-def byte_level_spelling(data: bytes) -> str:
-    return "".join(BYTE_CHARACTERS[byte] for byte in data)
+# `tokenizers` does not expose these two settings of a Unigram, and parsing its whole vocabulary again is slow.
+_UNKNOWN_ID = re.compile(r'"unk_id"\s*:\s*(\d+)')
+_BYTE_FALLBACK = re.compile(r'"byte_fallback"\s*:\s*true')
+DROPPED = "\0dropped\0"
+"""The token that an unmerged encoding has where the real one skips a symbol."""
+
+# Resident memory for each entry of the vocabulary, rounded up from xlm-roberta and gpt2.
+_BYTES_PER_UNIGRAM_TOKEN = 1_200
+_BYTES_PER_OTHER_TOKEN = 700
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What every file format is read into: the text of a tokenizer.json, and its tokenizer_config.json."""
+
+    json: str
+    config: Mapping[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    """Sentences that say what was assumed or approximated in reading it."""
+    converted: bool = False
+    """True if we put it together, and did not read it as a tokenizer.json."""
+
+
+@dataclass(frozen=True)
+class Token:
+    id: int
+    raw: str
+    """The token as the vocabulary spells it, such as `Ġkite`."""
+    bytes: bytes
 
 
 @dataclass(frozen=True)
 class Spelling:
+    """How a vocabulary spells bytes: `Ġkite` and `▁kite` are b" kite", `##te` is b"te", and `<0xE5>` is one byte."""
+
     byte_level: bool
     byte_fallback: bool
     space_marker: str | None
@@ -145,73 +101,9 @@ class Spelling:
         return token.encode()
 
 
-# MERGED Make added tokens survive a byte-level decoder, which would read the `ñ` of `mañana` as one byte.
-
-
-# Noncharacters, which Unicode sets aside for a program's internal use.
-_MARK = "\ufdd0\ufdef\ufdd0"
-
-
-def any_of(texts: Iterable[str]) -> str:
-    """A pattern for `tokenizers` that matches any of `texts`, longest first."""
-    longest_first = sorted(texts, key=len, reverse=True)
-    return "|".join(map(_escaped, longest_first))
-
-
-def _escaped(text: str) -> str:
-    return "".join(rf"\x{{{ord(character):X}}}" for character in text)
-
-
-def keeping_verbatim(decoder: dict[str, Any] | None, added: Iterable[str]) -> dict[str, Any] | None:
-    """The decoder leaves a token alone if it has a character that is no byte, so lend such tokens one."""
-    byte_characters = set(BYTE_CHARACTERS)
-    misread = [text for text in added if not text.isascii() and set(text) <= byte_characters]
-    if not misread or decoder is None:
-        return decoder
-    mark = {"type": "Replace", "pattern": {"Regex": rf"\A(?=(?:{any_of(misread)})\z)"}, "content": _MARK}
-    unmark = {"type": "Replace", "pattern": {"String": _MARK}, "content": ""}
-    return {"type": "Sequence", "decoders": [mark, decoder, unmark]}
-
-
-# MERGED A loaded tokenizer. Encoding and decoding go through here, with padding, truncation and dropout off.
-
-
-# The library does not show these two of a Unigram model, and parsing its whole vocabulary again is slow.
-_UNKNOWN_ID = re.compile(r'"unk_id"\s*:\s*(\d+)')
-_BYTE_FALLBACK = re.compile(r'"byte_fallback"\s*:\s*true')
-_BRIEF_CHARACTERS = 1_000
-DROPPED = "\0dropped\0"
-"""The token that an unmerged encoding has where the real one skips a symbol."""
-
-# Resident memory for each entry of the vocabulary, rounded up from xlm-roberta and gpt2.
-_BYTES_PER_UNIGRAM = 1_200
-_BYTES_PER_OTHER = 700
-
-
-@contextmanager
-def failing_as(message: str) -> Iterator[None]:
-    """Turn the Rust library's errors, which are bare Exceptions or panics, into ours."""
-    try:
-        yield
-    except (TokenloupeError, MemoryError):
-        raise
-    except BaseException as error:
-        is_panic = type(error).__name__ == "PanicException"  # Its class cannot be imported.
-        if not isinstance(error, Exception) and not is_panic:
-            raise
-        one_line = " ".join(str(error).split())
-        raise TokenizerError(f"{message}: {one_line[:200]}") from None
-
-
-@dataclass(frozen=True)
-class Token:
-    id: int
-    raw: str
-    """As the vocabulary spells it, such as `Ġkite`."""
-    bytes: bytes
-
-
 class Engine:
+    """A tokenizer in memory, with the facts about its pipeline that the features ask for. Threads may share one."""
+
     def __init__(self, source: Definition, label: str) -> None:
         self.notes = source.notes
         with failing_as(f"{label} is not a valid tokenizer"):
@@ -234,11 +126,14 @@ class Engine:
         self.spelling = _spelling(backend, self.stages, source)
         self.precompiled = has_input_step(self.stages, "Precompiled")
 
-        # The two ways in which a character can vanish without becoming the unknown token.
-        self.pre_tokenizer_drops = pre_tokenizer_drops_text(self.stages)
+        # These are the two ways in which a character can vanish without becoming the unknown token.
+        self.pre_tokenizer_drops = any(
+            step.get("behavior") == "Removed" or step.get("type") == "CharDelimiterSplit"
+            for step in steps(self.stages.get("pre_tokenizer"))
+        )
         self.model_drops = self.model_type == "BPE" and not backend.model.unk_token and not self._covers_every_byte()
 
-        bytes_per_token = _BYTES_PER_UNIGRAM if self.model_type == "Unigram" else _BYTES_PER_OTHER
+        bytes_per_token = _BYTES_PER_UNIGRAM_TOKEN if self.model_type == "Unigram" else _BYTES_PER_OTHER_TOKEN
         self.estimated_bytes = self.size * bytes_per_token
         self._is_dropped: dict[str, bool] = {}
         self._tokens: dict[int, Token] = {}
@@ -247,15 +142,13 @@ class Engine:
     def encode(
         self, texts: Sequence[str], *, offsets: bool, plain: bool = False, unmerged: bool = False
     ) -> list[tokenizers.Encoding]:
-        """With `plain`, special tokens are ordinary text.
+        """Encode without BOS or EOS. With `plain`, the spelling of a special token is ordinary text.
 
         With `unmerged`, a BPE makes no merges, and gives `DROPPED` for each symbol that it would skip.
         """
         with failing_as("The tokenizer failed on this text"):
             backend = self._variant(plain, unmerged)
-            if len(texts) == 1 and len(texts[0]) <= _BRIEF_CHARACTERS:
-                return [backend.encode(encodable(texts[0]), add_special_tokens=False)]
-            # Only the batch calls release the GIL, but waking their threads takes longer than a brief text does.
+            # Only the batch calls release the GIL, so a single text goes through them too.
             encode = backend.encode_batch if offsets else backend.encode_batch_fast
             return list(encode([encodable(text) for text in texts], add_special_tokens=False))
 
@@ -264,8 +157,6 @@ class Engine:
 
     def decode(self, sequences: Sequence[Sequence[int]]) -> list[str]:
         with failing_as("The tokenizer failed to decode"):
-            if len(sequences) == 1 and len(sequences[0]) <= _BRIEF_CHARACTERS:
-                return [self.backend.decode(sequences[0], skip_special_tokens=False)]
             return list(self.backend.decode_batch(sequences, skip_special_tokens=False))
 
     def normalise(self, text: str) -> str:
@@ -279,17 +170,17 @@ class Engine:
         return self.backend.id_to_token(id_) or ""
 
     def token(self, id_: int) -> Token:
-        token = self._tokens.get(id_)
-        if token is None:
-            token = self._look_up(id_)
-            self._tokens[id_] = token
-        return token
+        if id_ not in self._tokens:
+            raw = self.raw(id_)
+            data = self.added[id_].content.encode() if id_ in self.added else self.spelling.to_bytes(raw)
+            self._tokens[id_] = Token(id_, raw, data)
+        return self._tokens[id_]
 
     def bytes_of(self, id_: int) -> bytes:
         return self.token(id_).bytes
 
     def dropped_among(self, characters: Set[str]) -> set[str]:
-        """Those of which a BPE with no unknown token skips some part."""
+        """The characters of which a BPE with no unknown token skips some part."""
         unseen = [character for character in characters if character not in self._is_dropped]
         if unseen:
             encodings = self.encode(unseen, offsets=True, unmerged=True)
@@ -306,12 +197,6 @@ class Engine:
         else:
             return []
         return [byte for byte, token in enumerate(tokens) if self.backend.model.token_to_id(token) is None]
-
-    def _look_up(self, id_: int) -> Token:
-        raw = self.raw(id_)
-        if id_ in self.added:
-            return Token(id_, raw, self.added[id_].content.encode())
-        return Token(id_, raw, self.spelling.to_bytes(raw))
 
     def _covers_every_byte(self) -> bool:
         spelling = self.spelling
@@ -333,6 +218,7 @@ class Engine:
 
     @cached_property
     def unmerged_model(self) -> models.BPE:
+        """The BPE with its single symbols only, and `DROPPED` as its unknown token."""
         spelling = self.spelling
         vocabulary = self.backend.get_vocab(with_added_tokens=False)
         symbols = [DROPPED]
@@ -345,6 +231,86 @@ class Engine:
             end_of_word_suffix=spelling.suffix,
             byte_fallback=spelling.byte_fallback,
         )
+
+
+@contextmanager
+def failing_as(message: str) -> Iterator[None]:
+    """Turn the Rust library's errors, which are bare Exceptions or panics, into ours."""
+    try:
+        yield
+    except (TokenloupeError, MemoryError):
+        raise
+    except BaseException as error:
+        is_panic = type(error).__name__ == "PanicException"  # Its class cannot be imported.
+        if not isinstance(error, Exception) and not is_panic:
+            raise
+        one_line = " ".join(str(error).split())
+        raise TokenizerError(f"{message}: {one_line[:200]}") from None
+
+
+def steps(stage: Step | None) -> list[Step]:
+    """The steps of a normaliser, pre-tokenizer or decoder, with nested sequences flattened."""
+    if not stage:
+        return []
+    for key in ("normalizers", "pretokenizers", "decoders", "processors"):
+        if key in stage:
+            return [step for inner in stage[key] for step in steps(inner)]
+    return [stage]
+
+
+def input_steps(stages: Step) -> list[Step]:
+    """The steps that a text passes before the model sees it: the normaliser's, then the pre-tokenizer's."""
+    return steps(stages.get("normalizer")) + steps(stages.get("pre_tokenizer"))
+
+
+def has_input_step(stages: Step, kind: str) -> bool:
+    return any(step.get("type") == kind for step in input_steps(stages))
+
+
+def isolated_regex(step: Step) -> str | None:
+    """The pattern whose matches a pre-tokenizer sets apart, if that is all that it does."""
+    if step["type"] == "Digits":
+        return r"\p{N}" if step["individual_digits"] else r"\p{N}+"
+    if step["type"] == "Split" and step["behavior"] == "Isolated" and not step["invert"]:
+        regex: str | None = step["pattern"].get("Regex")
+        return regex
+    return None
+
+
+def byte_level_spelling(data: bytes) -> str:
+    """Spell bytes as GPT-2's vocabulary does: b" kite" is `Ġkite`."""
+    return "".join(BYTE_CHARACTERS[byte] for byte in data)
+
+
+def any_of(texts: Iterable[str]) -> str:
+    """A pattern for `tokenizers` that matches any of `texts`, longest first."""
+    longest_first = sorted(texts, key=len, reverse=True)
+    return "|".join("".join(rf"\x{{{ord(character):X}}}" for character in text) for text in longest_first)
+
+
+def keeping_verbatim(decoder: dict[str, Any] | None, added: Iterable[str]) -> dict[str, Any] | None:
+    """Wrap a byte-level decoder so that it leaves `added` tokens as they are.
+
+    It would read the `ñ` of an added `mañana` as the byte 0xF1. But it leaves a token alone if one of its characters
+    stands for no byte, so such tokens are given a mark before it runs, and lose the mark afterwards.
+    """
+    byte_characters = set(BYTE_CHARACTERS)
+    misread = [text for text in added if not text.isascii() and set(text) <= byte_characters]
+    if not misread or decoder is None:
+        return decoder
+    mark = {"type": "Replace", "pattern": {"Regex": rf"\A(?=(?:{any_of(misread)})\z)"}, "content": _VERBATIM_MARK}
+    unmark = {"type": "Replace", "pattern": {"String": _VERBATIM_MARK}, "content": ""}
+    return {"type": "Sequence", "decoders": [mark, decoder, unmark]}
+
+
+def _space_marker(stages: Step) -> str | None:
+    """The character that stands for a space inside tokens: `▁` in the SentencePiece family."""
+    for step in input_steps(stages):
+        if step.get("type") == "Metaspace":
+            return str(step["replacement"])
+        if step.get("type") == "Replace" and step["content"] == "▁":
+            return "▁"
+    return None
 
 
 def _unknown_id(backend: tokenizers.Tokenizer, source: Definition) -> int | None:
@@ -366,7 +332,7 @@ def _spelling(backend: tokenizers.Tokenizer, stages: Step, source: Definition) -
     return Spelling(
         byte_level=has_input_step(stages, "ByteLevel"),
         byte_fallback=byte_fallback,
-        space_marker=space_marker(stages),
+        space_marker=_space_marker(stages),
         prefix=getattr(model, "continuing_subword_prefix", None) or "",
         suffix=getattr(model, "end_of_word_suffix", None) or "",
     )

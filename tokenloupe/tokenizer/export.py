@@ -1,4 +1,9 @@
-"""Write any tokenizer as a Hugging Face tokenizer folder."""
+"""Write any tokenizer as a Hugging Face folder, and ask transformers what it makes of one.
+
+The folder holds a stock tokenizer.json, and configs that state the special tokens' roles. It is staged and then moved
+into place, so a failure leaves the old folder as it was, and no file of the user's own is lost. A zip of our files
+doubles as the record of what we wrote: a file that still matches it has not been edited.
+"""
 
 import hashlib
 import json
@@ -15,9 +20,6 @@ from ..output.files import Staging, staging, whole_file, write_json, write_text
 from ..text.characters import encodable
 from .engine import Definition, failing_as, steps
 
-# MERGED The files of a tokenizer's folder, as one zip.
-
-
 ZIP_NAME = "tokenizer.zip"
 BUNDLED = (
     "tokenizer.json",
@@ -30,96 +32,13 @@ BUNDLED = (
     "id_map.json",
     "README.md",
 )
-_FIXED_DATE = (1980, 1, 1, 0, 0, 0)  # So that the same files give the same bytes.
+_FIXED_DATE = (1980, 1, 1, 0, 0, 0)  # With a fixed date, the same files give the same bytes.
 _READABLE_BY_ALL = 0o644 << 16  # A zip keeps Unix permissions in the upper half of an entry's attributes.
 
-
-def zip_path(folder: Path) -> Path:
-    return folder / ZIP_NAME
-
-
-def zip_folder(folder: Path) -> Path:
-    with whole_file(zip_path(folder)) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
-        for name in BUNDLED:
-            if (folder / name).is_file():
-                entry = zipfile.ZipInfo(name, _FIXED_DATE)
-                entry.external_attr = _READABLE_BY_ALL
-                archive.writestr(entry, (folder / name).read_bytes(), zipfile.ZIP_DEFLATED)
-    return zip_path(folder)
-
-
-def unchanged_since_zipped(folder: Path) -> list[str]:
-    """The zip that `zip_folder` made, and the files that are still as it holds them. Empty if the zip is another's."""
-    unchanged = [ZIP_NAME]
-    try:
-        with zipfile.ZipFile(zip_path(folder)) as archive:
-            for entry in archive.infolist():
-                if entry.filename not in BUNDLED or entry.date_time != _FIXED_DATE:
-                    return []
-                path = folder / entry.filename
-                if path.is_file() and path.read_bytes() == archive.read(entry):
-                    unchanged.append(entry.filename)
-    except (OSError, zipfile.BadZipFile, zlib.error):
-        return []
-    return unchanged
-
-
-# MERGED What becomes of a folder's files when a new tokenizer is written there. Nothing of the user's own is lost.
-
-
 # transformers would read these as parts of the new tokenizer.
-_COMPANIONS = ("chat_template.jinja", "additional_chat_templates", "added_tokens.json")
+_STALE_COMPANIONS = ("chat_template.jinja", "additional_chat_templates", "added_tokens.json")
 MODEL_FILES = "model_files"
 """The key of stats.json that lists a model which we wrote: from each file's name to its SHA-256."""
-
-
-def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> str | None:
-    """Gives a note if a copy was kept of anything: of all that goes, unless we wrote it and nobody has edited it."""
-    folder = stage.target
-    unedited = unchanged_since_zipped(folder)
-    outdated = [*_COMPANIONS]
-    if unedited or _our_stats(folder):  # They describe the old tokenizer.
-        outdated += [*BUNDLED, ZIP_NAME]
-    for name, digest in _our_model_files(folder).items():
-        outdated.append(name)
-        if digest_of(folder / name) == digest:
-            unedited.append(name)
-    if any(stage.folder.glob("*.safetensors")):  # transformers could take any of these for the new model's.
-        outdated += [path.name for path in folder.glob("model*.safetensors*")]
-        outdated.append("generation_config.json")
-    return stage.commit(disposable=[*unedited, *told_to_replace], outdated=outdated)
-
-
-def keeps_model_config(folder: Path) -> bool:
-    """Whether the folder has a config.json of the user's own, which will stay beside a new tokenizer."""
-    return (folder / "config.json").is_file() and "config.json" not in _our_model_files(folder)
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _our_model_files(folder: Path) -> dict[str, str]:
-    listed = _our_stats(folder).get(MODEL_FILES)
-    if not isinstance(listed, dict):
-        return {}
-    return {path.name: listed[path.name] for path in folder.iterdir() if path.name in listed and path.is_file()}
-
-
-def _our_stats(folder: Path) -> dict[str, Any]:
-    """Empty if the folder has no stats.json, or another program's."""
-    try:
-        stats = json.loads((folder / "stats.json").read_bytes())
-    except (OSError, ValueError):
-        return {}
-    if isinstance(stats, dict) and {"corpus", "held_out", "checks"} <= stats.keys():
-        return stats
-    return {}
-
-
-# MERGED Write any tokenizer as a Hugging Face tokenizer folder.
-
 
 # Many repositories leave the roles to their tokenizer class, so the usual spellings stand in.
 USUAL_SPECIALS = {
@@ -137,69 +56,8 @@ _TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "special_tokens_m
 _CARRIED_OVER = ("model_max_length", "padding_side", "truncation_side", "model_input_names")
 
 
-def stated_token(config: Mapping[str, Any], role: str) -> str | None:
-    return _content(config.get(f"{role}_token"))
-
-
-def _content(stated: object) -> str | None:
-    """A config gives a token as text, or as an object with that text as its `content`."""
-    if isinstance(stated, dict):
-        stated = stated.get("content")
-    if isinstance(stated, str):
-        return stated
-    return None
-
-
-def further_special_tokens(config: Mapping[str, Any]) -> list[str]:
-    """Those without a role. transformers 5 lists them under another key than 4 does."""
-    tokens: list[str | None] = []
-    for key in ("additional_special_tokens", "extra_special_tokens"):
-        if isinstance(config.get(key), list):
-            tokens += map(_content, config[key])
-    return list(dict.fromkeys(filter(None, tokens)))
-
-
-def special_roles(definition: Definition) -> dict[str, str]:
-    """From a role such as `eos` to its token."""
-    return _roles(json.loads(definition.json), definition.config)
-
-
-def _roles(tokenizer_json: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, str]:
-    added = _added_tokens(tokenizer_json)
-    roles: dict[str, str] = {}
-    for role in USUAL_SPECIALS:
-        for token in _candidates(config, role):
-            if token in added:  # Naming a token that is not there would make transformers add it.
-                roles[role] = token
-                break
-    return roles
-
-
-def _added_tokens(tokenizer_json: Mapping[str, Any]) -> set[str]:
-    return {token["content"] for token in tokenizer_json.get("added_tokens") or []}
-
-
-def _candidates(config: Mapping[str, Any], role: str) -> tuple[str, ...]:
-    if f"{role}_token" not in config:
-        return (*USUAL_SPECIALS[role], *_class_default(config, role))
-    stated = stated_token(config, role)
-    if stated:
-        return (stated,)
-    return ()  # The config says that there is none.
-
-
-def _class_default(config: Mapping[str, Any], role: str) -> tuple[str, ...]:
-    """Some tokenizer classes give one token several roles."""
-    family = f"{config.get('tokenizer_class')} {config.get('model_type')}"
-    if _ROBERTA_FAMILY.search(family):
-        return {"cls": ("<s>",), "sep": ("</s>",)}.get(role, ())
-    if _GPT2_FAMILY.search(family) and role in ("bos", "unk"):
-        return ("<|endoftext|>",)
-    return ()
-
-
 def write_folder(definition: Definition, folder: Path) -> str | None:
-    """Whole or not at all, in place of any tokenizer there. Gives a note if a copy was kept of other files."""
+    """Write the folder whole or not at all, in place of any tokenizer there. Gives `commit_tokenizer`'s note."""
     holds_a_tokenizer = (folder / "tokenizer.json").is_file()
     with staging(folder) as stage:
         write_tokenizer_files(definition, stage.folder)
@@ -207,7 +65,7 @@ def write_folder(definition: Definition, folder: Path) -> str | None:
 
 
 def write_tokenizer_files(definition: Definition, folder: Path) -> None:
-    """The class is the generic one, so `AutoTokenizer` runs the file as it is."""
+    """Write tokenizer.json and its configs. They name the generic class, so `AutoTokenizer` runs the file as it is."""
     tokenizer_json = json.loads(definition.json)
     roles = _roles(tokenizer_json, definition.config)
     role_keys = {f"{role}_token": token for role, token in roles.items()}
@@ -232,8 +90,177 @@ def write_tokenizer_files(definition: Definition, folder: Path) -> None:
     write_json(folder / "special_tokens_map.json", role_keys)
 
 
+def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> str | None:
+    """Move the staged files into their folder, and clear away those that belonged to the old tokenizer.
+
+    A copy is kept of every file that goes, unless we wrote it and nobody has edited it, or the caller was
+    `told_to_replace` it. Gives a note that says where the copies are, if there are any.
+    """
+    folder = stage.target
+    unedited = _unchanged_since_zipped(folder)
+    outdated = [*_STALE_COMPANIONS]
+    if unedited or _our_stats(folder):  # They describe the old tokenizer.
+        outdated += [*BUNDLED, ZIP_NAME]
+    for name, digest in _our_model_files(folder).items():
+        outdated.append(name)
+        if digest_of(folder / name) == digest:
+            unedited.append(name)
+    if any(stage.folder.glob("*.safetensors")):  # transformers could take any of these for the new model's.
+        outdated += [path.name for path in folder.glob("model*.safetensors*")]
+        outdated.append("generation_config.json")
+    return stage.commit(disposable=[*unedited, *told_to_replace], outdated=outdated)
+
+
+def keeps_model_config(folder: Path) -> bool:
+    """Whether the folder has a config.json of the user's own, which will stay beside a new tokenizer."""
+    return (folder / "config.json").is_file() and "config.json" not in _our_model_files(folder)
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def zip_path(folder: Path) -> Path:
+    return folder / ZIP_NAME
+
+
+def zip_folder(folder: Path) -> Path:
+    """Pack the folder's `BUNDLED` files into a zip inside it."""
+    with whole_file(zip_path(folder)) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
+        for name in BUNDLED:
+            if (folder / name).is_file():
+                entry = zipfile.ZipInfo(name, _FIXED_DATE)
+                entry.external_attr = _READABLE_BY_ALL
+                archive.writestr(entry, (folder / name).read_bytes(), zipfile.ZIP_DEFLATED)
+    return zip_path(folder)
+
+
+def special_roles(definition: Definition) -> dict[str, str]:
+    """The token for each role, such as `eos`, that the tokenizer has."""
+    return _roles(json.loads(definition.json), definition.config)
+
+
+def stated_token(config: Mapping[str, Any], role: str) -> str | None:
+    return _content(config.get(f"{role}_token"))
+
+
+def further_special_tokens(config: Mapping[str, Any]) -> list[str]:
+    """The special tokens that have no role. transformers 5 lists them under another key than 4 does."""
+    tokens: list[str | None] = []
+    for key in ("additional_special_tokens", "extra_special_tokens"):
+        if isinstance(config.get(key), list):
+            tokens += map(_content, config[key])
+    return list(dict.fromkeys(filter(None, tokens)))
+
+
+def auto_tokenizer_ids(folder: Path, texts: Sequence[str], loader: str = "AutoTokenizer") -> list[list[int]]:
+    """The ids that the class `loader` of transformers gives. It may rebuild the pipeline, and so differ from ours."""
+    quieten_transformers()
+    import transformers
+
+    with failing_as(f"{loader} cannot load it"):
+        load = getattr(transformers, loader).from_pretrained
+        loaded = load(folder.absolute(), local_files_only=True, trust_remote_code=False)
+        batch = loaded([encodable(text) for text in texts], add_special_tokens=False)
+        return list(batch["input_ids"])
+
+
+def auto_tokenizer_ids_for(definition: Definition, texts: Sequence[str]) -> list[list[int]]:
+    """The ids that `AutoTokenizer` would give for the repository that `definition` was read from."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_text(folder / "tokenizer.json", definition.json)
+        write_json(folder / "tokenizer_config.json", _safe_config(definition))
+        model_type = _plain_name(definition, "model_type")
+        if model_type:
+            write_json(folder / "config.json", {"model_type": model_type})
+        return auto_tokenizer_ids(folder, texts)
+
+
+def quieten_transformers() -> None:
+    """Call this before importing transformers, or it warns that torch is absent."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+
+
+def _unchanged_since_zipped(folder: Path) -> list[str]:
+    """The zip that `zip_folder` made, and the files that are still as it holds them. Empty if the zip is another's."""
+    unchanged = [ZIP_NAME]
+    try:
+        with zipfile.ZipFile(zip_path(folder)) as archive:
+            for entry in archive.infolist():
+                if entry.filename not in BUNDLED or entry.date_time != _FIXED_DATE:
+                    return []
+                path = folder / entry.filename
+                if path.is_file() and path.read_bytes() == archive.read(entry):
+                    unchanged.append(entry.filename)
+    except (OSError, zipfile.BadZipFile, zlib.error):
+        return []
+    return unchanged
+
+
+def _our_model_files(folder: Path) -> dict[str, str]:
+    listed = _our_stats(folder).get(MODEL_FILES)
+    if not isinstance(listed, dict):
+        return {}
+    return {path.name: listed[path.name] for path in folder.iterdir() if path.name in listed and path.is_file()}
+
+
+def _our_stats(folder: Path) -> dict[str, Any]:
+    """The folder's stats.json. It is empty if there is none, or if another program wrote it."""
+    try:
+        stats = json.loads((folder / "stats.json").read_bytes())
+    except (OSError, ValueError):
+        return {}
+    if isinstance(stats, dict) and {"corpus", "held_out", "checks"} <= stats.keys():
+        return stats
+    return {}
+
+
+def _content(stated: object) -> str | None:
+    """A config gives a token as text, or as an object with that text as its `content`."""
+    if isinstance(stated, dict):
+        stated = stated.get("content")
+    if isinstance(stated, str):
+        return stated
+    return None
+
+
+def _roles(tokenizer_json: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, str]:
+    added = _added_tokens(tokenizer_json)
+    roles: dict[str, str] = {}
+    for role in USUAL_SPECIALS:
+        for token in _role_candidates(config, role):
+            if token in added:  # Naming a token that is not there would make transformers add it.
+                roles[role] = token
+                break
+    return roles
+
+
+def _added_tokens(tokenizer_json: Mapping[str, Any]) -> set[str]:
+    return {token["content"] for token in tokenizer_json.get("added_tokens") or []}
+
+
+def _role_candidates(config: Mapping[str, Any], role: str) -> tuple[str, ...]:
+    """The tokens that may have `role`, the likeliest first."""
+    if f"{role}_token" not in config:
+        return (*USUAL_SPECIALS[role], *_class_default(config, role))
+    stated = stated_token(config, role)
+    return (stated,) if stated else ()  # A config may say that there is none.
+
+
+def _class_default(config: Mapping[str, Any], role: str) -> tuple[str, ...]:
+    """Some tokenizer classes give one token several roles."""
+    family = f"{config.get('tokenizer_class')} {config.get('model_type')}"
+    if _ROBERTA_FAMILY.search(family):
+        return {"cls": ("<s>",), "sep": ("</s>",)}.get(role, ())
+    if _GPT2_FAMILY.search(family) and role in ("bos", "unk"):
+        return ("<|endoftext|>",)
+    return ()
+
+
 def _as_measured(tokenizer_json: Mapping[str, Any]) -> str | None:
-    """With stored dropout, truncation and padding off. None if they are, so that the file keeps its bytes."""
+    """The JSON with dropout, truncation and padding off. None if they already are, so that the file keeps its bytes."""
     model = tokenizer_json["model"]
     if not (tokenizer_json.get("truncation") or tokenizer_json.get("padding") or model.get("dropout")):
         return None
@@ -276,38 +303,6 @@ def _other_special_tokens(config: Mapping[str, Any], added: set[str]) -> dict[st
     if without_role:
         keys["additional_special_tokens"] = without_role
     return keys
-
-
-# MERGED What `transformers.AutoTokenizer` makes of a folder. It rebuilds pipelines, so it can differ from the file.
-
-
-def quieten_transformers() -> None:
-    """Call before importing it, or it warns that torch is absent."""
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
-
-
-def auto_tokenizer_ids(folder: Path, texts: Sequence[str], loader: str = "AutoTokenizer") -> list[list[int]]:
-    """`loader` is the class of transformers that is asked."""
-    quieten_transformers()
-    import transformers
-
-    with failing_as(f"{loader} cannot load it"):
-        load = getattr(transformers, loader).from_pretrained
-        loaded = load(folder.absolute(), local_files_only=True, trust_remote_code=False)
-        batch = loaded([encodable(text) for text in texts], add_special_tokens=False)
-        return list(batch["input_ids"])
-
-
-def auto_tokenizer_ids_for(definition: Definition, texts: Sequence[str]) -> list[list[int]]:
-    """As `AutoTokenizer` would load the repository."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_text(folder / "tokenizer.json", definition.json)
-        write_json(folder / "tokenizer_config.json", _safe_config(definition))
-        model_type = _plain_name(definition, "model_type")
-        if model_type:
-            write_json(folder / "config.json", {"model_type": model_type})
-        return auto_tokenizer_ids(folder, texts)
 
 
 def _safe_config(definition: Definition) -> dict[str, object]:

@@ -1,6 +1,12 @@
-"""Whether a tokenizer keeps its ids in llama.cpp.
+"""How llama.cpp splits text, and whether a tokenizer keeps its ids there.
 
 A GGUF stores a vocabulary and merges, but of the rest of the pipeline only a name, `tokenizer.ggml.pre`.
+`PRE_TOKENIZERS` says what each name means. Reading a GGUF looks a name up in it, and `llama_cpp_pre` searches it for
+the name that fits a tokenizer.
+
+The facts are from `src/llama-vocab.cpp` and `src/unicode.cpp` in https://github.com/ggml-org/llama.cpp. Where builds
+disagree, the table follows 9222. To add a name, put it in the row of its pattern: the tests check every row against
+`llama-tokenize`.
 """
 
 from collections import defaultdict
@@ -24,16 +30,24 @@ from .patterns import (
     by_letters,
 )
 
-# MERGED llama.cpp's names for ways of splitting text, which a GGUF states as `tokenizer.ggml.pre`.  The facts are
-# MERGED from `src/llama-vocab.cpp` and `src/unicode.cpp` in https://github.com/ggml-org/llama.cpp. Where builds of
-# MERGED llama.cpp disagree, the table follows 9222, against which it is tested. To add a name, put it in the row of
-# MERGED its pattern: the tests check every row against `llama-tokenize`.
+_SPACE_TO_MARKER = {"type": "Replace", "pattern": {"String": " "}, "content": "▁"}
+_BYTES_NOT_IN_UTF8 = {0xC0, 0xC1, *range(0xF5, 0x100)}
 
 
 @dataclass(frozen=True)
-class Pre:
-    names: tuple[str, ...]
-    """The first is the one to recommend."""
+class LlamaCppVerdict:
+    pre: str | None
+    """The `tokenizer.ggml.pre` under which the ids are the same, or None if there is none."""
+    sentence: str
+    """The verdict in plain words, with the reason for a no."""
+
+
+@dataclass(frozen=True)
+class PreTokenizer:
+    """One of the ways in which llama.cpp prepares and splits text for a BPE."""
+
+    names: str
+    """Its values of `tokenizer.ggml.pre`, between spaces. The first is the one to recommend."""
     pattern: Pattern
     spelling: Literal["bytes", "metaspace", "plain"] = "bytes"
     """Tokens are spelt in bytes as GPT-2's are, in characters with `▁` for a space, or in characters as they are."""
@@ -45,9 +59,9 @@ class Pre:
     note: str | None = None
     """What a reader of the ids must know."""
 
-
-def _names(names: str) -> tuple[str, ...]:
-    return tuple(names.split())
+    @property
+    def name(self) -> str:
+        return self.names.split()[0]
 
 
 def _splits(*regexes: str, ignore_merges: bool = False, adds_bos: bool = False) -> Pattern:
@@ -133,114 +147,94 @@ _MARK_LINE_STARTS = (
 )
 _SQUEEZE_AND_LOWERCASE = ({"type": "Replace", "pattern": {"Regex": r"\s+"}, "content": " "}, {"type": "Lowercase"})
 
-PRES = (
-    Pre(
-        _names(
-            "gpt-2 phi-2 mpt olmo jais roberta-bpe modern-bert jina-es jina-de jina-v1-en jina-v2-es jina-v2-de "
-            "jina-v2-code gigachat a.x-4.0 mellum exaone4 trillion granite-docling"
-        ),
+PRE_TOKENIZERS = (
+    PreTokenizer(
+        "gpt-2 phi-2 mpt olmo jais roberta-bpe modern-bert jina-es jina-de jina-v1-en jina-v2-es jina-v2-de "
+        "jina-v2-code gigachat a.x-4.0 mellum exaone4 trillion granite-docling",
         PATTERNS["gpt2"],
     ),
-    Pre(_names("llama-bpe llama3 llama-v3 falcon3 falcon-h1 midm-2.0 lfm2 jina-v5-nano"), PATTERNS["llama3"]),
-    Pre(_names("pixtral"), PATTERNS["llama3"], note=_PIXTRAL_NOTE),
-    Pre(_names("dbrx smaug-bpe chatglm-bpe glm4"), PATTERNS["cl100k"]),
-    Pre(_names("glm5"), replace(PATTERNS["cl100k"], ignore_merges=True)),
-    Pre(
-        _names(
-            "qwen2 deepseek-r1-qwen stablelm2 hunyuan megrez kormo f2llmv2 domyn-edge solar-open grok-2 "
-            "bailingmoe bailingmoe2 llada-moe"
-        ),
+    PreTokenizer("llama-bpe llama3 llama-v3 falcon3 falcon-h1 midm-2.0 lfm2 jina-v5-nano", PATTERNS["llama3"]),
+    PreTokenizer("pixtral", PATTERNS["llama3"], note=_PIXTRAL_NOTE),
+    PreTokenizer("dbrx smaug-bpe chatglm-bpe glm4", PATTERNS["cl100k"]),
+    PreTokenizer("glm5", replace(PATTERNS["cl100k"], ignore_merges=True)),
+    PreTokenizer(
+        "qwen2 deepseek-r1-qwen stablelm2 hunyuan megrez kormo f2llmv2 domyn-edge solar-open grok-2 "
+        "bailingmoe bailingmoe2 llada-moe",
         PATTERNS["qwen2"],
     ),
-    Pre(_names("qwen35"), PATTERNS["qwen35"]),
-    Pre(_names("smollm starcoder refact command-r codeshell exaone minerva-7b mellum2"), PATTERNS["smollm"]),
-    Pre(_names("falcon"), PATTERNS["falcon"]),
-    Pre(_names("default"), _splits(r"[\p{P}$+<=>^~|]+", GPT2, r"\p{N}+", "[0-9]{3}"), note=_DEFAULT_NOTE),
-    Pre(_names("deepseek-llm"), _DEEPSEEK_LLM),
-    Pre(_names("deepseek-coder"), _splits(r"[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _DEEPSEEK_ASIAN, _DIGIT)),
-    Pre(_names("deepseek-v3 hunyuan-dense joyai-llm hy_v4"), PATTERNS["deepseek-v3"]),
-    Pre(_names("spark2_5"), _splits(_THREE_DIGITS, _HAN_AND_KANA, _SPARK_WORDS, _DIGIT)),
-    Pre(_names("afmoe"), _splits(_UP_TO_DIGIT_GROUPS, _AFMOE_ASIAN, _DEEPSEEK_WORDS)),
-    Pre(_names("bloom poro-chat gpt3-finnish"), _splits(_BLOOM)),
-    Pre(_names("viking"), _splits(_BLOOM, _DIGIT)),
-    Pre(_names("chameleon"), _CHAMELEON),
-    Pre(_names("jais-2"), _splits(by_letters(_THREE_DIGITS, spaces=_SPACES_BY_POWERS_OF_TWO))),
-    Pre(_names("seed-coder"), _splits(by_letters(_DIGIT, symbols=SYMBOLS))),
-    Pre(_names("exaone-moe"), _splits(_EXAONE_MOE)),
-    Pre(_names("ufakzeka"), _splits(by_letters(_DIGIT).removeprefix(f"{CONTRACTION}|"))),
-    Pre(_names("laguna"), _splits(_LINES, by_letters(_DIGIT))),
-    Pre(_names("minicpm5"), _splits(_THREE_DIGITS, by_letters(r"\p{N}+"), ignore_merges=True)),
-    Pre(_names("k2-horizon"), _splits(by_letters(_THREE_DIGITS, word=r"[\p{L}\p{M}\x{200C}\x{200D}]+"))),
-    Pre(_names("raon"), _splits(_RAON), normalizers=({"type": "NFC"},)),
-    Pre(_names("superbpe"), _splits(r"\p{N}+", "[0-9]{3}(?=(?:[0-9]{3})*(?![0-9]))[^0-9]*")),
-    Pre(_names("zonos3"), _splits(r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)")),
-    Pre(_names("kimi-k2"), _splits(_KIMI), note=_CASELESS_NOTE),
-    Pre(
-        _names("youtu"),
+    PreTokenizer("qwen35", PATTERNS["qwen35"]),
+    PreTokenizer("smollm starcoder refact command-r codeshell exaone minerva-7b mellum2", PATTERNS["smollm"]),
+    PreTokenizer("falcon", PATTERNS["falcon"]),
+    PreTokenizer("default", _splits(r"[\p{P}$+<=>^~|]+", GPT2, r"\p{N}+", "[0-9]{3}"), note=_DEFAULT_NOTE),
+    PreTokenizer("deepseek-llm", _DEEPSEEK_LLM),
+    PreTokenizer("deepseek-coder", _splits(r"[\r\n]", r"\s?\p{L}+", r"\s?\p{P}+", _DEEPSEEK_ASIAN, _DIGIT)),
+    PreTokenizer("deepseek-v3 hunyuan-dense joyai-llm hy_v4", PATTERNS["deepseek-v3"]),
+    PreTokenizer("spark2_5", _splits(_THREE_DIGITS, _HAN_AND_KANA, _SPARK_WORDS, _DIGIT)),
+    PreTokenizer("afmoe", _splits(_UP_TO_DIGIT_GROUPS, _AFMOE_ASIAN, _DEEPSEEK_WORDS)),
+    PreTokenizer("bloom poro-chat gpt3-finnish", _splits(_BLOOM)),
+    PreTokenizer("viking", _splits(_BLOOM, _DIGIT)),
+    PreTokenizer("chameleon", _CHAMELEON),
+    PreTokenizer("jais-2", _splits(by_letters(_THREE_DIGITS, spaces=_SPACES_BY_POWERS_OF_TWO))),
+    PreTokenizer("seed-coder", _splits(by_letters(_DIGIT, symbols=SYMBOLS))),
+    PreTokenizer("exaone-moe", _splits(_EXAONE_MOE)),
+    PreTokenizer("ufakzeka", _splits(by_letters(_DIGIT).removeprefix(f"{CONTRACTION}|"))),
+    PreTokenizer("laguna", _splits(_LINES, by_letters(_DIGIT))),
+    PreTokenizer("minicpm5", _splits(_THREE_DIGITS, by_letters(r"\p{N}+"), ignore_merges=True)),
+    PreTokenizer("k2-horizon", _splits(by_letters(_THREE_DIGITS, word=r"[\p{L}\p{M}\x{200C}\x{200D}]+"))),
+    PreTokenizer("raon", _splits(_RAON), normalizers=({"type": "NFC"},)),
+    PreTokenizer("superbpe", _splits(r"\p{N}+", "[0-9]{3}(?=(?:[0-9]{3})*(?![0-9]))[^0-9]*")),
+    PreTokenizer("zonos3", _splits(r"\p{N}{1,3}| ?[^\s\p{L}\p{N}]{2,}[\r\n/]*| +(?!\S)")),
+    PreTokenizer("kimi-k2", _splits(_KIMI), note=_CASELESS_NOTE),
+    PreTokenizer(
+        "youtu",
         _splits(_YOUTU_ASIAN, rf"{_CASELESS_WORD}|{_DIGIT}|{SYMBOLS}[\r\n/]*|{SPACES}", ignore_merges=True),
         note=_CASELESS_NOTE,
     ),
-    Pre(
-        _names("tiny_aya cohere2moe"),
+    PreTokenizer(
+        "tiny_aya cohere2moe",
         _splits(_UP_TO_DIGIT_GROUPS, rf"{_CASELESS_WORD}|{_THREE_DIGITS}|{SYMBOLS}[\r\n/]*|{SPACES}"),
         note=_CASELESS_NOTE,
     ),
-    Pre(
-        _names("flint"),
+    PreTokenizer(
+        "flint",
         _splits(_THREE_DIGITS, _HAN_AND_KANA, rf"{_CASELESS_WORD}| ?[\p{{P}}\p{{S}}]+[\r\n]*|{SPACES}"),
         note=_CASELESS_NOTE,
     ),
-    Pre(_names("gpt-4o llama4 kanana2 talkie minimax-m2"), PATTERNS["o200k"], approximated=True),
-    Pre(_names("granite-embed-multi-97m inkling2"), replace(PATTERNS["o200k"], ignore_merges=True), approximated=True),
-    Pre(_names("tekken"), PATTERNS["tekken"], approximated=True),
-    Pre(
-        _names("tekken-num3"),
+    PreTokenizer("gpt-4o llama4 kanana2 talkie minimax-m2", PATTERNS["o200k"], approximated=True),
+    PreTokenizer("granite-embed-multi-97m inkling2", replace(PATTERNS["o200k"], ignore_merges=True), approximated=True),
+    PreTokenizer("tekken", PATTERNS["tekken"], approximated=True),
+    PreTokenizer(
+        "tekken-num3",
         replace(PATTERNS["tekken"], regexes=(by_case("", _DIGITS_FROM_THE_RIGHT),)),
         approximated=True,
     ),
-    Pre(_names("nemotron-3.5-embed"), PATTERNS["tekken"], normalizers=(_NO_JOINER_AFTER_BRACKET,), approximated=True),
-    Pre(
-        _names("gemma4 granite-embed-multi-311m"),
+    PreTokenizer("nemotron-3.5-embed", PATTERNS["tekken"], normalizers=(_NO_JOINER_AFTER_BRACKET,), approximated=True),
+    PreTokenizer(
+        "gemma4 granite-embed-multi-311m",
         _splits(_LINES, adds_bos=True),
         spelling="metaspace",
         whole_line_breaks=True,
     ),
-    Pre(_names("sarvam-moe domyn-small"), _splits(_LINES), spelling="metaspace"),
-    Pre(
-        _names("mmbert"),
+    PreTokenizer("sarvam-moe domyn-small", _splits(_LINES), spelling="metaspace"),
+    PreTokenizer(
+        "mmbert",
         _splits(_LINES, "▁[^▁]*"),
         spelling="metaspace",
         whole_line_breaks=True,
         normalizers=_MARK_LINE_STARTS,
     ),
-    Pre(
-        _names("soprano"),
+    PreTokenizer(
+        "soprano",
         _splits(_DIGIT, r"\s+|[\p{L}\p{N}_]+|[^\p{L}\p{N}_\s]+"),
         spelling="plain",
         normalizers=_SQUEEZE_AND_LOWERCASE,
     ),
 )
-PRE_BY_NAME = {name: pre for pre in PRES for name in pre.names}
-
-
-# MERGED Whether a tokenizer keeps its ids in llama.cpp.  A GGUF stores a vocabulary and merges, but of the rest of
-# MERGED the pipeline only a name, `tokenizer.ggml.pre`.
-
-
-_SPACE_TO_MARKER = {"type": "Replace", "pattern": {"String": " "}, "content": "▁"}
-_BYTES_NOT_IN_UTF8 = {0xC0, 0xC1, *range(0xF5, 0x100)}
-
-
-@dataclass(frozen=True)
-class LlamaCppVerdict:
-    pre: str | None
-    """The `tokenizer.ggml.pre` under which the ids are the same, or None if there is none."""
-    sentence: str
-    """The verdict in plain words, with the reason for a no."""
+PRE_BY_NAME = {name: pre for pre in PRE_TOKENIZERS for name in pre.names.split()}
 
 
 def llama_cpp_pre(definition: Definition) -> LlamaCppVerdict:
-    """BOS and EOS are left out of the question: a GGUF has switches for them."""
+    """Whether the tokenizer keeps its ids in llama.cpp. BOS and EOS are left out: a GGUF has switches for them."""
     engine = Engine(definition, "The tokenizer")
     obstacle = _model_obstacle(engine) or _preparation_obstacle(engine) or _vocabulary_obstacle(engine)
     if obstacle:
@@ -250,15 +244,13 @@ def llama_cpp_pre(definition: Definition) -> LlamaCppVerdict:
         return _differs("llama.cpp has no name for the pattern that splits its text into words")
     if candidates[0].approximated:
         return _differs(
-            f"the nearest pre-tokenizer there, “{candidates[0].names[0]}”, only approximates its split pattern "
+            f"the nearest pre-tokenizer there, “{candidates[0].name}”, only approximates its split pattern "
             "for capitals outside ASCII and for combining marks"
         )
     for pre in candidates:
         if _treats_whole_words_alike(engine, pre):
-            name = pre.names[0]
-            return LlamaCppVerdict(
-                name, f"It gives the same ids in llama.cpp, with tokenizer.ggml.pre set to “{name}”."
-            )
+            sentence = f"It gives the same ids in llama.cpp, with tokenizer.ggml.pre set to “{pre.name}”."
+            return LlamaCppVerdict(pre.name, sentence)
     return _differs(
         "with this split pattern, llama.cpp decides otherwise whether a word that is in the vocabulary "
         "skips the merges (ignore_merges)"
@@ -327,18 +319,18 @@ def _overlapping(tokens: Iterable[str]) -> tuple[str, str] | None:
     return None
 
 
-def _with_the_same_split(engine: Engine) -> list[Pre]:
+def _with_the_same_split(engine: Engine) -> list[PreTokenizer]:
     regexes = _split_regexes(engine)
     spelling = "bytes" if engine.spelling.byte_level else "metaspace"
-    candidates = []
-    for pre in PRES:
-        if pre.pattern.regexes == regexes and pre.spelling == spelling and not pre.normalizers:
-            candidates.append(pre)
-    return candidates
+    return [
+        pre
+        for pre in PRE_TOKENIZERS
+        if pre.pattern.regexes == regexes and pre.spelling == spelling and not pre.normalizers
+    ]
 
 
 def _split_regexes(engine: Engine) -> tuple[str | None, ...]:
-    """None stands for a step that is no plain split."""
+    """The pattern of each pre-tokenizer step. None stands for a step that is no plain split."""
     pre_tokenizers = steps(engine.stages["pre_tokenizer"])
     regexes = [isolated_regex(step) for step in pre_tokenizers]
     if pre_tokenizers and pre_tokenizers[-1]["type"] == "ByteLevel":
@@ -350,8 +342,8 @@ def _split_regexes(engine: Engine) -> tuple[str | None, ...]:
     return tuple(regexes)
 
 
-def _treats_whole_words_alike(engine: Engine, pre: Pre) -> bool:
-    """Skipping the merges changes nothing where they arrive at the same token."""
+def _treats_whole_words_alike(engine: Engine, pre: PreTokenizer) -> bool:
+    """Whether `ignore_merges` agrees, or makes no difference because the merges arrive at the same tokens."""
     model: models.BPE = engine.backend.model
     skips_merges = model.ignore_merges
     if skips_merges == pre.pattern.ignore_merges and not pre.whole_line_breaks:

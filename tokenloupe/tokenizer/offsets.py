@@ -22,9 +22,11 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f]")
 
 @dataclass(frozen=True)
 class Alignment:
+    """A text's tokens, with the characters that each stands for."""
+
     ids: list[int]
     spans: list[Span]
-    """One a token. The span of a token that the tokenizer inserted is empty."""
+    """The start and end of each token in the text. The span of a token that the tokenizer inserted is empty."""
     lost: frozenset[int]
     """The positions of the lost characters."""
 
@@ -35,7 +37,7 @@ def align(engine: Engine, texts: Sequence[str], *, plain: bool = False) -> list[
 
 
 def count_lost(engine: Engine, texts: Sequence[str], ids: Sequence[Sequence[int]], plain: bool = False) -> list[int]:
-    """For each text, given its ids. Only those that can have lost something get the slow look at their offsets."""
+    """The number of lost characters in each text. Only texts that can have lost some get a look at their offsets."""
     suspects = []
     for index, (could_drop, text_ids) in enumerate(zip(may_drop(engine, texts), ids, strict=True)):
         if could_drop or (engine.unknown_id is not None and engine.unknown_id in text_ids):
@@ -145,7 +147,7 @@ def _unknown_positions(engine: Engine, text: str, ids: list[int], spans: list[Sp
 
 
 def _uncovered_positions(engine: Engine, text: str, spans: list[Span]) -> set[int]:
-    """Of the characters that the pre-tokenizer removed."""
+    """The positions of the characters that the pre-tokenizer removed."""
     covered = _positions_in(spans)
     positions: set[int] = set()
     end = 0

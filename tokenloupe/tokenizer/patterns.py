@@ -102,7 +102,7 @@ TESTED_SPLITS = frozenset(
     + [(pattern,) for pattern in RECIPE_PATTERNS.values()]
     + [DEEPSEEK_AS_PUBLISHED]
 )
-"""The splits for which tests show that the shortcuts in `shortcuts.py` change no id."""
+"""The splits for which tests show that `shortcuts.py` and `bulk.py` change no id."""
 
 CASINGS = ("cased", "uncased")
 CHOICES = (*PATTERNS, *CASINGS)

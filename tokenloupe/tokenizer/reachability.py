@@ -13,7 +13,7 @@ _CARRIER = "q"
 
 
 def unreachable_ids(engine: Engine, among: Iterable[int] | None = None) -> list[int]:
-    """In order. Added tokens, fallback bytes and the unknown token do not come from their own text, and are let be."""
+    """The ids that no text gives, in order. Added tokens, fallback bytes and the unknown token are never listed."""
     if among is None:
         among = engine.backend.get_vocab().values()
     ids = set(among) - engine.added.keys() - {engine.unknown_id}
@@ -24,7 +24,7 @@ def unreachable_ids(engine: Engine, among: Iterable[int] | None = None) -> list[
 
 
 def can_be_word_piece(engine: Engine, token: str) -> bool:
-    """`##,` cannot in BERT, whose pre-tokenizer sets each comma apart."""
+    """Whether some word can hold `token`. In BERT `##,` cannot, since the pre-tokenizer sets each comma apart."""
     text = engine.spelling.bare(token)
     if engine.spelling.byte_level:  # Its text may be part of a character, which cannot be tried.
         return True

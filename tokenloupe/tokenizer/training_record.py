@@ -45,7 +45,7 @@ class Sketch:
 @dataclass(frozen=True)
 class TrainingRecord:
     sketches: frozenset[Sketch] = frozenset()
-    """One for each corpus: an extended tokenizer has learned from its base's too."""
+    """There is one for each corpus, since an extended tokenizer has learned from its base's too."""
     gold_words: frozenset[str] = frozenset()
     """The words whose morphemes it learned from."""
 
@@ -100,7 +100,7 @@ def store_record(folder: Path, fingerprint: str, record: TrainingRecord) -> None
 
 
 def stored_record(folder: Path, fingerprint: str) -> TrainingRecord:
-    """Empty also if the file is damaged: the tokenizer works without it."""
+    """The record in `folder`. It is empty if the file is missing or damaged: the tokenizer works without it."""
     try:
         stored = json.loads((folder / f"{fingerprint}.json").read_bytes())
         return TrainingRecord(_parse_sketches(stored["sketches"]), frozenset(stored["gold_words"]))

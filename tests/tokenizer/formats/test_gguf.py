@@ -1,3 +1,8 @@
+"""GGUF files against llama.cpp's test vectors and the models' own files, and damaged ones."""
+
+import struct
+import tracemalloc
+
 import pytest
 import sentencepiece
 import tokenizers
@@ -6,6 +11,8 @@ from hypothesis import strategies as st
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 from tokenloupe import TokenloupeError, load_tokenizer, split
+from tokenloupe.errors import LimitError
+from tokenloupe.tokenizer.loading import from_path
 
 from ...support import bundled_sample, data, large_baseline, real, tangled_texts
 from ..gguf_files import SMALL_VOCABULARIES, as_gguf, small_gguf, write_gguf
@@ -177,3 +184,38 @@ def test_the_whitespace_kind_drops_spaces_and_may_lowercase(tmp_path, lowercase,
     settings = {"tokens": ["a", "b", "A", "ab"], "merges": ["a b"], "normalizer.lowercase": lowercase}
     path = write_gguf(tmp_path / "m.gguf", model="whitespace", pre="whitespace", **settings)
     assert load_tokenizer(path).encode("Ab \n ab") == expected
+
+
+BYTE, INT32, STRING, ARRAY = 0, 5, 8, 9
+HEADER = b"GGUF" + struct.pack("<IQ", 3, 0)  # Version 3, with no tensors.
+ONE_KEY = HEADER + struct.pack("<QQ", 1, 1) + b"k"
+# Each is followed by a length or a count.
+STARTS = {
+    "entries": HEADER,
+    "a string": ONE_KEY + struct.pack("<I", STRING),
+    "strings": ONE_KEY + struct.pack("<II", ARRAY, STRING),
+    "numbers": ONE_KEY + struct.pack("<II", ARRAY, INT32),
+}
+
+
+@pytest.mark.parametrize("claimed", [2**62, 10**9])
+@pytest.mark.parametrize("counted", STARTS)
+def test_a_length_is_checked_before_anything_is_allocated(write, counted, claimed):
+    path = write("x.gguf", STARTS[counted] + struct.pack("<Q", claimed) + b"\0" * 99)
+    tracemalloc.start()
+    with pytest.raises(TokenloupeError, match="cut off or damaged"):
+        from_path(path, "x")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1_000_000
+
+
+def test_metadata_past_the_limit_is_refused(tmp_path):
+    path = small_gguf(tmp_path, chat_template="x" * 1_100_000)
+    with pytest.raises(LimitError, match="limit is 1 MB"):
+        from_path(path, "x", max_mb=1)
+
+
+def test_millions_of_values_are_refused_before_they_are_read(cli, write):
+    path = write("many.gguf", ONE_KEY + struct.pack("<IIQ", ARRAY, BYTE, 5_000_000) + bytes(5_000_000))
+    assert "values; the limit is 4,000,000" in cli.error("inspect", path)

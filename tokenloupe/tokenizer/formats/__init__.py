@@ -1,1 +1,1 @@
-"""One module for each format of tokenizer file, listed in `tokenizer_formats.py`, and what their readers share."""
+"""The readers of tokenizer files. `recognition.py` lists the formats, and each is read into a tokenizer.json."""

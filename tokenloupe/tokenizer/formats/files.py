@@ -1,4 +1,8 @@
-"""The configuration files that lie beside a tokenizer of any format."""
+"""What the readers of all formats share: the file that they are given, and the config files beside it.
+
+Hugging Face has spread a tokenizer's settings over several files, in an older and a newer layout. `read_config` merges
+them into one tokenizer_config, and `stated_tokens` finds the special and added tokens in that.
+"""
 
 import codecs
 import json
@@ -15,49 +19,20 @@ from ..engine import Definition
 from ..export import USUAL_SPECIALS
 from .assembly import Added
 
-# MERGED The text and the JSON of a tokenizer's files, with a message for each way in which they can be damaged.
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise TokenizerError(f"{path.name} is not a tokenizer file: it is not UTF-8 text.") from None
-
-
-def parse_object(text: str, name: str) -> dict[str, Any]:
-    try:
-        value = json.loads(text)
-    except json.JSONDecodeError as error:
-        if not text.lstrip().startswith("{"):
-            raise TokenizerError(f"{name} is not a tokenizer file: it is not JSON.") from None
-        raise TokenizerError(f"{name} is cut off or damaged: its JSON breaks at line {error.lineno}.") from None
-    except (RecursionError, ValueError):
-        raise TokenizerError(f"{name} is damaged: its JSON cannot be read.") from None
-    if not isinstance(value, dict):
-        raise TokenizerError(f"{name} is JSON, but not a tokenizer.")
-    return value
-
-
-# MERGED What a format is, and the file that it is asked to recognise and read.
-
-
 _HEAD_BYTES = 200
 
-
-def unversioned(name: str) -> str:
-    """In lower case, and without a version such as that of Mistral's `tokenizer.model.v3`."""
-    return re.sub(r"\.v\d\w*$", "", name.lower())
-
-
-def read_head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(_HEAD_BYTES)
+COMPANIONS = (
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "chat_template.jinja",
+    "config.json",
+)
 
 
 @dataclass(frozen=True)
 class TokenizerFile:
-    """Its text and its JSON are read when a format first asks for them, and only once."""
+    """A file to recognise and read. Its text and its JSON are read when a format first asks, and only once."""
 
     path: Path
     head: bytes
@@ -92,13 +67,15 @@ class TokenizerFile:
         return parse_object(self.text, self.name)
 
     def refuse_choice(self) -> None:
-        """For a format that records how text is split, where a choice would be ignored."""
+        """Raise an error if the user chose a split. A format that records its own would ignore the choice."""
         if self.choice:
             raise OptionError(f"{self.name} records how it splits text, so leave out the choice “{self.choice}”.")
 
 
 @dataclass(frozen=True)
 class TokenizerFormat:
+    """A row of the table of formats."""
+
     name: str
     description: str
     """One sentence, for a user who wonders which file to bring."""
@@ -106,99 +83,6 @@ class TokenizerFormat:
     """In lower case. A file whose name ends so is taken for the tokenizer of its folder."""
     recognises: Callable[[TokenizerFile], bool]
     read: Callable[[TokenizerFile], Definition]
-
-
-# MERGED The special and added tokens that a tokenizer's config states, read as transformers reads them.
-
-
-def stated_tokens(config: Mapping[str, Any], vocabulary: Mapping[str, int], *, append: bool = False) -> list[Added]:
-    """Those with a usual spelling or a role, and those that the config adds at an id that is still free.
-
-    With `append`, a special token that is given no id anywhere gets the next one.
-    """
-    tokens = {}
-    for spellings in USUAL_SPECIALS.values():
-        for text in spellings:
-            if text in vocabulary:
-                tokens[text] = Added(vocabulary[text], text)
-
-    numbered = numbered_tokens(config, vocabulary)
-    ids = {**vocabulary, **{token.text: token.id for token in numbered}}
-    next_id = max(ids.values(), default=-1) + 1
-    for entry in named_specials(config):
-        text = entry["content"]
-        if append and text not in ids:
-            ids[text] = next_id
-            next_id += 1
-        if text in ids:
-            tokens[text] = _added(ids[text], {**entry, "special": True})
-
-    for token in numbered:
-        tokens[token.text] = token
-    return list(tokens.values())
-
-
-def named_specials(config: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """The tokens that have a role or are listed as special, each as an object with its text as `content`."""
-    stated = [config.get(f"{role}_token") for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
-    further = config.get("extra_special_tokens") or config.get("additional_special_tokens")
-    if isinstance(further, dict):
-        stated += further.values()
-    elif isinstance(further, list):
-        stated += further
-    entries: list[Mapping[str, Any]] = []
-    for entry in stated:
-        if isinstance(entry, str):
-            entry = {"content": entry}
-        if _is_token(entry):
-            entries.append(entry)
-    return entries
-
-
-def numbered_tokens(config: Mapping[str, Any], vocabulary: Mapping[str, int]) -> list[Added]:
-    """The tokens of `added_tokens_decoder`, but for those whose id belongs to another token."""
-    entries = config.get("added_tokens_decoder")
-    if not isinstance(entries, dict):
-        return []
-    taken_ids = set(vocabulary.values())
-    tokens = []
-    for stated_id, entry in entries.items():
-        if not stated_id.isdecimal() or not _is_token(entry):
-            continue
-        if entry["content"] in vocabulary:
-            tokens.append(_added(vocabulary[entry["content"]], entry))
-        elif int(stated_id) not in taken_ids:
-            tokens.append(_added(int(stated_id), entry))
-    return sorted(tokens, key=lambda token: token.id)
-
-
-def _is_token(entry: object) -> TypeGuard[Mapping[str, Any]]:
-    return isinstance(entry, dict) and isinstance(entry.get("content"), str) and entry["content"] != ""
-
-
-def _added(id_: int, entry: Mapping[str, Any]) -> Added:
-    special = bool(entry.get("special"))
-    return Added(
-        id_,
-        entry["content"],
-        special,
-        lstrip=bool(entry.get("lstrip")),
-        rstrip=bool(entry.get("rstrip")),
-        single_word=bool(entry.get("single_word")),
-        normalized=bool(entry.get("normalized", not special)),
-    )
-
-
-# MERGED The configuration files that lie beside a tokenizer of any format.
-
-
-COMPANIONS = (
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "added_tokens.json",
-    "chat_template.jinja",
-    "config.json",
-)
 
 
 def read_config(companions: Mapping[str, Path]) -> dict[str, Any]:
@@ -220,6 +104,117 @@ def read_config(companions: Mapping[str, Path]) -> dict[str, Any]:
     return config
 
 
+def stated_tokens(config: Mapping[str, Any], vocabulary: Mapping[str, int], *, append: bool = False) -> list[Added]:
+    """The added tokens, as transformers reads them from a config.
+
+    They are those with a usual spelling or a role, and those that the config adds at an id that is still free. With
+    `append`, a special token that is given no id anywhere gets the next one.
+    """
+    tokens = {}
+    for spellings in USUAL_SPECIALS.values():
+        for text in spellings:
+            if text in vocabulary:
+                tokens[text] = Added(vocabulary[text], text)
+
+    numbered = numbered_tokens(config, vocabulary)
+    ids = {**vocabulary, **{token.text: token.id for token in numbered}}
+    next_id = max(ids.values(), default=-1) + 1
+    for entry in _named_specials(config):
+        text = entry["content"]
+        if append and text not in ids:
+            ids[text] = next_id
+            next_id += 1
+        if text in ids:
+            tokens[text] = _added(ids[text], {**entry, "special": True})
+
+    for token in numbered:
+        tokens[token.text] = token
+    return list(tokens.values())
+
+
+def numbered_tokens(config: Mapping[str, Any], vocabulary: Mapping[str, int]) -> list[Added]:
+    """The tokens of `added_tokens_decoder`, but for those whose id belongs to another token."""
+    entries = config.get("added_tokens_decoder")
+    if not isinstance(entries, dict):
+        return []
+    taken_ids = set(vocabulary.values())
+    tokens = []
+    for stated_id, entry in entries.items():
+        if not stated_id.isdecimal() or not _is_token(entry):
+            continue
+        if entry["content"] in vocabulary:
+            tokens.append(_added(vocabulary[entry["content"]], entry))
+        elif int(stated_id) not in taken_ids:
+            tokens.append(_added(int(stated_id), entry))
+    return sorted(tokens, key=lambda token: token.id)
+
+
+def read_head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_HEAD_BYTES)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise TokenizerError(f"{path.name} is not a tokenizer file: it is not UTF-8 text.") from None
+
+
+def parse_object(text: str, name: str) -> dict[str, Any]:
+    """Parse a JSON object, with a message for each way in which a file can be damaged."""
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        if not text.lstrip().startswith("{"):
+            raise TokenizerError(f"{name} is not a tokenizer file: it is not JSON.") from None
+        raise TokenizerError(f"{name} is cut off or damaged: its JSON breaks at line {error.lineno}.") from None
+    except (RecursionError, ValueError):
+        raise TokenizerError(f"{name} is damaged: its JSON cannot be read.") from None
+    if not isinstance(value, dict):
+        raise TokenizerError(f"{name} is JSON, but not a tokenizer.")
+    return value
+
+
+def unversioned(name: str) -> str:
+    """The name in lower case, and without a version such as that of Mistral's `tokenizer.model.v3`."""
+    return re.sub(r"\.v\d\w*$", "", name.lower())
+
+
+def _named_specials(config: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """The tokens that have a role or are listed as special, each as an object with its text as `content`."""
+    stated = [config.get(f"{role}_token") for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
+    further = config.get("extra_special_tokens") or config.get("additional_special_tokens")
+    if isinstance(further, dict):
+        stated += further.values()
+    elif isinstance(further, list):
+        stated += further
+    entries: list[Mapping[str, Any]] = []
+    for entry in stated:
+        if isinstance(entry, str):
+            entry = {"content": entry}
+        if _is_token(entry):
+            entries.append(entry)
+    return entries
+
+
+def _is_token(entry: object) -> TypeGuard[Mapping[str, Any]]:
+    return isinstance(entry, dict) and isinstance(entry.get("content"), str) and entry["content"] != ""
+
+
+def _added(id_: int, entry: Mapping[str, Any]) -> Added:
+    special = bool(entry.get("special"))
+    return Added(
+        id_,
+        entry["content"],
+        special,
+        lstrip=bool(entry.get("lstrip")),
+        rstrip=bool(entry.get("rstrip")),
+        single_word=bool(entry.get("single_word")),
+        normalized=bool(entry.get("normalized", not special)),
+    )
+
+
 def _read_object(companions: Mapping[str, Path], name: str) -> dict[str, Any]:
     if name not in companions:
         return {}
@@ -228,7 +223,7 @@ def _read_object(companions: Mapping[str, Path], name: str) -> dict[str, Any]:
 
 def _as_decoder(ids: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
     """The older list of added tokens, in the form that replaced it."""
-    specials = {entry["content"]: entry for entry in named_specials(config)}
+    specials = {entry["content"]: entry for entry in _named_specials(config)}
     decoder = {}
     for text, id_ in ids.items():
         decoder[str(id_)] = {**specials.get(text, {}), "content": text, "special": text in specials}

@@ -1,4 +1,9 @@
-"""The tokenizer inside a GGUF, built to give llama.cpp's ids."""
+"""GGUF, the format of llama.cpp. The tokenizer inside one is rebuilt so that it gives llama.cpp's ids.
+
+A GGUF starts with metadata, a list of typed keys and values, and the weights follow. Only the metadata is read, so a
+few range requests are enough on the Hub. Its key `tokenizer.ggml.model` names a family, and each family has a builder
+in `_FAMILIES`. The format is described at https://github.com/ggml-org/ggml/blob/master/docs/gguf.md.
+"""
 
 import struct
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +16,7 @@ from tokenizers import models
 from ...errors import LimitError, TokenizerError
 from ...limits import MB, check_count
 from ..engine import Definition
-from ..llama_cpp import PRE_BY_NAME, Pre
+from ..llama_cpp import PRE_BY_NAME, PreTokenizer
 from ..patterns import PATTERNS, choose_pattern
 from .assembly import (
     Added,
@@ -29,11 +34,7 @@ from .assembly import (
 )
 from .files import TokenizerFile, TokenizerFormat, read_head
 
-# MERGED Read a GGUF's metadata and nothing after it. Each length is checked before anything is allocated.  The
-# MERGED format: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md
-
-
-MAGIC = b"GGUF"
+_MAGIC = b"GGUF"
 # The format's numbers for its types, with the `struct` code of each scalar.
 _SCALARS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
 _UINT32 = 4
@@ -44,11 +45,24 @@ _LENGTH = struct.Struct("<Q")
 _BLOCK_BYTES = MB
 _MOST_VALUES = 4_000_000
 _MOST_MB = 512  # Where no limit is set. Real metadata is under 20 MB.
-_DEEPEST = 4  # Arrays within arrays.
+_DEEPEST_ARRAY = 4  # Arrays may hold arrays.
 _SMALLEST_ENTRY_BYTES = 13  # A key's length, a type, and one byte of value.
 
 Read = Callable[[int, int], bytes]
 """From a start and a count to those bytes of the file."""
+
+T = TypeVar("T")
+_USUAL_PREFIX = "tokenizer.ggml."
+
+_ROLE_KEYS = {
+    "bos": "bos_token_id",
+    "eos": "eos_token_id",
+    "unk": "unknown_token_id",
+    "pad": "padding_token_id",
+    "sep": "seperator_token_id",  # The misspelling is the format's own.
+    "cls": "cls_token_id",
+    "mask": "mask_token_id",
+}
 
 
 @dataclass(frozen=True)
@@ -59,6 +73,10 @@ class Metadata:
     """The file up to the end of its metadata."""
 
 
+def is_gguf(path: Path) -> bool:
+    return path.suffix.lower() == ".gguf" or read_head(path).startswith(_MAGIC)
+
+
 def read_metadata_file(path: Path, max_mb: int | None = None) -> Metadata:
     with path.open("rb") as file:
         # The metadata is read in order, so there is no need to seek.
@@ -66,8 +84,9 @@ def read_metadata_file(path: Path, max_mb: int | None = None) -> Metadata:
 
 
 def read_metadata(read: Read, size: int, name: str, max_mb: int | None) -> Metadata:
+    """Read the metadata and nothing after it. Each length is checked before anything is allocated."""
     cursor = _Cursor(read, size, name, max_mb or _MOST_MB)
-    if size < len(MAGIC) or cursor.take(len(MAGIC)) != MAGIC:
+    if size < len(_MAGIC) or cursor.take(len(_MAGIC)) != _MAGIC:
         raise TokenizerError(f"{name} is not a GGUF file: it does not start as one.")
     version = cursor.value(_UINT32)
     if version not in (2, 3):
@@ -115,7 +134,7 @@ class _Cursor:
             return self.take(length)
         if kind in _SCALARS:
             return self._scalars(kind, 1)[0]
-        if kind != _ARRAY or depth == _DEEPEST:
+        if kind != _ARRAY or depth == _DEEPEST_ARRAY:
             raise TokenizerError(f"{self._name} is damaged: its metadata holds a value of no known type ({kind}).")
         return self._array(depth)
 
@@ -170,14 +189,9 @@ def _scalar_size(kind: int) -> int:
     return struct.calcsize(f"<{_SCALARS[kind]}")
 
 
-# MERGED The values in a GGUF's metadata, with the type of each checked as it is read.
+class _Keys:
+    """The values in a GGUF's metadata, with the type of each checked as it is read."""
 
-
-T = TypeVar("T")
-_USUAL_PREFIX = "tokenizer.ggml."
-
-
-class GgufKeys:
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._values = read_metadata_file(path).values
@@ -214,25 +228,11 @@ class GgufKeys:
         return TokenizerError(f"{self.name} is damaged: {reason}.")
 
 
-# MERGED The tokenizer inside a GGUF, built to give llama.cpp's ids.
-
-
-_ROLE_KEYS = {
-    "bos": "bos_token_id",
-    "eos": "eos_token_id",
-    "unk": "unknown_token_id",
-    "pad": "padding_token_id",
-    "sep": "seperator_token_id",  # The misspelling is the format's own.
-    "cls": "cls_token_id",
-    "mask": "mask_token_id",
-}
-
-
 @dataclass(frozen=True)
 class _Contents:
     """What each family builds its tokenizer from."""
 
-    keys: GgufKeys
+    keys: _Keys
     pieces: Pieces
     roles: Mapping[str, Added]
     choice: str | None
@@ -246,12 +246,14 @@ class _Contents:
 
 @dataclass(frozen=True)
 class _Built:
+    """What a family's builder gives: the pipeline, and the tokens that it wraps a text in."""
+
     parts: Parts
     start: Added | None
     end: Added | None
     notes: tuple[str, ...] = ()
     added: Sequence[Added] = ()
-    """Beyond the tokens that the file marks as such."""
+    """Added tokens beyond those that the file marks as such."""
 
 
 @dataclass(frozen=True)
@@ -261,16 +263,8 @@ class _Family:
     """What llama.cpp takes for a role where the file states no id."""
 
 
-def is_gguf(path: Path) -> bool:
-    return path.suffix.lower() == ".gguf" or read_head(path).startswith(MAGIC)
-
-
-def _recognises(file: TokenizerFile) -> bool:
-    return is_gguf(file.path)
-
-
 def _read(file: TokenizerFile) -> Definition:
-    keys = GgufKeys(file.path)
+    keys = _Keys(file.path)
     family_name = keys.text("model")
     if family_name is None or not keys.array("tokens", bytes):
         raise TokenizerError(f"{keys.name} holds no tokenizer. Of a model in several files, take the first.")
@@ -292,7 +286,7 @@ def _read(file: TokenizerFile) -> Definition:
     )
 
 
-def _read_pieces(keys: GgufKeys, family_name: str) -> Pieces:
+def _read_pieces(keys: _Keys, family_name: str) -> Pieces:
     texts = keys.texts("tokens")
     scores = keys.array("scores", (float, int)) or [0.0] * len(texts)
     kinds = keys.array("token_type", int) or [Kind.NORMAL] * len(texts)
@@ -313,7 +307,7 @@ def _as_wordpiece(text: str, kind: int) -> str:
     return f"##{text}"
 
 
-def _read_roles(keys: GgufKeys, pieces: Pieces, usual_ids: Mapping[str, int]) -> dict[str, Added]:
+def _read_roles(keys: _Keys, pieces: Pieces, usual_ids: Mapping[str, int]) -> dict[str, Added]:
     ids = dict(usual_ids)
     for role, key in _ROLE_KEYS.items():
         stated = keys.get(key, int)
@@ -327,7 +321,7 @@ def _read_roles(keys: GgufKeys, pieces: Pieces, usual_ids: Mapping[str, int]) ->
     return roles
 
 
-def _read_config(keys: GgufKeys, roles: Mapping[str, Added]) -> Json:
+def _read_config(keys: _Keys, roles: Mapping[str, Added]) -> Json:
     config: Json = {f"{role}_token": token.text for role, token in roles.items()}
     config["chat_template"] = keys.text("chat_template", prefix="tokenizer.")
     config["license"] = keys.text("license", prefix="general.")
@@ -339,7 +333,7 @@ def _build_gpt2(contents: _Contents) -> _Built:
     stated = keys.text("pre")
     if contents.choice or not stated:
         pattern, note = choose_pattern(contents.choice, "gpt2", keys.name)
-        return _build_merging(contents, Pre((), pattern, note=note))
+        return _build_merging(contents, PreTokenizer("", pattern, note=note))
     if stated not in PRE_BY_NAME:
         raise TokenizerError(
             f"{keys.name} splits words by the pattern “{stated}”, which tokenloupe does not know. "
@@ -361,8 +355,8 @@ def _build_whitespace(contents: _Contents) -> _Built:
     return _Built(parts, contents.token_if_added("bos", False), contents.token_if_added("eos", False))
 
 
-def _build_merging(contents: _Contents, pre: Pre) -> _Built:
-    """A BPE whose file lists its merges."""
+def _build_merging(contents: _Contents, pre: PreTokenizer) -> _Built:
+    """Build a BPE whose file lists its merges."""
     vocabulary = contents.pieces.vocabulary
     merges = _read_merges(contents.keys)
     splits = [split_at(regex) for regex in pre.pattern.regexes]
@@ -386,7 +380,7 @@ def _build_merging(contents: _Contents, pre: Pre) -> _Built:
     )
 
 
-def _read_merges(keys: GgufKeys) -> list[Merge]:
+def _read_merges(keys: _Keys) -> list[Merge]:
     merges = []
     for merge in keys.texts("merges"):
         cut = merge.find(" ", 1)  # A token that is spelt plainly may itself be a space.
@@ -429,7 +423,7 @@ def _build_t5(contents: _Contents) -> _Built:
     return _Built(parts, contents.token_if_added("bos", False), contents.token_if_added("eos", True))
 
 
-def _charsmap(keys: GgufKeys) -> bytes:
+def _charsmap(keys: _Keys) -> bytes:
     """SentencePiece's compiled normaliser, whose bytes may be stored as signed numbers."""
     return bytes(value % 256 for value in keys.array("precompiled_charsmap", int))
 
@@ -460,6 +454,6 @@ GGUF = TokenizerFormat(
     name="GGUF",
     description="A model for llama.cpp. Only its tokenizer is read, never its weights.",
     name_endings=(".gguf",),
-    recognises=_recognises,
+    recognises=lambda file: is_gguf(file.path),
     read=_read,
 )

@@ -1,4 +1,11 @@
-"""WordPiece's `vocab.txt`: one token a line, in the order of their ids."""
+"""The three formats of Hugging Face repositories.
+
+- `tokenizer.json` is a whole tokenizer, and needs no conversion.
+- `vocab.json` with `merges.txt` is a BPE. It does not record how text is split, so that is inferred from its tokens.
+- `vocab.txt` is a WordPiece, with one token a line in the order of their ids. Its casing is inferred likewise.
+
+Files that only look like these are refused by their real names, so that the user knows what to bring instead.
+"""
 
 import json
 import re
@@ -25,81 +32,32 @@ from .assembly import (
 )
 from .files import TokenizerFile, TokenizerFormat, numbered_tokens, read_text, stated_tokens
 
-# MERGED Files that people take for a tokenizer, and that cannot be run as one. Each is refused by its real name.
-
-
 _LINES_LOOKED_AT = 1_000
 _SCORED_PIECE = re.compile(r"[^\t]+\t-?\d+(\.\d+)?(e[-+]?\d+)?")
 _MERGE = re.compile(r"[^ \t]+ [^ \t]+( \d+)?")  # fastBPE adds a count.
 _COUNTED_TOKEN = re.compile(r"[^ \t]+ \d+( #fairseq:overwrite)?")
 _BRACKETED = re.compile(r"<.+>|\[.+\]")
 
-
-def looks_special(token: str) -> bool:
-    return _BRACKETED.fullmatch(token) is not None
-
-
-def refuse_other_lists(file: TokenizerFile) -> None:
-    """For a text file that is no WordPiece vocabulary."""
-    first_line, *other_lines = file.text.strip("\n").split("\n", _LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
-    has_version = first_line.startswith("#version")
-    lines = other_lines if has_version else [first_line, *other_lines]
-    if not has_version and all(map(_SCORED_PIECE.fullmatch, lines)):
-        raise TokenizerError(
-            f"{file.name} is a SentencePiece .vocab file, which only lists the pieces and their scores. "
-            "Bring the .model file that was made with it."
-        )
-    if not has_version and all(map(_COUNTED_TOKEN.fullmatch, lines)):
-        raise TokenizerError(
-            f"{file.name} is a list of tokens with their counts, as fairseq and subword-nmt write. "
-            "It does not say how to cut text."
-        )
-    if not all(map(_MERGE.fullmatch, lines)):
-        return
-    if "</w>" in file.text:
-        raise TokenizerError(
-            f"{file.name} is a subword-nmt or fastBPE codes file. It gives tokens no ids, so it cannot be read."
-        )
-    if has_version:
-        raise TokenizerError(f"{file.name} is only half of a tokenizer: it needs its vocab.json beside it.")
-
-
-def refuse_character_vocabulary(file: TokenizerFile) -> None:
-    """For JSON that has no merges. MMS keeps one such vocabulary for each language."""
-    vocabulary = file.json_object
-    inner = list(vocabulary.values())
-    if inner and isinstance(inner[0], dict):
-        vocabulary = inner[0]
-    is_for_speech = "CTC" in str(file.config.get("tokenizer_class"))
-    if is_for_speech or _holds_only_characters(vocabulary):
-        raise TokenizerError(
-            f"{file.name} is a character vocabulary, as speech models such as Wav2Vec2 have. "
-            "Each character or phoneme is one token, so there are no cuts to show."
-        )
-
-
-def _holds_only_characters(vocabulary: Mapping[str, object]) -> bool:
-    if not all(isinstance(id_, int) for id_ in vocabulary.values()):
-        return False
-    ordinary = [token for token in vocabulary if not looks_special(token)]
-    is_byte_level = "Ġ" in vocabulary
-    return len(ordinary) > 1 and all(len(token) == 1 for token in ordinary) and not is_byte_level
-
-
-# MERGED `tokenizer.json`, which the engine runs as it is, with any tokens that only its config lists.
-
-
 _HAS_MODEL = re.compile(r'"model"\s*:\s*\{')
 _ADDED_TOKENS = re.compile(r'"added_tokens"\s*:\s*(?=\[)')
 
+VOCAB = "vocab.json"
+MERGES = "merges.txt"
+VOCAB_NAMES = (VOCAB, "encoder.json")
+MERGES_NAMES = (MERGES, "vocab.bpe")
+"""Each with the name that it has in OpenAI's GPT-2 and in fairseq."""
+# With more tokens than this that end in `</w>`, a vocabulary marks the ends of words, as CLIP's does.
+_MOST_STRAY_WORD_ENDS = 10
 
-def _tokenizer_json_recognises(file: TokenizerFile) -> bool:
+
+def _is_tokenizer_json(file: TokenizerFile) -> bool:
     # The engine parses the file, so one that looks whole is spared a slow second parse here.
     text = file.text
     return bool(_HAS_MODEL.search(text)) and text.lstrip().startswith("{") and text.rstrip().endswith("}")
 
 
-def _tokenizer_json_read(file: TokenizerFile) -> Definition:
+def _read_tokenizer_json(file: TokenizerFile) -> Definition:
+    """The engine runs the file as it is, with any tokens that only its config lists."""
     file.refuse_choice()
     missing = tokens_only_in_config(file.text, file.config)
     if not missing:
@@ -114,6 +72,7 @@ def _tokenizer_json_read(file: TokenizerFile) -> Definition:
 
 
 def tokens_only_in_config(text: str, config: Mapping[str, Any]) -> list[Added]:
+    """The numbered tokens of `config` that the tokenizer.json in `text` lacks."""
     stated = numbered_tokens(config, vocabulary={})
     if not stated:
         return []
@@ -122,7 +81,7 @@ def tokens_only_in_config(text: str, config: Mapping[str, Any]) -> list[Added]:
 
 
 def _added_texts(text: str) -> set[str]:
-    """Only this list is parsed, and not the vocabulary."""
+    """The added tokens of a tokenizer.json. Only their list is parsed, and not the vocabulary."""
     start = _ADDED_TOKENS.search(text)
     if not start:
         return set()
@@ -133,37 +92,12 @@ def _added_texts(text: str) -> set[str]:
         return set()
 
 
-TOKENIZER_JSON = TokenizerFormat(
-    name="tokenizer.json",
-    description="A whole Hugging Face tokenizer in one file, under any name.",
-    name_endings=("tokenizer.json",),
-    recognises=_tokenizer_json_recognises,
-    read=_tokenizer_json_read,
-)
-
-
-# MERGED A BPE in two files: `vocab.json` and `merges.txt`.
-
-
-VOCAB = "vocab.json"
-MERGES = "merges.txt"
-VOCAB_NAMES = (VOCAB, "encoder.json")
-MERGES_NAMES = (MERGES, "vocab.bpe")
-"""Each with the name that it has in OpenAI's GPT-2 and in fairseq."""
-# With more tokens than this that end in `</w>`, a vocabulary marks the ends of words, as CLIP's does.
-_MOST_STRAY_WORD_ENDS = 10
-
-
 def is_vocabulary(json_object: Mapping[str, Any]) -> bool:
     ids = json_object.values()
     return bool(ids) and all(type(id_) is int and id_ >= 0 for id_ in ids)
 
 
-def _vocab_and_merges_recognises(file: TokenizerFile) -> bool:
-    return is_vocabulary(file.json_object)
-
-
-def _vocab_and_merges_read(file: TokenizerFile) -> Definition:
+def _read_vocab_and_merges(file: TokenizerFile) -> Definition:
     if MERGES not in file.companions:
         refuse_character_vocabulary(file)
         raise TokenizerError(
@@ -213,7 +147,7 @@ def _read_merges(path: Path) -> list[Merge]:
 
 
 def _byte_level_parts(file: TokenizerFile, vocabulary: Mapping[str, int], merges: Sequence[Merge]) -> tuple[Parts, str]:
-    """With the note that says which split pattern was taken."""
+    """The pipeline, and a note that says which split pattern was taken."""
     is_qwen = "Qwen2" in str(file.config.get("tokenizer_class"))
     pattern, note = choose_pattern(file.choice, "qwen2" if is_qwen else "gpt2", file.name)
     prefix_space = bool(file.config.get("add_prefix_space"))
@@ -235,35 +169,23 @@ def _count_unmade(vocabulary: Mapping[str, int], merges: Sequence[Merge]) -> int
     return sum(len(token) > 1 and token not in made for token in vocabulary)
 
 
-VOCAB_AND_MERGES = TokenizerFormat(
-    name="vocab.json with merges.txt",
-    description="A BPE in two files, as GPT-2 and RoBERTa have. Bring both.",
-    name_endings=VOCAB_NAMES,
-    recognises=_vocab_and_merges_recognises,
-    read=_vocab_and_merges_read,
-)
-
-
-# MERGED WordPiece's `vocab.txt`: one token a line, in the order of their ids.
-
-
-def _wordpiece_vocab_recognises(file: TokenizerFile) -> bool:
+def _may_be_wordpiece(file: TokenizerFile) -> bool:
     """The format has no mark of its own, so it takes whatever is not JSON."""
     return file.suffix != ".json" and not file.first_line.startswith("{")
 
 
-def _wordpiece_vocab_read(file: TokenizerFile) -> Definition:
+def _read_wordpiece(file: TokenizerFile) -> Definition:
     lines = file.text.rstrip("\n").split("\n")
     vocabulary = {line.rstrip(" \t"): id_ for id_, line in enumerate(lines)}
     config = file.config
     unknown = stated_token(config, "unk") or "[UNK]"
     if unknown not in vocabulary:
-        refuse_other_lists(file)
+        _refuse_other_lists(file)
         raise TokenizerError(
             f"{file.name} is not a tokenizer file. A WordPiece vocabulary has one token a line, with {unknown}."
         )
     added = {token.text: token for token in stated_tokens(config, vocabulary, append=True)}
-    ordinary = [token for token in vocabulary if token not in added and not looks_special(token)]
+    ordinary = [token for token in vocabulary if token not in added and not _looks_special(token)]
     lowercase, strip_accents = _preparation(file, "".join(ordinary))
     split_chinese = config.get("tokenize_chinese_chars") is not False
     parts = wordpiece(
@@ -307,10 +229,79 @@ def _has_accent(character: str) -> bool:
     return unicodedata.category(character) == "Mn" or not unicodedata.is_normalized("NFD", character)
 
 
+def _refuse_other_lists(file: TokenizerFile) -> None:
+    """Name the format of a text file that people take for a tokenizer, but that cannot be run as one."""
+    first_line, *other_lines = file.text.strip("\n").split("\n", _LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
+    has_version = first_line.startswith("#version")
+    lines = other_lines if has_version else [first_line, *other_lines]
+    if not has_version and all(map(_SCORED_PIECE.fullmatch, lines)):
+        raise TokenizerError(
+            f"{file.name} is a SentencePiece .vocab file, which only lists the pieces and their scores. "
+            "Bring the .model file that was made with it."
+        )
+    if not has_version and all(map(_COUNTED_TOKEN.fullmatch, lines)):
+        raise TokenizerError(
+            f"{file.name} is a list of tokens with their counts, as fairseq and subword-nmt write. "
+            "It does not say how to cut text."
+        )
+    if not all(map(_MERGE.fullmatch, lines)):
+        return
+    if "</w>" in file.text:
+        raise TokenizerError(
+            f"{file.name} is a subword-nmt or fastBPE codes file. It gives tokens no ids, so it cannot be read."
+        )
+    if has_version:
+        raise TokenizerError(f"{file.name} is only half of a tokenizer: it needs its vocab.json beside it.")
+
+
+def refuse_character_vocabulary(file: TokenizerFile) -> None:
+    """Refuse JSON without merges if it is a speech model's vocabulary. MMS keeps one for each language."""
+    vocabulary = file.json_object
+    inner = list(vocabulary.values())
+    if inner and isinstance(inner[0], dict):
+        vocabulary = inner[0]
+    is_for_speech = "CTC" in str(file.config.get("tokenizer_class"))
+    if is_for_speech or _holds_only_characters(vocabulary):
+        raise TokenizerError(
+            f"{file.name} is a character vocabulary, as speech models such as Wav2Vec2 have. "
+            "Each character or phoneme is one token, so there are no cuts to show."
+        )
+
+
+def _holds_only_characters(vocabulary: Mapping[str, object]) -> bool:
+    if not all(isinstance(id_, int) for id_ in vocabulary.values()):
+        return False
+    ordinary = [token for token in vocabulary if not _looks_special(token)]
+    is_byte_level = "Ġ" in vocabulary
+    return len(ordinary) > 1 and all(len(token) == 1 for token in ordinary) and not is_byte_level
+
+
+def _looks_special(token: str) -> bool:
+    return _BRACKETED.fullmatch(token) is not None
+
+
+TOKENIZER_JSON = TokenizerFormat(
+    name="tokenizer.json",
+    description="A whole Hugging Face tokenizer in one file, under any name.",
+    name_endings=("tokenizer.json",),
+    recognises=_is_tokenizer_json,
+    read=_read_tokenizer_json,
+)
+
+
+VOCAB_AND_MERGES = TokenizerFormat(
+    name="vocab.json with merges.txt",
+    description="A BPE in two files, as GPT-2 and RoBERTa have. Bring both.",
+    name_endings=VOCAB_NAMES,
+    recognises=lambda file: is_vocabulary(file.json_object),
+    read=_read_vocab_and_merges,
+)
+
+
 WORDPIECE = TokenizerFormat(
     name="WordPiece vocab.txt",
     description="A list with one token a line, as BERT has.",
     name_endings=("vocab.txt",),
-    recognises=_wordpiece_vocab_recognises,
-    read=_wordpiece_vocab_read,
+    recognises=_may_be_wordpiece,
+    read=_read_wordpiece,
 )

@@ -1,4 +1,8 @@
-"""SentencePiece `.model` files, BPE and Unigram."""
+"""SentencePiece `.model` files, BPE and Unigram.
+
+A model is a protobuf of scored pieces and a compiled normaliser. It is rebuilt for `tokenizers`, which gives the
+offsets that Split needs. docs/tokenizers.md lists the rare cases in which the ids then differ.
+"""
 
 import re
 from collections.abc import Mapping
@@ -75,7 +79,7 @@ def _with_own_ids(file: TokenizerFile, proto: Any, pieces: Pieces, notes: tuple[
 
 
 def _numbers_the_pieces(ids: Mapping[str, Any], pieces: Pieces) -> bool:
-    """A vocab.json may lie beside a model and belong to another tokenizer."""
+    """Whether a vocab.json is this model's. One may lie beside a model and belong to another tokenizer."""
     has_unknown = any(token.text in ids for token in pieces.added(Kind.UNKNOWN))
     return is_vocabulary(ids) and has_unknown and any(token.startswith("▁") for token in ids)
 
@@ -83,7 +87,7 @@ def _numbers_the_pieces(ids: Mapping[str, Any], pieces: Pieces) -> bool:
 def _with_other_ids(
     file: TokenizerFile, proto: Any, pieces: Pieces, ids: Mapping[str, int], notes: tuple[str, ...]
 ) -> Definition:
-    """As in OPUS-MT and M2M100: the model cuts the text, and vocab.json gives the ids."""
+    """Let the model cut the text and vocab.json give the ids, as in OPUS-MT and M2M100."""
     renumbered = pieces.renumbered(ids)
     added = {token.text: token for token in stated_tokens(file.config, ids, append=True)}
     for tag in filter(_LANGUAGE_TAG.fullmatch, ids):

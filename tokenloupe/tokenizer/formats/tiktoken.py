@@ -1,6 +1,8 @@
-"""Mistral's `tekken.json`: tiktoken ranks, numbered after a block of special tokens.
+"""tiktoken's rank files, and Mistral's `tekken.json`, which wraps the same ranks.
 
-The format's facts are from mistral-common's `Tekkenizer`.
+A rank file has a token in base64 and its rank on each line. The rank is both the token's id and its priority in
+merging, so the merges can be worked out from the ranks. Tekken adds the split pattern, and numbers the ranks after a
+block of special tokens. Its facts are from mistral-common's `Tekkenizer`.
 """
 
 import base64
@@ -14,11 +16,8 @@ from ..patterns import Pattern, choose_pattern
 from .assembly import Added, bpe, byte_level, definition_of, merges_from_priority
 from .files import TokenizerFile, TokenizerFormat, stated_tokens
 
-# MERGED tiktoken's rank files: a token in base64 and its rank on each line.
-
-
 _EMPTY_TOKEN = "="  # Whisper's file ends with one. No text is ever cut into it, but it takes up an id.
-_LINE = re.compile(r"(?P<token>[A-Za-z0-9+/]+={0,2}|=) (?P<rank>\d{1,9})")
+_RANK_LINE = re.compile(r"(?P<token>[A-Za-z0-9+/]+={0,2}|=) (?P<rank>\d{1,9})")
 # The well-known files can be told apart by their number of lines.
 _PATTERN_BY_SIZE = {
     50_256: "gpt2",
@@ -29,12 +28,20 @@ _PATTERN_BY_SIZE = {
     199_998: "o200k",
 }
 
+# Tekken files up to version 7 do not list their special tokens.
+_EARLY_TEKKEN_SPECIALS = (
+    *("<unk>", "<s>", "</s>", "[INST]", "[/INST]", "[AVAILABLE_TOOLS]", "[/AVAILABLE_TOOLS]", "[TOOL_RESULTS]"),
+    *("[/TOOL_RESULTS]", "[TOOL_CALLS]", "[IMG]", "<pad>", "[IMG_BREAK]", "[IMG_END]", "[PREFIX]", "[MIDDLE]"),
+    *("[SUFFIX]", "[SYSTEM_PROMPT]", "[/SYSTEM_PROMPT]", "[TOOL_CONTENT]"),
+)
+_MOST_SPECIALS = 100_000  # Real files have 1,000.
 
-def _rank_file_recognises(file: TokenizerFile) -> bool:
-    return _LINE.fullmatch(file.first_line) is not None
+
+def _is_rank_file(file: TokenizerFile) -> bool:
+    return _RANK_LINE.fullmatch(file.first_line) is not None
 
 
-def _rank_file_read(file: TokenizerFile) -> Definition:
+def _read_rank_file(file: TokenizerFile) -> Definition:
     ranks = _read_ranks(file)
     assumed = _PATTERN_BY_SIZE.get(len(ranks), "cl100k")
     pattern, note = choose_pattern(file.choice, assumed, file.name)
@@ -51,8 +58,8 @@ def _read_ranks(file: TokenizerFile) -> dict[str, int]:
     for number, line in enumerate(file.text.split("\n"), 1):
         if not line.strip():
             continue
-        match = _LINE.fullmatch(line.strip())
-        if not match or not _is_whole(match["token"]):
+        match = _RANK_LINE.fullmatch(line.strip())
+        if not match or not _is_whole_base64(match["token"]):
             raise TokenizerError(f"{file.name} is cut off or damaged: line {number} is not a token and its rank.")
         token = byte_level_spelling(base64.b64decode(match["token"]))
         ranks[token] = int(match["rank"])
@@ -61,44 +68,22 @@ def _read_ranks(file: TokenizerFile) -> dict[str, int]:
     return ranks
 
 
-def _is_whole(encoded: str) -> bool:
+def _is_whole_base64(encoded: str) -> bool:
     """Base64 comes in groups of four characters."""
     return len(encoded) % 4 == 0 or encoded == _EMPTY_TOKEN
 
 
-RANK_FILE = TokenizerFormat(
-    name="tiktoken rank file",
-    description="A .tiktoken file, or Llama 3's tokenizer.model: a token and its rank on each line.",
-    name_endings=(".tiktoken",),
-    recognises=_rank_file_recognises,
-    read=_rank_file_read,
-)
-
-
-# MERGED Mistral's `tekken.json`: tiktoken ranks, numbered after a block of special tokens.  The format's facts are
-# MERGED from mistral-common's `Tekkenizer`.
-
-
-# Files up to version 7 do not list their special tokens.
-_EARLY_SPECIALS = (
-    *("<unk>", "<s>", "</s>", "[INST]", "[/INST]", "[AVAILABLE_TOOLS]", "[/AVAILABLE_TOOLS]", "[TOOL_RESULTS]"),
-    *("[/TOOL_RESULTS]", "[TOOL_CALLS]", "[IMG]", "<pad>", "[IMG_BREAK]", "[IMG_END]", "[PREFIX]", "[MIDDLE]"),
-    *("[SUFFIX]", "[SYSTEM_PROMPT]", "[/SYSTEM_PROMPT]", "[TOOL_CONTENT]"),
-)
-_MOST_SPECIALS = 100_000  # Real files have 1,000.
-
-
-def _tekken_recognises(file: TokenizerFile) -> bool:
+def _is_tekken(file: TokenizerFile) -> bool:
     whole = file.json_object
     return isinstance(whole.get("config"), dict) and isinstance(whole.get("vocab"), list)
 
 
-def _tekken_read(file: TokenizerFile) -> Definition:
+def _read_tekken(file: TokenizerFile) -> Definition:
     file.refuse_choice()
     whole = file.json_object
     try:
-        specials = _read_specials(whole, file.name)
-        vocabulary = _read_vocabulary(whole, first_id=len(specials))
+        specials = _tekken_specials(whole, file.name)
+        vocabulary = _tekken_vocabulary(whole, first_id=len(specials))
         pattern = Pattern((whole["config"]["pattern"],), ignore_merges=True)
     except (KeyError, TypeError, ValueError):
         raise TokenizerError(f"{file.name} is a Tekken file, but is damaged or of an unknown version.") from None
@@ -107,17 +92,17 @@ def _tekken_read(file: TokenizerFile) -> Definition:
     return definition_of(parts, specials, start=by_text.get("<s>"), config=file.config)
 
 
-def _read_specials(whole: dict[str, Any], name: str) -> list[Added]:
+def _tekken_specials(whole: dict[str, Any], name: str) -> list[Added]:
     count = whole["config"]["default_num_special_tokens"]
     check_count(name, count, _MOST_SPECIALS, "special tokens")
-    texts = list(_EARLY_SPECIALS)
+    texts = list(_EARLY_TEKKEN_SPECIALS)
     if whole.get("special_tokens") is not None:
         texts = [str(token["token_str"]) for token in whole["special_tokens"]]
     texts += [f"<SPECIAL_{id_}>" for id_ in range(len(texts), count)]
     return [Added(id_, text) for id_, text in enumerate(texts[:count])]
 
 
-def _read_vocabulary(whole: dict[str, Any], first_id: int) -> dict[str, int]:
+def _tekken_vocabulary(whole: dict[str, Any], first_id: int) -> dict[str, int]:
     """The file holds more ranks than the model uses."""
     used = whole["config"]["default_vocab_size"] - first_id
     vocabulary = {}
@@ -127,10 +112,19 @@ def _read_vocabulary(whole: dict[str, Any], first_id: int) -> dict[str, int]:
     return vocabulary
 
 
+RANK_FILE = TokenizerFormat(
+    name="tiktoken rank file",
+    description="A .tiktoken file, or Llama 3's tokenizer.model: a token and its rank on each line.",
+    name_endings=(".tiktoken",),
+    recognises=_is_rank_file,
+    read=_read_rank_file,
+)
+
+
 TEKKEN = TokenizerFormat(
     name="Tekken",
     description="Mistral's tekken.json.",
     name_endings=("tekken.json",),
-    recognises=_tekken_recognises,
-    read=_tekken_read,
+    recognises=_is_tekken,
+    read=_read_tekken,
 )

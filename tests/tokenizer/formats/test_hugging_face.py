@@ -1,11 +1,42 @@
+"""tokenizer.json, vocab.json with merges.txt, and WordPiece's vocab.txt."""
+
 import json
 
 import pytest
+import tokenizers
 
 from tokenloupe import load_tokenizer, split
 
 from ...support import bundled_sample, real
 from ..tokenizer_inputs import AWKWARD, auto_ids, hub_file, ids
+
+
+@pytest.mark.parametrize("change", ["pairs", "strings", "no type", "bom"])
+def test_tokenizer_json_in_its_older_and_odder_forms(write, change):
+    current_form = tokenizers.Tokenizer.from_str(real("gpt2").read().json).to_str()
+    definition = json.loads(current_form)
+    if change == "strings":
+        definition["model"]["merges"] = [" ".join(pair) for pair in definition["model"]["merges"]]
+    if change == "no type":
+        del definition["model"]["type"]
+    encoding = "utf-8-sig" if change == "bom" else "utf-8"
+    path = write("t.json", json.dumps(definition), encoding)
+    assert load_tokenizer(path).encode("Hello world") == [15496, 995]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_vocab_and_merges_keep_the_merges_that_start_with_a_hash(write, ending):
+    write("m/vocab.json", hub_file("openai-community/gpt2", "vocab.json").read_bytes())
+    merges_text = hub_file("openai-community/gpt2", "merges.txt").read_text(encoding="utf-8")
+    merges_path = write("m/merges.txt", merges_text.replace("\n", ending))
+    tokenizer = load_tokenizer(merges_path.parent)
+
+    merges = json.loads(tokenizer.read().json)["model"]["merges"]
+    assert sum(left.startswith("#") for left, _ in merges) == 8
+    texts = [*bundled_sample(2), *AWKWARD, "#### a <|endoftext|>"]
+    assert ids(tokenizer, texts) == ids(real("gpt2"), texts)
+    assert "gpt2's pattern is assumed" in tokenizer.origin.note
+    assert load_tokenizer(f"{merges_path}#smollm").encode("2026") == [17, 15, 17, 21]
 
 
 @pytest.mark.parametrize("repo", ["google-bert/bert-base-uncased", "google-bert/bert-base-multilingual-cased"])
