@@ -1,4 +1,8 @@
-"""The Linguist's bench: morphemes, alphabet, spelling and worst words."""
+"""The Linguist's bench tab, with its four sections: morphemes, alphabet, spelling and worst words.
+
+One section is open at a time, and only that one is drawn. All work on the chosen corpus, or on the bundled text of the
+chosen language. Whatever reads a visitor's files runs in a worker.
+"""
 
 import json
 import shutil
@@ -15,38 +19,33 @@ from tokenloupe.corpora.loading import Inputs
 from tokenloupe.errors import CorpusError, OptionError
 from tokenloupe.limits import check_count
 from tokenloupe.linguistics.alphabet import (
+    alphabet_blocks,
     is_digraph,
     letter_fates,
-    letters_finding,
-    letters_html,
-    letters_used_in,
-    letters_with_digraphs,
     running_text,
     typed_letters,
+    usual_letters,
 )
-from tokenloupe.linguistics.gold import gold_text, parse_gold
+from tokenloupe.linguistics.fixed_copies import FixId, name_of_copy, offered_fixes, write_ticked_copies
+from tokenloupe.linguistics.gold import gold_text, has_morpheme_tiers, parse_gold
 from tokenloupe.linguistics.morphemes import (
-    GoldResults,
-    has_gold,
-    results_csv,
-    results_html,
+    MorphemeResult,
+    morphemes_csv,
+    morphemes_html,
     score_and_present,
     score_morphemes,
 )
 from tokenloupe.linguistics.spelling import (
-    Finding,
+    SpellingFinding,
     SpellingReport,
     check_inputs,
     describe_fix,
     describe_letter,
-    offered_fixes,
-    spelling_finding,
-    spelling_table,
-    write_chosen_copies,
+    spelling_blocks,
 )
-from tokenloupe.linguistics.words import costly_finding, costly_tables, costly_words
-from tokenloupe.output.html import escape, finding_html, notes_html, table_html
-from tokenloupe.text.alphabets import find_alphabet, require_alphabet
+from tokenloupe.linguistics.words import costly_words, words_blocks
+from tokenloupe.output.blocks import Heading, Note
+from tokenloupe.output.html import escape, to_html
 from tokenloupe.text.languages import require_language
 
 from ..examples import GOLD_EXAMPLES
@@ -57,17 +56,52 @@ from ..widgets.corpus_bar import language_choices
 from ..widgets.events import Handler, Named, changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, shown, upload_button
 
-# MERGED What the bench's sections share.
-
-
 TAB = "bench"
-UNCHOSEN = ("From the corpus", "")
-"""The language's first choice. Any other is the visitor's own, and so beats a file's name."""
+_TITLES = {"morphemes": "Morphemes", "alphabet": "Alphabet", "spelling": "Spelling", "words": "Worst words"}
 _EXAMPLE_LANGUAGE = "kab_Latn"
+_MOST_WORDS = 20
+_LONGEST_LETTER = 8
+# What the visitor has chosen to score. Anything else is the token of a file that is too large for the text box.
+_UNCHOSEN = ""
+_LIST = "list"
+_CORPUS = "corpus"
+
+
+def make_bench_section() -> gr.Radio:
+    """The choice of section is made before the tab, so that other tabs can open one."""
+    section = section_radio(_TITLES, "Section", "bench-section")
+    section.unrender()
+    return section
+
+
+class BenchTab:
+    def __init__(self, page: Page) -> None:
+        section = page.bench_section
+        section.render()
+        with gr.Column(visible=False) as language_part:
+            language = gr.Dropdown(
+                [("From the corpus", ""), *language_choices(bundled_corpus())],
+                value="",
+                label="Language",
+                info="Choose one, or type any name or code. With the bundled text and no choice, it is Kabyle.",
+                allow_custom_value=True,
+                elem_id="bench-language",
+            )
+        page.linked.update(bench_section=section, bench_language=language)
+
+        bench = Bench(page, section, language)
+        parts = {language_part: ["alphabet", "spelling", "words"]}
+        for key, build in zip(_TITLES, (MorphemesSection, AlphabetSection, SpellingSection, WordsSection), strict=True):
+            with gr.Column(visible=key == section.value) as part:
+                build(bench)
+            parts[part] = [key]
+        show_by_choice([page.refreshes[TAB].change], section, parts)
 
 
 @dataclass(frozen=True)
 class Bench:
+    """What the sections share."""
+
     page: Page
     section: gr.Radio
     language: gr.Dropdown
@@ -90,36 +124,8 @@ class Bench:
         self.page.events.view(TAB, triggers, draw, {"open_section": self.section, **inputs}, [result], also=also)
 
 
-def bench_language(visit: Visit, corpus: str, language: str | None) -> str:
-    """The one that the visitor chose; else their corpus's first."""
-    if language:
-        return language
-    own = visit.own_corpus(corpus)
-    if own:
-        return own.corpus.languages[0].code
-    return _EXAMPLE_LANGUAGE
-
-
-def bench_inputs(visit: Visit, corpus: str, language: str | None) -> tuple[Inputs, str]:
-    """The visitor's corpus, or else the language's bundled text; and what to call it."""
-    own = visit.own_corpus(corpus)
-    if own:
-        return replace(own.inputs, fallback_language=language or None), own.name
-    found = require_language(bundled_corpus().languages, language or _EXAMPLE_LANGUAGE)
-    return Inputs([bundled_file(found.code)]), f"the bundled text in {found.name}"
-
-
-# MERGED The bench's Morphemes section: gold segmentations against each tokenizer's cuts.
-
-
-# What the visitor has chosen to score. Anything else is the token of a file that is too large for the text box.
-_UNCHOSEN = ""
-_LIST = "list"
-_CORPUS = "corpus"
-
-
 @dataclass(frozen=True)
-class _Stored:
+class _StoredGold:
     """Gold that is not in the text box."""
 
     title: str
@@ -190,8 +196,8 @@ class MorphemesSection:
         self, visit: Visit, choice: str, corpus: str, text: str | None, hyphen: bool, specs: list[str]
     ) -> Updates:
         selection = visit.select(specs)
-        html = _score(visit, _stored_gold(visit, choice, corpus, text), text, hyphen, selection, results_html)
-        return {self._results: html + notes_html(selection.notes)}
+        html = _score(visit, _stored_gold(visit, choice, corpus, text), text, hyphen, selection, morphemes_html)
+        return {self._results: html + to_html(*map(Note, selection.notes))}
 
     def _from_file(self, visit: Visit, event: gr.EventData) -> Updates:
         with visit.workspace.new_folder() as folder:
@@ -203,8 +209,8 @@ class MorphemesSection:
         return {self._gold: text, self._choice: _LIST}
 
 
-def _stored_gold(visit: Visit, choice: str | None, corpus: str, text: str | None) -> _Stored | None:
-    """None for the list. A corpus's own morphemes come before our example, but not before what the visitor typed."""
+def _stored_gold(visit: Visit, choice: str | None, corpus: str, text: str | None) -> _StoredGold | None:
+    """None means the text box. A corpus's own morphemes come before our example, but not before a typed list."""
     if choice == _CORPUS or (not choice and text in GOLD_EXAMPLES.values()):
         return _gold_of_corpus(visit, corpus)
     if not choice or choice == _LIST:
@@ -212,26 +218,26 @@ def _stored_gold(visit: Visit, choice: str | None, corpus: str, text: str | None
     upload = visit.workspace.find(choice)
     if upload is None:
         raise CorpusError(f"Your file of gold is no longer here, so upload it again. {visit.keeping_note()}")
-    return _Stored(upload.files[0].name, upload.files[0])
+    return _StoredGold(upload.files[0].name, upload.files[0])
 
 
-def _gold_of_corpus(visit: Visit, corpus: str) -> _Stored | None:
+def _gold_of_corpus(visit: Visit, corpus: str) -> _StoredGold | None:
     own = visit.own_corpus(corpus)
     if own is None:
         return None
-    look = partial(visit.in_worker, "reading", partial(has_gold, own.inputs), "Looking for morphemes")
+    look = partial(visit.in_worker, "reading", partial(has_morpheme_tiers, own.inputs), "Looking for morphemes")
     if not visit.workspace.recall("has gold", own.inputs, look):
         return None
-    return _Stored(f"the morphemes of {own.name}", own.inputs)
+    return _StoredGold(f"the morphemes of {own.name}", own.inputs)
 
 
 def _score(
     visit: Visit,
-    stored: _Stored | None,
+    stored: _StoredGold | None,
     text: str | None,
     hyphen: bool,
     selection: Selection,
-    present: Callable[[GoldResults], str],
+    present: Callable[[MorphemeResult], str],
 ) -> str:
     if stored:
         selection.require_any()
@@ -242,52 +248,13 @@ def _score(
     check_count("The list", len(text or ""), visit.limits.text_characters, "characters")
     gold = parse_gold(text or "", hyphen=hyphen)
     scores = visit.run_each(selection, score_morphemes, gold)
-    return present(GoldResults(gold, selection.ready, list(scores.values()), selection.colours))
+    return present(MorphemeResult(gold, selection.ready, list(scores.values()), selection.colours))
 
 
 def _as_csv(visit: Visit, choice: str, corpus: str, text: str | None, hyphen: bool, specs: list[str]) -> dict[str, str]:
     stored = _stored_gold(visit, choice, corpus, text)
-    csv = _score(visit, stored, text, hyphen, visit.select(specs), results_csv)
+    csv = _score(visit, stored, text, hyphen, visit.select(specs), morphemes_csv)
     return {"name": "tokenloupe-morphemes.csv", "text": csv}
-
-
-# MERGED The bench's Alphabet section: what each tokenizer does to each letter.
-
-
-_FROM_THE_TEXT = (
-    "No alphabet is known for “{language}”, so these are the letters that the start of its text uses. "
-    "To check digraphs too, type the alphabet above."
-)
-
-
-def own_letters(visit: Visit, typed: str | None) -> tuple[str, ...]:
-    """Empty if none were typed."""
-    if not typed or not typed.strip():
-        return ()
-    check_count("The alphabet", len(typed), visit.limits.alphabet_characters, "characters")
-    return typed_letters(typed)
-
-
-def _running_text(visit: Visit, corpus: str, language: str) -> list[str]:
-    read = partial(running_text, visit.corpus(corpus), language)
-    if visit.own_corpus(corpus) is None:
-        return read()
-    in_worker = partial(visit.in_worker, "reading", read, "Reading")
-    return visit.workspace.recall("running text", (visit.edition_of(corpus), language), in_worker)
-
-
-def _usual_letters(visit: Visit, corpus: str, language: str) -> tuple[tuple[str, ...], str]:
-    """The letters, and a sentence on where they are from."""
-    if find_alphabet(language) is None:
-        used = letters_used_in(_running_text(visit, corpus, language))
-        if used:
-            return used, _FROM_THE_TEXT.format(language=language)
-    alphabet = require_alphabet(language)
-    letters = letters_with_digraphs(alphabet)
-    source = f"The letters of {alphabet.language.name} as Unicode CLDR has them, with those used in loanwords."
-    if letters != alphabet.letters:
-        source += " Its digraphs are added."
-    return letters, source
 
 
 class AlphabetSection:
@@ -301,25 +268,27 @@ class AlphabetSection:
         bench.view("alphabet", [bench.language, letters], self._draw, inputs, self._results)
 
     def _draw(self, visit: Visit, language: str | None, corpus: str, typed: str | None, specs: list[str]) -> Updates:
-        language = bench_language(visit, corpus, language)
-        letters = own_letters(visit, typed)
+        if not language:
+            own = visit.own_corpus(corpus)
+            language = own.corpus.languages[0].code if own else _EXAMPLE_LANGUAGE
+        read_text = partial(_running_text, visit, corpus, language)
+        letters = _own_letters(visit, typed)
         source = ""
         if not letters:
-            letters, source = _usual_letters(visit, corpus, language)
+            letters, source = usual_letters(language, read_text)
         selection = visit.select(specs)
-        texts = []
-        if any(map(is_digraph, letters)):
-            texts = _running_text(visit, corpus, language)
+        texts = read_text() if any(map(is_digraph, letters)) else []
         fates = visit.run_each(selection, letter_fates, letters, texts)
-        headline = finding_html(letters_finding(fates, selection.labels), source)
-        grid = letters_html(fates, selection.labels, selection.colours)
-        return {self._results: headline + grid + notes_html(selection.notes)}
+        blocks = alphabet_blocks(fates, selection.labels, selection.colours, source)
+        return {self._results: to_html(*blocks, *map(Note, selection.notes))}
 
 
-# MERGED The bench's Spelling section: what is irregular in a corpus, and a copy with the chosen fixes.
-
-
-_LONGEST_LETTER = 8
+def _running_text(visit: Visit, corpus: str, language: str) -> list[str]:
+    read = partial(running_text, visit.corpus(corpus), language)
+    if visit.own_corpus(corpus) is None:
+        return read()
+    in_worker = partial(visit.in_worker, "reading", read, "Reading")
+    return visit.workspace.recall("running text", (visit.edition_of(corpus), language), in_worker)
 
 
 class SpellingSection:
@@ -342,42 +311,34 @@ class SpellingSection:
         in_browser(changes(page.corpus, bench.language, letters), only_link, [self._status], [self._status])
 
     def _draw(self, visit: Visit, corpus: str, language: str | None, typed: str | None, specs: list[str]) -> Updates:
-        inputs, source = bench_inputs(visit, corpus, language)
-        letters = own_letters(visit, typed)
+        inputs, source = _inputs(visit, corpus, language)
+        letters = _own_letters(visit, typed)
         selection = visit.select(specs)
         visit.progress("Checking")
         check = partial(
             visit.in_worker, "counting", partial(check_inputs, inputs, selection.ready, letters), "The spelling check"
         )
         reports = visit.workspace.recall("spelling", (inputs, selection.ready, letters), check)
-
-        fixes = _fixes_html(reports)
-        explanation = f"In {source}."
-        if fixes:
-            explanation += " Nothing is changed unless you choose it below."
-        html = finding_html(spelling_finding(reports), explanation)
-        for report in reports:
-            table = spelling_table(report, selection.labels)
-            html += table_html(table, "Findings") if table.rows else notes_html(table.notes[:1])
-        return {self._report: html + notes_html(selection.notes) + fixes}
+        blocks = spelling_blocks(reports, selection.ready, source)
+        return {self._report: to_html(*blocks, *map(Note, selection.notes)) + _fixes_html(reports)}
 
     def _fix(self, visit: Visit, corpus: str, language: str | None, typed: str | None, event: gr.EventData) -> Updates:
         chosen = _ticked(event.fields)
-        inputs, source = bench_inputs(visit, corpus, language)
-        letters = own_letters(visit, typed)
+        inputs, source = _inputs(visit, corpus, language)
+        letters = _own_letters(visit, typed)
 
         def write(folder: Path) -> list[Path]:
             visit.progress("Fixing")
-            return visit.in_worker("reading", partial(write_chosen_copies, inputs, letters, chosen, folder), "Fixing")
+            return visit.in_worker("reading", partial(write_ticked_copies, inputs, letters, chosen, folder), "Fixing")
 
-        copy = import_corpus(visit, write, name_of_several=f"{source} (fixed)")
-        said = f"The fixed copy, {copy.name}, was added to your files, and chosen as the corpus of every tab."
-        return {self._status: f'<div class="tl-actions">{notes_html([said])}{download_html(copy)}</div>'}
+        copy = import_corpus(visit, write, name_of_several=name_of_copy(source))
+        said = f"“{copy.name}” was added to your files, and chosen as the corpus of every tab."
+        return {self._status: f'<div class="tl-actions">{to_html(Note(said))}{download_html(copy)}</div>'}
 
 
-def _ticked(fields: Mapping[str, list[str]]) -> dict[tuple[str, str], str | None]:
+def _ticked(fields: Mapping[str, list[str]]) -> dict[FixId, str | None]:
     """The fixes that are ticked in the form, each with the letter chosen beside it."""
-    chosen: dict[tuple[str, str], str | None] = {}
+    chosen: dict[FixId, str | None] = {}
     for name in fields.get("fix", []):
         key, _, language = name.partition(" ")
         letters = fields.get(name, [])
@@ -390,19 +351,20 @@ def _ticked(fields: Mapping[str, list[str]]) -> dict[tuple[str, str], str | None
 
 
 def _fixes_html(reports: Sequence[SpellingReport]) -> str:
+    """The form in which the visitor ticks fixes. `_ticked` reads it back."""
     fixes = offered_fixes(reports)
     if not fixes:
         return ""
+    names = {report.language.code: report.language.name for report in reports}
     has_several_languages = len({language for language, _ in fixes}) > 1
-    rows = ""
+    rows = to_html(Heading("Fixes to apply to a copy"), Note("Your own file is never changed."))
     for (language, key), finding in fixes.items():
-        where = f"{language}: " if has_several_languages else ""
+        where = f"{names[language]}: " if has_several_languages else ""
         rows += _fix_html(escape(f"{key} {language}"), where, finding)
-    button = button_html("Make a fixed copy", "submit", "tl-button primary")
-    return f'<form class="tl-fixes"><h2 class="tl-section">Fixes to apply to a copy</h2>{rows}{button}</form>'
+    return f'<form class="tl-fixes">{rows}{button_html("Make a fixed copy", "submit", "tl-button primary")}</form>'
 
 
-def _fix_html(name: str, where: str, finding: Finding) -> str:
+def _fix_html(name: str, where: str, finding: SpellingFinding) -> str:
     irregularity = finding.irregularity
     box = f'<input type="checkbox" name="fix" value="{name}">'
     if not irregularity.is_letter:
@@ -415,12 +377,6 @@ def _fix_html(name: str, where: str, finding: Finding) -> str:
     words = escape(f"{where}Replace {describe_letter(irregularity.found)} with")
     chooser = f'<select name="{name}" aria-label="Letter for {escape(irregularity.found)}">{options}</select>'
     return f'<div class="tl-fix"><label>{box}{words}</label>{chooser}</div>'
-
-
-# MERGED The bench's Worst words section: the frequent words that cost most.
-
-
-_MOST_WORDS = 30
 
 
 class WordsSection:
@@ -440,55 +396,24 @@ class WordsSection:
         tokenizers = [visit.one(first)]
         if second and second != first:
             tokenizers.append(visit.one(second))
-        inputs, source = bench_inputs(visit, corpus, language)
+        inputs, source = _inputs(visit, corpus, language)
         visit.progress("Counting words")
         found = visit.in_worker("counting", partial(costly_words, inputs, tokenizers, _MOST_WORDS), "Counting words")
-
-        labels = [tokenizer.label for tokenizer in tokenizers]
-        explanation = f"In {source}. Words are cut as in running text, after a space. Fewer tokens is better."
-        html = finding_html(costly_finding(found, labels[0]), explanation)
-        for heading, table in costly_tables(found, labels).items():
-            html += f'<h2 class="tl-section">{escape(heading)}</h2>{table_html(table, heading)}'
-        return {self._results: html}
+        return {self._results: to_html(*words_blocks(found, tokenizers, source))}
 
 
-# MERGED The Linguist's bench: morphemes, alphabet, spelling and worst words.
+def _inputs(visit: Visit, corpus: str, language: str | None) -> tuple[Inputs, str]:
+    """The visitor's corpus or else the bundled text, and its name. A chosen language beats a file's name."""
+    own = visit.own_corpus(corpus)
+    if own:
+        return replace(own.inputs, fallback_language=language or None), own.name
+    found = require_language(bundled_corpus().languages, language or _EXAMPLE_LANGUAGE)
+    return Inputs([bundled_file(found.code)]), f"the bundled text in {found.name}"
 
 
-_TITLES = {"morphemes": "Morphemes", "alphabet": "Alphabet", "spelling": "Spelling", "words": "Worst words"}
-_SECTIONS = {
-    "morphemes": MorphemesSection,
-    "alphabet": AlphabetSection,
-    "spelling": SpellingSection,
-    "words": WordsSection,
-}
-
-
-def make_bench_section() -> gr.Radio:
-    section = section_radio(_TITLES, "Section", "bench-section")
-    section.unrender()
-    return section
-
-
-class BenchTab:
-    def __init__(self, page: Page) -> None:
-        section = page.bench_section
-        section.render()
-        with gr.Column(visible=False) as language_part:
-            language = gr.Dropdown(
-                [UNCHOSEN, *language_choices(bundled_corpus())],
-                value="",
-                label="Language",
-                info="Choose one, or type any name or code. With the bundled text and no choice, it is Kabyle.",
-                allow_custom_value=True,
-                elem_id="bench-language",
-            )
-        page.linked.update(bench_section=section, bench_language=language)
-
-        bench = Bench(page, section, language)
-        parts = {language_part: ["alphabet", "spelling", "words"]}
-        for key, build in _SECTIONS.items():
-            with gr.Column(visible=key == section.value) as part:
-                build(bench)
-            parts[part] = [key]
-        show_by_choice([page.refreshes[TAB].change], section, parts)
+def _own_letters(visit: Visit, typed: str | None) -> tuple[str, ...]:
+    """The letters that the visitor typed, which may be none."""
+    if not typed or not typed.strip():
+        return ()
+    check_count("The alphabet", len(typed), visit.limits.alphabet_characters, "characters")
+    return typed_letters(typed)

@@ -1,9 +1,8 @@
-"""The Inspect tab: what is inside one tokenizer."""
+"""The Inspect tab: one tokenizer's overview, sections that look inside it, and the opening of visitors' files."""
 
 import itertools
 import json
 import re
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,14 +10,14 @@ from typing import Any
 import gradio as gr
 
 from tokenloupe.errors import TokenloupeError, WorkerError
-from tokenloupe.inspection import views
-from tokenloupe.inspection.chat import apply_template, parse_conversation
-from tokenloupe.inspection.overview import auto_tokenizer_warning, overview, parse_ids, sort_files
-from tokenloupe.inspection.trace import trace_word
-from tokenloupe.inspection.vocabulary import make_up, overlap, search, unreachable
+from tokenloupe.inspection import vocabulary
+from tokenloupe.inspection.chat import apply_template, chat_blocks, parse_conversation
+from tokenloupe.inspection.files import sort_files
+from tokenloupe.inspection.overview import auto_tokenizer_warning, overview, overview_blocks
+from tokenloupe.inspection.trace import trace_blocks, trace_word
 from tokenloupe.limits import check_count
-from tokenloupe.output.html import facts_list, finding_html, notes_html, problem_html, table_html, warning_html
-from tokenloupe.splitting.views import splits_html, text_html
+from tokenloupe.output.blocks import Block, Caution, Facts, Note, Problem
+from tokenloupe.output.html import to_html
 from tokenloupe.tokenizer.export import zip_folder
 from tokenloupe.tokenizer.formats.recognition import FORMATS
 from tokenloupe.tokenizer.handle import Tokenizer
@@ -31,77 +30,8 @@ from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, upload_button
 from ..workspace import OWN_PREFIX, OwnTokenizer, Workspace
 
-# MERGED What each section of the Inspect tab shows of a tokenizer.
-
-
-_MOST_FOUND = 200
-_LONGEST_QUERY = 200
-
-
-@dataclass(frozen=True)
-class Typed:
-    """The fields are named as a link names them."""
-
-    word: str | None
-    query: str | None
-    ids: str | None
-    conversation: str | None
-
-
-def _word(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
-    traced = visit.run(tokenizer, partial(trace_word, tokenizer, typed.word or ""))
-    return views.trace_html(traced)
-
-
-def _vocabulary(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
-    query = (typed.query or "")[:_LONGEST_QUERY]
-    found = visit.run(tokenizer, partial(search, tokenizer, query, _MOST_FOUND))
-    html = table_html(views.found_table(found), "Tokens")
-    scripts = views.make_up_table(visit.run(tokenizer, partial(make_up, tokenizer)))
-    return html + '<h2 class="tl-section">Make-up by script</h2>' + table_html(scripts, "Make-up by script")
-
-
-def _unreachable(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
-    found = visit.run(tokenizer, partial(unreachable, tokenizer, _MOST_FOUND))
-    html = finding_html(views.unreachable_finding(found, tokenizer.label), views.HOW_UNREACHABLE_ARE_FOUND)
-    if found.total:
-        html += table_html(views.found_table(found), "Tokens that are never produced")
-    return html
-
-
-def overlap_html(visit: Visit, tokenizer: Tokenizer, other: Tokenizer) -> str:
-    least_trusted = tokenizer if other.trusted else other
-    shared = visit.run(least_trusted, partial(overlap, tokenizer, other))
-    return finding_html(views.overlap_finding(shared, tokenizer.label, other.label))
-
-
-def _ids(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
-    most_characters = visit.limits.text_characters
-    check_count("The list of ids", len(typed.ids or ""), most_characters, "characters")
-    text = visit.run(tokenizer, partial(tokenizer.decode, parse_ids(typed.ids or "")))
-    check_count("The decoded text", len(text), most_characters, "characters")
-    if not text:
-        return ""
-    html = f'<section class="tl-card"><div class="tl-text">{text_html(text)}</div></section>'
-    if "\ufffd" in text:
-        html += notes_html(["� stands for bytes that make no whole character."])
-    return html
-
-
-def _chat(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
-    visit.progress("Applying the template")
-    work = partial(apply_template, tokenizer, parse_conversation(typed.conversation or ""))
-    # Even a catalog tokenizer's template is a program, so it never runs in the server's own process.
-    chat = visit.in_worker("counting", work, "The chat template", visit.limits.split_seconds)
-    colour = visit.workspace.colour_of(tokenizer.name, [tokenizer.name])
-    return finding_html(views.chat_finding(chat)) + splits_html([(tokenizer, colour, chat.split)], buttons=False)
-
-
-def _export(visit: Visit, tokenizer: Tokenizer, typed: Typed) -> str:
-    return notes_html(["A zip that AutoTokenizer loads, with the same ids as here."])
-
-
-SECTION_TITLES = {
+TAB = "inspect"
+_TITLES = {
     "word": "Why this cut?",
     "vocabulary": "Vocabulary",
     "unreachable": "Never produced",
@@ -109,126 +39,9 @@ SECTION_TITLES = {
     "chat": "Chat",
     "export": "Export",
 }
-SECTION_DRAWERS = {
-    "word": _word,
-    "vocabulary": _vocabulary,
-    "unreachable": _unreachable,
-    "ids": _ids,
-    "chat": _chat,
-    "export": _export,
-}
-
-
-# MERGED The fold in which a visitor opens a tokenizer from files of their own.
-
-
-class TokenizerUpload:
-    def __init__(self, page: Page, inspected: gr.Dropdown, outdates: list[str]) -> None:
-        """`outdates` are the ids of results that are marked as busy meanwhile. Draw them again at `endings`."""
-        self._inspected = inspected
-        self.endings = gr.Number(0, visible="hidden", elem_classes="tl-unseen")
-        most_mb = page.services.limits.tokenizer_mb
-        with gr.Accordion("Open a tokenizer from your computer", open=False):
-            output("upload-help", value=_help_html(most_mb))
-            self._choice = gr.Dropdown(
-                [("As the file says, or the usual way", ""), *zip(CHOICES, CHOICES, strict=True)],
-                value="",
-                label="How it splits text",
-                info="For files that do not record it.",
-                filterable=False,
-                elem_id="upload-choice",
-            )
-            upload = upload_button("tokenizer-files", "Choose its files…", most_mb)
-            self._status = output("upload-status", "buttons.js")
-
-        starts = [upload.upload, self._status.submit]
-        in_browser(
-            starts, f"() => {{ for (const id of {json.dumps(outdates)}) tokenloupe.outdate(id, [id], 'busy'); }}"
-        )
-        inputs = {"choice": self._choice}
-        for start in starts:
-            done = page.events.task(
-                start, self._open_each, inputs, [inspected, self._choice], status=self._status, with_data=True
-            )
-            in_browser([done.then], "() => Math.random()", outputs=[self.endings])
-
-    def _open_each(self, visit: Visit, choice: str, event: gr.EventData) -> Updates:
-        tokenizers, unused = sort_files(list(map(Path, event.paths)))
-        names = []
-        problems = ""
-        for files in tokenizers:
-            paths = list(map(str, files))
-            try:
-                names.append(_open(visit, paths, choice))
-            except TokenloupeError as error:
-                visit.check()
-                problems += problem_html(str(error)) + button_html(f"Try {files[0].name} again", "submit", paths=paths)
-
-        html = notes_html(f"Opened as {name}, for you alone." for name in names) + problems
-        if problems:
-            html += notes_html(["Where a file's way of splitting is not known, choose “How it splits text” first."])
-        if unused:
-            listed = ", ".join(file.name for file in unused)
-            html += warning_html(f"Not read: {listed}. If that is another tokenizer, choose its files by themselves.")
-        updates: Updates = {self._status: html}
-        if names:
-            updates |= {self._inspected: names[0], self._choice: ""}  # The next files must not inherit the choice.
-        return updates
-
-
-def _help_html(most_mb: int) -> str:
-    formats = facts_list({file_format.name: file_format.description for file_format in FORMATS})
-    advice = (
-        "Choose the files of one tokenizer together, with its tokenizer_config.json if you have it, or a zip of them. "
-        f"The limit is {most_mb} MB. "
-        "For a whole GGUF model, type its Hub id at the top of the page: only its first few MB are read."
-    )
-    return f'<div class="tl-note">{formats}</div>{notes_html([advice])}'
-
-
-def _open(visit: Visit, paths: list[str], choice: str) -> str:
-    """Adds one tokenizer to the workspace, and gives its name. Its main file is the first."""
-    visit.progress(f"Opening {Path(paths[0]).name}")
-    with visit.workspace.new_folder() as folder:
-        (folder / "given").mkdir()
-        files = visit.take_uploads(paths, folder / "given")
-        name = _free_name(visit.workspace, files[0])
-        exported = folder / "exported"
-        work = partial(_open_and_export, files, folder, exported, name, choice or None, visit.limits.tokenizer_mb)
-        tokenizer, archive = visit.in_worker("reading", work, "Opening it", 2 * visit.limits.split_seconds)
-    description = f"Opened from {', '.join(file.name for file in files)}"
-    visit.workspace.add(
-        OwnTokenizer(
-            name=name, description=description, folder=folder, files=[archive], tokenizer=tokenizer, exported=exported
-        )
-    )
-    return name
-
-
-def _free_name(workspace: Workspace, main: Path) -> str:
-    """What was made or downloaded here comes back under its name."""
-    given = local_name(main) if is_zip(main) else name_as_made(main)
-    if not given:
-        return workspace.free_tokenizer_name(re.sub(r"[^\w.]+", "_", main.stem)[:40])
-    wanted = OWN_PREFIX + re.sub(r"[^\w.+-]+", "_", given.removeprefix(OWN_PREFIX))[:80]
-    numbered = (f"{wanted}_{number}" for number in itertools.count(2))  # A bare digit would look like its size.
-    return next(name for name in itertools.chain([wanted], numbered) if name not in workspace.tokenizers)
-
-
-def _open_and_export(
-    files: list[Path], folder: Path, exported: Path, name: str, choice: str | None, max_mb: int
-) -> tuple[Tokenizer, Path]:
-    (folder / "opened").mkdir()
-    tokenizer = from_upload(files, folder / "opened", name, choice, max_mb)
-    tokenizer.save(exported)
-    return tokenizer, zip_folder(exported).rename(folder / f"{name}.zip")
-
-
-# MERGED The Inspect tab: what is inside one tokenizer.
-
-
-TAB = "inspect"
 _CONVERSATION = "system: Answer in Kabyle.\nuser: Azul! Amek tettiliḍ?"
+_MOST_FOUND = 200
+_LONGEST_QUERY = 200
 
 
 class InspectTab:
@@ -255,7 +68,7 @@ class InspectTab:
     def _add_sections(self) -> None:
         page = self._page
         refresh = page.refreshes[TAB]
-        section = section_radio(SECTION_TITLES, "Section", "inspect-section")
+        section = section_radio(_TITLES, "Section", "inspect-section")
         word = gr.Textbox(
             "tameẓẓyant", label="A word", info="Put a space first to see it as in running text.", elem_id="word"
         )
@@ -306,14 +119,14 @@ class InspectTab:
         tokenizer = visit.one(spec)
         licence = licence_of(tokenizer, visit.services.anonymous)
         facts = visit.run(tokenizer, partial(overview, tokenizer, licence))
-        return {self._facts: views.overview_html(facts, tokenizer.label, tokenizer.origin.url)}
+        return {self._facts: to_html(*overview_blocks(facts, tokenizer))}
 
     def _ask_auto_tokenizer(self, visit: Visit, spec: str | None) -> Updates:
         """A result of its own, since it takes seconds and the overview does not."""
         for tokenizer in visit.select([spec or ""]).ready:
             warning = self._disagreement(visit, tokenizer)
             if warning:
-                return {self._agreement: warning_html(warning)}
+                return {self._agreement: to_html(Caution(warning))}
         return {self._agreement: ""}
 
     def _disagreement(self, visit: Visit, tokenizer: Tokenizer) -> str | None:
@@ -331,12 +144,16 @@ class InspectTab:
     def _draw(self, visit: Visit, spec: str | None, section: str, **typed: str | None) -> Updates:
         if not spec:
             return {self._result: ""}
-        return {self._result: SECTION_DRAWERS[section](visit, visit.one(spec), Typed(**typed))}
+        texts = {name: text or "" for name, text in typed.items()}
+        return {self._result: to_html(*_section_blocks(visit, visit.one(spec), section, texts))}
 
     def _draw_overlap(self, visit: Visit, spec: str | None, section: str, other: str | None) -> Updates:
         if section != "vocabulary" or not spec or not other:
             return {self._overlap: ""}
-        return {self._overlap: overlap_html(visit, visit.one(spec), visit.one(other))}
+        first, second = visit.one(spec), visit.one(other)
+        least_trusted = first if second.trusted else second
+        shared = visit.run(least_trusted, partial(vocabulary.overlap, first, second))
+        return {self._overlap: to_html(*vocabulary.overlap_blocks(shared, first, second))}
 
     def _export(self, visit: Visit, spec: str | None) -> Updates:
         tokenizer = visit.one(spec)
@@ -346,3 +163,135 @@ class InspectTab:
             archive = zip_folder(folder / "exported").rename(folder / name)
         export = visit.workspace.add_export("tokenizer folder", archive)
         return {self._zip: download_html(export, f"Download {name}")}
+
+
+def _section_blocks(visit: Visit, tokenizer: Tokenizer, section: str, typed: dict[str, str]) -> list[Block]:
+    match section:
+        case "word":
+            return trace_blocks(visit.run(tokenizer, partial(trace_word, tokenizer, typed["word"])), tokenizer)
+        case "vocabulary":
+            query = typed["query"][:_LONGEST_QUERY]
+            found = visit.run(tokenizer, partial(vocabulary.search, tokenizer, query, _MOST_FOUND))
+            counts = visit.run(tokenizer, partial(vocabulary.make_up, tokenizer))
+            return [*vocabulary.search_blocks(found), *vocabulary.make_up_blocks(counts)]
+        case "unreachable":
+            found = visit.run(tokenizer, partial(vocabulary.unreachable, tokenizer, _MOST_FOUND))
+            return vocabulary.unreachable_blocks(found, tokenizer)
+        case "ids":
+            check_count("The list of ids", len(typed["ids"]), visit.limits.text_characters, "characters")
+            text = visit.run(tokenizer, partial(tokenizer.decode, vocabulary.parse_ids(typed["ids"])))
+            check_count("The decoded text", len(text), visit.limits.text_characters, "characters")
+            return vocabulary.decoded_blocks(text)
+        case "chat":
+            visit.progress("Applying the template")
+            work = partial(apply_template, tokenizer, parse_conversation(typed["conversation"]))
+            # Even a catalog tokenizer's template is a program, so it never runs in the server's own process.
+            chat = visit.in_worker("counting", work, "The chat template", visit.limits.split_seconds)
+            return chat_blocks(chat, tokenizer, visit.workspace.colour_of(tokenizer.name, [tokenizer.name]))
+        case _:
+            return [Note("A zip that AutoTokenizer loads, with the same ids as here.")]
+
+
+class TokenizerUpload:
+    """The fold in which a visitor opens tokenizers from files of their own."""
+
+    def __init__(self, page: Page, inspected: gr.Dropdown, outdates: list[str]) -> None:
+        """`outdates` are the ids of results that are marked as busy meanwhile. Draw them again at `endings`."""
+        self._inspected = inspected
+        self.endings = gr.Number(0, visible="hidden", elem_classes="tl-unseen")
+        most_mb = page.services.limits.tokenizer_mb
+        with gr.Accordion("Open a tokenizer from your computer", open=False):
+            output("upload-help", value=_help_html(most_mb))
+            self._choice = gr.Dropdown(
+                [("As the file says, or the usual way", ""), *zip(CHOICES, CHOICES, strict=True)],
+                value="",
+                label="How it splits text",
+                info="For files that do not record it.",
+                filterable=False,
+                elem_id="upload-choice",
+            )
+            upload = upload_button("tokenizer-files", "Choose its files…", most_mb)
+            self._status = output("upload-status", "buttons.js")
+
+        starts = [upload.upload, self._status.submit]
+        in_browser(
+            starts, f"() => {{ for (const id of {json.dumps(outdates)}) tokenloupe.outdate(id, [id], 'busy'); }}"
+        )
+        inputs = {"choice": self._choice}
+        for start in starts:
+            done = page.events.task(
+                start, self._open_each, inputs, [inspected, self._choice], status=self._status, with_data=True
+            )
+            in_browser([done.then], "() => Math.random()", outputs=[self.endings])
+
+    def _open_each(self, visit: Visit, choice: str, event: gr.EventData) -> Updates:
+        tokenizers, unused = sort_files(list(map(Path, event.paths)))
+        names = []
+        problems = ""
+        for files in tokenizers:
+            paths = list(map(str, files))
+            try:
+                names.append(_open(visit, paths, choice))
+            except TokenloupeError as error:
+                visit.check()
+                problems += to_html(Problem(str(error)))
+                problems += button_html(f"Try {files[0].name} again", "submit", paths=paths)
+
+        html = to_html(*(Note(f"Opened as {name}, for you alone.") for name in names)) + problems
+        if problems:
+            html += to_html(Note("Where a file's way of splitting is not known, choose “How it splits text” first."))
+        if unused:
+            listed = ", ".join(file.name for file in unused)
+            html += to_html(Caution(f"Not read: {listed}. If that is another tokenizer, choose its files alone."))
+        updates: Updates = {self._status: html}
+        if names:
+            updates |= {self._inspected: names[0], self._choice: ""}  # The next files must not inherit the choice.
+        return updates
+
+
+def _help_html(most_mb: int) -> str:
+    formats = Facts({file_format.name: file_format.description for file_format in FORMATS})
+    advice = (
+        "Choose the files of one tokenizer together, with its tokenizer_config.json if you have it, or a zip of them. "
+        f"The limit is {most_mb} MB. "
+        "For a whole GGUF model, type its Hub id at the top of the page: only its first few MB are read."
+    )
+    return f'<div class="tl-note">{to_html(formats)}</div>{to_html(Note(advice))}'
+
+
+def _open(visit: Visit, paths: list[str], choice: str) -> str:
+    """Adds one tokenizer to the workspace, and gives its name. Its main file is the first."""
+    visit.progress(f"Opening {Path(paths[0]).name}")
+    with visit.workspace.new_folder() as folder:
+        (folder / "given").mkdir()
+        files = visit.take_uploads(paths, folder / "given")
+        name = _free_name(visit.workspace, files[0])
+        exported = folder / "exported"
+        work = partial(_open_and_export, files, folder, exported, name, choice or None, visit.limits.tokenizer_mb)
+        tokenizer, archive = visit.in_worker("reading", work, "Opening it", 2 * visit.limits.split_seconds)
+    description = f"Opened from {', '.join(file.name for file in files)}"
+    visit.workspace.add(
+        OwnTokenizer(
+            name=name, description=description, folder=folder, files=[archive], tokenizer=tokenizer, exported=exported
+        )
+    )
+    return name
+
+
+def _free_name(workspace: Workspace, main: Path) -> str:
+    """What was made or downloaded here comes back under its name."""
+    given = local_name(main) if is_zip(main) else name_as_made(main)
+    if not given:
+        return workspace.free_tokenizer_name(re.sub(r"[^\w.]+", "_", main.stem)[:40])
+    wanted = OWN_PREFIX + re.sub(r"[^\w.+-]+", "_", given.removeprefix(OWN_PREFIX))[:80]
+    numbered = (f"{wanted}_{number}" for number in itertools.count(2))  # A bare digit would look like its size.
+    return next(name for name in itertools.chain([wanted], numbered) if name not in workspace.tokenizers)
+
+
+def _open_and_export(
+    files: list[Path], folder: Path, exported: Path, name: str, choice: str | None, max_mb: int
+) -> tuple[Tokenizer, Path]:
+    (folder / "opened").mkdir()
+    tokenizer = from_upload(files, folder / "opened", name, choice, max_mb)
+    tokenizer.save(exported)
+    return tokenizer, zip_folder(exported).rename(folder / f"{name}.zip")

@@ -71,8 +71,9 @@ def test_a_flex_export_goes_from_upload_to_a_chart_and_a_morpheme_score(page_wit
     open_section(page, "Spelling")
     fix(page.locator("#bench-spelling"), "\u0430").check()
     make_copy(page)
-    expect(page.locator("#corpus-chooser input")).to_have_value("typo.flextext (fixed)")
-    expect(page.locator("#spelling-status")).to_contain_text("for the morphemes, choose typo.flextext again")
+    expect(page.locator("#corpus-chooser input")).to_have_value("typo.flextext, spelling fixed")
+    open_section(page, "Morphemes")
+    expect(page.locator("#morphemes")).to_contain_text("Kar|lar")
 
 
 def test_a_file_of_gold_fills_the_list_unless_it_is_too_large_for_it(page_with, write):
@@ -80,7 +81,7 @@ def test_a_file_of_gold_fills_the_list_unless_it_is_too_large_for_it(page_with, 
     open_tab(page, BENCH)
     upload(page, "#gold-file", write("small.csv", "word,segmentation,gloss\ncats,cat+s,STEM+PL\nran,run+ed,STEM+PST"))
     expect(page.locator("#morphemes")).to_contain_text("such as “STEM+PL”, are not scored")
-    expect(page.locator("#morphemes summary")).to_contain_text("Entries that cannot be scored: 1")
+    expect(page.locator("#morphemes summary").last).to_contain_text("Entries that cannot be scored: 1")
 
     remark = "x" * 1000
     upload(page, "#gold-file", write("large.tsv", f"evler\tev|ler\t{remark}\n" * 250))
@@ -98,7 +99,7 @@ def test_fixes_made_one_after_another_lose_no_copy_and_train_uses_the_last(page_
     report = page.locator("#bench-spelling")
     fix(report, "Γ").check()
     make_copy(page)
-    expect(report).to_contain_text("In kab_Latn.mended.txt.")
+    expect(report).to_contain_text("In kab.txt, spelling fixed.")
     expect(fix(report, "Γ")).to_have_count(0)
 
     fix(report, "ε").check()
@@ -116,8 +117,8 @@ def test_fixes_made_one_after_another_lose_no_copy_and_train_uses_the_last(page_
         "Ɣef tala yesɛa agrum",
     ]
     open_tab(page, "Train")
-    expect(page.locator("#corpus-chooser input")).to_have_value("kab_Latn.mended.txt (2)")
-    expect(page.locator("#train-summary")).to_contain_text("kab_Latn.mended.txt")
+    expect(page.locator("#corpus-chooser input")).to_have_value("kab.txt, spelling fixed (2)")
+    expect(page.locator("#train-summary")).to_contain_text("Kabyle")
     expect(page.locator("#train-summary")).not_to_contain_text("look-alike")
 
 
@@ -141,7 +142,7 @@ def test_only_a_language_that_the_visitor_chose_beats_a_files_name(page, visit, 
     open_section(page, "Spelling")
     report = page.locator("#bench-spelling")
     use_corpus(page, write("zulu.txt", "Sawubona mngane wami"))
-    expect(report).to_contain_text("checked against the alphabet of zul_Latn")
+    expect(report).to_contain_text("checked against the alphabet of Zulu")
     use_corpus(page, write("my stories.txt", "Σli yusa-d"))
     expect(report).to_contain_text("checked against no alphabet")
     fix(report, "Σ").check()
@@ -149,7 +150,7 @@ def test_only_a_language_that_the_visitor_chose_beats_a_files_name(page, visit, 
     expect(page.locator("#spelling-status")).to_contain_text("Choose a letter")
     use_corpus(page, write("French tales.txt", "Σli yusa-d"))
     choose(page, "#bench-language", "Kabyle ·")
-    expect(report).to_contain_text("checked against the alphabet of kab_Latn")
+    expect(report).to_contain_text("checked against the alphabet of Kabyle")
     expect(report.get_by_label("Letter for Σ")).to_have_value("Ɛ")
     expect(page.locator("#spelling-status")).to_have_text("")
 
@@ -161,6 +162,6 @@ def test_a_fixed_copy_keeps_its_morphemes(page_with, write):
     fix(page.locator("#bench-spelling"), "γ").check()
     make_copy(page)
     open_section(page, "Morphemes")
-    expect(page.locator("#gold-sources")).to_contain_text("the morphemes of kab_Latn.mended.flextext")
+    expect(page.locator("#gold-sources")).to_contain_text("the morphemes of tale.flextext, spelling fixed")
     expect(page.locator("#morphemes")).to_contain_text("aɣrum|is")
     expect(page.locator("#morphemes")).to_contain_text("This rests on only 2 words")

@@ -5,8 +5,7 @@ import tokenizers
 
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import OptionError
-from tokenloupe.inspection.chat import apply_template, parse_conversation
-from tokenloupe.inspection.views import chat_finding
+from tokenloupe.inspection.chat import apply_template, chat_blocks, parse_conversation
 
 from ..support import real
 
@@ -72,8 +71,9 @@ def test_tools_and_their_calls_reach_the_template_as_in_transformers(write):
 def test_a_template_that_leaves_tools_out_is_said_to(write):
     conversation = parse_conversation(f"tools: {json.dumps(TOOLS, indent=2)}\nuser: Azul")
     assert conversation.tools == TOOLS
-    chat = apply_template(load_tokenizer(with_template(write, PLAIN_TEMPLATE)), conversation)
-    assert "leaves the tools out" in chat_finding(chat)
+    tokenizer = load_tokenizer(with_template(write, PLAIN_TEMPLATE))
+    finding, _ = chat_blocks(apply_template(tokenizer, conversation), tokenizer)
+    assert "leaves the tools out" in finding.text
 
 
 @pytest.mark.parametrize("tools", ["weather", '"weather"', "[1]"])

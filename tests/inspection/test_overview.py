@@ -1,6 +1,8 @@
 import json
 
-from tokenloupe import build_tokenizer
+import sentencepiece
+
+from tokenloupe import build_tokenizer, load_corpus
 
 from ..support import real
 
@@ -40,3 +42,17 @@ def test_a_hub_licence_is_shown_and_a_config_cannot_name_other_files(hub, cli, w
     hub.add("some/repo", files, licence="cc-by-4.0")
     facts = cli.json("inspect", "some/repo")
     assert (facts["licence"], facts["warnings"]) == ("cc-by-4.0", [])
+
+
+def test_the_steps_that_shield_user_defined_symbols_are_not_listed(cli, tmp_path):
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(load_corpus().units("eng_Latn")),
+        model_prefix=str(tmp_path / "m"),
+        vocab_size=100,
+        normalization_rule_name="nmt_nfkc_cf",
+        user_defined_symbols=["<NAME>"],
+        minloglevel=2,
+    )
+    normaliser = cli.json("inspect", tmp_path / "m.model")["normaliser"]
+    assert "SentencePiece" in normaliser
+    assert "\U000d0000" not in normaliser

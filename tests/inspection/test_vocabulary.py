@@ -1,5 +1,8 @@
+import pytest
+import tokenizers
+
 from tokenloupe import build_tokenizer, load_tokenizer
-from tokenloupe.inspection.vocabulary import Overlap, make_up, overlap, search
+from tokenloupe.inspection.vocabulary import Overlap, make_up, overlap, parse_ids, search
 
 from ..support import real
 
@@ -28,3 +31,23 @@ def test_a_space_after_a_word_is_ignored_and_one_before_it_is_not():
     assert search(gpt2, "world ", 50) == search(gpt2, "world", 50)
     assert search(gpt2, " 995 ", 5).entries[0].id == 995
     assert all(entry.data.startswith(b" ") for entry in search(gpt2, " world ", 50).entries)
+
+
+def test_inspect_lists_the_tokens_that_are_never_produced(cli, write):
+    model = tokenizers.models.BPE({"a": 0, "b": 1, "ab": 2, "ba": 3}, [("a", "b")])
+    path = write("no-merge.json", tokenizers.Tokenizer(model).to_str())
+    listing = cli.json("inspect", path, "--unreachable")
+    assert (listing["total"], [token["raw"] for token in listing["tokens"]]) == (1, ["ba"])
+    assert "can never produce 1 of" in cli("inspect", path, "--unreachable")
+    assert "has no token" in cli("inspect", "bytes", "--unreachable")
+
+
+@pytest.mark.parametrize("pasted", ["1 2", "1, 2", "[1, 2]", "tensor([[1, 2]])"])
+def test_ids_are_read_as_people_paste_them(pasted):
+    assert parse_ids(pasted) == [1, 2]
+
+
+def test_ids_back_to_text(cli):
+    assert cli("decode", "gpt2", "[15496,", "995]") == "Hello world\n"
+    assert "has no id 50257" in cli.error("decode", "gpt2", "50257")
+    assert "“x” is not an id" in cli.error("decode", "gpt2", "1", "x")

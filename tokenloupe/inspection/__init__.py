@@ -1,1 +1,1 @@
-"""What is inside one tokenizer."""
+"""What is inside one tokenizer: its pipeline, a word's merges, its vocabulary, its chat template and its files."""

@@ -1,26 +1,36 @@
-"""A tokenizer's pipeline and special tokens, and what in it may surprise its user."""
+"""A tokenizer's pipeline in plain words, its special tokens, and what in it may surprise its user.
+
+Each step of `tokenizer.json` becomes a clause, and a known splitting pattern is described rather than shown. The
+warnings are for what changes results unseen: stored truncation, bytes with no token, and an `AutoTokenizer` that
+disagrees with the file.
+"""
 
 import json
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..corpora.corpus import bundled_corpus
-from ..errors import OptionError, TokenizerError
+from ..errors import TokenizerError
+from ..output.blocks import Block, Caution, Details, Facts, Heading, Table
+from ..text.characters import printable, visible
 from ..tokenizer.engine import Engine, Step, steps
-from ..tokenizer.export import BUNDLED, ZIP_NAME, auto_tokenizer_ids_for, special_roles
+from ..tokenizer.export import auto_tokenizer_ids_for, special_roles
 from ..tokenizer.formats.assembly import moves_a_stand_in
-from ..tokenizer.formats.files import COMPANIONS
-from ..tokenizer.formats.hugging_face import MERGES, VOCAB
-from ..tokenizer.formats.recognition import has_tokenizer_name
 from ..tokenizer.handle import Tokenizer, engine_of
 from ..tokenizer.patterns import LETTERS, PATTERNS, RECIPE_PATTERNS, after_metaspace
 
-# MERGED The steps of a pipeline in plain words.
+_NEVER_IN_UTF8 = {0xC0, 0xC1, *range(0xF5, 0x100)}
+# Texts on which two pipelines are likeliest to differ: runs of spaces, digits, accents and other scripts.
+_PROBES = ("row  7", "In 2026, I'm  here.\n\nOK", " a", "a ", "Café cafe\u0301 ﬁ", "x\t=\t12345")
+_PROBE_LANGUAGES = ("kab_Latn", "deu_Latn", "rus_Cyrl", "arb_Arab", "hin_Deva", "tha_Thai", "cmn_Hans", "kor_Hang")
+_MOST_SPECIALS = 300
 
-
+_MODELS = {
+    "BPE": "BPE: starts from single symbols, and joins neighbours by a ranked list of merges",
+    "Unigram": "Unigram: chooses the most probable way to cover a word with its pieces",
+    "WordPiece": "WordPiece: takes the longest known piece, again and again from the left",
+    "WordLevel": "Word-level: each word is one token, or unknown",
+}
+# These steps have no settings that change their wording. `_describe_step` words the others.
 _FIXED = {
     "NFC": "composes accents with their letters (NFC)",
     "NFD": "separates accents from their letters (NFD)",
@@ -52,122 +62,6 @@ _SPLITS = {
     PATTERNS["tekken"].regexes[0]: _BY_CASE.format("single digits"),
 }
 _SPLITS |= {after_metaspace(pattern): _SPLITS[pattern] for pattern in RECIPE_PATTERNS.values()}
-MODELS = {
-    "BPE": "BPE: starts from single symbols, and joins neighbours by a ranked list of merges",
-    "Unigram": "Unigram: chooses the most probable way to cover a word with its pieces",
-    "WordPiece": "WordPiece: takes the longest known piece, again and again from the left",
-    "WordLevel": "Word-level: each word is one token, or unknown",
-}
-
-
-def describe_steps(steps: list[Step], otherwise: str) -> str:
-    """One sentence for all the steps, or `otherwise` if there are none."""
-    shown = [step for step in steps if not moves_a_stand_in(step)]
-    sentence = ", then ".join(map(_describe, shown)) or otherwise
-    return f"{sentence[0].upper()}{sentence[1:]}."
-
-
-def _describe(step: Step) -> str:
-    kind = step.get("type", "")
-    if kind in _FIXED:
-        return _FIXED[kind]
-    if kind in _BY_SETTINGS:
-        return _BY_SETTINGS[kind](step)
-    return f"runs the step {kind}"
-
-
-def _bert_normaliser(step: Step) -> str:
-    strips_accents = step.get("strip_accents")
-    if strips_accents is None:  # Left unset, it follows lowercasing.
-        strips_accents = step.get("lowercase")
-    actions = []
-    if step.get("clean_text"):
-        actions.append("removes control characters")
-    if step.get("handle_chinese_chars"):
-        actions.append("sets each Chinese character apart")
-    if strips_accents:
-        actions.append("removes accents")
-    if step.get("lowercase"):
-        actions.append("lowercases")
-    return ", ".join(actions) or "changes nothing"
-
-
-def _replace(step: Step) -> str:
-    pattern = _pattern(step)
-    if pattern == " " and step["content"] == "▁":
-        return "marks each space"
-    return f"replaces “{pattern}” with “{step['content']}”"
-
-
-def _prepend(step: Step) -> str:
-    if step["prepend"] == "▁":
-        return _SPACE_IN_FRONT
-    return f"puts “{step['prepend']}” in front"
-
-
-def _byte_level(step: Step) -> str:
-    actions = []
-    if step.get("add_prefix_space"):
-        actions.append(_SPACE_IN_FRONT)
-    # The pre-tokenizer splits unless told not to. The normaliser of the same name has no settings, and never does.
-    is_pre_tokenizer = "trim_offsets" in step
-    if step.get("use_regex", is_pre_tokenizer):
-        actions.append(_AS_GPT2)
-    if not actions:
-        return "spells text as UTF-8 bytes"
-    return ", ".join(actions) + ", and spells text as UTF-8 bytes"
-
-
-def _metaspace(step: Step) -> str:
-    action = "keeps spaces"
-    if step.get("split", True):
-        action = "keeps each space with the word after it"
-    if step.get("prepend_scheme") == "never" or step.get("add_prefix_space") is False:
-        return action
-    return f"{_SPACE_IN_FRONT}, {action}"
-
-
-def _digits(step: Step) -> str:
-    if step.get("individual_digits"):
-        return "sets each digit apart"
-    return "sets numbers apart"
-
-
-def _split(step: Step) -> str:
-    pattern = _pattern(step)
-    if not step.get("invert"):
-        if step["behavior"] == "Isolated" and pattern in _SPLITS:
-            return _SPLITS[pattern]
-        if step["behavior"] == "Removed":
-            return f"removes the pattern “{pattern}”"
-    return f"splits by the pattern “{pattern}”"
-
-
-def _pattern(step: Step) -> str:
-    """It is stored as `{"String": …}` or `{"Regex": …}`."""
-    (pattern,) = step["pattern"].values()
-    return str(pattern)
-
-
-# The steps whose wording depends on their settings.
-_BY_SETTINGS = {
-    "BertNormalizer": _bert_normaliser,
-    "ByteLevel": _byte_level,
-    "Digits": _digits,
-    "Metaspace": _metaspace,
-    "Prepend": _prepend,
-    "Replace": _replace,
-    "Split": _split,
-}
-
-
-# MERGED A tokenizer's pipeline and special tokens, and what in it may surprise its user.
-
-
-_NEVER_IN_UTF8 = {0xC0, 0xC1, *range(0xF5, 0x100)}
-# Texts on which two pipelines are likeliest to differ: runs of spaces, digits, accents and other scripts.
-_PROBES = ("row  7", "In 2026, I'm  here.\n\nOK", " a", "a ", "Café cafe\u0301 ﬁ", "x\t=\t12345")
-_PROBE_LANGUAGES = ("kab_Latn", "deu_Latn", "rus_Cyrl", "arb_Arab", "hin_Deva", "tha_Thai", "cmn_Hans", "kor_Hang")
 
 
 @dataclass(frozen=True)
@@ -180,6 +74,8 @@ class AddedToken:
 
 @dataclass(frozen=True)
 class Overview:
+    """Its fields are the keys of `inspect --json`."""
+
     tokenizer: str
     source: str
     revision: str | None
@@ -202,48 +98,59 @@ def overview(tokenizer: Tokenizer, licence: str | None) -> Overview:
     engine = engine_of(tokenizer)
     source = tokenizer.read()
     definition = json.loads(source.json)
-
-    warnings = []
-    if tokenizer.origin.note:
-        warnings.append(tokenizer.origin.note)
-    warnings += _stored_setting_warnings(definition)
-    warnings += _loss_warnings(engine)
-
     stated_licence = source.config.get("license")
-    if not isinstance(stated_licence, str):
-        stated_licence = None
+    model = f"{_MODELS[engine.model_type]}."
+    if engine.spelling.byte_fallback:
+        model += " Unseen characters are spelt as bytes."
+    roles = special_roles(source)
+    added_tokens = [
+        AddedToken(id_, token.content, tuple(role for role in roles if roles[role] == token.content), token.special)
+        for id_, token in sorted(engine.added.items())
+    ]
+    notes = [tokenizer.origin.note] if tokenizer.origin.note else []
     return Overview(
         tokenizer=tokenizer.name,
         source=tokenizer.origin.place,
         revision=tokenizer.origin.revision,
         fingerprint=tokenizer.fingerprint,
-        licence=licence or stated_licence,
-        normaliser=describe_steps(steps(definition.get("normalizer")), "leaves the text as it is"),
-        pre_tokenizer=describe_steps(steps(definition.get("pre_tokenizer")), "does not split: a token may span words"),
-        model=_describe_model(engine),
+        licence=licence or (stated_licence if isinstance(stated_licence, str) else None),
+        normaliser=_describe_steps(steps(definition.get("normalizer")), "leaves the text as it is"),
+        pre_tokenizer=_describe_steps(steps(definition.get("pre_tokenizer")), "does not split: a token may span words"),
+        model=model,
         model_type=engine.model_type,
         vocab_size=engine.size,
         start_ids=engine.start_ids,
         end_ids=engine.end_ids,
-        special_tokens=_added_tokens(engine, special_roles(source)),
+        special_tokens=tuple(added_tokens),
         has_chat_template=bool(source.config.get("chat_template")),
-        warnings=tuple(warnings),
+        warnings=(*notes, *_stored_setting_warnings(definition), *_loss_warnings(engine)),
     )
 
 
-def _describe_model(engine: Engine) -> str:
-    description = f"{MODELS[engine.model_type]}."
-    if engine.spelling.byte_fallback:
-        description += " Unseen characters are spelt as bytes."
-    return description
+def auto_tokenizer_warning(tokenizer: Tokenizer) -> str | None:
+    """How `AutoTokenizer` disagrees with the file, if it does. This takes seconds, since it imports transformers."""
+    source = tokenizer.read()
+    names_a_class = source.config.get("tokenizer_class") or source.config.get("model_type")
+    if source.converted or not names_a_class:
+        return None
+    from ..corpora.corpus import bundled_corpus
 
-
-def _added_tokens(engine: Engine, token_of_role: dict[str, str]) -> tuple[AddedToken, ...]:
-    tokens = []
-    for id_, token in sorted(engine.added.items()):
-        roles = [role for role in token_of_role if token_of_role[role] == token.content]
-        tokens.append(AddedToken(id_, token.content, tuple(roles), token.special))
-    return tuple(tokens)
+    texts = [*_PROBES, *(bundled_corpus().units(code)[0] for code in _PROBE_LANGUAGES)]
+    try:
+        auto_ids = auto_tokenizer_ids_for(source, texts)
+    except TokenizerError as error:
+        return str(error)
+    for text, theirs in zip(texts, auto_ids, strict=True):
+        ours = tokenizer.encode(text)
+        if theirs != ours:
+            gives = (
+                "other ids" if len(theirs) == len(ours) else f"{len(theirs)} tokens where the file gives {len(ours)}"
+            )
+            shown = text[:40].replace(" ", "␣").replace("\n", "↵")
+            return (
+                f"AutoTokenizer disagrees with the file: for “{shown}” it gives {gives}. tokenloupe follows the file."
+            )
+    return None
 
 
 def _stored_setting_warnings(definition: dict[str, Any]) -> list[str]:
@@ -271,88 +178,123 @@ def _loss_warnings(engine: Engine) -> list[str]:
     return []
 
 
-def auto_tokenizer_warning(tokenizer: Tokenizer) -> str | None:
-    """Slow, since it imports transformers. None if the two agree on every probe, or there is no class to ask."""
-    source = tokenizer.read()
-    names_a_class = source.config.get("tokenizer_class") or source.config.get("model_type")
-    if source.converted or not names_a_class:
-        return None
-    texts = list(_PROBES)
-    for code in _PROBE_LANGUAGES:
-        texts.append(bundled_corpus().units(code)[0])
-    try:
-        auto_ids = auto_tokenizer_ids_for(source, texts)
-    except TokenizerError as error:
-        return str(error)
-    for text, theirs in zip(texts, auto_ids, strict=True):
-        ours = tokenizer.encode(text)
-        if theirs != ours:
-            return _disagreement(text, len(theirs), len(ours))
-    return None
+def _describe_steps(steps: list[Step], otherwise: str) -> str:
+    """One sentence for all the steps, or `otherwise` if there are none."""
+    shown = [step for step in steps if not moves_a_stand_in(step)]
+    sentence = ", then ".join(map(_describe_step, shown)) or otherwise
+    return f"{sentence[0].upper()}{sentence[1:]}."
 
 
-def _disagreement(text: str, auto_tokens: int, file_tokens: int) -> str:
-    result = "other ids"
-    if auto_tokens != file_tokens:
-        result = f"{auto_tokens} tokens where the file gives {file_tokens}"
-    shown = text[:40].replace(" ", "␣").replace("\n", "↵")
-    return f"AutoTokenizer disagrees with the file: for “{shown}” it gives {result}. tokenloupe follows the file."
+def _describe_step(step: Step) -> str:
+    match step.get("type", ""):
+        case "BertNormalizer":
+            return _bert_normaliser(step)
+        case "ByteLevel":
+            return _byte_level(step)
+        case "Metaspace":
+            return _metaspace(step)
+        case "Split":
+            return _split(step)
+        case "Digits":
+            return "sets each digit apart" if step.get("individual_digits") else "sets numbers apart"
+        case "Prepend":
+            return _SPACE_IN_FRONT if step["prepend"] == "▁" else f"puts “{step['prepend']}” in front"
+        case "Replace" if (_pattern(step), step["content"]) == (" ", "▁"):
+            return "marks each space"
+        case "Replace":
+            return f"replaces “{_pattern(step)}” with “{step['content']}”"
+        case kind:
+            return _FIXED.get(kind, f"runs the step {kind}")
 
 
-# MERGED Ids as people paste them.
+def _bert_normaliser(step: Step) -> str:
+    strips_accents = step.get("strip_accents")
+    if strips_accents is None:  # Left unset, it follows lowercasing.
+        strips_accents = step.get("lowercase")
+    actions = []
+    if step.get("clean_text"):
+        actions.append("removes control characters")
+    if step.get("handle_chinese_chars"):
+        actions.append("sets each Chinese character apart")
+    if strips_accents:
+        actions.append("removes accents")
+    if step.get("lowercase"):
+        actions.append("lowercases")
+    return ", ".join(actions) or "changes nothing"
 
 
-def parse_ids(text: str) -> list[int]:
-    """`1 2`, `1, 2`, `[1, 2]` and `tensor([[1, 2]])` are the same."""
-    numbers = re.sub(r"^\s*(tensor|array)", "", text)
-    ids = []
-    for word in re.findall(r"[^\s,;\[\]()]+", numbers):
-        if not re.fullmatch(r"-?[0-9]{1,18}", word):
-            raise OptionError(f"“{word[:40]}” is not an id. Give whole numbers, with spaces or commas between.")
-        ids.append(int(word))
-    return ids
+def _byte_level(step: Step) -> str:
+    actions = []
+    if step.get("add_prefix_space"):
+        actions.append(_SPACE_IN_FRONT)
+    # The pre-tokenizer splits unless told not to. The normaliser of the same name has no settings, and never does.
+    is_pre_tokenizer = "trim_offsets" in step
+    if step.get("use_regex", is_pre_tokenizer):
+        actions.append(_AS_GPT2)
+    if not actions:
+        return "spells text as UTF-8 bytes"
+    return ", ".join(actions) + ", and spells text as UTF-8 bytes"
 
 
-# MERGED Sort files that were chosen together into the tokenizers that they hold.
+def _metaspace(step: Step) -> str:
+    action = "keeps spaces"
+    if step.get("split", True):
+        action = "keeps each space with the word after it"
+    if step.get("prepend_scheme") == "never" or step.get("add_prefix_space") is False:
+        return action
+    return f"{_SPACE_IN_FRONT}, {action}"
 
 
-_USUAL = "tokenizer.json"
-# A model's folder often has these beside its tokenizer.json, as other forms of the same tokenizer.
-_OTHER_FORMS = (ZIP_NAME, VOCAB, "vocab.txt", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model")
+def _split(step: Step) -> str:
+    pattern = _pattern(step)
+    if not step.get("invert"):
+        if step["behavior"] == "Isolated" and pattern in _SPLITS:
+            return _SPLITS[pattern]
+        if step["behavior"] == "Removed":
+            return f"removes the pattern “{pattern}”"
+    return f"splits by the pattern “{pattern}”"
 
 
-def sort_files(files: Sequence[Path]) -> tuple[list[list[Path]], list[Path]]:
-    """Each tokenizer's files, with its main file first, and then the files that belong to none."""
-    has_usual = any(file.name == _USUAL for file in files)
-    mains = _main_files(files, has_usual)
-    if not mains:
-        return [list(files)], []  # Reading them says what is missing.
-
-    tokenizers = []
-    used = set()
-    for main in mains:
-        wanted: set[str] = set()
-        if main.name == _USUAL:
-            wanted.update({*COMPANIONS, *BUNDLED} - {_USUAL})
-        elif not has_usual and not _is_zip(main):
-            wanted.update(COMPANIONS)
-        if main.name.endswith(VOCAB):
-            wanted.add(main.name.removesuffix(VOCAB) + MERGES)
-        own_files = [main] + [file for file in files if file.name in wanted]
-        tokenizers.append(own_files)
-        used.update(own_files)
-    return tokenizers, [file for file in files if file not in used]
+def _pattern(step: Step) -> str:
+    """A pattern is stored as `{"String": …}` or `{"Regex": …}`."""
+    (pattern,) = step["pattern"].values()
+    return str(pattern)
 
 
-def _is_zip(file: Path) -> bool:
-    return file.suffix.lower() == ".zip"
+def overview_blocks(overview: Overview, tokenizer: Tokenizer) -> list[Block]:
+    names = {token.id: token.token for token in overview.special_tokens}
+    start = " ".join(names.get(id_, str(id_)) for id_ in overview.start_ids)
+    end = " ".join(names.get(id_, str(id_)) for id_ in overview.end_ids)
+    facts = {
+        "1. Normaliser": printable(overview.normaliser),
+        "2. Pre-tokenizer": printable(overview.pre_tokenizer),
+        "3. Model": overview.model,
+        "4. Start and end": f"{start} text {end}".strip() if start or end else "Adds no tokens.",
+        "Vocabulary": f"{overview.vocab_size:,} tokens",
+        "Chat template": "Yes" if overview.has_chat_template else "None",
+        "Licence": overview.licence or "Not stated",
+        "Read from": overview.source,
+        "Revision": overview.revision or f"Content hash {overview.fingerprint[:16]}",
+    }
+    specials = [_specials_table(overview)] if overview.special_tokens else []
+    return [
+        Heading(tokenizer.label),
+        *map(Caution, overview.warnings),
+        Facts(facts, tokenizer.origin.url),
+        Details(f"Special and added tokens: {len(overview.special_tokens):,}", specials),
+    ]
 
 
-def _main_files(files: Sequence[Path], has_usual: bool) -> list[Path]:
-    """Those that are named as some format's are, or else all that are no companion."""
-    mains = [file for file in files if has_tokenizer_name(file.name) or _is_zip(file)]
-    if has_usual:
-        return [file for file in mains if file.name not in _OTHER_FORMS]
-    if mains:
-        return mains
-    return [file for file in files if file.name not in COMPANIONS and not file.name.endswith(MERGES)]
+def overview_json(overview: Overview) -> dict[str, object]:
+    return asdict(overview)
+
+
+def _specials_table(overview: Overview) -> Table:
+    """Tokens that have a role come first."""
+    tokens = sorted(overview.special_tokens, key=lambda token: not token.roles)
+    rows = [
+        [str(token.id), visible(token.token), ", ".join(token.roles) or ("special" if token.special else "added")]
+        for token in tokens[:_MOST_SPECIALS]
+    ]
+    more = len(tokens) - len(rows)
+    return Table(["Id", "Token", "Role"], rows, [f"And {more:,} more."] if more else [])

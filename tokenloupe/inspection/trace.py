@@ -1,29 +1,39 @@
-"""Why a word is cut as it is: normalised, pre-tokenized, then step by step through the model."""
+"""Why a word is cut as it is: normalised, pre-tokenized, then step by step through the model.
+
+`tokenizers` gives only the final tokens, so a BPE's merges are replayed here from the ranks in its file. With the
+merges `b c`, `a b` and `a bc`, the word `abc` goes a·b·c, then a·bc by merge 1, then abc by merge 3.
+"""
 
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
 from ..limits import check_count
-from ..text.characters import encodable
+from ..output.blocks import Block, Drawing, Facts, Finding, Note, Table, counted
+from ..output.html import escape, scrolling
+from ..text.characters import direction_of, encodable, readable, visible
 from ..tokenizer.engine import DROPPED, Engine, failing_as
 from ..tokenizer.handle import Tokenizer, engine_of
 
-MOST_CHARACTERS = 100
+_MOST_CHARACTERS = 100
+_HOW_TO_READ = (
+    "A token never crosses the pre-split. Merges with low numbers were learned first, and apply first. "
+    "<C3> is one byte of a character."
+)
 
 
 @dataclass(frozen=True)
 class TraceStep:
     reason: str
     tokens: tuple[str, ...]
-    """In the vocabulary's own spelling, after this step."""
+    """The tokens after this step, in the vocabulary's own spelling."""
     pieces: tuple[bytes, ...]
     """The bytes that each token stands for."""
     changed: int | None = None
-    """Which of them this step made."""
+    """The index of the token that this step made, if it made one."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class _StoredModel:
 
 
 def trace(tokenizer: Tokenizer, text: str) -> Trace:
-    check_count("The word to explain", len(text), MOST_CHARACTERS, "characters")
+    check_count("The word to explain", len(text), _MOST_CHARACTERS, "characters")
     engine = engine_of(tokenizer)
     text = encodable(text)
     pieces = []
@@ -74,7 +84,7 @@ def trace(tokenizer: Tokenizer, text: str) -> Trace:
 def trace_word(tokenizer: Tokenizer, text: str) -> Trace:
     """As `trace`, but a space first asks for the word as it stands after another.
 
-    Llama's kind puts a space in front of any text, so with the typed one it would get a token for a second space.
+    A Llama-style tokenizer puts its own space in front of any text, so the typed one would get a token of its own.
     """
     traced = trace(tokenizer, text)
     if not text.startswith(" "):
@@ -174,11 +184,8 @@ def _with_unknown_tokens(model: _StoredModel, symbols: list[str]) -> list[str]:
 
 def _next_merge(model: _StoredModel, tokens: list[str]) -> tuple[int, int] | None:
     """The rank and the index of the pair that merges next: the lowest rank, and of equals the leftmost."""
-    candidates = []
-    for index, pair in enumerate(pairwise(tokens)):
-        if pair in model.merge_ranks:
-            candidates.append((model.merge_ranks[pair], index))
-    return min(candidates, default=None)
+    ranks = model.merge_ranks
+    return min(((ranks[pair], index) for index, pair in enumerate(pairwise(tokens)) if pair in ranks), default=None)
 
 
 @lru_cache(maxsize=2)
@@ -190,3 +197,53 @@ def _stored_model(tokenizer: Tokenizer) -> _StoredModel:
             pair = pair.split(" ")
         merge_ranks[tuple(pair)] = rank
     return _StoredModel(settings, merge_ranks)
+
+
+"""What is inside a tokenizer, as tables and HTML."""
+
+
+def trace_blocks(trace: Trace, tokenizer: Tokenizer) -> list[Block]:
+    if not trace.text:
+        return []
+    ids = [id_ for piece in trace.pieces for id_ in piece.ids]
+    facts = {
+        "Normalised": visible(trace.normalised) + (" (unchanged)" if trace.normalised == trace.text else ""),
+        "Pre-split": " | ".join(readable(piece.text) for piece in trace.pieces),
+        "Ids": " ".join(map(str, ids)),
+    }
+    rows = [
+        [readable(piece.text), step.reason, " · ".join(map(readable, step.pieces))]
+        for piece in trace.pieces
+        for step in piece.steps
+    ]
+    return [
+        Finding(f"{tokenizer.label} gives “{visible(trace.text)}” {counted(len(ids), 'token')}."),
+        Facts(facts),
+        Drawing(partial(_steps_html, trace), [Table(["Piece", "Step", "Tokens so far"], rows)]),
+        Note(_HOW_TO_READ),
+    ]
+
+
+def trace_json(trace: Trace) -> dict[str, object]:
+    pieces = []
+    for piece in trace.pieces:
+        steps = [{"reason": step.reason, "tokens": step.tokens} for step in piece.steps]
+        pieces.append({"text": readable(piece.text), "ids": piece.ids, "steps": steps})
+    return {"text": trace.text, "normalised": trace.normalised, "pieces": pieces}
+
+
+def _steps_html(trace: Trace) -> str:
+    """A row of chips for each step, in the direction of the script, with the token that the step made marked."""
+    groups = ""
+    for piece in trace.pieces:
+        direction = direction_of(piece.text.decode(errors="ignore")) or "ltr"
+        rows = ""
+        for step in piece.steps:
+            chips = ""
+            for index, data in enumerate(step.pieces):
+                classes = "tl-chip new" if index == step.changed else "tl-chip"
+                chips += f'<bdi class="{classes}">{escape(readable(data))}</bdi>'
+            tokens = f'<div class="tl-chips" dir="{direction}">{chips}</div>'
+            rows += f'<tr><th scope="row">{escape(step.reason)}</th><td>{tokens}</td></tr>'
+        groups += f'<tbody class="tl-steps">{rows}</tbody>'
+    return scrolling(f'<table class="tl-table">{groups}</table>', "Steps")

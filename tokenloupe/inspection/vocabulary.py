@@ -1,21 +1,33 @@
-"""A vocabulary as text: searching it, its make-up by script, and its overlap with another."""
+"""A vocabulary as text: searching it, its make-up by script, its overlap with another, and ids turned back into text.
+
+Each family spells its tokens in its own way (`Ġworld`, `▁world`, `##ing`). Here all are bytes, with a space first where
+they start a word, so that a search or an overlap means the same for every tokenizer.
+"""
 
 import heapq
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
+from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from operator import itemgetter
 
 from fontTools.unicodedata import script
 
+from ..errors import OptionError
+from ..output.blocks import Block, Cell, Drawing, Finding, Note, Table, Text, percent
+from ..splitting.views import text_html
+from ..text.characters import printable, readable
 from ..text.scripts import script_name
 from ..tokenizer.handle import Tokenizer, engine_of
 from ..tokenizer.reachability import unreachable_ids
 
-SPECIAL = "special or added"
+_SPECIAL = "special or added"
 _NO_SCRIPT = ("Zyyy", "Zinh", "Zzzz")  # ISO 15924: common, inherited and unknown.
+_HOW_FOUND = (
+    "Each token's own text is cut. If that does not give the token, no text will (Purason et al., arXiv 2512.03989)."
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +35,7 @@ class Entry:
     id: int
     raw: str
     data: bytes
-    """With a space first if the token starts a word, so that all families of tokenizer compare."""
+    """The bytes that it stands for, with a space first if it starts a word."""
     kind: str
     """The script of its letters, or what it is made of if it has none."""
 
@@ -45,20 +57,16 @@ def search(tokenizer: Tokenizer, query: str, most: int) -> Found:
     """Tokens that contain `query` in any case, an exact match first. A number also finds that id."""
     query = query.rstrip() or query  # A phone's keyboard adds a space. One in front marks the start of a word.
     wanted = _fold(query.replace("␣", " "))
-    found = []
-    for entry in _entries(tokenizer):
-        text = _fold(entry.data.decode(errors="ignore"))
-        if wanted in text or query == entry.raw or query.strip() == str(entry.id):
-            found.append(entry)
+    bare = query.strip()
+    found = [
+        entry
+        for entry in _entries(tokenizer)
+        if wanted in _fold(entry.data.decode(errors="ignore")) or query == entry.raw or bare == str(entry.id)
+    ]
     if query:
-        found.sort(key=lambda entry: _closeness(entry, query), reverse=True)
+        exact = bare.encode(errors="replace")
+        found.sort(key=lambda entry: (str(entry.id) == bare, entry.data.strip() == exact), reverse=True)
     return Found(len(found), tuple(found[:most]))
-
-
-def _closeness(entry: Entry, query: str) -> tuple[bool, bool]:
-    same_id = str(entry.id) == query.strip()
-    same_text = entry.data.strip() == query.strip().encode(errors="replace")
-    return same_id, same_text
 
 
 def unreachable(tokenizer: Tokenizer, most: int) -> Found:
@@ -69,7 +77,7 @@ def unreachable(tokenizer: Tokenizer, most: int) -> Found:
 
 
 def longest(tokenizer: Tokenizer, most: int, among: Container[int] | None = None) -> list[Entry]:
-    """The longest in characters, of those with a letter or a digit: a run of spaces or dashes tells of no corpus."""
+    """The longest tokens that have a letter or a digit. A run of spaces or dashes reveals nothing of a corpus."""
     special_ids = engine_of(tokenizer).special_ids
     lengths = {}
     for entry in _entries(tokenizer):
@@ -86,15 +94,22 @@ def make_up(tokenizer: Tokenizer) -> dict[str, int]:
 
 
 def overlap(first: Tokenizer, second: Tokenizer) -> Overlap:
-    """By the text that tokens stand for, leaving out special ones."""
-    in_first = _ordinary_tokens(first)
-    in_second = _ordinary_tokens(second)
+    """Count the ordinary tokens that stand for the same text in both."""
+    in_first = {entry.data for entry in _entries(first) if entry.kind != _SPECIAL}
+    in_second = {entry.data for entry in _entries(second) if entry.kind != _SPECIAL}
     shared = len(in_first & in_second)
     return Overlap(shared, only_first=len(in_first) - shared, only_second=len(in_second) - shared)
 
 
-def _ordinary_tokens(tokenizer: Tokenizer) -> set[bytes]:
-    return {entry.data for entry in _entries(tokenizer) if entry.kind != SPECIAL}
+def parse_ids(text: str) -> list[int]:
+    """Read ids as people paste them: `1 2`, `1, 2`, `[1, 2]` and `tensor([[1, 2]])` are the same."""
+    numbers = re.sub(r"^\s*(tensor|array)", "", text)
+    ids = []
+    for word in re.findall(r"[^\s,;\[\]()]+", numbers):
+        if not re.fullmatch(r"-?[0-9]{1,18}", word):
+            raise OptionError(f"“{word[:40]}” is not an id. Give whole numbers, with spaces or commas between.")
+        ids.append(int(word))
+    return ids
 
 
 @lru_cache(maxsize=2)
@@ -105,7 +120,7 @@ def _entries(tokenizer: Tokenizer) -> list[Entry]:
     entries = []
     for raw, id_ in sorted(engine.backend.get_vocab().items(), key=itemgetter(1)):
         if id_ in engine.added:
-            entries.append(Entry(id_, raw, raw.encode(), SPECIAL))
+            entries.append(Entry(id_, raw, raw.encode(), _SPECIAL))
             continue
         data = spelling.to_bytes(raw)
         if spelling.prefix and not raw.startswith(spelling.prefix):  # In WordPiece, a token without ## starts a word.
@@ -141,3 +156,63 @@ def _script(character: str) -> str | None:
 
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
+
+
+"""What is inside a tokenizer, as tables and HTML."""
+
+
+def search_blocks(found: Found) -> list[Block]:
+    rows = [[str(entry.id), readable(entry.data), entry.kind, printable(entry.raw)] for entry in found.entries]
+    note = f"Showing {len(rows):,} of {found.total:,} tokens. ␣ is a space, so it marks the start of a word."
+    return [Table(["Id", "Text", "Script or kind", "As stored"], rows, [note])]
+
+
+def unreachable_blocks(found: Found, tokenizer: Tokenizer) -> list[Block]:
+    if not found.total:
+        return [Finding(f"{tokenizer.label} has no token that was found impossible to produce.", _HOW_FOUND)]
+    finding = (
+        f"{tokenizer.label} can never produce {found.total:,} of its tokens, so a model's rows for them are wasted."
+    )
+    return [Finding(finding, _HOW_FOUND), *search_blocks(found)]
+
+
+def found_json(found: Found) -> dict[str, object]:
+    tokens = [
+        {"id": entry.id, "text": readable(entry.data), "raw": entry.raw, "kind": entry.kind} for entry in found.entries
+    ]
+    return {"total": found.total, "tokens": tokens}
+
+
+def make_up_blocks(counts: Mapping[str, int]) -> list[Block]:
+    total = sum(counts.values())
+    rows: list[list[Cell]] = [[kind, count, percent(count / total)] for kind, count in counts.items()]
+    return [Table(["Script or kind", "Tokens", "Share"], rows, title="Make-up by script")]
+
+
+def make_up_json(counts: Mapping[str, int]) -> dict[str, object]:
+    return {"scripts": counts}
+
+
+def overlap_blocks(overlap: Overlap, first: Tokenizer, second: Tokenizer) -> list[Block]:
+    shared = overlap.shared
+    of_first = f"{percent(shared / max(shared + overlap.only_first, 1))} of {first.label}"
+    of_second = f"{percent(shared / max(shared + overlap.only_second, 1))} of {second.label}"
+    return [Finding(f"{shared:,} tokens stand for the same text in both: {of_first}, and {of_second}.")]
+
+
+def overlap_json(overlap: Overlap) -> dict[str, object]:
+    return asdict(overlap)
+
+
+def decoded_blocks(text: str) -> list[Block]:
+    """The text of some ids, with its spaces and invisible characters made visible."""
+    if not text:
+        return []
+    card = Drawing(
+        lambda: f'<section class="tl-card"><div class="tl-text">{text_html(text)}</div></section>', [Text(text)]
+    )
+    return [card, Note("� stands for bytes that make no whole character.")] if "\ufffd" in text else [card]
+
+
+def decoded_json(spec: str, ids: list[int], text: str) -> dict[str, object]:
+    return {"tokenizer": spec, "ids": ids, "text": text}

@@ -1,8 +1,13 @@
-"""Gold with its scores, as the page shows and exports it. For a file, a worker does all of it and returns only that."""
+"""How well a tokenizer's cuts match gold morpheme boundaries: precision, recall and F1, beside chance.
+
+Each gold word is tokenized as in running text, after a space. F1 rewards cutting often, so each tokenizer is compared
+with as many cuts placed at random, and the one furthest above that wins. `score_cuts` has the formulas.
+"""
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,17 +17,43 @@ import numpy as np
 from ..bootstrap import RESAMPLES, SEED, Floats, Interval, ratio_interval, resampled_sums
 from ..corpora.loading import Inputs
 from ..errors import CorpusError
-from ..output.blocks import Cell, Table, counted, percent, to_csv
-from ..output.html import escape, finding_html, folded, name_html, notes_html, scrolling, table_html
-from ..tokenizer.handle import NOT_RANKABLE, Tokenizer, align_words, is_rankable, signature_of, training_record
+from ..output.blocks import Block, Caution, Cell, Cuts, Details, Drawing, Finding, Note, Table, counted, percent, to_csv
+from ..output.html import escape, name_html, scrolling, to_html
+from ..tokenizer.handle import Tokenizer, align_words, is_rankable, signature_of, training_record
 from ..tokenizer.offsets import Alignment
-from .gold import Gold, GoldWord, fold_spelling, gold_of_corpus, is_inside, read_gold
-
-# MERGED How well a tokenizer's cuts match gold morpheme boundaries.
-
+from .gold import Gold, GoldWord, gold_of_corpus, is_inside, read_gold
+from .gold_lists import fold_spelling
 
 # Unrelated texts share a few lines, such as a story's opening formula.
 _STRAY_SHARE = 0.05
+_FEWEST_TO_JUDGE = 30
+_WORDS_IN_SIGHT = 4
+_MOST_WORDS_SHOWN = 60
+_MOST_UNUSABLE_SHOWN = 200
+
+_MODEL_LABELLED = (
+    "These segmentations are model-labelled: a language model wrote them, and no linguist has checked them."
+)
+_MEANING = (
+    "Precision is the share of cuts that are gold boundaries, recall the share of boundaries that are cut, and F1 "
+    "balances the two. Higher is better, but recall rewards cutting everywhere, so read F1 beside chance."
+)
+_METHOD = (
+    "F1 by chance is what the tokenizer would get if it cut each word as often as it does, but at random. "
+    "Brackets hold 95% intervals. Words are cut as in running text, after a space."
+)
+_CONTROL = "A control cuts between all characters. That finds every boundary without knowing any, so it never wins."
+_LEGEND = (
+    "| a gold boundary that is cut; × a cut where there is none; _ a gold boundary that is missed. "
+    "A raised number counts wrong cuts inside a character."
+)
+# The mark before a character, by whether the tokenizer cuts there and whether the gold does.
+_MARKS = {
+    (True, True): '<b class="hit">|</b>',
+    (True, False): '<b class="wrong">×</b>',
+    (False, True): '<b class="miss">_</b>',
+    (False, False): "",
+}
 
 
 @dataclass(frozen=True)
@@ -64,7 +95,7 @@ class MorphemeScore:
     words_with_lost_characters: int
     rankable: bool
     words: tuple[WordCuts, ...]
-    """One for each gold word, scored or not."""
+    """The cuts of each gold word, whether it is scored or not."""
     chance_f1: float | None
     """What F1 would be, on average, if each word's cuts between characters fell at random."""
     f1_above_chance: float | None
@@ -74,7 +105,7 @@ class MorphemeScore:
     words_learned_from: int = 0
     """How many of the gold words its training was given the cuts of."""
     f1_on_other_words: float | None = None
-    """Without those words, if there are any."""
+    """F1 without the words that it learned from. None if it learned from none, or from all."""
     trained_on_text: bool = False
     """Whether it was trained on the text that the gold words come from."""
 
@@ -83,13 +114,43 @@ class MorphemeScore:
         return self.words_learned_from > 0 or self.trained_on_text
 
 
+@dataclass(frozen=True)
+class MorphemeResult:
+    gold: Gold
+    tokenizers: Sequence[Tokenizer]
+    scores: Sequence[MorphemeScore]
+    """One score for each tokenizer, in the same order."""
+    colours: Mapping[str, str] = field(default_factory=dict)
+    """Each tokenizer's colour on the page, by name. Only HTML needs them."""
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {tokenizer.name: tokenizer.label for tokenizer in self.tokenizers}
+
+    @property
+    def signature(self) -> str:
+        entries = [(gold_word.word, sorted(gold_word.cuts)) for gold_word in self.gold.words]
+        digest = hashlib.sha256(repr(entries).encode()).hexdigest()
+        bootstrap = f"bootstrap:{RESAMPLES},seed={SEED}"
+        return signature_of(self.tokenizers, f"gold:#{digest[:10]}", f"words:{len(entries)}", bootstrap)
+
+    def worst_first(self) -> list[int]:
+        """The words' indices: those with lost characters, then by wrong and missed cuts over all the tokenizers."""
+
+        def badness(index: int) -> tuple[int, int]:
+            words = [score.words[index] for score in self.scores]
+            return sum(bool(word.lost) for word in words), sum(word.errors(self.gold.words[index]) for word in words)
+
+        return sorted(range(len(self.gold.words)), key=badness, reverse=True)
+
+
 class _Estimate(NamedTuple):
     value: float | None
     interval: Interval | None
 
 
 class _Counts(NamedTuple):
-    """Of one word."""
+    """One word's hits, cuts made, gold boundaries, and the hits that as many random cuts would have."""
 
     hits: int
     made: int
@@ -98,7 +159,7 @@ class _Counts(NamedTuple):
 
 
 def score_morphemes(tokenizer: Tokenizer, gold: Gold) -> MorphemeScore:
-    """As `score_cuts`, and with what the tokenizer is known to have learned from."""
+    """Score a tokenizer, and look in its training record for these words and the text that they come from."""
     words = cut_words(tokenizer, gold)
     record = training_record(tokenizer)
     sampled, trained_on = record.look_for(gold.sentences)
@@ -133,7 +194,7 @@ def score_cuts(name: str, gold: Gold, words: Sequence[WordCuts]) -> MorphemeScor
         if word.lost:
             continue
         cuts_made = len(word.cuts) + len(word.inside)
-        gaps = _gaps(gold_word.word)
+        gaps = sum(is_inside(gold_word.word, position) for position in range(len(gold_word.word)))
         chance_hits = _ratio(len(word.cuts) * len(gold_word.cuts), gaps) or 0
         counts.append(_Counts(word.hits(gold_word), cuts_made, len(gold_word.cuts), chance_hits))
         gaps_left_whole += gaps - len(word.cuts)
@@ -143,6 +204,11 @@ def score_cuts(name: str, gold: Gold, words: Sequence[WordCuts]) -> MorphemeScor
 
     precision, recall, f1, chance, above_chance = _estimates(counts)
     words_scored = len(counts)
+    rankable = is_rankable(
+        tokens=sum(word.tokens for word in words),
+        lost_characters=sum(len(word.lost) for word in words),
+        non_space_characters=sum(len("".join(gold_word.word.split())) for gold_word in gold.words),
+    )
     return MorphemeScore(
         tokenizer=name,
         precision=precision.value,
@@ -155,7 +221,7 @@ def score_cuts(name: str, gold: Gold, words: Sequence[WordCuts]) -> MorphemeScor
         tokens_per_word=_ratio(tokens, words_scored),
         words_scored=words_scored,
         words_with_lost_characters=len(words) - words_scored,
-        rankable=_is_rankable([gold_word.word for gold_word in gold.words], words),
+        rankable=rankable,
         words=tuple(words),
         chance_f1=chance.value,
         f1_above_chance=above_chance.value,
@@ -164,12 +230,21 @@ def score_cuts(name: str, gold: Gold, words: Sequence[WordCuts]) -> MorphemeScor
     )
 
 
-def morphemes_signature(gold: Gold, tokenizers: Sequence[Tokenizer]) -> str:
-    entries = [(gold_word.word, sorted(gold_word.cuts)) for gold_word in gold.words]
-    digest = hashlib.sha256(repr(entries).encode()).hexdigest()
-    return signature_of(
-        tokenizers, f"gold:#{digest[:10]}", f"words:{len(gold.words)}", f"bootstrap:{RESAMPLES},seed={SEED}"
-    )
+def score_and_present(
+    source: Inputs | Path,
+    hyphen: bool,
+    tokenizers: Sequence[Tokenizer],
+    colours: Mapping[str, str],
+    present: Callable[[MorphemeResult], str],
+) -> str:
+    """Score a corpus's morpheme tiers, or a file of gold. A worker runs this, and sends back only what is shown."""
+    gold = read_gold([source], hyphen=hyphen) if isinstance(source, Path) else gold_of_corpus(source, hyphen=hyphen)
+    if gold is None:
+        raise CorpusError(
+            "The corpus's morphemes give no boundary to score: no word has several that spell it. Type a list instead."
+        )
+    scores = [score_morphemes(tokenizer, gold) for tokenizer in tokenizers]
+    return present(MorphemeResult(gold, tokenizers, scores, colours))
 
 
 def _word_cuts(word: str, alignment: Alignment) -> WordCuts:
@@ -182,11 +257,6 @@ def _word_cuts(word: str, alignment: Alignment) -> WordCuts:
         elif is_inside(word, start):
             cuts.add(start)
     return WordCuts(cuts=frozenset(cuts), inside=tuple(inside), tokens=len(alignment.ids), lost=alignment.lost)
-
-
-def _gaps(word: str) -> int:
-    """How many places between characters could be a boundary."""
-    return sum(is_inside(word, position) for position in range(1, len(word)))
 
 
 def _estimates(counts: Sequence[_Counts]) -> list[_Estimate]:
@@ -202,6 +272,7 @@ def _estimates(counts: Sequence[_Counts]) -> list[_Estimate]:
 
 
 def _fractions(sums: Floats) -> list[tuple[Floats, Floats]]:
+    """The numerator and denominator of each estimate. F1 = 2 × hits ÷ (cuts made + gold boundaries)."""
     hits, made, needed, chance_hits = sums
     return [
         (hits, made),
@@ -213,103 +284,67 @@ def _fractions(sums: Floats) -> list[tuple[Floats, Floats]]:
 
 
 def _ratio(numerator: float, denominator: float) -> float | None:
-    if not denominator:
-        return None
-    return numerator / denominator
+    return numerator / denominator if denominator else None
 
 
-def _is_rankable(texts: Sequence[str], words: Sequence[WordCuts]) -> bool:
-    without_spaces = "".join(" ".join(texts).split())
-    return is_rankable(
-        tokens=sum(word.tokens for word in words),
-        lost_characters=sum(len(word.lost) for word in words),
-        non_space_characters=len(without_spaces),
-    )
+def morphemes_blocks(result: MorphemeResult) -> list[Block]:
+    gold = result.gold
+    labels = result.labels
+    worst = result.worst_first()
+    # A word with a lost character has no cuts to compare, so it is an example only if there is no other.
+    scored = [index for index in worst if not any(score.words[index].lost for score in result.scores)]
+    examples = (scored or worst)[:_WORDS_IN_SIGHT]
+    listed = worst[:_MOST_WORDS_SHOWN]
+
+    blocks: list[Block] = [Finding(morphemes_finding(result.scores, labels))]
+    if gold.model_labelled:
+        blocks.append(Caution(_MODEL_LABELLED))
+    blocks += [
+        Drawing(partial(_examples_html, result, examples), _examples_as_cuts(result, examples)),
+        _scores_table(result),
+    ]
+    for score in result.scores:
+        if score.words_with_lost_characters:
+            words = counted(score.words_with_lost_characters, "word")
+            blocks.append(Caution(f"{labels[score.tokenizer]} loses text in {words}, which its score leaves out."))
+    if gold.unusable:
+        blocks.append(Note(_unusable_note(gold)))
+    every_word = Drawing(partial(_words_html, result, listed), [words_table(result, listed)])
+    return [
+        *blocks,
+        *map(Note, gold.notes),
+        Details("All figures, and the method", [_all_figures_table(result)]),
+        Details(f"Worst words: {len(listed):,} of {len(worst):,}; the CSV has all", [every_word]),
+        Details(f"Entries that cannot be scored: {len(gold.unusable):,}", _unusable_blocks(gold)),
+    ]
 
 
-# MERGED One word with its cuts marked, as plain text and as HTML.
+def morphemes_html(result: MorphemeResult) -> str:
+    return to_html(*morphemes_blocks(result))
 
 
-LEGEND = (
-    "| a gold boundary that is cut; × a cut where there is none; _ a gold boundary that is missed. "
-    "A raised number counts wrong cuts inside a character."
-)
-_HIT = '<b class="hit">|</b>'
-_WRONG = '<b class="wrong">×</b>'
-_MISSED = '<b class="miss">_</b>'
+def morphemes_json(result: MorphemeResult) -> dict[str, object]:
+    """Each word's cuts are left to the CSV."""
+    rows = [{key: value for key, value in vars(score).items() if key != "words"} for score in result.scores]
+    return {"signature": result.signature, "rows": rows, "unusable": list(map(vars, result.gold.unusable))}
 
 
-def cut_text(word: str, cuts: frozenset[int]) -> str:
-    """`kites` with a cut at 4 is `kite|s`."""
-    text = ""
-    for position, character in enumerate(word):
-        if position in cuts:
-            text += "|"
-        text += character
-    return text
+def morphemes_caveats(result: MorphemeResult) -> list[str]:
+    """What someone who takes only the JSON's figures must still be told."""
+    caveats = list(result.gold.notes)
+    if result.gold.unusable:
+        caveats.append(_unusable_note(result.gold))
+    if any(score.is_flattered for score in result.scores):
+        caveats.append(morphemes_finding(result.scores, result.labels))
+    return caveats
 
 
-def gold_html(gold: GoldWord) -> str:
-    perfect = WordCuts(cuts=gold.cuts, inside=(), tokens=0, lost=frozenset())
-    return cuts_html(gold, perfect)
-
-
-def cuts_html(gold: GoldWord, word: WordCuts) -> str:
-    """A word with lost characters is not scored, so it shows those in place of its cuts."""
-    html = ""
-    for position, character in enumerate(gold.word):
-        if not word.lost:
-            html += _mark(is_cut=position in word.cuts, is_boundary=position in gold.cuts)
-        if position in word.lost:
-            html += f'<s class="bad">{escape(character)}</s>'
-        else:
-            html += escape(character)
-        if position in word.inside:
-            html += f'<sup class="wrong">{word.inside.count(position)}</sup>'
-    if word.lost:
-        return f'<bdi>{html}</bdi> <small class="bad">lost characters: not scored</small>'
-    return f"<bdi>{html}</bdi>"
-
-
-def _mark(*, is_cut: bool, is_boundary: bool) -> str:
-    if is_cut and is_boundary:
-        return _HIT
-    if is_cut:
-        return _WRONG
-    if is_boundary:
-        return _MISSED
-    return ""
-
-
-# MERGED Morpheme scores as a finding and a table, and the list of words behind them.
-
-
-MODEL_LABELLED = (
-    "These segmentations are model-labelled: a language model wrote them, and no linguist has checked them."
-)
-_MEANING = (
-    "Precision is the share of a tokenizer's cuts that are gold boundaries, recall the share of gold boundaries that "
-    "it cuts, and F1 balances the two. Higher is better, but recall rewards cutting everywhere: read it beside tokens "
-    "per word. Brackets hold 95% intervals. Words are cut as in running text, after a space."
-)
-_CHANCE = "F1 by chance is what the tokenizer would get if it cut each word as often as it does, but at random."
-_CONTROL = "A control cuts between all characters. That finds every boundary without knowing any, so it never wins."
-_SCORE_COLUMNS = (
-    "Tokenizer",
-    "Precision",
-    "Recall",
-    "F1",
-    "F1 by chance",
-    "Above chance",
-    "Exact matches",
-    "Tokens per word",
-    "Words scored",
-    "Not scored: lost characters",
-)
-_WORD_COLUMNS = ("word", "gold", "tokenizer", "cut", "tokens", "hits", "wrong", "missed", "status")
-_FEWEST_TO_JUDGE = 30
-_MOST_WORDS_SHOWN = 60
-_MOST_UNUSABLE_SHOWN = 200
+def morphemes_csv(result: MorphemeResult) -> str:
+    """Every word, worst first, and then the entries that cannot be scored."""
+    table = words_table(result, result.worst_first())
+    blanks = [None] * (len(table.columns) - 2)
+    unusable = [[entry.text, *blanks, f"not scored: {entry.reason}"] for entry in result.gold.unusable]
+    return to_csv(Table(table.columns, [*table.rows, *unusable], signature=result.signature))
 
 
 def morphemes_finding(scores: Sequence[MorphemeScore], labels: Mapping[str, str]) -> str:
@@ -343,7 +378,7 @@ def _ranking(scores: Sequence[MorphemeScore], labels: Mapping[str, str], these: 
     """The winner is the furthest above chance, since F1 alone rewards cutting often."""
     rankable = [score for score in scores if score.rankable and score.f1 is not None]
     if not rankable:
-        return f"None of {these} is rankable here: each loses too much of these words."
+        return f"Each of {these} loses text in these words, so none is ranked."
     ranked = [score for score in rankable if not score.control]
     if not ranked:
         control = rankable[0]
@@ -392,41 +427,45 @@ def _may_overlap(higher: Interval | None, lower: Interval | None) -> bool:
     return bottom_of_higher <= top_of_lower
 
 
-def scores_table(gold: Gold, scores: Sequence[MorphemeScore], labels: Mapping[str, str], signature: str) -> Table:
-    controls_last = sorted(scores, key=lambda score: score.control)
-    rows = [_score_row(score, labels[score.tokenizer]) for score in controls_last]
-    notes = [_MEANING, _CHANCE]
-    if any(score.control for score in scores):
-        notes.append(_CONTROL)
-    if gold.model_labelled:
-        notes.append(MODEL_LABELLED)
-    if gold.unusable:
-        notes.append(f"Entries that cannot be scored, and are left out: {len(gold.unusable):,}.")
-    if not all(score.rankable for score in scores):
-        notes.append(f"† {NOT_RANKABLE}")
-    return Table(_SCORE_COLUMNS, rows, notes, signature)
-
-
-def _score_row(score: MorphemeScore, label: str) -> list[Cell]:
-    if score.control:
-        label += " (control)"
-    if score.is_flattered:
-        label += " (learned from these words)"
-    if not score.rankable:
-        label += " †"
-    exact_matches = None if score.exact_matches is None else percent(score.exact_matches)
-    return [
-        label,
-        _with_interval(score.precision, score.precision_interval),
-        _with_interval(score.recall, score.recall_interval),
-        _with_interval(score.f1, score.f1_interval),
-        score.chance_f1,
-        _with_interval(score.f1_above_chance, score.f1_above_chance_interval),
-        exact_matches,
-        score.tokens_per_word,
-        score.words_scored,
-        score.words_with_lost_characters,
+def _scores_table(result: MorphemeResult) -> Table:
+    rows: list[list[Cell]] = [
+        [label, score.precision, score.recall, score.f1, score.chance_f1, score.tokens_per_word]
+        for label, score in _labelled_scores(result)
     ]
+    notes = [_MEANING, _CONTROL] if any(score.control for score in result.scores) else [_MEANING]
+    return Table(["Tokenizer", "Precision", "Recall", "F1", "F1 by chance", "Tokens per word"], rows, notes)
+
+
+def _all_figures_table(result: MorphemeResult) -> Table:
+    columns = ["Tokenizer", "Precision", "Recall", "F1", "Above chance", "Exact matches", "Words scored"]
+    rows: list[list[Cell]] = [
+        [
+            label,
+            _with_interval(score.precision, score.precision_interval),
+            _with_interval(score.recall, score.recall_interval),
+            _with_interval(score.f1, score.f1_interval),
+            _with_interval(score.f1_above_chance, score.f1_above_chance_interval),
+            None if score.exact_matches is None else percent(score.exact_matches),
+            score.words_scored,
+        ]
+        for label, score in _labelled_scores(result)
+    ]
+    return Table(columns, rows, [_METHOD], result.signature)
+
+
+def _labelled_scores(result: MorphemeResult) -> list[tuple[str, MorphemeScore]]:
+    """Controls come last. A label says why its tokenizer is not ranked, if it is not."""
+    labelled = []
+    for score in sorted(result.scores, key=lambda score: score.control):
+        label = result.labels[score.tokenizer]
+        if score.control:
+            label += " (control)"
+        if score.is_flattered:
+            label += " (learned from these words)"
+        if not score.rankable:
+            label += " (loses text)"
+        labelled.append((label, score))
+    return labelled
 
 
 def _with_interval(value: float | None, interval: Interval | None) -> str | None:
@@ -438,132 +477,106 @@ def _with_interval(value: float | None, interval: Interval | None) -> str | None
     return f"{value:.2f} [{low:.2f}, {high:.2f}]"
 
 
-def unusable_table(gold: Gold, most: int) -> Table:
-    rows: list[list[Cell]] = [[entry.line, entry.text, entry.reason] for entry in gold.unusable[:most]]
-    notes = []
-    if len(gold.unusable) > most:
-        notes.append(f"And {len(gold.unusable) - most:,} more.")
-    return Table(["Line", "Entry", "Why"], rows, notes)
+def _unusable_note(gold: Gold) -> str:
+    first = gold.unusable[0]
+    return (
+        f"Entries that cannot be scored, and are left out: {len(gold.unusable):,}. In “{first.text}”, {first.reason}."
+    )
 
 
-def words_table(gold: Gold, scores: Sequence[MorphemeScore], signature: str, most: int | None = None) -> Table:
-    """A row for each word and tokenizer, worst first. Without `most`, the entries that cannot be scored follow."""
-    rows = []
-    for index in _worst_first(gold, scores)[:most]:
-        for score in scores:
-            rows.append(_word_row(gold, score, index))
-    if most is None:
-        blanks = [None] * (len(_WORD_COLUMNS) - 2)
-        for entry in gold.unusable:
-            rows.append([entry.text, *blanks, f"not scored: {entry.reason}"])
-    return Table(_WORD_COLUMNS, rows, signature=signature)
+def _unusable_blocks(gold: Gold) -> list[Block]:
+    rows: list[list[Cell]] = [[entry.line, entry.text, entry.reason] for entry in gold.unusable[:_MOST_UNUSABLE_SHOWN]]
+    more = len(gold.unusable) - len(rows)
+    return [Table(["Line", "Entry", "Why"], rows, [f"And {more:,} more."] if more else [])] if rows else []
 
 
-def _word_row(gold: Gold, score: MorphemeScore, index: int) -> list[Cell]:
-    gold_word = gold.words[index]
-    word = score.words[index]
-    text = gold_word.word
-    row: list[Cell] = [text, cut_text(text, gold_word.cuts), score.tokenizer, cut_text(text, word.cuts), word.tokens]
-    if word.lost:
-        return [*row, None, None, None, "not scored: lost characters"]
-    status = "model-labelled" if gold.model_labelled else "scored"
-    return [*row, word.hits(gold_word), word.wrong(gold_word), word.missed(gold_word), status]
-
-
-def words_html(
-    gold: Gold, scores: Sequence[MorphemeScore], labels: Mapping[str, str], colours: Mapping[str, str]
-) -> str:
-    """The worst words, each with its gold cuts above the tokenizers'."""
-    bodies = ""
-    for index in _worst_first(gold, scores)[:_MOST_WORDS_SHOWN]:
-        gold_word = gold.words[index]
-        rows = _row_html("<b>Gold</b>", gold_html(gold_word))
-        for score in scores:
-            name = name_html(labels[score.tokenizer], colours[score.tokenizer])
-            rows += _row_html(name, cuts_html(gold_word, score.words[index]))
-        bodies += f'<tbody class="tl-steps">{rows}</tbody>'
-    table = scrolling(f'<table class="tl-table">{bodies}</table>', "Words")
-
-    if len(gold.words) > _MOST_WORDS_SHOWN:
-        caption = f"The {_MOST_WORDS_SHOWN} worst of {len(gold.words):,} words; the CSV has all."
-    else:
-        caption = "Each word, worst first."
-    return _unusable_html(gold) + notes_html([f"{caption} {LEGEND}"]) + table
-
-
-def _row_html(heading: str, word: str) -> str:
-    return f'<tr><th scope="row">{heading}</th><td class="tl-cuts">{word}</td></tr>'
-
-
-def _unusable_html(gold: Gold) -> str:
-    if not gold.unusable:
-        return ""
-    table = table_html(unusable_table(gold, _MOST_UNUSABLE_SHOWN), "Entries")
-    return folded(f"Entries that cannot be scored: {len(gold.unusable):,}", table)
-
-
-def _worst_first(gold: Gold, scores: Sequence[MorphemeScore]) -> list[int]:
-    """The words' indices: those with lost characters, then by wrong and missed cuts over all the tokenizers."""
-
-    def badness(index: int) -> tuple[int, int]:
-        losses = 0
-        errors = 0
-        for score in scores:
+def words_table(result: MorphemeResult, indices: Sequence[int]) -> Table:
+    """A row for each of these words and each tokenizer."""
+    status = "model-labelled" if result.gold.model_labelled else "scored"
+    rows: list[list[Cell]] = []
+    for index in indices:
+        gold_word = result.gold.words[index]
+        text = gold_word.word
+        for score in result.scores:
             word = score.words[index]
-            errors += word.errors(gold.words[index])
+            counts: list[Cell] = [word.hits(gold_word), word.wrong(gold_word), word.missed(gold_word), status]
             if word.lost:
-                losses += 1
-        return losses, errors
-
-    return sorted(range(len(gold.words)), key=badness, reverse=True)
-
-
-# MERGED Gold with its scores, as the page shows and exports it. For a file, a worker does all of it and returns only
-# MERGED that.
+                counts = [None, None, None, "not scored: lost characters"]
+            cut = cut_text(text, word.cuts)
+            rows.append([text, cut_text(text, gold_word.cuts), score.tokenizer, cut, word.tokens, *counts])
+    return Table(["word", "gold", "tokenizer", "cut", "tokens", "hits", "wrong", "missed", "status"], rows)
 
 
-@dataclass(frozen=True)
-class GoldResults:
-    gold: Gold
-    tokenizers: Sequence[Tokenizer]
-    scores: Sequence[MorphemeScore]
-    colours: Mapping[str, str]
+def cut_text(word: str, cuts: frozenset[int]) -> str:
+    """`kites` with a cut at 4 is `kite|s`."""
+    return "|".join(_pieces(word, cuts))
 
 
-def results_html(results: GoldResults) -> str:
-    gold = results.gold
-    labels = {tokenizer.name: tokenizer.label for tokenizer in results.tokenizers}
-    signature = morphemes_signature(gold, results.tokenizers)
-    parts = [
-        finding_html(morphemes_finding(results.scores, labels)),
-        table_html(scores_table(gold, results.scores, labels, signature), "Scores"),
-        notes_html(gold.notes),
-        words_html(gold, results.scores, labels, results.colours),
-    ]
-    return "".join(parts)
+def _pieces(characters: Sequence[str], cuts: frozenset[int]) -> list[str]:
+    return ["".join(characters[start:end]) for start, end in pairwise([0, *sorted(cuts), len(characters)])]
 
 
-def results_csv(results: GoldResults) -> str:
-    signature = morphemes_signature(results.gold, results.tokenizers)
-    return to_csv(words_table(results.gold, results.scores, signature))
+def _examples_as_cuts(result: MorphemeResult, indices: Sequence[int]) -> list[Block]:
+    """As in `tokenloupe split`, `ẓ(3)` is a character in three tokens, and `⟦ẓ lost⟧` is one that is lost."""
+    gold_words = [result.gold.words[index] for index in indices]
+    blocks: list[Block] = [Cuts("Gold", [_pieces(gold_word.word, gold_word.cuts) for gold_word in gold_words])]
+    for score in result.scores:
+        words = []
+        for index, gold_word in zip(indices, gold_words, strict=True):
+            word = score.words[index]
+            characters = list(gold_word.word)
+            for position in set(word.inside):
+                characters[position] += f"({word.inside.count(position) + 1})"
+            for position in word.lost:
+                characters[position] = f"⟦{gold_word.word[position]} lost⟧"
+            words.append(_pieces(characters, word.cuts))
+        blocks.append(Cuts(result.labels[score.tokenizer], words))
+    return blocks
 
 
-def has_gold(inputs: Inputs) -> bool:
-    return bool(inputs.gold_sources())
+def _examples_html(result: MorphemeResult, indices: Sequence[int]) -> str:
+    """A line for the gold and one for each tokenizer, with the words side by side."""
+    lines = ""
+    for name, *words in zip(_names_html(result), *(_marked_words(result, index) for index in indices), strict=True):
+        spans = " &emsp;".join(f'<span class="tl-cuts">{word}</span>' for word in words)
+        lines += f"<dt>{name}</dt><dd>{spans}</dd>"
+    return f'<dl class="tl-facts">{lines}</dl>' + to_html(Note(f"The words that are cut worst. {_LEGEND}"))
 
 
-def score_and_present(
-    source: Inputs | Path,
-    hyphen: bool,
-    tokenizers: Sequence[Tokenizer],
-    colours: Mapping[str, str],
-    present: Callable[[GoldResults], str],
-) -> str:
-    """`source` is a corpus with morpheme tiers, or a file of gold."""
-    gold = read_gold([source], hyphen=hyphen) if isinstance(source, Path) else gold_of_corpus(source, hyphen=hyphen)
-    if gold is None:
-        raise CorpusError(
-            "The corpus's morphemes give no boundary to score: no word has several that spell it. Type a list instead."
-        )
-    scores = [score_morphemes(tokenizer, gold) for tokenizer in tokenizers]
-    return present(GoldResults(gold, tokenizers, scores, colours))
+def _words_html(result: MorphemeResult, indices: Sequence[int]) -> str:
+    """A group of rows for each word, with its gold cuts above the tokenizers'."""
+    groups = ""
+    for index in indices:
+        pairs = zip(_names_html(result), _marked_words(result, index), strict=True)
+        rows = "".join(f'<tr><th scope="row">{name}</th><td class="tl-cuts">{word}</td></tr>' for name, word in pairs)
+        groups += f'<tbody class="tl-steps">{rows}</tbody>'
+    return scrolling(f'<table class="tl-table">{groups}</table>', "Words")
+
+
+def _names_html(result: MorphemeResult) -> list[str]:
+    names = [name_html(tokenizer.label, result.colours[tokenizer.name]) for tokenizer in result.tokenizers]
+    return ["<b>Gold</b>", *names]
+
+
+def _marked_words(result: MorphemeResult, index: int) -> list[str]:
+    """One word in HTML, as the gold cuts it and then as each tokenizer does."""
+    gold_word = result.gold.words[index]
+    perfect = WordCuts(cuts=gold_word.cuts, inside=(), tokens=0, lost=frozenset())
+    return [_marked(gold_word, word) for word in (perfect, *(score.words[index] for score in result.scores))]
+
+
+def _marked(gold: GoldWord, word: WordCuts) -> str:
+    """A word with lost characters is not scored, so it shows those in place of its cuts."""
+    html = ""
+    for position, character in enumerate(gold.word):
+        if not word.lost:
+            html += _MARKS[position in word.cuts, position in gold.cuts]
+        if position in word.lost:
+            html += f'<s class="bad">{escape(character)}</s>'
+        else:
+            html += escape(character)
+        if position in word.inside:
+            html += f'<sup class="wrong">{word.inside.count(position)}</sup>'
+    if word.lost:
+        return f'<bdi>{html}</bdi> <small class="bad">lost characters: not scored</small>'
+    return f"<bdi>{html}</bdi>"

@@ -1,9 +1,55 @@
 import tokenizers
 from tokenizers import models, pre_tokenizers
 
-from tokenloupe.linguistics.alphabet import DigraphCuts, count_digraph_cuts, digraphs_of
+from tokenloupe.linguistics.alphabet import (
+    DigraphCuts,
+    alphabet_blocks,
+    count_digraph_cuts,
+    digraphs_of,
+    letter_fates,
+    typed_letters,
+)
+from tokenloupe.text.alphabets import require_alphabet
 from tokenloupe.text.languages import Language
 from tokenloupe.tokenizer.engine import Definition, Engine
+
+from ..support import real
+
+
+def test_kabyles_letters(cli):
+    tokenizers = ("-t", "xlm-roberta-base", "-t", "gpt2", "-t", "google-bert/bert-base-uncased")
+    xlm, gpt2, uncased = cli.json("alphabet", *tokenizers, "--language", "kab")["rows"]
+    assert set(xlm["lost"]) == set("ẓẒƐǦƔ")
+    assert "č" not in xlm["forms_differ"]
+    assert gpt2["lost"] == []
+    assert gpt2["tokens"]["ẓ"] == 3
+    assert "ẓ" in gpt2["split"]
+    assert "a" not in gpt2["split"]
+    assert "č" in gpt2["forms_differ"]
+    assert {"A", "ẓ"} <= set(uncased["changed"]) - set(uncased["lost"])
+
+
+def test_the_grid_lists_harmed_letters_first():
+    fates = {"bytes": letter_fates(real("bytes"), ["a", "ɣ", "ẓ"])}
+    finding, grid, *_ = alphabet_blocks(fates, {"bytes": "Bytes"})
+    assert grid.plain[0].rows == [["ɣ", "2 tokens"], ["ẓ", "3 tokens *"], ["a", "✓"]]
+    assert finding.text == "Bytes needs several tokens for 2 of these 3 letters: ɣ ẓ"
+
+
+def test_an_alphabet_has_both_cases_digraphs_auxiliaries_and_vowel_signs():
+    assert {"ɓ", "Ɓ", "sh", "p"} <= set(require_alphabet("Hausa").letters)
+    assert "\u093f" in require_alphabet("hi").letters
+
+
+def test_the_less_harmed_letters_wait_for_verbose(cli):
+    command = ("alphabet", "-t", "bytes", "--language", "kab")
+    assert "\na " not in cli(*command)
+    assert "\na " in cli(*command, "--verbose")
+
+
+def test_typed_letters():
+    assert typed_letters("ɣ, ch") == ("ɣ", "Ɣ", "ch", "Ch")
+    assert typed_letters("ⵣⴰⵏ") == ("ⵣ", "ⴰ", "ⵏ")
 
 
 def engine_with(*merges):

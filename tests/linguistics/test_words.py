@@ -29,3 +29,9 @@ def test_the_finding_names_a_common_word_that_is_lost(cli, write):
 def test_a_text_without_spaces_is_refused(cli, write):
     thai = write("tha.txt", "\n".join(load_corpus().units("tha_Thai")))
     assert "without spaces" in cli.error("words", thai, "-t", "bytes")
+
+
+def test_a_rare_loss_is_said_though_its_list_is_folded(cli, write):
+    command = ("words", write("x.txt", "tamazight tamazight iẓri"), "-t", "xlm-roberta-base")
+    assert "loses text, as in “iẓri”" in cli(*command)
+    assert "loses 1" in cli(*command, "--verbose")

@@ -1,4 +1,7 @@
+import pytest
+
 from tokenloupe.corpora.loading import Inputs
+from tokenloupe.linguistics.fixed_copies import name_of_copy
 
 from ..corpora.formats.flex_exports import flex_export
 from ..corpora.formats.reading_back import gold, offered
@@ -19,6 +22,11 @@ def test_only_the_chosen_fixes_are_applied_and_only_to_a_copy(cli, write, tmp_pa
 
 def test_a_fix_that_the_corpus_does_not_need_is_refused(cli, write, tmp_path):
     assert "no fix typos" in cli.error("spelling", write("kab.txt", IRREGULAR), "--fix", "typos", "--out", tmp_path)
+
+
+@pytest.mark.parametrize("original", ["kab.txt", "kab.txt, spelling fixed", "kab.txt, spelling fixed (2)"])
+def test_a_copy_is_named_after_the_users_file(original):
+    assert name_of_copy(original) == "kab.txt, spelling fixed"
 
 
 def test_morphemes_and_translations_survive_with_the_same_fixes(cli, write, tmp_path):

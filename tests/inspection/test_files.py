@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tokenloupe.inspection.overview import sort_files
+from tokenloupe.inspection.files import sort_files
 
 
 @pytest.mark.parametrize(
