@@ -5,11 +5,11 @@ from typing import Any
 
 import gradio as gr
 
-from tokenloupe.cards.claims import check_claims, claims_finding, claims_table, facts_html, tokenizers_needed
+from tokenloupe.cards.claims import card_facts, check_claims, claims_blocks, tokenizers_needed
 from tokenloupe.errors import OptionError
-from tokenloupe.making.size_advice import LOSS_WARNING, bits_per_character, embedding_share
-from tokenloupe.output.blocks import percent
-from tokenloupe.output.html import finding_html, notes_html, table_html
+from tokenloupe.making.model_shape import LOSS_WARNING, bits_per_character, embedding_share
+from tokenloupe.output.blocks import Finding, Note, percent
+from tokenloupe.output.html import to_html
 from tokenloupe.tokenizer.handle import Tokenizer
 
 from ..services import Failure
@@ -18,7 +18,6 @@ from ..widgets.events import changes
 from ..widgets.frame import Page, button_html, output, section_radio
 
 TAB = "cards"
-_EXPLANATION = "Reported figures are the card's own. Measured ones are ours, on the corpus chosen at the top."
 
 
 class CardsTab:
@@ -39,17 +38,18 @@ class CardsTab:
     def _draw(self, visit: Visit, name: str, corpus: str) -> Updates:
         catalog = visit.services.catalog
         entry = catalog[name]
-        visit.so_far = {self._results: facts_html(entry)}
+        facts = f'<section class="tl-card">{to_html(*card_facts(entry))}</section>'
+        visit.so_far = {self._results: facts}
         loaded = _loaded_or_why_not(visit, tokenizers_needed([entry]))
         visit.progress("Measuring")
         work = partial(check_claims, [entry], loaded, visit.corpus(corpus))
         check = visit.in_worker("counting", work, "Measuring") if visit.own_corpus(corpus) else work()
 
         labels = {other.name: other.label for other in catalog.values()}
-        html = facts_html(entry) + finding_html(claims_finding(check), _EXPLANATION)
-        if not all(isinstance(outcome, Tokenizer) for outcome in loaded.values()):
-            html += button_html("Try loading them again", "submit")
-        return {self._results: html + table_html(claims_table(check, labels), "Claims")}
+        finding, *rest = claims_blocks(check, labels)
+        has_failed = not all(isinstance(outcome, Tokenizer) for outcome in loaded.values())
+        retry = button_html("Try loading them again", "submit") if has_failed else ""
+        return {self._results: facts + to_html(finding) + retry + to_html(*rest)}
 
     def _try_again(self, visit: Visit, name: str) -> Updates:
         for needed in tokenizers_needed([visit.services.catalog[name]]):
@@ -73,7 +73,7 @@ class _Calculator:
     def __init__(self, page: Page) -> None:
         with gr.Accordion("Choosing a vocabulary size", open=False):
             filled_in = "The figures filled in are those of the Silbe study at 16,384."
-            output("calculator-help", value=notes_html([LOSS_WARNING, filled_in]))
+            output("calculator-help", value=to_html(Note(LOSS_WARNING), Note(filled_in)))
             with gr.Row():
                 loss = gr.Number(4.5508, label="Validation loss", info="Nats per token", step=0.01, elem_id="loss")
                 density = gr.Number(4.189, label="Characters per token", info="On the same text", step=0.01)
@@ -96,4 +96,4 @@ class _Calculator:
 def _calculate(loss: float, density: float, size: int, width: int, others: int, tied: bool) -> str:
     bits = bits_per_character(loss, density)
     share = embedding_share(size, width, others, tied=tied)
-    return finding_html(f"{bits:.3f} bits per character. The embeddings are {percent(share)} of the model.")
+    return to_html(Finding(f"{bits:.3f} bits per character. The embeddings are {percent(share)} of the model."))

@@ -1,102 +1,31 @@
 """The Languages tab: what each language costs under each tokenizer."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any
 
 import gradio as gr
-import plotly.graph_objects as go
 
-from tokenloupe.comparing.charts import bar_chart, world_map
 from tokenloupe.comparing.comparison import Comparison
 from tokenloupe.comparing.counting import default_reference
-from tokenloupe.comparing.measures import MEASURES, PREMIUM, Measure, cost_finding, finding, language_finding
+from tokenloupe.comparing.measures import MEASURES
 from tokenloupe.comparing.request import DEFAULT_CONTEXT
-from tokenloupe.comparing.views import (
-    BARS_LEGEND,
-    EXPORT_FORMATS,
-    MOST_BARS,
-    all_rankable,
-    export,
-    has_figures,
-    heat_map_html,
-    ranking_html,
-    suits_bars,
-    usual_measures,
-)
+from tokenloupe.comparing.views import EXPORT_FORMATS, VIEW_TITLES, comparison_blocks, export, usual_measures
 from tokenloupe.corpora.corpus import Corpus, bundled_corpus
 from tokenloupe.errors import OptionError
-from tokenloupe.output.html import finding_html, notes_html, progress_html, signature_html, warning_html
+from tokenloupe.output.blocks import Bars, Caution, Chart, Finding, Note
+from tokenloupe.output.html import progress_html, to_html
+from tokenloupe.sharing.links import DEFAULT_MEASURE, LANGUAGE_KEYS, LinkState
 from tokenloupe.text.languages import require_language
-from tokenloupe.tokenizer.handle import NOT_RANKABLE
 
-from ..examples import Sample, with_sample
-from ..links import DEFAULT_MEASURE, SETTING_NAMES, LanguageSettings
-from ..visit import BUNDLED, Selection, Updates, Visit, compare_on_page
+from ..counting import compare_on_page
+from ..samples import Sample, with_sample
+from ..visit import BUNDLED, Selection, Updates, Visit
 from ..widgets.corpus_bar import language_choices
 from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, output, section_radio, shown
-
-# MERGED What the Languages tab shows of a comparison, in each of its views.
-
-
-Colours = Mapping[str, str]
-
-
-@dataclass
-class Drawn:
-    headline: str
-    table: str
-    figure: go.Figure | None = None
-    notes: list[str] = field(default_factory=list)
-
-
-def _heat_map(comparison: Comparison, measure: Measure, colours: Colours) -> Drawn:
-    return Drawn(finding(comparison, measure), heat_map_html(comparison, measure, colours))
-
-
-def _bars(comparison: Comparison, measure: Measure, colours: Colours) -> Drawn:
-    drawn = _heat_map(comparison, measure, colours)
-    if suits_bars(comparison, measure):
-        drawn.figure = bar_chart(comparison, measure, colours)
-        drawn.notes.append(BARS_LEGEND)
-    elif has_figures(comparison, measure):
-        drawn.notes.append(f"Bars are drawn for up to {MOST_BARS} languages, so these are shown as a heat map.")
-    return drawn
-
-
-def _world_map(comparison: Comparison, measure: Measure, colours: Colours) -> Drawn:
-    drawn = _heat_map(comparison, measure, colours)
-    if not has_figures(comparison, measure):
-        return drawn
-    if any(language.latitude is not None for language in comparison.languages):
-        drawn.figure = world_map(comparison, measure, comparison.rows[0].tokenizer)
-    else:
-        drawn.notes.append("Only the bundled text has coordinates, so your corpus is shown as a heat map.")
-    return drawn
-
-
-def _ranking(comparison: Comparison, measure: Measure, colours: Colours) -> Drawn:
-    code = comparison.languages[0].code
-    table = ranking_html(comparison, code, colours) + signature_html(comparison.signature)
-    notes = ["Only the tokenizers chosen at the top of the page are ranked."]
-    if comparison.reference is None:
-        notes.append(PREMIUM.why_missing)
-    elif not all_rankable(comparison, PREMIUM):
-        notes.append(f"† {NOT_RANKABLE}")
-    headline = f"{language_finding(comparison, code)} {cost_finding(comparison, code)}"
-    return Drawn(headline.strip(), table, notes=notes)
-
-
-VIEW_TITLES = {"bars": "Bars", "heat": "Heat map", "map": "World map", "best": "Best for my language"}
-DRAWERS = {"bars": _bars, "heat": _heat_map, "map": _world_map, "best": _ranking}
-
-
-# MERGED The Languages tab: what each language costs under each tokenizer.
-
 
 TAB = "languages"
 _SAMPLE_CHARACTERS = 1_500
@@ -121,6 +50,7 @@ class LanguagesTab:
         self.status = output("languages-status")
         self.headline = output("finding")
         self.chart = gr.Plot(show_label=False, container=False, visible=False, elem_id="chart", elem_classes="tl-chart")
+        self.bars = output("bars", "comparison.js")
         self.caveats = output("caveats")
         with gr.Row() as self.controls:
             with gr.Column(scale=1, min_width=240):
@@ -162,7 +92,7 @@ class LanguagesTab:
         page = self._page
         events = page.events
         refresh = page.refreshes[TAB]
-        settings = {name: getattr(self, name) for name in SETTING_NAMES}
+        settings = {name: getattr(self, name) for name in LANGUAGE_KEYS}
         page.linked.update(settings)
         page.remembered.update(languages_fitted=self.fitted)
 
@@ -172,7 +102,7 @@ class LanguagesTab:
             changes(refresh, *settings.values()),
             self._draw,
             inputs | {"listed": self.listed},
-            [self.headline, self.chart, self.caveats, self.table],
+            [self.headline, self.chart, self.bars, self.caveats, self.table],
             status=self.status,
             also=[self.languages, self.mine, self.reference, self.baseline, self.listed, self.fitted, refresh],
         )
@@ -197,9 +127,8 @@ class LanguagesTab:
 
         replaced = {"corpus": page.corpus, "text": page.text, "stored": page.sample}
         outputs = [page.text, page.sample, page.tabs, page.active]
-        opened = events.call(
-            [self.table.select], self._open_in_split, replaced, outputs, problems=self.status, with_data=True
-        )
+        clicks = [self.table.select, self.bars.select]
+        opened = events.call(clicks, self._open_in_split, replaced, outputs, problems=self.status, with_data=True)
         in_browser([opened.then], "() => document.getElementById('heading').scrollIntoView()")
         for form, button in self.exports.items():
             events.hand_over(button.click, partial(_export, form), inputs, "save")
@@ -208,7 +137,7 @@ class LanguagesTab:
         edition = visit.edition_of(corpus)
         if edition != listed or edition != fitted:
             return self._fit_to(visit.corpus(corpus), edition, keep_values=edition == fitted)
-        settings = LanguageSettings(**values)
+        settings = LinkState(**values)
         if not settings.shown_languages:
             raise OptionError("Choose at least one language.")
         selection = visit.select(specs)
@@ -229,6 +158,7 @@ class LanguagesTab:
             self.status: progress_html("Counting", None),
             self.headline: "",
             self.chart: shown(False),
+            self.bars: "",
             self.caveats: "",
             self.table: "",
             **self._page.refresh(TAB),
@@ -261,19 +191,28 @@ class LanguagesTab:
             updates[self.reference]["value"] = reference_code
         return updates | {self.listed: edition, self.fitted: edition}
 
-    def _views(
-        self, comparison: Comparison, settings: LanguageSettings, selection: Selection, lead: str = ""
-    ) -> Updates:
-        measure = settings.shown_measure
-        drawn = DRAWERS[settings.view or "bars"](comparison, measure, selection.colours)
-        warnings = "".join(map(warning_html, comparison.warnings))
-        notes = [note for note in comparison.notes if note not in comparison.warnings]
-        return {
-            self.headline: finding_html(lead + drawn.headline, measure.explanation) + warnings,
-            self.chart: gr.update(value=drawn.figure, visible=drawn.figure is not None),
-            self.caveats: notes_html([*drawn.notes, *notes, *selection.notes]),
-            self.table: drawn.table,
-        }
+    def _views(self, comparison: Comparison, settings: LinkState, selection: Selection, lead: str = "") -> Updates:
+        """Deals the comparison's blocks out to their areas, since the controls stand between a chart and a table."""
+        blocks = comparison_blocks(
+            comparison, settings.shown_measure, selection.colours, view=settings.view, linked=True
+        )
+        areas = dict.fromkeys([self.headline, self.bars, self.caveats, self.table], "")
+        figure = None
+        for block in [*blocks, *map(Note, selection.notes)]:
+            match block:
+                case Finding():
+                    areas[self.headline] += to_html(replace(block, text=lead + block.text))
+                case Caution():
+                    areas[self.headline] += to_html(block)
+                case Chart():
+                    figure = block.figure()
+                case Bars():
+                    areas[self.bars] += to_html(block)
+                case Note():
+                    areas[self.caveats] += to_html(block)
+                case _:
+                    areas[self.table] += to_html(block)
+        return {**areas, self.chart: gr.update(value=figure, visible=figure is not None)}
 
     def _open_in_split(self, visit: Visit, corpus: str, text: str, stored: str, event: gr.EventData) -> Updates:
         source = visit.corpus(corpus)
@@ -290,7 +229,7 @@ class LanguagesTab:
 
 def _export(form: str, visit: Visit, specs: list[str], corpus: str, fitted: str, **values: Any) -> dict[str, str]:
     """From the controls as they are, so that a file never holds an earlier result. The counts are remembered."""
-    settings = LanguageSettings(**values)
+    settings = LinkState(**values)
     if fitted != visit.edition_of(corpus) or not settings.shown_languages:
         raise OptionError("There is no finished comparison to download.")
     selection = visit.select(specs)

@@ -33,13 +33,13 @@ def tab(page):
 
 @pytest.fixture
 def lossy_tab(page_with):
-    """The second tokenizer, mBERT, is not rankable for three of the twelve languages."""
+    """The second tokenizer, mBERT, loses text in three of the twelve languages."""
     return open_languages(page_with("gpt2", "mbert", "bytes"))
 
 
 def test_the_chart_its_table_and_its_exports_agree_with_the_library(lossy_tab):
     tab = lossy_tab
-    expect(tab.locator("#chart .bars .point")).to_have_count(36)
+    expect(tab.locator("#bars .bar")).to_have_count(36)
     expect(tab.locator("#caveats")).to_contain_text("one short legal document")
     expect(tab.locator("#finding")).to_contain_text("compares tokenizers within a language")
     (expected,) = compare([real("gpt2")], languages=["kab"]).rows
@@ -79,6 +79,7 @@ def test_other_measures(tab):
 
 def test_sorting_puts_what_is_not_rankable_last_either_way(lossy_tab):
     tab = lossy_tab
+    tab.get_by_text("The figures, as a table").click()
     for _ in range(2):
         tab.locator(".tl-heat thead").get_by_role("button", name="mBERT").click()
         cells = tab.locator(f"{LANGUAGE_ROWS} td:nth-of-type(2)").all_inner_texts()
@@ -91,14 +92,14 @@ def test_a_cell_or_a_bar_opens_its_text_in_the_split_tab(tab):
     open_tab(tab, "Split")
     type_text(tab, "My own words")
     open_tab(tab, "Languages")
+    tab.get_by_text("The figures, as a table").click()
     tab.locator(LANGUAGE_ROWS, has_text="Oromo").get_by_role("button").first.click()
     expect(tab.locator("#splits .tl-text").first).to_contain_text(load_corpus().units("gaz_Latn")[0])
     expect(tab.locator("#splits")).to_be_visible()
     open_tab(tab, "Languages")
-    bar = tab.locator("#chart .bars .point").nth(1)
-    bar.hover(force=True)
-    expect(tab.locator("#chart .hovertext")).to_contain_text("French")
-    bar.click(force=True)
+    bar = tab.locator("#bars svg", has_text="French").locator(".bar").first
+    expect(bar.locator("title")).to_contain_text(re.compile(r"gpt2: [\d.]+ \["))
+    bar.locator("rect").click(force=True)
     expect(tab.locator("#text textarea")).to_have_value(re.compile("^Tous les êtres humains"))
     expect(tab.locator("#sample")).to_contain_text("French")
     tab.reload()
@@ -113,7 +114,7 @@ def test_a_result_is_dimmed_while_out_of_date_and_exports_follow_the_controls(ta
 
     with holding(tab, is_a_drawing):
         tab.locator("#languages .token-remove").first.click()
-    for result in ("#finding", "#chart", "#comparison"):
+    for result in ("#finding", "#bars", "#comparison"):
         expect(tab.locator(result)).to_have_css("opacity", "0.3")
     expect(tab.locator(LANGUAGE_ROWS)).to_have_count(12)
     rows = downloaded_csv(tab, tab.get_by_role("button", name="Download CSV"))
@@ -133,7 +134,7 @@ def test_the_ranked_list(lossy_tab):
     expect(tab.locator(".tl-ranking li", has_text="the tokens of English")).to_have_count(3)
     choose(tab, "#mine", "Amharic")
     expect(tab.locator("#finding")).to_contain_text("Amharic")
-    expect(tab.locator(".tl-ranking li").last).to_contain_text(re.compile("mBERT.*not rankable"))
+    expect(tab.locator(".tl-ranking li").last).to_contain_text(re.compile("mBERT.*loses text"))
 
 
 def test_an_uploaded_corpus_is_used_for_that_visitor_only(tab, page_with, write):
@@ -141,7 +142,7 @@ def test_an_uploaded_corpus_is_used_for_that_visitor_only(tab, page_with, write)
     notes = f"Field notes\nEnglish;Kabyle;{name}\nHello.;Azul.;a\nYes.;Ih.;b\n"
     upload(tab, "#corpus-files", write("notes.csv", notes, "utf-16"))
     expect(tab.locator(f"{LANGUAGE_ROWS} th bdi")).to_have_text(["English", "Kabyle", name])
-    expect(tab.locator("#chart .xtick").last).to_have_text(name)
+    expect(tab.locator("#bars svg > text").last).to_have_text(name)
     assert_harmless(tab)
     open_languages(page_with("bytes"))  # Another visitor still has the twelve bundled languages.
 

@@ -1,5 +1,6 @@
 from tokenloupe import compare, load_corpus
-from tokenloupe.comparing.measures import MEASURES, finding
+from tokenloupe.comparing.findings import finding
+from tokenloupe.comparing.measures import MEASURES
 
 from ..support import real
 

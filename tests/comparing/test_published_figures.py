@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from tokenloupe import compare, load_corpus
-from tokenloupe.making.size_advice import bits_per_character, embedding_share
+from tokenloupe.making.model_shape import bits_per_character, embedding_share
 
 from ..support import data, flores, lines, real, silbe
 

@@ -23,7 +23,7 @@ def section(cli, tmp_path):
 def test_the_section_has_the_figures_the_losses_the_revision_and_a_badge(section):
     row = compare([real("gpt2")], languages=["kab"]).rows[0]
     low, high = row.chars_per_token_interval
-    assert f"| Kabyle (kab_Latn) | {row.chars_per_token:.2f} [{low:.2f}, {high:.2f}]" in section
+    assert f"| Kabyle | {row.chars_per_token:.2f} [{low:.2f}, {high:.2f}]" in section
     assert "†, loses 100%" in section
     assert real("gpt2").origin.revision in section
 
@@ -38,7 +38,7 @@ def test_the_images_are_those_of_the_section_and_text_stays_text_in_them(section
     images = {name: ElementTree.parse(tmp_path / name).getroot() for name in names}
     for image in images.values():
         tags = {element.tag.split("}")[1] for element in image.iter()}
-        assert tags <= {"svg", "title", "rect", "path", "text", "tspan"}
+        assert tags <= {"svg", "title", "g", "rect", "line", "path", "text", "tspan"}
     assert "بيت <img src=x" in "".join(images["tokenloupe-split-dark.svg"].itertext())
 
 

@@ -4,12 +4,7 @@ from html import unescape
 
 import pytest
 
-from components.tabs.languages import DRAWERS
-from tokenloupe import compare
-from tokenloupe.comparing.measures import MEASURES
-from tokenloupe.sharing.report import compact_comparison_html
-
-from ..support import HOSTILE, real
+from ..support import HOSTILE
 
 
 @pytest.fixture
@@ -73,13 +68,3 @@ def test_the_report_loads_nothing_and_text_stays_text(report, corpus):
 def test_a_corpus_is_not_overwritten_by_mistake(cli, corpus):
     assert "must end in .html" in cli.error("report", "-t", "bytes", "--corpus", corpus, "--out", corpus / "eng.txt")
     assert (corpus / "eng.txt").read_text(encoding="utf-8") == "ab\ncd\n"
-
-
-def test_the_best_for_one_language_is_reported_as_the_ranking_that_the_page_shows():
-    comparison = compare([real("bytes"), real("gpt2")], languages=["kab"])
-    colours = {"bytes": "#000", "gpt2": "#111"}
-    measure = MEASURES["chars_per_token"]
-    html = compact_comparison_html(comparison, measure, colours, view="best")
-    assert DRAWERS["best"](comparison, measure, colours).headline in html
-    assert "tl-ranking" in html
-    assert "tl-bars" not in html

@@ -1,4 +1,8 @@
-"""What a model card reports, beside what we measure."""
+"""What a model card reports, beside what we measure.
+
+A catalog entry lists its card's claims. Each is measured on the card's own sample where the card gives one, and on a
+corpus where that has the claim's language. Reported and measured figures never share a column.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +11,15 @@ from functools import partial
 from ..comparing.counting import profile, tally
 from ..corpora.corpus import Corpus
 from ..hub.address import parse_address
-from ..output.blocks import Table, percent
-from ..output.html import escape, facts_list
+from ..output.blocks import Block, Facts, Finding, Heading, Table, Text, percent
 from ..text.languages import find_language, name_of
 from ..tokenizer.catalog import Claim, Entry
 from ..tokenizer.handle import NOT_RANKABLE, Tokenizer, engine_of, is_rankable, lost_share, signature_of
 
-# MERGED The table of what a model card can claim: how each kind of figure is measured and written.
-
-
 Figure = int | float | str
+
+_NO_FIGURE = "this text gives no such figure"
+_AGREEMENT = {True: " ✓ agrees", False: " ✗ differs", None: ""}
 
 
 @dataclass(frozen=True)
@@ -38,87 +41,13 @@ class Trial:
 
 @dataclass(frozen=True)
 class ClaimKind:
+    """How one kind of figure is measured and written."""
+
     measure: Callable[[Trial], Measured | None]
-    """None where the text gives no figure."""
+    """It gives None where the text has no such figure."""
     needs_text: bool = True
     format: Callable[[float], str] | None = None
-    """For a number that is not written as a count, or to the card's number of places."""
-
-
-@dataclass(frozen=True)
-class _Totals:
-    tokens: int
-    against_tokens: int
-    characters: int
-    words: int
-
-
-def _vocabulary_size(trial: Trial) -> Measured:
-    return Measured(engine_of(trial.tokenizer).size)
-
-
-def _token_id(trial: Trial) -> Measured:
-    token_id = engine_of(trial.tokenizer).backend.token_to_id(trial.units[0])
-    if token_id is None:
-        return Measured("absent")
-    return Measured(token_id)
-
-
-def _split(trial: Trial) -> Measured:
-    ids = trial.tokenizer.encode(trial.units[0])
-    raw_tokens = map(engine_of(trial.tokenizer).raw, ids)
-    return Measured(" | ".join(raw_tokens))
-
-
-def _counted(formula: Callable[[_Totals], float], *, needs_words: bool = False) -> Callable[[Trial], Measured | None]:
-    return partial(_count, formula, needs_words)
-
-
-def _count(formula: Callable[[_Totals], float], needs_words: bool, trial: Trial) -> Measured | None:
-    text = profile(trial.units)
-    own_tally = tally(trial.tokenizer, trial.units)
-    against_tally = own_tally
-    if trial.against is not trial.tokenizer:
-        against_tally = tally(trial.against, trial.units)
-
-    totals = _Totals(
-        tokens=int(own_tally.tokens.sum()),
-        against_tokens=int(against_tally.tokens.sum()),
-        characters=int(text.characters.sum()),
-        words=0 if text.words is None else int(text.words.sum()),
-    )
-    if not totals.tokens or not totals.against_tokens:
-        return None
-    if needs_words and not totals.words:
-        return None
-
-    # A figure is spoilt by what either tokenizer loses.
-    lost = max(own_tally.lost_characters, against_tally.lost_characters)
-    rankable = is_rankable(tokens=totals.tokens, lost_characters=lost, non_space_characters=text.non_space_characters)
-    return Measured(formula(totals), lost_share(lost, text.non_space_characters), rankable)
-
-
-CLAIM_MEASURES = {
-    "vocabulary_size": ClaimKind(_vocabulary_size, needs_text=False),
-    "token_id": ClaimKind(_token_id, format=str),
-    "split": ClaimKind(_split),
-    "tokens": ClaimKind(_counted(lambda totals: totals.tokens)),
-    "chars_per_token": ClaimKind(_counted(lambda totals: totals.characters / totals.tokens)),
-    "tokens_per_word": ClaimKind(_counted(lambda totals: totals.tokens / totals.words, needs_words=True)),
-    "words_per_256_tokens": ClaimKind(_counted(lambda totals: 256 * totals.words / totals.tokens, needs_words=True)),
-    "gain_percent": ClaimKind(
-        _counted(lambda totals: 100 * (totals.against_tokens / totals.tokens - 1)),
-        format=lambda gain: f"{gain:+.0f}%",
-    ),
-    "times_as_many": ClaimKind(_counted(lambda totals: totals.tokens / totals.against_tokens)),
-}
-"""By the name that a catalog file gives as a claim's `measure`."""
-
-
-# MERGED What a model card reports, beside what we measure.
-
-
-_NO_FIGURE = "this text gives no such figure"
+    """By default a number is written as a count, or to the card's number of places."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +58,7 @@ class ClaimRow:
     tokenizer: str
     reported: Figure
     on_sample: Measured | None
-    """On the card's own sample, or read from the tokenizer where the claim needs no text."""
+    """Measured on the card's own sample, or read from the tokenizer where the claim needs no text."""
     agrees: bool | None
     """Whether `on_sample` rounds to what is reported."""
     on_corpus: Measured | None
@@ -204,17 +133,12 @@ def _row(entry: Entry, claim: Claim, name: str, loaded: Mapping[str, Tokenizer |
         not_loaded=None,
         note=claim.note,
     )
-    if isinstance(tokenizer, str):
-        return _not_loaded(row, tokenizer)
-    if isinstance(against, str):
-        return _not_loaded(row, against)
+    if isinstance(tokenizer, str) or isinstance(against, str):
+        reason = tokenizer if isinstance(tokenizer, str) else str(against)
+        return replace(row, not_loaded=reason, why_not_on_sample="not loaded", why_not_on_corpus="not loaded")
     trial = Trial(tokenizer, against, claim.sample)
     row = _with_sample_figure(row, claim, trial)
     return _with_corpus_figure(row, claim, trial, corpus)
-
-
-def _not_loaded(row: ClaimRow, reason: str) -> ClaimRow:
-    return replace(row, not_loaded=reason, why_not_on_sample="not loaded", why_not_on_corpus="not loaded")
 
 
 def _with_sample_figure(row: ClaimRow, claim: Claim, trial: Trial) -> ClaimRow:
@@ -244,21 +168,101 @@ def _agrees(value: Figure, reported: Figure) -> bool:
     """Whether `value` is what the card reports, to the card's number of places."""
     if isinstance(value, str) or isinstance(reported, str):
         return value == reported
-    return round(value, decimal_places(reported)) == reported
+    return round(value, _decimal_places(reported)) == reported
 
 
-def decimal_places(reported: Figure) -> int:
+def _decimal_places(reported: Figure) -> int:
     _, _, decimals = str(reported).partition(".")
     return len(decimals)
 
 
-# MERGED A card's claims as a table. Reported and measured figures never share a column.
+@dataclass(frozen=True)
+class _Totals:
+    tokens: int
+    against_tokens: int
+    characters: int
+    words: int
 
 
-_AGREEMENT = {True: " ✓ agrees", False: " ✗ differs", None: ""}
+def _vocabulary_size(trial: Trial) -> Measured:
+    return Measured(engine_of(trial.tokenizer).size)
 
 
-def claims_table(check: ClaimCheck, labels: Mapping[str, str]) -> Table:
+def _token_id(trial: Trial) -> Measured:
+    token_id = engine_of(trial.tokenizer).backend.token_to_id(trial.units[0])
+    if token_id is None:
+        return Measured("absent")
+    return Measured(token_id)
+
+
+def _split(trial: Trial) -> Measured:
+    ids = trial.tokenizer.encode(trial.units[0])
+    raw_tokens = map(engine_of(trial.tokenizer).raw, ids)
+    return Measured(" | ".join(raw_tokens))
+
+
+def _counted(formula: Callable[[_Totals], float], *, needs_words: bool = False) -> Callable[[Trial], Measured | None]:
+    return partial(_count, formula, needs_words)
+
+
+def _count(formula: Callable[[_Totals], float], needs_words: bool, trial: Trial) -> Measured | None:
+    text = profile(trial.units)
+    own_tally = tally(trial.tokenizer, trial.units)
+    against_tally = own_tally
+    if trial.against is not trial.tokenizer:
+        against_tally = tally(trial.against, trial.units)
+
+    totals = _Totals(
+        tokens=int(own_tally.tokens.sum()),
+        against_tokens=int(against_tally.tokens.sum()),
+        characters=int(text.characters.sum()),
+        words=0 if text.words is None else int(text.words.sum()),
+    )
+    if not totals.tokens or not totals.against_tokens:
+        return None
+    if needs_words and not totals.words:
+        return None
+
+    # A figure is spoilt by what either tokenizer loses.
+    lost = max(own_tally.lost_characters, against_tally.lost_characters)
+    rankable = is_rankable(tokens=totals.tokens, lost_characters=lost, non_space_characters=text.non_space_characters)
+    return Measured(formula(totals), lost_share(lost, text.non_space_characters), rankable)
+
+
+CLAIM_MEASURES = {
+    "vocabulary_size": ClaimKind(_vocabulary_size, needs_text=False),
+    "token_id": ClaimKind(_token_id, format=str),
+    "split": ClaimKind(_split),
+    "tokens": ClaimKind(_counted(lambda totals: totals.tokens)),
+    "chars_per_token": ClaimKind(_counted(lambda totals: totals.characters / totals.tokens)),
+    "tokens_per_word": ClaimKind(_counted(lambda totals: totals.tokens / totals.words, needs_words=True)),
+    "words_per_256_tokens": ClaimKind(_counted(lambda totals: 256 * totals.words / totals.tokens, needs_words=True)),
+    "gain_percent": ClaimKind(
+        _counted(lambda totals: 100 * (totals.against_tokens / totals.tokens - 1)),
+        format=lambda gain: f"{gain:+.0f}%",
+    ),
+    "times_as_many": ClaimKind(_counted(lambda totals: totals.tokens / totals.against_tokens)),
+}
+"""The kinds of claim, by the name that a catalog file gives as a claim's `measure`."""
+
+
+def card_facts(entry: Entry) -> list[Block]:
+    """What the catalog says of a tokenizer, which needs no loading."""
+    facts = {"Languages": ", ".join(map(name_of, entry.languages)), **entry.facts, "Licence": entry.licence or ""}
+    return [
+        Heading(entry.label),
+        Text(entry.summary),
+        Facts(facts, parse_address(entry.hub).url if entry.hub else None),
+    ]
+
+
+def claims_blocks(check: ClaimCheck, labels: Mapping[str, str]) -> list[Block]:
+    """`labels` are by tokenizer name."""
+    explanation = "Reported figures are the card's own, and measured ones are ours."
+    return [Finding(_finding(check), explanation), _table(check, labels)]
+
+
+def _table(check: ClaimCheck, labels: Mapping[str, str]) -> Table:
     columns = [
         "Claim",
         "Tokenizer",
@@ -297,7 +301,7 @@ def _figure_text(value: Figure, row: ClaimRow, places: int | None = None) -> str
 def _measured_text(measured: Measured | None, row: ClaimRow, why_not: str | None) -> str:
     if measured is None:
         return f"– {why_not}"
-    text = _figure_text(measured.value, row, places=decimal_places(row.reported) or 2)
+    text = _figure_text(measured.value, row, places=_decimal_places(row.reported) or 2)
     if measured.lost_share:
         text += f" (loses {percent(measured.lost_share)})"
     if not measured.rankable:
@@ -322,15 +326,10 @@ def _notes(check: ClaimCheck) -> list[str]:
 
 
 def _measured_figures(check: ClaimCheck) -> list[Measured]:
-    figures = []
-    for row in check.rows:
-        for measured in (row.on_sample, row.on_corpus):
-            if measured:
-                figures.append(measured)
-    return figures
+    return [measured for row in check.rows for measured in (row.on_sample, row.on_corpus) if measured]
 
 
-def claims_finding(check: ClaimCheck) -> str:
+def _finding(check: ClaimCheck) -> str:
     checked = [row.agrees for row in check.rows if row.agrees is not None]
     if checked:
         return f"{sum(checked)} of the {len(checked)} figures that could be checked on the card's own sample agree."
@@ -339,11 +338,3 @@ def claims_finding(check: ClaimCheck) -> str:
     if all(row.not_loaded for row in check.rows):
         return "These tokenizers could not be loaded, so the figures are as reported, unchecked."
     return "No figure could be checked, so they are as reported. The table says why."
-
-
-def facts_html(entry: Entry) -> str:
-    languages = ", ".join(map(name_of, entry.languages))
-    facts = {"Languages": languages, **entry.facts, "Licence": entry.licence or ""}
-    link = parse_address(entry.hub).url if entry.hub else None
-    listed = facts_list(facts, link)
-    return f'<section class="tl-card"><h2>{escape(entry.label)}</h2><p>{escape(entry.summary)}</p>{listed}</section>'

@@ -1,23 +1,19 @@
-"""`tokenloupe claims`: what model cards report, beside what we measure."""
+"""The commands that measure: `split`, `compare`, `corpus` and `claims`.
+
+Comparing needs numpy, which is slow to import, so only the commands that compare import it.
+"""
 
 import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from ..cards.claims import check_claims, claims_table, tokenizers_needed
-from ..comparing.charts import check_chart_file, write_chart
-from ..comparing.compare import compare
-from ..comparing.comparison import Comparison
-from ..comparing.measures import CHARS_PER_TOKEN, MEASURES, PREMIUM, Measure, finding
-from ..comparing.request import DEFAULT_CONTEXT
-from ..comparing.views import EXPORT_FORMATS, export, export_wide, reading_table, usual_measures, wide_table
 from ..corpora.files import File
 from ..corpora.reading import Choices
 from ..corpora.views import FileDescription, TextDescription, language_evidence, read_and_describe, shortened
 from ..errors import CorpusError, OptionError, TokenloupeError
-from ..output.terminal import notice, print_json, print_table
+from ..output.terminal import notice, print_blocks, print_json
 from ..splitting.segments import split
-from ..splitting.views import figures_table, segments_line, split_as_json, token_table
+from ..splitting.views import split_as_json, split_blocks
 from ..text.characters import printable
 from ..tokenizer.catalog import Catalog, Entry
 from ..tokenizer.handle import Tokenizer
@@ -38,8 +34,6 @@ from .options import (
     located,
     text_of_file,
 )
-
-# MERGED `tokenloupe split`: how tokenizers cut a text.
 
 
 def configure_split(parser: argparse.ArgumentParser) -> None:
@@ -68,11 +62,7 @@ def run_split(options: argparse.Namespace) -> None:
         return
 
     labels = [tokenizer.label for tokenizer in tokenizers]
-    for label, result in zip(labels, splits, strict=True):
-        print(f"{label}\n  {segments_line(result)}\n")
-        if options.tokens:
-            print_table(token_table(result))
-    print_table(figures_table(labels, splits))
+    print_blocks(*split_blocks(labels, splits, with_tokens=options.tokens))
 
 
 def _text(options: argparse.Namespace) -> str:
@@ -87,10 +77,11 @@ def _text(options: argparse.Namespace) -> str:
     return File(options.file, chosen_encoding=Choices(encoding=options.encoding).encoding_for("1")).text()
 
 
-# MERGED `tokenloupe compare`: what each language costs under each tokenizer.
-
-
 def configure_compare(parser: argparse.ArgumentParser) -> None:
+    from ..comparing.measures import MEASURES
+    from ..comparing.request import DEFAULT_CONTEXT
+    from ..comparing.views import EXPORT_FORMATS
+
     add_tokenizers(parser)
     add_corpus(parser)
     parser.add_argument("--languages", type=comma_list, metavar="A,B", help="codes or names, or `all`")
@@ -113,15 +104,18 @@ def configure_compare(parser: argparse.ArgumentParser) -> None:
         metavar="KEY",
         help="what --wide and --chart show; default: premium, or chars_per_token where there is none",
     )
+    parser.add_argument("--verbose", action="store_true", help="also show how unequal the languages' costs are")
     add_json(parser)
 
 
 def run_compare(options: argparse.Namespace) -> None:
-    extra_measures = _measures_named(options.measures)
-    if options.measure:
-        extra_measures.append(MEASURES[options.measure])
+    from ..comparing import views
+    from ..comparing.compare import compare
+    from ..comparing.measures import MEASURES, measures_named
+
+    extra_measures = measures_named([*options.measures, *filter(None, [options.measure])])
     if options.chart:
-        check_chart_file(options.chart)
+        views.check_chart_file(options.chart)
     corpus = corpus_from(options)
     comparison = compare(
         load_all(options.tokenizer),
@@ -132,40 +126,20 @@ def run_compare(options: argparse.Namespace) -> None:
         context=options.context,
         detailed=any(measure.detailed for measure in extra_measures),
     )
-    measures = usual_measures(comparison, *extra_measures)
-    main_measure = MEASURES.get(options.measure) or _headline_measure(comparison)
+    measures = views.usual_measures(comparison, *extra_measures)
+    main = MEASURES.get(options.measure) or views.headline_measure(comparison)
     if options.chart:
-        write_chart(options.chart, comparison, main_measure)
+        views.write_chart(options.chart, comparison, main)
         notice(f"Wrote {options.chart}.")
 
-    form = "json" if options.json else options.format
-    if form:
+    if form := "json" if options.json else options.format:
         for note in [*comparison.warnings, *corpus.notes]:
             notice(note)
-        text = export_wide(comparison, form, main_measure) if options.wide else export(comparison, form, measures)
+        text = views.export_wide(comparison, form, main) if options.wide else views.export(comparison, form, measures)
         print(text, end="")
     else:
-        table = wide_table(comparison, main_measure) if options.wide else reading_table(comparison, measures)
-        print(finding(comparison, main_measure), end="\n\n")
-        print_table(table)
-
-
-def _measures_named(keys: list[str]) -> list[Measure]:
-    if "all" in keys:
-        return list(MEASURES.values())
-    for key in keys:
-        if key not in MEASURES:
-            raise OptionError(f"There is no measure {key}. Choose from: {', '.join(MEASURES)}.")
-    return [MEASURES[key] for key in keys]
-
-
-def _headline_measure(comparison: Comparison) -> Measure:
-    if comparison.reference and len(comparison.languages) > 1:
-        return PREMIUM
-    return CHARS_PER_TOKEN
-
-
-# MERGED `tokenloupe corpus`: the texts that files hold, as every other command would read them.
+        table = views.wide_table(comparison, main) if options.wide else views.reading_table(comparison, measures)
+        print_blocks(*views.table_blocks(comparison, main, table), verbose=options.verbose)
 
 
 _LONGEST_LINE = 100
@@ -223,9 +197,6 @@ def _heading(text: TextDescription) -> str:
     return f"{tick} {text.title}: {'; '.join(facts)}"
 
 
-# MERGED `tokenloupe claims`: what model cards report, beside what we measure.
-
-
 def configure_claims(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "name",
@@ -238,6 +209,8 @@ def configure_claims(parser: argparse.ArgumentParser) -> None:
 
 
 def run_claims(options: argparse.Namespace) -> None:
+    from ..cards.claims import check_claims, claims_blocks, tokenizers_needed
+
     catalog = Catalog.from_environment()
     entries = _cards_named(options.name or "", catalog)
     corpus = corpus_from(options)
@@ -247,7 +220,7 @@ def run_claims(options: argparse.Namespace) -> None:
         print_json(asdict(check))
         return
     labels = {entry.name: entry.label for entry in catalog.values()}
-    print_table(claims_table(check, labels))
+    print_blocks(*claims_blocks(check, labels))
 
 
 def _cards_named(name: str, catalog: Catalog) -> list[Entry]:

@@ -1,27 +1,31 @@
-"""Plotly charts. Their text takes its colour from the page, so one figure serves light and dark."""
+"""The four pictures of a comparison, each as a block: bars, a heat map, a ranked list and a world map.
 
-import textwrap
+`colours` are by tokenizer name. `linked` is for the page, where a click on a figure opens its text in the Split tab.
+"""
+
 from collections.abc import Mapping, Sequence
-from itertools import cycle
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
-import plotly.graph_objects as go
-from plotly.colors import sample_colorscale
-
-from ..errors import OptionError
-from ..output.charts import COLOURS, INK, MARGIN, THEMES, WIDTH, Theme, blank_figure, label, svg_document, svg_text
-from ..output.files import check_file_is_writable, write_text
-from ..output.html import document, escape, finding_html, notes_html, signature_html
+from ..output.blocks import Bar, BarGroup, Bars, Chart, Drawing, percent
+from ..output.charts import INK, Theme, bars_svg, blank_figure, label
+from ..output.html import escape, name_html, notes_html, scrolling
 from ..text.languages import Language
-from .comparison import Comparison, Row
-from .measures import Measure, finding
-from .views import BARS_LEGEND, bar_end, bars_html, has_figures, loss_text, marked
+from ..tokenizer.handle import NOT_RANKABLE
+from .comparison import Comparison, Inequality, Row
+from .measures import CHARS_PER_TOKEN, PREMIUM, Measure
 
-# MERGED Plotly charts. Their text takes its colour from the page, so one figure serves light and dark.
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
+Colours = Mapping[str, str]
 
-# Where to write each region's name, as longitude and latitude.
+GINI_MEANING = "Gini: how unequal the cost is across these languages, from 0 (all equal) to 1. Lower is fairer."
+_VERDICT_SIGNS = {"best": " ★", "too close to call": " ≈", None: ""}
+
+# The map's edges and the places of its regions' names are in degrees of longitude and latitude.
+_WEST, _EAST, _SOUTH, _NORTH = -180, 185, -58, 80
 _REGIONS = {
     "North America": (-105, 47),
     "South America": (-45, -32),
@@ -30,321 +34,291 @@ _REGIONS = {
     "Asia": (95, 52),
     "Oceania": (135, -28),
 }
-_CROSSES = {"symbol": "x-thin", "size": 7, "line": {"width": 1.5, "color": INK}}
-
-# How a bar is drawn, by whether it is rankable.
-_OUTLINE_WIDTH = {True: 0, False: 1}
-_HATCHING = {True: "", False: "x"}
+_GRID_DEGREES = 30
+_PIXELS_PER_DEGREE = 3
+_CHEAP_TO_DEAR = ["#fde047", "#f97316", "#db2777", "#6d28d9"]
 
 
-def bar_chart(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> go.Figure:
-    figure = blank_figure(420)
-    names = {language.code: label(language.name) for language in comparison.languages}
-    for name, tokenizer in comparison.labels.items():
-        _add_bars(figure, label(tokenizer), comparison.of_tokenizer(name), measure, colours[name], names)
-    figure.update_layout(barmode="group", showlegend=True)
-    figure.update_xaxes(tickvals=list(range(len(names))), ticktext=list(names.values()), showgrid=False, zeroline=False)
-    tick_format = ".1~%" if measure.is_share else None
-    figure.update_yaxes(title=label(measure.title_in(comparison)), tickformat=tick_format)
-    return figure
+def bars(comparison: Comparison, measure: Measure, colours: Colours, *, linked: bool = False) -> Bars:
+    """A group for each language, with a bar for each tokenizer."""
+
+    def bar(row: Row) -> Bar:
+        tokenizer = comparison.labels[row.tokenizer]
+        return Bar(
+            label=tokenizer,
+            colour=colours[row.tokenizer],
+            value=measure.value(row) or 0,
+            text=f"{measure.marked(row)} {loss_text(row)}".strip(),
+            interval=measure.interval(row),
+            hollow=not measure.rankable(row),
+            tooltip=_tooltip(tokenizer, measure, row),
+        )
+
+    groups = [
+        BarGroup(name, list(map(bar, comparison.of_language(code))), code if linked else "")
+        for code, name in comparison.language_names().items()
+    ]
+    notes = ["Lines are 95% intervals."] if any(map(measure.interval, comparison.rows)) else []
+    return Bars(measure_heading(comparison, measure), groups, [*notes, *loss_notes(comparison, measure)])
 
 
-def _add_bars(
-    figure: go.Figure, tokenizer: str, rows: Sequence[Row], measure: Measure, colour: str, names: Mapping[str, str]
-) -> None:
-    """One tokenizer's bar in each language."""
-    rankable = [measure.rankable(row) for row in rows]
-    figure.add_bar(
-        name=tokenizer,
-        x=list(range(len(rows))),
-        y=[measure.value(row) for row in rows],
-        customdata=[row.language for row in rows],
-        marker={
-            "color": colour,
-            "line": {"color": colour, "width": [_OUTLINE_WIDTH[is_rankable] for is_rankable in rankable]},
-            "pattern": {"shape": [_HATCHING[is_rankable] for is_rankable in rankable], "fgcolor": colour},
-        },
-        error_y=_error_bars(rows, measure),
-        text=[_mark(measure, row) for row in rows],
-        textposition="outside",
-        constraintext="none",
-        cliponaxis=False,
-        hovertext=[_hover(f"{tokenizer}, {names[row.language]}", measure, row) for row in rows],
-        hoverinfo="text",
-    )
+def chart_svg(comparison: Comparison, measure: Measure, colours: Colours, theme: Theme) -> str:
+    """The bars as an image that stands alone, so it carries the warnings and the signature."""
+    block = bars(comparison, measure, colours)
+    return bars_svg(replace(block, notes=[*block.notes, *comparison.warnings, comparison.signature]), theme)
 
 
-def _mark(measure: Measure, row: Row) -> str:
-    marks = ["assumed" if measure.is_assumed(row) else "", "" if measure.rankable(row) else "†"]
-    return " ".join(filter(None, marks))
+def heat_map(comparison: Comparison, measure: Measure, colours: Colours, *, linked: bool = False) -> Drawing:
+    """A languages × tokenizers table that sorts by any column."""
+    return Drawing(partial(_heat_map_html, comparison, measure, colours, linked))
 
 
-def _error_bars(rows: Sequence[Row], measure: Measure) -> dict[str, Any]:
-    below: list[float | None] = []
-    above: list[float | None] = []
-    for row in rows:
+def _heat_map_html(comparison: Comparison, measure: Measure, colours: Colours, linked: bool) -> str:
+    headings = ["Language", *(name_html(text, colours[name]) for name, text in comparison.labels.items())]
+    head = "".join(f'<th scope="col"><button type="button">{heading}</button></th>' for heading in headings)
+
+    shades = _shades(comparison, measure)
+    row_at = {(row.tokenizer, row.language): row for row in comparison.rows}
+    body = ""
+    for language in comparison.languages:
+        name = escape(language.name)
+        code = escape(language.code) if language.code != language.name else ""
+        cells = "".join(_cell(row_at[each, language.code], measure, shades, linked) for each in comparison.labels)
+        body += f'<tr><th scope="row" data-value="{name}"><bdi>{name}</bdi><small>{code}</small></th>{cells}</tr>'
+
+    guide = f"{measure.title_in(comparison)}; stronger shading is a higher value, and brackets hold the 95% interval."
+    if measure.stars_best:
+        guide += " ★ fewest tokens in that language; ≈ too close to call."
+    guide += " Choose a heading to sort"
+    guide += ", or a figure (the arrow keys reach them) to see that text cut." if linked else "."
+    notes = [guide, *loss_notes(comparison, measure)]
+
+    foot = ""
+    if measure is PREMIUM and any(inequality.gini is not None for inequality in comparison.inequality):
+        cells = "".join(f"<td>{gini_text(inequality)}</td>" for inequality in comparison.inequality)
+        foot = f'<tfoot><tr><th scope="row">Gini of cost</th>{cells}</tr></tfoot>'
+        notes.append(GINI_MEANING)
+    table = f'<table class="tl-table tl-heat"><thead><tr>{head}</tr></thead><tbody>{body}</tbody>{foot}</table>'
+    return scrolling(table, "Results") + notes_html(notes)
+
+
+def _shades(comparison: Comparison, measure: Measure) -> dict[float, float]:
+    """From each rankable figure to its shade, from 0 to 1.
+
+    Shading by rank keeps a few extreme languages from washing out the rest.
+    """
+    values = []
+    for row in comparison.rows:
         value = measure.value(row)
-        bounds = measure.interval(row)
-        if value and bounds:
-            below.append(value - bounds[0])
-            above.append(bounds[1] - value)
-        else:
-            below.append(None)
-            above.append(None)
-    return {"arrayminus": below, "array": above, "thickness": 1, "width": 2, "color": INK}
+        if value is not None and measure.rankable(row):
+            values.append(value)
+    last_place = max(len(values) - 1, 1)
+    shades: dict[float, float] = {}
+    for place, value in enumerate(sorted(values)):
+        shades.setdefault(value, place / last_place)
+    return shades
 
 
-def world_map(comparison: Comparison, measure: Measure, tokenizer: str) -> go.Figure:
-    """Premiums at their languages' coordinates. There are no coastlines: Plotly would fetch them from a third party."""
-    languages = {language.code: language for language in comparison.languages}
-    rankable = []
-    not_rankable = []
-    for row in comparison.of_tokenizer(tokenizer):
-        if languages[row.language].latitude is None or not row.premium:
-            continue
-        if row.premium_rankable:
-            rankable.append(row)
-        else:
-            not_rankable.append(row)
-    rankable.sort(key=_premium)
+def _cell(row: Row, measure: Measure, shades: Mapping[float, float], linked: bool) -> str:
+    value = measure.value(row)
+    # A cell with no `data-value` sinks to the bottom, whichever way its column is sorted.
+    if value is None:
+        attributes = ""
+    elif measure.rankable(row):
+        attributes = f'style="--heat:{shades[value]:.2f}" data-value="{value}"'
+    else:
+        attributes = 'class="unranked"'
 
+    content = escape(measure.marked(row))
+    if value is not None and measure.stars_best:
+        content += _VERDICT_SIGNS[row.verdict]
+    for detail in (measure.interval_text(row), loss_text(row)):
+        if detail:
+            content += f"<small>{escape(detail)}</small>"
+
+    if not linked:
+        return f"<td {attributes}><div>{content}</div></td>"
+    button = f'<button type="button" tabindex="-1" data-language="{escape(row.language)}">{content}</button>'
+    return f"<td {attributes}>{button}</td>"
+
+
+def ranking(comparison: Comparison, code: str, colours: Colours, *, linked: bool = False) -> Drawing:
+    """The tokenizers for one language, with the one that needs the fewest tokens first."""
+    rows = sorted(comparison.of_language(code), key=lambda row: (not row.rankable, row.trained_on, row.tokens))
+    widest = max((row.chars_per_token or 0 for row in rows if row.rankable), default=1)
+
+    def html() -> str:
+        items = [_ranking_item(comparison, row, colours[row.tokenizer], widest, linked) for row in rows]
+        return f'<ol class="tl-ranking">{"".join(items)}</ol>'
+
+    return Drawing(html)
+
+
+def _ranking_item(comparison: Comparison, row: Row, colour: str, widest: float, linked: bool) -> str:
+    name = name_html(comparison.labels[row.tokenizer], colour)
+    content = f"<b>{name}</b>"
+    if linked:
+        content = f'<button type="button" data-language="{escape(row.language)}">{name}</button>'
+    if row.trained_on:
+        content += '<span class="tl-tag bad">learned from this text</span>'
+    if row.verdict == "best":
+        content += '<span class="tl-tag">best</span>'
+    if row.rankable:
+        width = (row.chars_per_token or 0) / widest
+        content += f'<span class="tl-bar" style="width:{width:.1%};background:{colour}"></span>'
+    else:
+        content += '<span class="tl-tag bad">loses text</span>'
+    content += f"<small>{escape(_ranking_remarks(comparison, row))}</small>"
+    return f"<li><b>{row.rank or '–'}</b><div>{content}</div></li>"
+
+
+def _ranking_remarks(comparison: Comparison, row: Row) -> str:
+    remarks = [f"{CHARS_PER_TOKEN.text(row, with_interval=True)} chars per token", f"{row.tokens:,} tokens"]
+    reference = comparison.reference
+    if reference and row.language not in comparison.reference_codes and row.premium is not None:
+        remarks.append(f"{PREMIUM.marked(row, with_interval=True)} the tokens of {reference.name}")
+    if row.lost_characters:
+        remarks.append(loss_text(row))
+    if row.too_close_to:
+        rivals = ", ".join(comparison.labels[name] for name in row.too_close_to)
+        remarks.append(f"too close to call against {rivals}")
+    return " · ".join(remarks)
+
+
+@dataclass(frozen=True)
+class _Place:
+    language: Language
+    premium: float
+    tooltip: str
+
+
+class _Map:
+    """The first tokenizer's premiums, at their languages' coordinates.
+
+    There are no coastlines, since Plotly would fetch them from a third party.
+    """
+
+    def __init__(self, comparison: Comparison) -> None:
+        tokenizer = comparison.rows[0].tokenizer
+        languages = {language.code: language for language in comparison.languages}
+        self.description = f"World map: {PREMIUM.title_in(comparison)}, {comparison.labels[tokenizer]}"
+        self.dots: list[_Place] = []
+        self.crosses: list[_Place] = []
+        for row in comparison.of_tokenizer(tokenizer):
+            language = languages[row.language]
+            if language.latitude is not None and row.premium:
+                places = self.dots if row.premium_rankable else self.crosses
+                places.append(_Place(language, row.premium, _tooltip(language.name, PREMIUM, row)))
+        self.dots.sort(key=lambda place: place.premium)  # The dearest are drawn last, and so on top.
+
+        # The scale stops at the ninetieth percentile, since the few dearest languages would take all of it.
+        dear = self.dots[int(0.9 * (len(self.dots) - 1))].premium if self.dots else 0
+        self.top = max(round(dear), 2)
+        self.ticks = {tick: f"{tick}×" for tick in range(1, self.top)} | {self.top: f"{self.top}×+"}
+
+    def diameter(self, place: _Place) -> float:
+        return 5 + 7 * min(place.premium / self.top, 1.5)
+
+    def colour(self, premium: float) -> str:
+        from plotly.colors import sample_colorscale
+
+        share = (premium - 1) / (self.top - 1)
+        return str(sample_colorscale(_CHEAP_TO_DEAR, [min(max(share, 0), 1)])[0])
+
+
+def world_map(comparison: Comparison) -> Chart:
+    """The page takes a figure that zooms. A report takes an image, since Plotly's script would add 5 MB to it."""
+    places = _Map(comparison)
+    return Chart(partial(_map_figure, places), [Drawing(partial(_map_html, places))])
+
+
+def _map_figure(world: _Map) -> "Figure":
     figure = blank_figure(500)
-    dots = _charts_dots([_premium(row) for row in rankable])
-    _add_places(figure, "a language: the larger the dot, the dearer", rankable, dots, measure, languages)
-    _add_places(figure, "not rankable", not_rankable, _CROSSES, measure, languages)
+
+    def add(legend: str, places: Sequence[_Place], **marker: object) -> None:
+        figure.add_scatter(
+            name=legend,
+            mode="markers",
+            x=[place.language.longitude for place in places],
+            y=[place.language.latitude for place in places],
+            customdata=[place.language.code for place in places],
+            marker=marker,
+            hovertext=[label(place.tooltip) for place in places],
+            hoverinfo="text",
+        )
+
+    ticks = {"tickvals": list(world.ticks), "ticktext": list(world.ticks.values())}
+    add(
+        "a language: the larger the dot, the dearer",
+        world.dots,
+        color=[place.premium for place in world.dots],
+        size=list(map(world.diameter, world.dots)),
+        colorscale=_CHEAP_TO_DEAR,
+        cmin=1,
+        cmax=world.top,
+        line={"width": 0.5, "color": INK},
+        colorbar={"title": "Premium", "thickness": 10, "outlinewidth": 0, **ticks},
+    )
+    add("loses text", world.crosses, symbol="x-thin", size=7, line={"width": 1.5, "color": INK})
     for region, (longitude, latitude) in _REGIONS.items():
         figure.add_annotation(x=longitude, y=latitude, text=region, showarrow=False)
-    figure.update_xaxes(range=[-180, 185], dtick=60, ticksuffix="°", fixedrange=False, constrain="domain")
-    figure.update_yaxes(
-        range=[-58, 80], dtick=30, ticksuffix="°", fixedrange=False, scaleanchor="x", constrain="domain"
-    )
+    axis = {"ticksuffix": "°", "fixedrange": False, "constrain": "domain"}
+    figure.update_xaxes(range=[_WEST, _EAST], dtick=2 * _GRID_DEGREES, **axis)
+    figure.update_yaxes(range=[_SOUTH, _NORTH], dtick=_GRID_DEGREES, scaleanchor="x", **axis)
     return figure.update_layout(showlegend=True)
 
 
-def _premium(row: Row) -> float:
-    return row.premium or 0
+def _map_html(world: _Map) -> str:
+    width, height = _pixel(_EAST, _SOUTH)
+    meridians = [f"M{_pixel(east, 0)[0]} 0V{height}" for east in range(_WEST, _EAST, _GRID_DEGREES)]
+    parallels = [f"M0 {_pixel(0, north)[1]}H{width}" for north in range(-_GRID_DEGREES, _NORTH, _GRID_DEGREES)]
+    shapes = [f'<path class="grid" d="{"".join(meridians + parallels)}"/>']
+    for place in world.dots:
+        x, y = _pixel(place.language.longitude, place.language.latitude)
+        circle = f'cx="{x}" cy="{y}" r="{world.diameter(place) / 2:.1f}" fill="{world.colour(place.premium)}"'
+        shapes.append(f"<circle {circle}><title>{escape(place.tooltip)}</title></circle>")
+    for place in world.crosses:
+        x, y = _pixel(place.language.longitude, place.language.latitude)
+        cross = f'class="cross" d="M{x} {y}m-3 -3l6 6m0 -6l-6 6"'
+        shapes.append(f"<path {cross}><title>{escape(place.tooltip)}</title></path>")
+    for region, position in _REGIONS.items():
+        x, y = _pixel(*position)
+        shapes.append(f'<text x="{x}" y="{y}">{region}</text>')
+
+    frame = f'class="tl-map" viewBox="0 0 {width} {height}" role="img" aria-label="{escape(world.description)}"'
+    keys = "".join(f"<span>{name_html(text, world.colour(tick))}</span>" for tick, text in world.ticks.items())
+    guide = "Each dot is a language: the larger, the dearer. A cross loses text. Point at one for its name."
+    legend = f'<div class="tl-legend"><span>Premium</span>{keys}</div>'
+    return f"<svg {frame}>{''.join(shapes)}</svg>{legend}{notes_html([guide])}"
 
 
-def _charts_dots(premiums: Sequence[float]) -> dict[str, Any]:
-    """Markers that grow and darken with `premiums`, which are in rising order."""
-    top = 2
-    if premiums:
-        # The scale stops short of the few dearest languages, which would otherwise take all of it.
-        ninetieth_percentile = premiums[int(0.9 * (len(premiums) - 1))]
-        top = max(round(ninetieth_percentile), top)
-    ticks = list(range(1, top + 1))
-    tick_texts = [f"{tick}×" for tick in ticks]
-    tick_texts[-1] += "+"
-    return {
-        "color": premiums,
-        "colorscale": ["#fde047", "#f97316", "#db2777", "#6d28d9"],
-        "cmin": 1,
-        "cmax": top,
-        "size": [5 + 7 * min(premium / top, 1.5) for premium in premiums],
-        "line": {"width": 0.5, "color": INK},
-        "colorbar": {"title": "Premium", "thickness": 10, "outlinewidth": 0, "tickvals": ticks, "ticktext": tick_texts},
-    }
+def _pixel(longitude: float | None, latitude: float | None) -> tuple[int, int]:
+    assert longitude is not None and latitude is not None
+    return round((longitude - _WEST) * _PIXELS_PER_DEGREE), round((_NORTH - latitude) * _PIXELS_PER_DEGREE)
 
 
-def _add_places(
-    figure: go.Figure,
-    legend: str,
-    rows: Sequence[Row],
-    marker: Mapping[str, Any],
-    measure: Measure,
-    languages: Mapping[str, Language],
-) -> None:
-    figure.add_scatter(
-        name=legend,
-        mode="markers",
-        x=[languages[row.language].longitude for row in rows],
-        y=[languages[row.language].latitude for row in rows],
-        customdata=[row.language for row in rows],
-        marker=marker,
-        hovertext=[_hover(label(languages[row.language].name), measure, row) for row in rows],
-        hoverinfo="text",
-    )
+def measure_heading(comparison: Comparison, measure: Measure) -> str:
+    return f"{measure.title_in(comparison)}. {measure.direction}".strip()
 
 
-def _hover(heading: str, measure: Measure, row: Row) -> str:
-    lines = [f"<b>{heading}</b>", label(measure.text(row, with_interval=True))]
-    if row.lost_characters:
-        lines.append(label(loss_text(row)))
-    if not measure.rankable(row):
-        lines.append("not rankable")
-    return "<br>".join(lines)
+def loss_notes(comparison: Comparison, *measures: Measure) -> list[str]:
+    """What † means, if any figure of `measures` has it."""
+    is_marked = any(not measure.rankable(row) for measure in measures for row in comparison.rows)
+    return [f"† {NOT_RANKABLE}"] if is_marked else []
 
 
-# MERGED A comparison's bar chart as SVG.
+def loss_text(row: Row) -> str:
+    return f"loses {percent(row.lost_share)}" if row.lost_characters else ""
 
 
-_BAR_HEIGHT = 15
-_BARS_LEFT = 210
-_ROOM_FOR_FIGURES = 200
-_BOLD = 'font-weight="600"'
+def gini_text(inequality: Inequality) -> str:
+    text = "–" if inequality.gini is None else f"{inequality.gini:.3f}"
+    if inequality.assumed:
+        text += " (assumed)"
+    if inequality.rankable:
+        return text
+    return f"{text} †"
 
 
-def chart_svg(comparison: Comparison, measure: Measure, colours: Mapping[str, str], theme: Theme) -> str:
-    """Horizontal bars, each named, so that neither a legend nor colour is needed to read it."""
-    longest = max(bar_end(measure, row) for row in comparison.rows) or 1
-    scale = (WIDTH - _BARS_LEFT - _ROOM_FOR_FIGURES) / longest
-
-    heading = f"{measure.title_in(comparison)}. {measure.direction}"
-    parts = [svg_text(MARGIN, 26, heading, theme.ink, 16, _BOLD)]
-    y = 36.0
-    for language in comparison.languages:
-        y += 22
-        parts.append(svg_text(MARGIN, y, language.name[:80], theme.ink, 14, _BOLD))
-        for row in comparison.of_language(language.code):
-            y += _BAR_HEIGHT + 3
-            label = comparison.labels[row.tokenizer][-28:]
-            parts.append(svg_text(_BARS_LEFT - 8, y, label, theme.quiet, more='text-anchor="end"'))
-            parts.append(_bar(measure, row, y, scale, colours[row.tokenizer]))
-            parts.append(_interval_line(measure, row, y, scale, theme))
-            parts.append(_figure(measure, row, y, scale, theme))
-
-    y += 10
-    for note in [BARS_LEGEND, *comparison.warnings, comparison.signature]:
-        for line in textwrap.wrap(note, 125):
-            y += 14
-            parts.append(svg_text(MARGIN, y, line, theme.quiet, 10))
-    return svg_document(parts, y + MARGIN, theme, heading)
-
-
-def _bar(measure: Measure, row: Row, y: float, scale: float, colour: str) -> str:
-    paint = f'fill="{colour}"'
-    if not measure.rankable(row):
-        paint = f'fill="none" stroke="{colour}" stroke-dasharray="3 2"'
-    width = (measure.value(row) or 0) * scale
-    return f'<rect x="{_BARS_LEFT}" y="{y - 12:.0f}" width="{width:.1f}" height="{_BAR_HEIGHT}" rx="2" {paint}/>'
-
-
-def _interval_line(measure: Measure, row: Row, y: float, scale: float, theme: Theme) -> str:
-    bounds = measure.interval(row)
-    if bounds is None:
-        return ""
-    start = _BARS_LEFT + bounds[0] * scale
-    end = _BARS_LEFT + bounds[1] * scale
-    return f'<path d="M{start:.1f} {y - 4.5}H{end:.1f}" stroke="{theme.ink}" stroke-width="1.5"/>'
-
-
-def _figure(measure: Measure, row: Row, y: float, scale: float, theme: Theme) -> str:
-    text = marked(measure, row)
-    if row.lost_characters:
-        text += f" {loss_text(row)}"
-    x = _BARS_LEFT + bar_end(measure, row) * scale + 6
-    ink = theme.ink if measure.rankable(row) else theme.bad
-    return svg_text(x, y, text, ink)
-
-
-# MERGED A comparison's chart as a file: an SVG for a paper, or a web page that opens offline.
-
-
-def check_chart_file(path: Path) -> None:
-    """For before the counting starts."""
-    if path.suffix.lower() not in _DRAWERS:
-        raise OptionError(f"A chart's file must end in {' or '.join(_DRAWERS)}, and {path} does not.")
-    check_file_is_writable(path)
-
-
-def write_chart(path: Path, comparison: Comparison, measure: Measure) -> None:
-    if not has_figures(comparison, measure):
-        raise OptionError(f"No chart was written. {measure.why_missing}")
-    colours = dict(zip(comparison.labels, cycle(COLOURS)))
-    draw = _DRAWERS[path.suffix.lower()]
-    write_text(path, draw(comparison, measure, colours))
-
-
-def _image(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
-    return chart_svg(comparison, measure, colours, THEMES["light"])
-
-
-def _web_page(comparison: Comparison, measure: Measure, colours: Mapping[str, str]) -> str:
-    html = finding_html(finding(comparison, measure), measure.explanation)
-    html += bars_html(comparison, measure, colours)
-    html += notes_html(comparison.notes) + signature_html(comparison.signature)
-    return document(measure.title_in(comparison), f'<div id="results">{html}</div>')
-
-
-_DRAWERS = {".svg": _image, ".html": _web_page}
-
-
-# MERGED The world map as an SVG image, which opens offline and prints. Plotly's own script would add 5 MB to a
-# MERGED report.
-
-
-_PIXELS_PER_DEGREE = 3
-_WEST, _EAST, _SOUTH, _NORTH = -180, 185, -58, 80
-_GRID_DEGREES = 30
-_GUIDE = (
-    "Each dot is a language: the larger, the dearer. A cross is not rankable. "
-    "Point at one for its name. The table below has every figure."
-)
-
-
-def map_html(comparison: Comparison, measure: Measure) -> str:
-    """Of the first tokenizer. Places, sizes and colours are read from the page's chart, so that the two agree."""
-    tokenizer = comparison.rows[0].tokenizer
-    figure = world_map(comparison, measure, tokenizer)
-    dots, crosses = figure.data
-    names = {language.code: language.name for language in comparison.languages}
-    titles = {}
-    for row in comparison.of_tokenizer(tokenizer):
-        title = f"{names[row.language]}: {marked(measure, row, with_interval=True)}"
-        titles[row.language] = f"<title>{escape(title)}</title>"
-
-    shapes = [_grid(), *_map_image_dots(dots, titles), *_crosses(crosses, titles)]
-    for region in figure.layout.annotations:
-        shapes.append(f'<text x="{_x(region.x)}" y="{_y(region.y)}">{escape(region.text)}</text>')
-    description = escape(f"World map: {measure.title_in(comparison)}, {comparison.labels[tokenizer]}")
-    frame = f'class="tl-map" viewBox="0 0 {_x(_EAST)} {_y(_SOUTH)}" role="img" aria-label="{description}"'
-    return f"<svg {frame}>{''.join(shapes)}</svg>{_legend(dots.marker)}{notes_html([_GUIDE])}"
-
-
-def _grid() -> str:
-    lines = ""
-    for longitude in range(_WEST, _EAST, _GRID_DEGREES):
-        lines += f"M{_x(longitude)} 0V{_y(_SOUTH)}"
-    for latitude in range(-_GRID_DEGREES, _NORTH, _GRID_DEGREES):
-        lines += f"M0 {_y(latitude)}H{_x(_EAST)}"
-    return f'<path class="grid" d="{lines}"/>'
-
-
-def _map_image_dots(trace: Any, titles: Mapping[str, str]) -> list[str]:
-    marker = trace.marker
-    places = zip(trace.customdata, trace.x, trace.y, marker.size, marker.color, strict=True)
-    circles = []
-    for code, longitude, latitude, size, premium in places:
-        shape = f'cx="{_x(longitude)}" cy="{_y(latitude)}" r="{size / 2:.1f}" fill="{_colour(marker, premium)}"'
-        circles.append(f"<circle {shape}>{titles[code]}</circle>")
-    return circles
-
-
-def _crosses(trace: Any, titles: Mapping[str, str]) -> list[str]:
-    crosses = []
-    for code, longitude, latitude in zip(trace.customdata, trace.x, trace.y, strict=True):
-        strokes = f"M{_x(longitude)} {_y(latitude)}m-3 -3l6 6m0 -6l-6 6"
-        crosses.append(f'<path class="cross" d="{strokes}">{titles[code]}</path>')
-    return crosses
-
-
-def _legend(marker: Any) -> str:
-    keys = ""
-    for premium, text in zip(marker.colorbar.tickvals, marker.colorbar.ticktext, strict=True):
-        keys += f'<span><span class="tl-dot" style="background:{_colour(marker, premium)}"></span>{escape(text)}</span>'
-    return f'<div class="tl-legend"><span>Premium</span>{keys}</div>'
-
-
-def _colour(marker: Any, premium: float) -> str:
-    share = (premium - marker.cmin) / (marker.cmax - marker.cmin)
-    scale = [colour for _, colour in marker.colorscale]
-    (colour,) = sample_colorscale(scale, [min(max(share, 0), 1)])
-    return str(colour)
-
-
-def _x(longitude: float) -> int:
-    return round((longitude - _WEST) * _PIXELS_PER_DEGREE)
-
-
-def _y(latitude: float) -> int:
-    return round((_NORTH - latitude) * _PIXELS_PER_DEGREE)
+def _tooltip(heading: str, measure: Measure, row: Row) -> str:
+    return f"{heading}: {measure.marked(row, with_interval=True)} {loss_text(row)}".strip()

@@ -1,79 +1,269 @@
-"""Compare tokenizers across the languages of a corpus."""
+"""Compare tokenizers across the languages of a corpus.
+
+`run_comparison` has the texts counted, and `summarise` turns the counts into rows. It sums each text's units, with
+bootstrap resamples of those sums, computes every measure from them, and ranks the tokenizers within each language.
+"""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tokenizers
-from pydantic import TypeAdapter, ValidationError
 
-from ..bootstrap import RESAMPLES, SEED, interval
+from ..bootstrap import RESAMPLES, SEED, Floats, interval, resampled_sums
 from ..corpora.corpus import Corpus, bundled_corpus
 from ..errors import OptionError, TokenizerError, WorkerError
 from ..hub.disk_cache import store
-from ..tokenizer.handle import Tokenizer, distinct, signature_of, told_apart
+from ..tokenizer.handle import Tokenizer, distinct, is_rankable, signature_of, told_apart
 from .comparison import Comparison, Inequality, Row, Verdict, gini
-from .counting import (
-    CountedText,
-    Counting,
-    Plan,
-    Progress,
-    Tallies,
-    Tally,
-    batches_of,
-    counts_of_each,
-    default_reference,
-)
+from .counting import Counting, Plan, Progress, Tallies, Tally, default_reference
 from .measures import MEASURES, Counts, Sum
 from .request import DEFAULT_CONTEXT, CompareRequest
 
-# MERGED Which tokenizer needs the fewest tokens for a language, and which are too close to call.
+MOST_KEPT = 50
+_FEW_UNITS = 20
+_MOST_NAMED = 4
+# Resampling this many values together is quick, and needs little memory however long the corpus is.
+_VALUES_AT_ONCE = 1_000_000
+
+_TalliesByName = Mapping[str, Mapping[str, Tally]]
+"""Tallies by tokenizer name, and then by language code."""
 
 
-@dataclass(frozen=True)
-class Standing:
-    rank: int | None = None
-    verdict: Verdict | None = None
-    too_close_to: tuple[str, ...] = ()
+def compare(
+    tokenizers: Sequence[Tokenizer],
+    corpus: Corpus | None = None,
+    *,
+    languages: Sequence[str] | None = None,
+    reference: str | None = None,
+    baseline: Tokenizer | None = None,
+    context: int = DEFAULT_CONTEXT,
+    detailed: bool = False,
+) -> Comparison:
+    """Measure each tokenizer on each language of `corpus`, by default the bundled text.
+
+    `languages` and `reference` take codes or names; `["all"]` is every language. `baseline` is the tokenizer
+    that savings are against. `detailed` adds the measures that are slow to count, such as `whole_words`.
+    Different tokenizers of one name are told apart, in the order given, as `name`, `name (2)` and so on.
+    """
+    named = told_apart([*tokenizers, baseline] if baseline else tokenizers)
+    baselines = [named[-1].name] if baseline else []
+    request = CompareRequest(
+        distinct(named), corpus or bundled_corpus(), languages, reference, baselines, context, detailed
+    )
+    return run_comparison(request, Counting())
 
 
-def standings(counts: Mapping[str, Counts]) -> dict[str, Standing]:
-    """By tokenizer, for one language. A tokenizer that loses the text, or learned from it, takes no part."""
-    contenders = {}
-    for name in counts:
-        if counts[name].rankable and not counts[name].trained_on:
-            contenders[name] = counts[name].tokens
-    ties = {name: _too_close_to(name, contenders) for name in contenders}
+def run_comparison(request: CompareRequest, counting: Counting) -> Comparison:
+    plan = counting.plan(request)
+    done: dict[str, Tallies] = {}
+    for tokenizer in request.tokenizers:
+        try:
+            tallies = counting.known(tokenizer, plan, request.detailed)
+            missing = [code for code in plan.profiles if code not in tallies]
+            missing.sort(key=plan.is_reference, reverse=True)  # A draft needs the reference.
+            draft = partial(_draft, request, plan, done, tokenizer, tallies)
+            for batch in counting.batches(tokenizer, plan, missing, request.detailed):
+                share = (len(done) + len(tallies) / len(plan.profiles)) / len(request.tokenizers)
+                counting.report(Progress(tokenizer, share, len(done), draft))
+                tallies.update(counting.count(batch, plan))
+            done[tokenizer.name] = tallies
+        except (TokenizerError, WorkerError) as error:
+            counting.leave_out(tokenizer, error)
+    return _summary(request, plan, done)
 
+
+def _summary(request: CompareRequest, plan: Plan, tallies: Mapping[str, Tallies]) -> Comparison:
+    counted = [tokenizer for tokenizer in request.tokenizers if tokenizer.name in tallies]
+    baselines = [name for name in request.baselines if name in tallies]
+    baseline = baselines[0] if baselines else None
+    return summarise(plan, counted, tallies, baseline, request.context)
+
+
+def _draft(
+    request: CompareRequest, plan: Plan, done: Mapping[str, Tallies], current: Tokenizer, so_far: Tallies
+) -> Comparison | None:
+    if done:
+        return _summary(request, plan, done)
+    languages = tuple(language for language in plan.languages if language.code in so_far)
+    lacks_reference = plan.reference is not None and plan.reference.code not in so_far
+    if not languages or lacks_reference:
+        return None
+    profiles = {code: plan.profiles[code] for code in so_far}
+    return _summary(request, replace(plan, languages=languages, profiles=profiles), {current.name: so_far})
+
+
+def summarise(
+    plan: Plan, tokenizers: Sequence[Tokenizer], tallies: _TalliesByName, baseline: str | None, context: int
+) -> Comparison:
+    if not tokenizers:
+        raise OptionError("Choose at least one tokenizer.")
+    if context < 1:
+        raise OptionError("The context window must hold at least 1 token.")
+    tallies = {tokenizer.name: tallies[tokenizer.name] for tokenizer in tokenizers}
+
+    rows_by_language = []
+    for code, counts in _counts_by_language(plan, tallies, baseline, context):
+        reference = _counted_reference(plan, code)
+        is_assumed = reference is not None and plan.corpus.alignment([code, reference]) == "assumed"
+        rows_by_language.append(_language_rows(code, counts, is_assumed))
+    rows_by_tokenizer = list(zip(*rows_by_language, strict=True))
+
+    warnings = _training_warnings(plan, tokenizers, tallies)
+    return Comparison(
+        signature=_signature(plan, tokenizers, baseline, context),
+        rows=tuple(row for rows in rows_by_tokenizer for row in rows),
+        inequality=tuple(map(_inequality, rows_by_tokenizer)),
+        languages=plan.languages,
+        labels={tokenizer.name: tokenizer.label for tokenizer in tokenizers},
+        reference=plan.reference,
+        baseline=baseline,
+        context=context,
+        notes=(*warnings, *plan.corpus.notes, *_about_texts(plan), *_about_tokenizers(tokenizers, tallies)),
+        warnings=warnings,
+        alignment_notes=plan.corpus.alignment_notes,
+        reference_codes=frozenset(plan.references.values()),
+    )
+
+
+def _counted_reference(plan: Plan, code: str) -> str | None:
+    """The text that a language's premium is against. A draft may not have counted every table's reference yet."""
+    reference = plan.references.get(code)
+    return reference if reference in plan.profiles else None
+
+
+def _counts_by_language(
+    plan: Plan, tallies: _TalliesByName, baseline: str | None, context: int
+) -> Iterator[tuple[str, dict[str, Counts]]]:
+    """Each language's code, with its counts by tokenizer name."""
+    # Languages are resampled in groups, because the time goes in reading the draws, which they share.
+    most_units = max(RESAMPLES, *(profile.characters.size for profile in plan.profiles.values()))
+    group_size = max(_VALUES_AT_ONCE // ((2 + 3 * len(tallies)) * most_units), 1)
+    codes = (language.code for language in plan.languages)
+    while group := list(islice(codes, group_size)):
+        own = _sums([_own_series(plan, tallies, code) for code in group])
+        shared = _sums([_shared_series(plan, tallies, code) for code in group])
+        for code, own_sums, shared_sums in zip(group, own, shared, strict=True):
+            yield code, _counts(plan, tallies, code, own_sums, shared_sums, baseline, context)
+
+
+def _own_series(plan: Plan, tallies: _TalliesByName, code: str) -> Floats:
+    """Over the units that a language has: a row for each tokenizer's tokens, then characters, then any words."""
+    profile = plan.profiles[code]
+    series = [*(tally[code].tokens for tally in tallies.values()), profile.characters]
+    if profile.words is not None:
+        series.append(profile.words)
+    return np.array(series, dtype=np.float64)[:, profile.is_filled]
+
+
+def _shared_series(plan: Plan, tallies: _TalliesByName, code: str) -> Floats:
+    """Over the units that a language and its reference both have: each tokenizer's tokens in one, then the other."""
+    reference = _counted_reference(plan, code)
+    if reference is None:
+        return np.zeros((0, 0))
+    series = [tally[side].tokens for tally in tallies.values() for side in (code, reference)]
+    return np.array(series, dtype=np.float64)[:, plan.profiles[code].is_filled & plan.profiles[reference].is_filled]
+
+
+def _sums(tables: Sequence[Floats]) -> Iterator[list[Sum]]:
+    """For each table, the sum of each of its rows."""
+    for table, resampled in zip(tables, resampled_sums(*tables), strict=True):
+        totals = table.sum(axis=1).astype(np.int64).tolist()
+        yield [Sum(total, None if resampled is None else resampled[row]) for row, total in enumerate(totals)]
+
+
+def _counts(
+    plan: Plan,
+    tallies: _TalliesByName,
+    code: str,
+    own: Sequence[Sum],
+    shared: Sequence[Sum],
+    baseline: str | None,
+    context: int,
+) -> dict[str, Counts]:
+    """`own` and `shared` are the sums of the language's `_own_series` and `_shared_series`."""
+
+    def keeps_text(name: str, text: str) -> bool:
+        tally = tallies[name][text]
+        return is_rankable(
+            tokens=int(tally.tokens.sum()),
+            lost_characters=tally.lost_characters,
+            non_space_characters=plan.profiles[text].non_space_characters,
+        )
+
+    profile = plan.profiles[code]
+    reference = _counted_reference(plan, code)
+    tokens = dict(zip(tallies, own, strict=False))
+    characters, *words = own[len(tallies) :]
+    counts = {}
+    for index, name in enumerate(tallies):
+        tally = tallies[name][code]
+        counts[name] = Counts(
+            tokens=tokens[name],
+            characters=characters,
+            words=words[0] if words else None,
+            baseline_tokens=tokens[baseline] if baseline else None,
+            shared_tokens=shared[2 * index] if shared else None,
+            reference_tokens=shared[2 * index + 1] if shared else None,
+            units=profile.filled_units,
+            bytes=profile.bytes,
+            non_space_characters=profile.non_space_characters,
+            lost_characters=tally.lost_characters,
+            distinct_tokens=tally.distinct_tokens,
+            vocabulary_size=tally.vocabulary_size,
+            renyi_efficiency=tally.renyi_efficiency,
+            details=tally.details,
+            context=context,
+            trained_on=tally.trained_on,
+            rankable=keeps_text(name, code),
+            baseline_rankable=baseline is None or keeps_text(baseline, code),
+            reference_rankable=reference is None or keeps_text(name, reference),
+        )
+    return counts
+
+
+def _language_rows(code: str, counts_by_name: Mapping[str, Counts], premium_assumed: bool) -> list[Row]:
+    """A row for each tokenizer, ranked by tokens. One that loses the text, or learned from it, takes no rank."""
+    contenders = {name: each.tokens for name, each in counts_by_name.items() if each.rankable and not each.trained_on}
+    ties = {
+        name: tuple(rival for rival in contenders if rival != name and not _differ(tokens, contenders[rival]))
+        for name, tokens in contenders.items()
+    }
     verdicts: dict[str, Verdict] = {}
-    if contenders and len(counts) > 1:
+    if contenders and len(counts_by_name) > 1:
         leader = min(contenders, key=lambda name: contenders[name].total)
-        verdicts = _verdicts(leader, ties[leader])
+        verdicts = dict.fromkeys([leader, *ties[leader]], "too close to call" if ties[leader] else "best")
 
-    found = dict.fromkeys(counts, Standing())
-    for name, tokens in contenders.items():
-        ahead = sum(rival.total < tokens.total for rival in contenders.values())
-        found[name] = Standing(ahead + 1, verdicts.get(name), ties[name])
-    return found
-
-
-def _verdicts(leader: str, tied_with_leader: tuple[str, ...]) -> dict[str, Verdict]:
-    if not tied_with_leader:
-        return {leader: "best"}
-    return dict.fromkeys([leader, *tied_with_leader], "too close to call")
-
-
-def _too_close_to(name: str, contenders: Mapping[str, Sum]) -> tuple[str, ...]:
-    close = []
-    for rival in contenders:
-        if rival != name and not _differ(contenders[name], contenders[rival]):
-            close.append(rival)
-    return tuple(close)
+    rows = []
+    for name, counts in counts_by_name.items():
+        figures: dict[str, Any] = {}
+        for measure in MEASURES.values():
+            figures |= measure.row_fields(counts)
+        ahead = sum(rival.total < counts.tokens.total for rival in contenders.values())
+        rows.append(
+            Row(
+                tokenizer=name,
+                language=code,
+                tokens=counts.tokens.total,
+                characters=counts.characters.total,
+                words=counts.words.total if counts.words else None,
+                lost_characters=counts.lost_characters,
+                rankable=counts.rankable,
+                rank=ahead + 1 if name in contenders else None,
+                verdict=verdicts.get(name),
+                too_close_to=ties.get(name, ()),
+                trained_on=counts.trained_on,
+                premium_assumed=premium_assumed,
+                **figures,
+            )
+        )
+    return rows
 
 
 def _differ(tokens: Sum, rival_tokens: Sum) -> bool:
@@ -87,52 +277,34 @@ def _differ(tokens: Sum, rival_tokens: Sum) -> bool:
     return low > 0 or high < 0
 
 
-# MERGED From one language's counts to its rows.
+def _inequality(rows: Sequence[Row]) -> Inequality:
+    """`rows` are those of one tokenizer."""
+    premiums = [row.premium for row in rows if row.premium]
+    coefficient = None
+    if len(rows) > 1 and len(premiums) == len(rows):
+        coefficient = gini(premiums)
+    is_assumed = coefficient is not None and any(row.premium_assumed for row in rows)
+    return Inequality(rows[0].tokenizer, coefficient, all(row.premium_rankable for row in rows), is_assumed)
 
 
-def language_rows(code: str, counts: Mapping[str, Counts], *, premium_assumed: bool = False) -> list[Row]:
-    """One for each tokenizer in `counts`."""
-    standing_of = standings(counts)
-    return [_row(name, code, counts[name], standing_of[name], premium_assumed) for name in counts]
-
-
-def _row(tokenizer: str, code: str, counts: Counts, standing: Standing, premium_assumed: bool) -> Row:
-    figures: dict[str, Any] = {}
-    for measure in MEASURES.values():
-        figures |= measure.row_fields(counts)
-    return Row(
-        tokenizer=tokenizer,
-        language=code,
-        tokens=counts.tokens.total,
-        characters=counts.characters.total,
-        words=counts.words.total if counts.words else None,
-        lost_characters=counts.lost_characters,
-        rankable=counts.rankable,
-        rank=standing.rank,
-        verdict=standing.verdict,
-        too_close_to=standing.too_close_to,
-        trained_on=counts.trained_on,
-        premium_assumed=premium_assumed,
-        **figures,
+def _signature(plan: Plan, tokenizers: Sequence[Tokenizer], baseline: str | None, context: int) -> str:
+    texts = hashlib.sha256()
+    for code in sorted(plan.profiles):
+        texts.update(f"{code}{plan.profiles[code].digest}".encode())
+    reference = plan.reference.code if plan.reference else "none"
+    return signature_of(
+        tokenizers,
+        f"corpus:{plan.corpus.name}#{texts.hexdigest()[:10]}",
+        f"languages:{len(plan.languages)}",
+        f"reference:{reference}",
+        f"baseline:{baseline or 'none'}",
+        f"context:{context}",
+        "bos-eos:no",
+        f"bootstrap:{RESAMPLES},seed={SEED}",
     )
 
 
-# MERGED What a reader must know before trusting a comparison's figures.
-
-
-_FEW_UNITS = 20
-_MOST_NAMED = 4
-
-
-def comparison_notes(
-    plan: Plan, tokenizers: Sequence[Tokenizer], tallies: Mapping[str, Mapping[str, Tally]]
-) -> tuple[str, ...]:
-    return (*plan.corpus.notes, *_about_texts(plan), *_about_tokenizers(tokenizers, tallies))
-
-
-def training_warnings(
-    plan: Plan, tokenizers: Sequence[Tokenizer], tallies: Mapping[str, Mapping[str, Tally]]
-) -> tuple[str, ...]:
+def _training_warnings(plan: Plan, tokenizers: Sequence[Tokenizer], tallies: _TalliesByName) -> tuple[str, ...]:
     warnings = []
     for tokenizer in tokenizers:
         shares = {code: tallies[tokenizer.name][code].trained_on_share for code in plan.profiles}
@@ -173,7 +345,7 @@ def _about_texts(plan: Plan) -> Iterator[str]:
         yield f"The text of {_named(plan, not_composed)} is not in composed form (NFC). It is measured as given."
 
 
-def _about_tokenizers(tokenizers: Sequence[Tokenizer], tallies: Mapping[str, Mapping[str, Tally]]) -> Iterator[str]:
+def _about_tokenizers(tokenizers: Sequence[Tokenizer], tallies: _TalliesByName) -> Iterator[str]:
     for tokenizer in tokenizers:
         if any(tally.simplifies for tally in tallies[tokenizer.name].values()):
             yield (
@@ -194,105 +366,20 @@ def _named(plan: Plan, codes: Sequence[str]) -> str:
     return named
 
 
-# MERGED From the counts of a plan to a comparison, with its signature.
-
-
-def summarise(
-    plan: Plan,
-    tokenizers: Sequence[Tokenizer],
-    tallies: Mapping[str, Mapping[str, Tally]],
-    baseline: str | None,
-    context: int,
-) -> Comparison:
-    """`tallies` is by tokenizer name, then by language code."""
-    if not tokenizers:
-        raise OptionError("Choose at least one tokenizer.")
-    if context < 1:
-        raise OptionError("The context window must hold at least 1 token.")
-    labels = {tokenizer.name: tokenizer.label for tokenizer in tokenizers}
-
-    def counted_text(code: str) -> CountedText:
-        return CountedText(plan.profiles[code], {name: tallies[name][code] for name in labels})
-
-    codes_by_reference: dict[str | None, list[str]] = {}
-    for language in plan.languages:
-        reference = plan.references.get(language.code)
-        # A draft may not have counted every table's reference yet.
-        codes_by_reference.setdefault(reference if reference in plan.profiles else None, []).append(language.code)
-    rows_of = {}
-    for reference, codes in codes_by_reference.items():
-        against = counted_text(reference) if reference else None
-        all_counts = counts_of_each(list(map(counted_text, codes)), against, baseline, context)
-        for code, counts in zip(codes, all_counts, strict=True):
-            is_assumed = reference is not None and plan.corpus.alignment([code, reference]) == "assumed"
-            rows_of[code] = language_rows(code, counts, premium_assumed=is_assumed)
-    rows_by_language = [rows_of[language.code] for language in plan.languages]
-
-    rows: list[Row] = []
-    inequality = []
-    for tokenizer_rows in zip(*rows_by_language, strict=True):
-        rows += tokenizer_rows
-        inequality.append(_inequality(tokenizer_rows))
-    warnings = training_warnings(plan, tokenizers, tallies)
-    return Comparison(
-        signature=_signature(plan, tokenizers, baseline, context),
-        rows=tuple(rows),
-        inequality=tuple(inequality),
-        languages=plan.languages,
-        labels=labels,
-        reference=plan.reference,
-        baseline=baseline,
-        context=context,
-        notes=(*warnings, *comparison_notes(plan, tokenizers, tallies)),
-        warnings=warnings,
-        alignment_notes=plan.corpus.alignment_notes,
-        reference_codes=frozenset(plan.references.values()),
-    )
-
-
-def _inequality(rows: Sequence[Row]) -> Inequality:
-    """Of one tokenizer. It takes at least two languages, each with a premium."""
-    premiums = [row.premium for row in rows if row.premium]
-    coefficient = None
-    if len(rows) > 1 and len(premiums) == len(rows):
-        coefficient = gini(premiums)
-    is_assumed = coefficient is not None and any(row.premium_assumed for row in rows)
-    return Inequality(rows[0].tokenizer, coefficient, all(row.premium_rankable for row in rows), is_assumed)
-
-
-def _signature(plan: Plan, tokenizers: Sequence[Tokenizer], baseline: str | None, context: int) -> str:
-    texts = hashlib.sha256()
-    for code in sorted(plan.profiles):
-        texts.update(f"{code}{plan.profiles[code].digest}".encode())
-    reference = plan.reference.code if plan.reference else "none"
-    return signature_of(
-        tokenizers,
-        f"corpus:{plan.corpus.name}#{texts.hexdigest()[:10]}",
-        f"languages:{len(plan.languages)}",
-        f"reference:{reference}",
-        f"baseline:{baseline or 'none'}",
-        f"context:{context}",
-        "bos-eos:no",
-        f"bootstrap:{RESAMPLES},seed={SEED}",
-    )
-
-
-# MERGED Comparisons of the bundled text kept on disk, so that a chart that took long is there at once after a
-# MERGED restart.
-
-
-MOST_KEPT = 50
-
-
 class Archive:
-    """Only a convenience: a disk that is full, read-only or damaged costs nothing but the counting."""
+    """Comparisons of the bundled text, kept on disk so that a slow chart is there at once after a restart.
+
+    It is only a convenience: a disk that is full, read-only or damaged costs nothing but the counting.
+    """
 
     def __init__(self, folder: Path) -> None:
+        from pydantic import TypeAdapter  # Only the page keeps an archive, and the import is slow.
+
         self._folder = folder
         self._json = TypeAdapter(Comparison)
 
     def get(self, request: CompareRequest) -> Comparison | None:
-        with suppress(OSError, ValidationError):
+        with suppress(OSError, ValueError):
             return self._json.validate_json(self._path(request).read_bytes())
         return None
 
@@ -312,81 +399,9 @@ class Archive:
 
 @cache
 def _library_digest() -> str:
-    """Of our code and the bundled text, so that a correction is never hidden by an older result."""
+    """A hash of our code and the bundled text, so that a correction is never hidden by an older result."""
     digest = hashlib.sha256(tokenizers.__version__.encode())
     for path in sorted(Path(__file__).parents[1].rglob("*")):
         if path.suffix in (".py", ".txt", ".tsv"):
             digest.update(path.read_bytes())
     return digest.hexdigest()
-
-
-# MERGED Compare tokenizers across the languages of a corpus.
-
-
-def compare(
-    tokenizers: Sequence[Tokenizer],
-    corpus: Corpus | None = None,
-    *,
-    languages: Sequence[str] | None = None,
-    reference: str | None = None,
-    baseline: Tokenizer | None = None,
-    context: int = DEFAULT_CONTEXT,
-    detailed: bool = False,
-) -> Comparison:
-    """Measure each tokenizer on each language of `corpus`, by default the bundled text.
-
-    `languages` and `reference` take codes or names; `["all"]` is every language. `baseline` is the tokenizer
-    that savings are against. `detailed` adds the measures that are slow to count, such as `whole_words`.
-    Different tokenizers of one name are told apart, in the order given, as `name`, `name (2)` and so on.
-    """
-    named = told_apart([*tokenizers, baseline] if baseline else tokenizers)
-    baselines = [named[-1].name] if baseline else []
-    request = CompareRequest(
-        distinct(named), corpus or bundled_corpus(), languages, reference, baselines, context, detailed
-    )
-    return run_comparison(request, Counting())
-
-
-def run_comparison(request: CompareRequest, counting: Counting) -> Comparison:
-    plan = counting.plan(request)
-    done: dict[str, Tallies] = {}
-    for tokenizer in request.tokenizers:
-        try:
-            done[tokenizer.name] = _count(tokenizer, request, plan, counting, done)
-        except (TokenizerError, WorkerError) as error:
-            counting.leave_out(tokenizer, error)
-    return _summary(request, plan, done)
-
-
-def _count(
-    tokenizer: Tokenizer, request: CompareRequest, plan: Plan, counting: Counting, done: Mapping[str, Tallies]
-) -> Tallies:
-    tallies = counting.known(tokenizer, plan, request.detailed)
-    missing = [code for code in plan.profiles if code not in tallies]
-    missing.sort(key=plan.is_reference, reverse=True)  # A draft needs the reference.
-    draft = partial(_draft, request, plan, done, tokenizer, tallies)
-    for batch in batches_of(tokenizer, plan, missing, request.detailed, counting.batch_characters):
-        share = (len(done) + len(tallies) / len(plan.profiles)) / len(request.tokenizers)
-        counting.report(Progress(tokenizer, share, len(done), draft))
-        tallies.update(counting.count(batch, plan))
-    return tallies
-
-
-def _summary(request: CompareRequest, plan: Plan, tallies: Mapping[str, Tallies]) -> Comparison:
-    counted = [tokenizer for tokenizer in request.tokenizers if tokenizer.name in tallies]
-    baselines = [name for name in request.baselines if name in tallies]
-    baseline = baselines[0] if baselines else None
-    return summarise(plan, counted, tallies, baseline, request.context)
-
-
-def _draft(
-    request: CompareRequest, plan: Plan, done: Mapping[str, Tallies], current: Tokenizer, so_far: Tallies
-) -> Comparison | None:
-    if done:
-        return _summary(request, plan, done)
-    languages = tuple(language for language in plan.languages if language.code in so_far)
-    lacks_reference = plan.reference is not None and plan.reference.code not in so_far
-    if not languages or lacks_reference:
-        return None
-    profiles = {code: plan.profiles[code] for code in so_far}
-    return _summary(request, replace(plan, languages=languages, profiles=profiles), {current.name: so_far})

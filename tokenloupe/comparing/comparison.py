@@ -1,18 +1,15 @@
-"""What a comparison gives. The fields of Row are the JSON keys; docs/measures.md defines them."""
+"""The result of a comparison: a row for each tokenizer and language, and how unequal each tokenizer's costs are.
 
-import math
+The fields of `Row` and `Inequality` are the JSON keys, and docs/measures.md defines them.
+"""
+
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from ..bootstrap import Interval
 from ..text.languages import Language
-
-# MERGED What a comparison gives. The fields of Row are the JSON keys; docs/measures.md defines them.
-
 
 Verdict = Literal["best", "too close to call"]
 
@@ -63,11 +60,13 @@ class Row:
 
 @dataclass(frozen=True)
 class Inequality:
+    """The Gini coefficient of one tokenizer's premiums. It is None unless two or more languages all have one."""
+
     tokenizer: str
     gini: float | None
     rankable: bool
     assumed: bool = False
-    """Whether any of the premiums that it rests on is."""
+    """Whether any of those premiums rests on an alignment that could not be checked."""
 
 
 @dataclass(frozen=True)
@@ -95,21 +94,10 @@ class Comparison:
     def of_tokenizer(self, name: str) -> list[Row]:
         return [row for row in self.rows if row.tokenizer == name]
 
-
-# MERGED Measures of how evenly something is spread.
-
-
-RENYI_ORDER = 2.5
-
-
-def renyi_efficiency(token_counts: ArrayLike, vocabulary_size: int) -> float | None:
-    """Rényi entropy of token use, over that of a vocabulary used evenly (Zouhar et al., ACL 2023)."""
-    counts = np.asarray(token_counts, dtype=np.float64)
-    if not counts.sum() or vocabulary_size < 2:
-        return None
-    shares = counts / counts.sum()
-    entropy = math.log((shares**RENYI_ORDER).sum()) / (1 - RENYI_ORDER)
-    return abs(entropy) / math.log(vocabulary_size)
+    def language_names(self) -> dict[str, str]:
+        """By code. A name is followed by its code only where two texts share it."""
+        uses = Counter(language.name for language in self.languages)
+        return {each.code: each.title if uses[each.name] > 1 else each.name for each in self.languages}
 
 
 def gini(costs: Sequence[float]) -> float:

@@ -7,27 +7,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..comparing.charts import chart_svg
-from ..comparing.comparison import Comparison, Row
-from ..comparing.measures import MEASURES, Measure, finding
-from ..comparing.views import loss_text, marked
+from ..comparing.comparison import Comparison
+from ..comparing.measures import CHARS_PER_TOKEN, Measure
+from ..comparing.views import card_blocks
 from ..corpora.corpus import Corpus, bundled_corpus
 from ..errors import HubError
 from ..hub.address import parse_address
-from ..output.blocks import Table
+from ..output.blocks import Table, Text
 from ..output.charts import THEMES
 from ..output.html import escape
-from ..output.markdown import markdown_text, to_markdown
+from ..output.markdown import to_markdown
 from ..splitting.image import splits_svg
 from ..splitting.segments import Split
 from ..text.languages import Language, find_language
-from ..tokenizer.handle import NOT_RANKABLE, Tokenizer
+from ..tokenizer.handle import Tokenizer
 from .links import LinkState, make_link
 
 SECTION = "model-card-section.md"
 MOST_LANGUAGES = 40
-USUAL_MEASURE = MEASURES["chars_per_token"]
-_PREMIUM = MEASURES["premium"]
-_READING_GUIDE = "Brackets hold 95% intervals. No text is lost unless a cell says so."
+USUAL_MEASURE = CHARS_PER_TOKEN
 # The Hub shows one image or the other by these classes.
 _THEME_CLASSES = {"light": "block dark:hidden", "dark": "hidden dark:block"}
 _BADGE_IMAGE = (
@@ -66,9 +64,7 @@ def card_kit(
 
 def measure_for_card(comparison: Comparison, wanted: Measure) -> Measure:
     """Returns `wanted`, unless these texts give no figure for it."""
-    if any(wanted.value(row) is not None for row in comparison.rows):
-        return wanted
-    return USUAL_MEASURE
+    return wanted if wanted.has_figures(comparison) else USUAL_MEASURE
 
 
 def make_badge(
@@ -114,45 +110,12 @@ def _section(tokenizers: Sequence[Tokenizer], comparison: Comparison, measure: M
     paragraphs = [
         "## Tokenizer efficiency",
         f"[![Open in tokenloupe](tokenloupe-badge.svg)]({badge.link})",
-        markdown_text(badge.caveat),
-        markdown_text(finding(comparison, measure)),
-        to_markdown(_results_table(comparison, measure, tokenizers[0])).rstrip(),
+        to_markdown(Text(badge.caveat), *card_blocks(comparison, measure)).rstrip(),
         _image_tags("chart", f"{measure.title}, by language and tokenizer"),
         _image_tags("split", "One text, cut by each tokenizer"),
         to_markdown(_versions_table(tokenizers)),
     ]
-    return "\n\n".join(filter(None, paragraphs))
-
-
-def _results_table(comparison: Comparison, measure: Measure, subject: Tokenizer) -> Table:
-    """A column for each tokenizer, and one for the premium of the card's own."""
-    adds_premium = comparison.reference is not None and measure is not _PREMIUM
-    columns = ["Language", *comparison.labels.values()]
-    if adds_premium:
-        columns.append(f"{_PREMIUM.title_in(comparison)}, {subject.label}")
-
-    rows = []
-    for language in comparison.languages:
-        results = comparison.of_language(language.code)
-        cells = [language.title]
-        for row in results:
-            cells.append(_result_cell(measure, row))
-        if adds_premium:
-            cells.append(marked(_PREMIUM, results[0], with_interval=True))
-        rows.append(cells)
-
-    guide = [f"{measure.title_in(comparison)}.", measure.direction, _READING_GUIDE]
-    notes = [" ".join(filter(None, guide))]
-    if not all(row.premium_rankable for row in comparison.rows):
-        notes.append(f"† {NOT_RANKABLE}")
-    return Table(columns, rows, [*notes, *comparison.notes], comparison.signature)
-
-
-def _result_cell(measure: Measure, row: Row) -> str:
-    parts = [marked(measure, row, with_interval=True), loss_text(row)]
-    if measure.stars_best and row.verdict:
-        parts.append(row.verdict)
-    return ", ".join(filter(None, parts))
+    return "\n\n".join(paragraphs)
 
 
 def _versions_table(tokenizers: Sequence[Tokenizer]) -> Table:

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..comparing.comparison import Comparison
-from ..comparing.measures import Measure, cost_finding, finding, language_finding
-from ..comparing.views import bars_html, heat_map_html, ranking_html, reading_table, suits_bars, usual_measures
+from ..comparing.measures import Measure
+from ..comparing.views import comparison_blocks, reading_table, usual_measures
 from ..corpora.corpus import Corpus, bundled_corpus
-from ..output.html import document, finding_html, notes_html, signature_html, table_html
+from ..output.blocks import Details, Drawing, Heading, Note, Signature
+from ..output.html import document, to_html
 from ..splitting.segments import Split
 from ..splitting.views import splits_html
 from ..text.languages import find_language
@@ -38,16 +39,16 @@ def report_html(
     named_options = ",".join(options) or "none"
     signature = signature_of(tokenizers, "text:as shown", f"options:{named_options}")
     table = reading_table(comparison, usual_measures(comparison, measure))
-    parts = [
-        '<h2 class="tl-section">The text, cut</h2>',
-        compact_splits_html(tokenizers, splits, colours, shown_characters=REPORT_CHARACTERS, raw="raw" in options),
-        signature_html(signature),
-        '<h2 class="tl-section">What each language costs</h2>',
-        compact_comparison_html(comparison, measure, colours, view=view),
-        table_html(replace(table, notes=()), "Measures"),  # The chart above has the notes.
-        notes_html(notes),
-    ]
-    results = "".join(parts)
+    cuts = compact_splits_html(tokenizers, splits, colours, shown_characters=REPORT_CHARACTERS, raw="raw" in options)
+    results = to_html(
+        Heading("The text, cut"),
+        Drawing(lambda: cuts),
+        Signature(signature),
+        Heading("What each language costs"),
+        *comparison_blocks(comparison, measure, colours, view=view),
+        Details("Further measures", [replace(table, notes=(), signature=None)]),  # Both stand just above.
+        *map(Note, notes),
+    )
     return document(_TITLE, f'<h1>{_TITLE}</h1><div id="results">{results}</div>')
 
 
@@ -69,28 +70,14 @@ def compact_splits_html(
             results.append((tokenizer, colours[tokenizer.name], splits[tokenizer.name]))
     html = splits_html(results, raw=raw, buttons=False)
     if any(split.characters > shown_characters for split in splits.values()):
-        html += notes_html([f"The first {shown_characters:,} characters are shown. The figures count the whole text."])
+        html += to_html(Note(f"The first {shown_characters:,} characters are shown. The figures count the whole text."))
     return html
 
 
 def compact_comparison_html(
     comparison: Comparison, measure: Measure, colours: Mapping[str, str], *, view: str | None = None
 ) -> str:
-    """`view` is the Languages tab's, as a link names it. Only the bundled text has the coordinates for a `map`."""
-    if view == "best":
-        code = comparison.languages[0].code
-        headline = f"{language_finding(comparison, code)} {cost_finding(comparison, code)}".strip()
-        html = finding_html(headline, measure.explanation) + notes_html(comparison.notes)
-        return html + ranking_html(comparison, code, colours, linked=False) + signature_html(comparison.signature)
-    html = finding_html(finding(comparison, measure), measure.explanation)
-    if view == "map" and any(language.latitude is not None for language in comparison.languages):
-        from ..comparing.charts import map_html  # Plotly is slow to import.
-
-        html += map_html(comparison, measure)
-    elif suits_bars(comparison, measure):
-        html += bars_html(comparison, measure, colours)
-    html += notes_html(comparison.notes)
-    return html + heat_map_html(comparison, measure, colours, linked=False)
+    return to_html(*comparison_blocks(comparison, measure, colours, view=view))
 
 
 def sample_text(corpus: Corpus, code: str) -> str:

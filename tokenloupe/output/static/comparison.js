@@ -7,7 +7,7 @@ function sortBy(heading) {
   heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
   const rows = [...table.tBodies[0].rows].sort((one, other) => {
     const [a, b] = [one, other].map((row) => row.cells[column].dataset.value);
-    // A figure that is not rankable has no value, and never comes first.
+    // A figure that rests on lost text has no value, and never comes first.
     if (a === undefined || b === undefined) return (a === undefined) - (b === undefined);
     return (column ? a - b : a.localeCompare(b)) * (ascending ? 1 : -1);
   });
@@ -15,8 +15,11 @@ function sortBy(heading) {
 }
 
 element.addEventListener("click", (event) => {
-  const button = event.target.closest("button");
-  if (button?.dataset.language) trigger("select", { language: button.dataset.language });
+  const language = event.target.closest("[data-language]")?.dataset.language;
+  const heading = event.target.closest(".tl-heat thead button")?.closest("th");
+  if (language) trigger("select", { language });
+  else if (heading) sortBy(heading);
+});
   else if (button) sortBy(button.closest("th"));
 });
 
@@ -30,11 +33,12 @@ element.addEventListener("keydown", (event) => {
   row?.cells[cell.cellIndex + step[1]]?.querySelector("button")?.focus();
 });
 
-// Gradio has no event for a click on a plot, so ask Plotly once the pointer reaches a new one.
+// Gradio has no event for a click on the map, so ask Plotly once the pointer reaches a new one.
+// The bars' area runs this script too, and leaves the map to the table's area.
 const wired = new WeakSet();
 document.addEventListener("pointerover", (event) => {
   const plot = event.target.closest?.("#chart .js-plotly-plot");
-  if (!plot?.on || wired.has(plot)) return;
+  if (!plot?.on || wired.has(plot) || !element.closest("#comparison")) return;
   wired.add(plot);
   plot.on("plotly_click", ({ points }) => trigger("select", { language: points[0].customdata }));
 });

@@ -8,4 +8,6 @@ const theme = new URLSearchParams(location.search).get("__theme");
 const isDark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
 document.body.classList.toggle("dark", isDark);
 addEventListener("beforeprint", () => document.body.classList.remove("dark"));
+// Paper cannot be unfolded.
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((fold) => (fold.open = true)));
 addEventListener("afterprint", () => document.body.classList.toggle("dark", isDark));
