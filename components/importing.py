@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tokenloupe.comparing.counting import Prepared, prepare_corpus
-from tokenloupe.corpora.loading import Inputs
+from tokenloupe.corpora.loading import Inputs, corpus_name
 from tokenloupe.corpora.reading import Choices
 from tokenloupe.errors import CorpusError
 from tokenloupe.output.blocks import counted
@@ -21,21 +21,19 @@ from .workspace import Imported, OwnCorpus
 Fill = Callable[[Path], list[Path]]
 """Puts files into the folder that it is given, and says which they are."""
 
-_MOST_CODES_LISTED = 20
+_MOST_LANGUAGES_LISTED = 20
 
 
-def import_corpus(visit: Visit, fill: Fill, *, name_of_several: str | None = None) -> OwnCorpus:
-    """For files that we wrote ourselves, and which therefore need no correcting."""
-    imported = import_files(visit, fill, name_of_several=name_of_several)
+def import_corpus(visit: Visit, fill: Fill, *, name: str | None = None) -> OwnCorpus:
+    """Import files that we wrote ourselves, and which therefore need no correcting. They may be given a `name`."""
+    imported = import_files(visit, fill, name=name)
     if not isinstance(imported, OwnCorpus):
         visit.workspace.remove(imported.token)
         raise CorpusError(imported.reading.summary)
     return imported
 
 
-def import_files(
-    visit: Visit, fill: Fill, *, chosen_at_once: bool = True, name_of_several: str | None = None
-) -> Imported:
+def import_files(visit: Visit, fill: Fill, *, chosen_at_once: bool = True, name: str | None = None) -> Imported:
     """An `OwnCorpus`, unless the files give one only with other choices. If none could help, it is an error."""
     choices = Choices(skips_unreadable=True)
     corpus_choices = visit.workspace.corpus_choices
@@ -46,11 +44,8 @@ def import_files(
         reading = prepared.description
         if reading.problem and not reading.can_be_corrected:
             raise CorpusError(reading.problem)
-    name = reading.name
-    if name_of_several and len(files) > 1:
-        name = name_of_several
     imported = Imported(
-        name=visit.workspace.free_corpus_name(name),
+        name=visit.workspace.free_corpus_name(name or reading.name),
         description="",
         folder=folder,
         files=files,
@@ -66,7 +61,7 @@ def import_files(
 
 
 def read_again(visit: Visit, imported: Imported, choices: Choices) -> OwnCorpus:
-    """If the choices give no corpus, all stays as it was."""
+    """Read the same files with other choices. If those give no corpus, all stays as it was."""
     return _replace(visit, imported, replace(imported, inputs=replace(imported.inputs, choices=choices)))
 
 
@@ -79,7 +74,7 @@ def add_files(visit: Visit, own: OwnCorpus, fill: Fill) -> OwnCorpus:
             if path.name in names:
                 raise CorpusError(f"{own.name} already has a file called {path.name}.")
         files = [*own.files, *added]
-        name = visit.workspace.free_corpus_name(f"{files[0].name} and {len(files) - 1} more")
+        name = visit.workspace.free_corpus_name(corpus_name(files))
         larger = replace(own, name=name, files=files, inputs=replace(own.inputs, files=files), chosen_at_once=True)
         return _replace(visit, own, larger)
 
@@ -125,9 +120,9 @@ def _prepare(visit: Visit, files: list[Path], choices: Choices, stored: Path) ->
 
 
 def _as_corpus(imported: Imported, prepared: Prepared) -> OwnCorpus:
-    codes = prepared.description.languages
+    names = [language.name for language in prepared.corpus.languages] if prepared.corpus else []
     changed: dict[str, Any] = {
-        "description": f"{counted(len(codes), 'text')}: {', '.join(codes[:_MOST_CODES_LISTED])}",
+        "description": f"{counted(len(names), 'text')}: {', '.join(names[:_MOST_LANGUAGES_LISTED])}",
         "reading": prepared.description,
         "corpus": prepared.corpus,
         "profiles": prepared.profiles,

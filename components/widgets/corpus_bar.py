@@ -1,4 +1,4 @@
-"""The one choice of a corpus that every tab uses, and the one place where a visitor brings their own."""
+"""Choosing and bringing a corpus: the bar whose choice every tab uses, and a chooser for a form's second corpus."""
 
 import shutil
 from dataclasses import replace
@@ -9,8 +9,8 @@ import gradio as gr
 
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.formats.recognition import format_names
+from tokenloupe.corpora.gathering import DataSetPart, fetch_from_hub
 from tokenloupe.corpora.hub_data_sets import DEFAULT_DOCUMENTS
-from tokenloupe.corpora.loading import DataSetPart, fetch_from_hub
 from tokenloupe.errors import CorpusError, OptionError
 from tokenloupe.making.recipe import parse_sizes
 from tokenloupe.output.html import notes_html
@@ -22,10 +22,54 @@ from .events import in_browser
 from .frame import Page, button_html, output, upload_button
 from .import_step import ImportStep, first_value
 
-# MERGED A second corpus that a form may need, such as a test file: one of the visitor's, or a new upload.
+_BUNDLED_CHOICE = ("Bundled: Declaration of Human Rights", BUNDLED)
+_HELP_BUTTON = (
+    '<button type="button" class="tl-link" aria-controls="corpus-help" aria-expanded="false">Formats, Hub…</button>'
+)
+
+
+class CorpusBar:
+    """The choice of the page's corpus, with buttons to upload one or to fetch it from the Hub."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        # Gradio would check this against the choices that it last sent, which a restart loses. So only `page.corpus`
+        # is ever sent to the server.
+        self.chooser = gr.Dropdown(
+            [_BUNDLED_CHOICE], label="Corpus", filterable=False, interactive=True, elem_id="corpus-chooser"
+        )
+        most_mb = page.services.limits.corpus_mb
+        with gr.Row(elem_classes="tl-buttons"):
+            self._upload = upload_button("corpus-files", "Use your own text…", most_mb)
+            self._more = upload_button("corpus-more", "Add files to it…", most_mb)
+            self._more.visible = False
+            output("corpus-help-button", "import_step.js", value=_HELP_BUTTON)
+        in_browser([self.chooser.input], "name => name", [self.chooser], [page.corpus])
+        page.events.call([self.chooser.input], _note_choice, {}, [], queue=False)
+        only_if_own = f"name => ({{ __type__: 'update', visible: name !== '{BUNDLED}' }})"
+        in_browser([page.corpus.change], only_if_own, [page.corpus], [self._more])
+
+    def add_details(self) -> None:
+        """Add the parts that need the page's whole width: the help, the Hub's form and the import step."""
+        page = self._page
+        hub_form = output(
+            "corpus-hub", "buttons.js", "import_step.js", value=_help_html(page.services.limits.corpus_mb)
+        )
+        step = ImportStep(page, "corpus", page.corpus, self._upload)
+        task = partial(page.events.task, status=step.status, with_data=True)
+        task(hub_form.select, partial(_from_hub, step), {"unread": step.unread}, step.outputs)
+        task(self._more.upload, _add_uploads, {"name": page.corpus})
+        # Choosing another corpus shows that one, and no longer the files that could not be read.
+        in_browser([self.chooser.input], "() => ''", outputs=[step.unread])
+
+    def offering(self, visit: Visit, chosen: str) -> Updates:
+        own = [(name, name) for name in visit.workspace.corpora]
+        return {self.chooser: gr.update(choices=[*own, _BUNDLED_CHOICE], value=chosen)}
 
 
 class CorpusChoice:
+    """A second corpus that a form may need, such as a test file: one of the visitor's, or a new upload."""
+
     def __init__(self, page: Page, tab: str, key: str, label: str, none_label: str) -> None:
         self._none = (none_label, "")
         self.name = gr.Textbox("", visible="hidden", elem_classes="tl-unseen", elem_id=f"{key}-corpus")
@@ -49,15 +93,6 @@ class CorpusChoice:
         return {self._chooser: gr.update(choices=choices, value=""), self.name: ""}
 
 
-# MERGED The one choice of a corpus that every tab uses, and the one place where a visitor brings their own.
-
-
-_BUNDLED_CHOICE = ("Bundled: Declaration of Human Rights", BUNDLED)
-_HELP_BUTTON = (
-    '<button type="button" class="tl-link" aria-controls="corpus-help" aria-expanded="false">Formats, Hub…</button>'
-)
-
-
 def language_choices(corpus: Corpus) -> list[tuple[str, str]]:
     by_name = sorted(corpus.languages, key=lambda language: language.name.lstrip("("))
     return [(_searchable(language), language.code) for language in by_name]
@@ -66,43 +101,6 @@ def language_choices(corpus: Corpus) -> list[tuple[str, str]]:
 def _searchable(language: Language) -> str:
     names = filter(None, [language.name, language.own_name, language.code])
     return " · ".join(dict.fromkeys(names))
-
-
-class CorpusBar:
-    def __init__(self, page: Page) -> None:
-        self._page = page
-        # Gradio would check this against the choices that it last sent, which a restart loses. So only `page.corpus`
-        # is ever sent to the server.
-        self.chooser = gr.Dropdown(
-            [_BUNDLED_CHOICE], label="Corpus", filterable=False, interactive=True, elem_id="corpus-chooser"
-        )
-        most_mb = page.services.limits.corpus_mb
-        with gr.Row(elem_classes="tl-buttons"):
-            self._upload = upload_button("corpus-files", "Use your own text…", most_mb)
-            self._more = upload_button("corpus-more", "Add files to it…", most_mb)
-            self._more.visible = False
-            output("corpus-help-button", "import_step.js", value=_HELP_BUTTON)
-        in_browser([self.chooser.input], "name => name", [self.chooser], [page.corpus])
-        page.events.call([self.chooser.input], _note_choice, {}, [], queue=False)
-        only_if_own = f"name => ({{ __type__: 'update', visible: name !== '{BUNDLED}' }})"
-        in_browser([page.corpus.change], only_if_own, [page.corpus], [self._more])
-
-    def add_details(self) -> None:
-        """What needs the page's whole width."""
-        page = self._page
-        hub_form = output(
-            "corpus-hub", "buttons.js", "import_step.js", value=_help_html(page.services.limits.corpus_mb)
-        )
-        step = ImportStep(page, "corpus", page.corpus, self._upload)
-        task = partial(page.events.task, status=step.status, with_data=True)
-        task(hub_form.select, partial(_from_hub, step), {"unread": step.unread}, step.outputs)
-        task(self._more.upload, _add_uploads, {"name": page.corpus})
-        # Choosing another corpus shows that one, and no longer the files that could not be read.
-        in_browser([self.chooser.input], "() => ''", outputs=[step.unread])
-
-    def offering(self, visit: Visit, chosen: str) -> Updates:
-        own = [(name, name) for name in visit.workspace.corpora]
-        return {self.chooser: gr.update(choices=[*own, _BUNDLED_CHOICE], value=chosen)}
 
 
 def _note_choice(visit: Visit) -> Updates:

@@ -1,4 +1,4 @@
-"""Shows what was read from a visitor's files, and reads them again as they choose."""
+"""The import step: a form that shows what was read from a visitor's files, and reads them again as they choose."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,12 +17,8 @@ from ..workspace import Imported, OwnCorpus
 from .events import changes
 from .frame import Page, button_html, output
 
-# MERGED What was read from a visitor's files, as a form; and the choices that a filled-in form stands for.
-
-
 Fields = Mapping[str, Sequence[str]]
 """The values of each field of a form, by its name."""
-
 _MOST_ROWS = 300
 _HEADER_ROWS_OFFERED = 30
 _LONGEST_LANGUAGE = 60
@@ -53,8 +49,80 @@ _ENCODINGS = {
 }
 
 
+class ImportStep:
+    def __init__(self, page: Page, key: str, corpus: gr.Textbox, upload: gr.HTML, *, only_unread: bool = False) -> None:
+        """It shows the corpus that `corpus` names, which becomes each new one that `upload` brings.
+
+        With `only_unread` it shows only files that give no corpus until they are corrected, since another step on the
+        page shows the rest.
+        """
+        self._only_unread = only_unread
+        self._corpus = corpus
+        # Catching up chooses a new corpus for the whole page, even after a reload. A form's own is chosen here.
+        self._is_for_the_page = corpus is page.corpus
+        self.status = output(f"{key}-status")
+        self._form = output(f"{key}-reading", "buttons.js", "import_step.js")
+        self.unread = gr.Textbox("", visible="hidden", elem_classes="tl-unseen", elem_id=f"{key}-unread")
+        """The token of files that give no corpus until they are corrected."""
+        page.remembered[f"{key}_unread"] = self.unread
+        self.outputs = [self.unread] if self._is_for_the_page else [self.unread, corpus]
+
+        events = page.events
+        shown = {"name": corpus, "unread": self.unread}
+        watched = [self.unread] if only_unread else [corpus, self.unread]
+        events.call(changes(*watched, page.revision), self._show, shown, [self._form])
+        task = partial(events.task, outputs=self.outputs, status=self.status, with_data=True)
+        task(upload.upload, self._from_upload, {"unread": self.unread})
+        task(self._form.select, self._apply, {})
+        task(self._form.delete, self._discard, {"unread": self.unread})
+
+    def bring(self, visit: Visit, fill: Fill, unread: str) -> Updates:
+        imported = import_files(visit, fill, chosen_at_once=self._is_for_the_page)
+        _remove_unread(visit, unread)
+        return self._showing(imported)
+
+    def _from_upload(self, visit: Visit, unread: str, event: gr.EventData) -> Updates:
+        return self.bring(visit, partial(visit.take_uploads, event.paths), unread)
+
+    def _apply(self, visit: Visit, event: gr.EventData) -> Updates:
+        imported = visit.workspace.find(event.token)
+        if not isinstance(imported, Imported):
+            raise CorpusError(f"Those files are no longer here. {visit.keeping_note()}")
+        return self._showing(read_again(visit, imported, choices_from(event.fields, imported)))
+
+    def _discard(self, visit: Visit, unread: str, event: gr.EventData) -> Updates:
+        _remove_unread(visit, unread)
+        return {self.unread: ""}
+
+    def _showing(self, imported: Imported) -> Updates:
+        if not isinstance(imported, OwnCorpus):
+            return {self.unread: imported.token}
+        if self._is_for_the_page:
+            return {self.unread: ""}
+        return {self.unread: "", self._corpus: imported.name}
+
+    def _show(self, visit: Visit, name: str | None, unread: str | None) -> Updates:
+        imported = _find_unread(visit, unread)
+        if imported is None and not self._only_unread:
+            imported = visit.workspace.corpora.get(name or "")
+        return {self._form: reading_html(imported) if imported else ""}
+
+
+def _find_unread(visit: Visit, token: str | None) -> Imported | None:
+    found = visit.workspace.find(token or "")
+    if isinstance(found, Imported) and not isinstance(found, OwnCorpus):
+        return found
+    return None
+
+
+def _remove_unread(visit: Visit, token: str | None) -> None:
+    unread = _find_unread(visit, token)
+    if unread:
+        visit.workspace.remove(unread.token)
+
+
 def reading_html(imported: Imported) -> str:
-    """One line, which opens by itself where something was left out or guessed."""
+    """The form, folded into one line. It opens by itself where something was left out or guessed."""
     reading = imported.reading
     shown = _shown_files(imported)
     files = "".join(_file_html(file, imported.inputs.choices) for file in shown)
@@ -72,7 +140,9 @@ def reading_html(imported: Imported) -> str:
 
 
 def choices_from(fields: Fields, imported: Imported) -> Choices:
-    """Only what differs from what the form showed is a choice. The rest is still left to the reader."""
+    """The choices that a filled-in form stands for. Only what differs from what it showed is a choice, and the rest is
+    still left to the reader.
+    """
     earlier = imported.inputs.choices
     ticked = set(fields.get("text", ()))
     ticks = dict(earlier.ticks)
@@ -116,7 +186,7 @@ def _typed_language(fields: Fields, name: str) -> str:
 
 
 def _shown_files(imported: Imported) -> list[FileDescription]:
-    """Those with a problem come first, so that they are seen among many."""
+    """The files that the form lists. Those with a problem come first, so that they are seen among many."""
     shown = []
     rows = 0
     for file in sorted(imported.reading.files, key=lambda file: not file.problem):
@@ -187,8 +257,7 @@ def _text_html(file: FileDescription, text: TextDescription) -> str:
         f'placeholder="Language: name or code" maxlength="{_LONGEST_LANGUAGE}" aria-label="{escape(label)}">'
         f"<small>{escape(evidence)}</small></div>"
     )
-    shown_lines = text.first_lines if text.counted else text.first_lines[:1]
-    lines = "".join(f'<p dir="auto">{escape(line)}</p>' for line in shown_lines)
+    lines = "".join(f'<p dir="auto">{escape(line)}</p>' for line in text.lines_shown)
     return f'<div class="tl-read-text">{tick}{language}<blockquote>{lines}</blockquote></div>'
 
 
@@ -208,72 +277,3 @@ def _footer_html(imported: Imported) -> str:
             f'placeholder="name or code" maxlength="{_LONGEST_LANGUAGE}"></label>'
         )
     return f'<div class="tl-actions">{controls}<small data-unapplied hidden>Not applied yet.</small></div>'
-
-
-# MERGED Shows what was read from a visitor's files, and reads them again as they choose.
-
-
-class ImportStep:
-    def __init__(self, page: Page, key: str, corpus: gr.Textbox, upload: gr.HTML) -> None:
-        """It shows the corpus that `corpus` names, which becomes each new one that `upload` brings."""
-        self._corpus = corpus
-        # Catching up chooses a new corpus for the whole page, even after a reload. A form's own is chosen here.
-        self._is_for_the_page = corpus is page.corpus
-        self.status = output(f"{key}-status")
-        self._form = output(f"{key}-reading", "buttons.js", "import_step.js")
-        self.unread = gr.Textbox("", visible="hidden", elem_classes="tl-unseen", elem_id=f"{key}-unread")
-        """The token of files that give no corpus until they are corrected."""
-        page.remembered[f"{key}_unread"] = self.unread
-        self.outputs = [self.unread] if self._is_for_the_page else [self.unread, corpus]
-
-        events = page.events
-        shown = {"name": corpus, "unread": self.unread}
-        events.call(changes(corpus, self.unread, page.revision), self._show, shown, [self._form])
-        task = partial(events.task, outputs=self.outputs, status=self.status, with_data=True)
-        task(upload.upload, self._from_upload, {"unread": self.unread})
-        task(self._form.select, self._apply, {})
-        task(self._form.delete, self._discard, {"unread": self.unread})
-
-    def bring(self, visit: Visit, fill: Fill, unread: str) -> Updates:
-        imported = import_files(visit, fill, chosen_at_once=self._is_for_the_page)
-        _remove_unread(visit, unread)
-        return self._showing(imported)
-
-    def _from_upload(self, visit: Visit, unread: str, event: gr.EventData) -> Updates:
-        return self.bring(visit, partial(visit.take_uploads, event.paths), unread)
-
-    def _apply(self, visit: Visit, event: gr.EventData) -> Updates:
-        imported = visit.workspace.find(event.token)
-        if not isinstance(imported, Imported):
-            raise CorpusError(f"Those files are no longer here. {visit.keeping_note()}")
-        return self._showing(read_again(visit, imported, choices_from(event.fields, imported)))
-
-    def _discard(self, visit: Visit, unread: str, event: gr.EventData) -> Updates:
-        _remove_unread(visit, unread)
-        return {self.unread: ""}
-
-    def _showing(self, imported: Imported) -> Updates:
-        if not isinstance(imported, OwnCorpus):
-            return {self.unread: imported.token}
-        if self._is_for_the_page:
-            return {self.unread: ""}
-        return {self.unread: "", self._corpus: imported.name}
-
-    def _show(self, visit: Visit, name: str | None, unread: str | None) -> Updates:
-        imported = _find_unread(visit, unread) or visit.workspace.corpora.get(name or "")
-        if imported is None:
-            return {self._form: ""}
-        return {self._form: reading_html(imported)}
-
-
-def _find_unread(visit: Visit, token: str | None) -> Imported | None:
-    found = visit.workspace.find(token or "")
-    if isinstance(found, Imported) and not isinstance(found, OwnCorpus):
-        return found
-    return None
-
-
-def _remove_unread(visit: Visit, token: str | None) -> None:
-    unread = _find_unread(visit, token)
-    if unread:
-        visit.workspace.remove(unread.token)

@@ -9,7 +9,7 @@ def test_unaligned_files_get_every_measure_but_premium_and_say_why(write):
     corpus = load_corpus(write("eng.txt", "a b\nc\nd\n"), write("fra.txt", "a b\n"))
     comparison = compare([load_tokenizer("bytes")], corpus)
     assert [(row.tokens, row.premium) for row in comparison.rows] == [(5, None), (3, None)]
-    assert "eng_Latn has 3 lines and fra_Latn has 1" in " ".join(comparison.notes)
+    assert "English has 3 lines and French has 1" in " ".join(comparison.notes)
 
 
 @pytest.mark.parametrize(

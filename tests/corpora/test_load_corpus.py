@@ -45,3 +45,15 @@ def test_a_mistyped_path_is_not_sought_on_the_hub(cli, hub, write):
     assert "There is no file or folder data/kab.txt." in cli.error("corpus", "data/kab.txt")
     assert "needs a Hub data set" in cli.error("corpus", write("kab.txt", "Azul"), "--split", "test")
     assert not hub.requests
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["kab.txt", "en.txt"], "kab.txt and en.txt"),
+        (["dev/kab.txt", "test/kab.txt"], "kab.txt and 1 more"),
+        (["kab.txt", "en.txt", "fr.txt"], "kab.txt and 2 more"),
+    ],
+)
+def test_a_corpus_is_called_by_its_files(write, names, expected):
+    assert load_corpus(*(write(name, "Azul") for name in names)).name == expected

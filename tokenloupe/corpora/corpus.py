@@ -1,4 +1,8 @@
-"""A corpus: one text for each language, in units (lines, rows or articles) that may be aligned."""
+"""A corpus: one text for each language, in units (lines, rows or articles) that may be aligned.
+
+A text is never held in memory. It is a function that gives its units afresh at each call, and that can be sent to a
+worker. The bundled corpus is articles 1-30 of the Universal Declaration of Human Rights.
+"""
 
 import csv
 import json
@@ -11,13 +15,20 @@ from typing import Literal, NamedTuple
 
 from ..text.languages import Language
 
-# MERGED A corpus: one text for each language, in units (lines, rows or articles) that may be aligned.
-
-
 Units = Callable[[], Iterable[str]]
+"""Gives the units of one text afresh at each call."""
 Alignment = Literal["known", "assumed"]
 """Known from a table's rows, from line lengths or on the user's word; or assumed from equal line counts alone."""
 
+FOLDER = Path(__file__).parent / "udhr_data"
+CAVEAT = (
+    "The bundled text is one short legal document, the Universal Declaration of Human Rights. "
+    "Everyday text can rank differently, so confirm a result on a corpus of your own."
+)
+_DEFAULT_CODES = (
+    *("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn", "deu_Latn", "kab_Latn", "gaz_Latn"),
+    *("rus_Cyrl", "arb_Arab", "hin_Deva", "cmn_Hans", "amh_Ethi"),
+)
 _INDENTATION_WITHIN_UNITS = 1000
 
 
@@ -31,7 +42,7 @@ class Placement(NamedTuple):
     assumed: bool
     """Whether only its line count puts it in the group."""
     language: Language
-    """As it was before the texts of one language were told apart."""
+    """The text's language, before several texts in one language were numbered."""
 
 
 @dataclass(frozen=True)
@@ -41,12 +52,12 @@ class Corpus:
     readers: Mapping[str, Units] = field(repr=False)
     """By language code. In an aligned corpus, unit n says the same in each; a missing unit is empty."""
     aligned: bool = True
-    """Whether all of the texts are. `alignment` tells of some of them."""
+    """Whether all of the texts are aligned. `alignment` answers for some of them."""
     notes: tuple[str, ...] = ()
     default_codes: tuple[str, ...] = ()
     """The languages to compare when none are named; if empty, all."""
     rough_characters: int = field(default=0, repr=False, compare=False)
-    """Of all languages together, where the reading has shown it."""
+    """The size of all texts together, or 0 if reading them did not show it."""
     placements: Mapping[str, Placement] = field(default_factory=dict, repr=False)
     """By language code. If empty, `aligned` holds for any two texts."""
     alignment_notes: tuple[str, ...] = field(default=(), repr=False)
@@ -66,6 +77,64 @@ class Corpus:
 
     def units(self, code: str) -> list[str]:
         return list(self.readers[code]())
+
+
+@cache
+def bundled_corpus() -> Corpus:
+    languages = []
+    with (FOLDER / "index.tsv").open(encoding="utf-8", newline="") as index:
+        for row in csv.DictReader(index, delimiter="\t"):
+            latitude, longitude = (float(row[key]) if row[key] else None for key in ("latitude", "longitude"))
+            languages.append(
+                Language(row["code"], row["name"], row["own_name"], latitude, longitude, alias=row["source_code"])
+            )
+    readers = {language.code: partial(_articles, language.code) for language in languages}
+    return Corpus("UDHR", tuple(languages), readers, notes=(CAVEAT,), default_codes=_DEFAULT_CODES)
+
+
+def bundled_file(code: str) -> Path:
+    return FOLDER / f"{code}.txt"
+
+
+def _articles(code: str) -> list[str]:
+    return bundled_file(code).read_text(encoding="utf-8").split("\n")[:-1]
+
+
+def stored(corpus: Corpus, folder: Path) -> Corpus:
+    """The same corpus, read from a copy in `folder`, so that it no longer needs the user's files or their formats."""
+    readers: dict[str, Units] = {}
+    for number, (code, units) in enumerate(corpus.readers.items()):
+        path = folder / f"{number}.jsonl"
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            for batch in batches(units()):
+                file.write(json.dumps(batch, ensure_ascii=False) + "\n")
+        readers[code] = partial(_stored_units, path)
+    return replace(corpus, readers=readers)
+
+
+def _stored_units(path: Path) -> Iterator[str]:
+    with path.open(encoding="utf-8", newline="\n") as file:
+        for line in file:
+            yield from json.loads(line)
+
+
+def batches(units: Iterable[str], characters: int = 200_000) -> Iterator[list[str]]:
+    """Runs of whole units of about that size, so that memory does not grow with the corpus."""
+    batch: list[str] = []
+    size = 0
+    for unit in units:
+        batch.append(unit)
+        size += len(unit) + 1
+        if size >= characters:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch
+
+
+def without_empty(units: Units) -> Iterator[str]:
+    return filter(None, trimmed(units()))
 
 
 def trimmed(units: Iterable[str]) -> Iterator[str]:
@@ -88,81 +157,3 @@ def _show_structure(indents: list[str]) -> bool:
     irregular = sum(map(bool, indents)) - len(regular)
     is_common = len(regular) >= len(indents) / 10 and len(regular) > 2 * irregular
     return is_common and len(set(indents)) > 1 and set(regular) != {"  "}
-
-
-def batches(units: Iterable[str], characters: int = 200_000) -> Iterator[list[str]]:
-    """Runs of whole units of about that size, so that memory does not grow with the corpus."""
-    batch: list[str] = []
-    size = 0
-    for unit in units:
-        batch.append(unit)
-        size += len(unit) + 1
-        if size >= characters:
-            yield batch
-            batch = []
-            size = 0
-    if batch:
-        yield batch
-
-
-# MERGED A corpus written out as it was read, so that reading it again needs neither the user's files nor their
-# MERGED formats.
-
-
-def stored(corpus: Corpus, folder: Path) -> Corpus:
-    readers: dict[str, Units] = {}
-    for number, (code, units) in enumerate(corpus.readers.items()):
-        path = folder / f"{number}.jsonl"
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            for batch in batches(units()):
-                file.write(json.dumps(batch, ensure_ascii=False) + "\n")
-        readers[code] = partial(_units, path)
-    return replace(corpus, readers=readers)
-
-
-def _units(path: Path) -> Iterator[str]:
-    with path.open(encoding="utf-8", newline="\n") as file:
-        for line in file:
-            yield from json.loads(line)
-
-
-# MERGED The bundled corpus: articles 1-30 of the Universal Declaration of Human Rights.
-
-
-FOLDER = Path(__file__).parent / "udhr_data"
-CAVEAT = (
-    "The bundled text is one short legal document, the Universal Declaration of Human Rights. "
-    "Everyday text can rank differently, so confirm a result on a corpus of your own."
-)
-_DEFAULT_CODES = (
-    *("eng_Latn", "fra_Latn", "spa_Latn", "ron_Latn", "deu_Latn", "kab_Latn", "gaz_Latn"),
-    *("rus_Cyrl", "arb_Arab", "hin_Deva", "cmn_Hans", "amh_Ethi"),
-)
-
-
-@cache
-def bundled_corpus() -> Corpus:
-    with (FOLDER / "index.tsv").open(encoding="utf-8", newline="") as index:
-        languages = tuple(map(_language, csv.DictReader(index, delimiter="\t")))
-    readers = {language.code: partial(_articles, language.code) for language in languages}
-    return Corpus("UDHR", languages, readers, notes=(CAVEAT,), default_codes=_DEFAULT_CODES)
-
-
-def bundled_file(code: str) -> Path:
-    return FOLDER / f"{code}.txt"
-
-
-def _language(row: dict[str, str]) -> Language:
-    latitude = _degrees(row["latitude"])
-    longitude = _degrees(row["longitude"])
-    return Language(row["code"], row["name"], row["own_name"], latitude, longitude, alias=row["source_code"])
-
-
-def _degrees(cell: str) -> float | None:
-    if not cell:
-        return None
-    return float(cell)
-
-
-def _articles(code: str) -> list[str]:
-    return bundled_file(code).read_text(encoding="utf-8").split("\n")[:-1]

@@ -1,4 +1,9 @@
-"""One of a user's files, perhaps in an archive or compressed, read as bytes or as lines of text."""
+"""One of a user's files, and the texts that a format's reader finds in it.
+
+`File` hides where the bytes are (on disk, in an archive, compressed) and which encoding they are in. A reader is a
+function `read(file) -> Contents`. It lists every text in the file as a `Source`, and marks those that should not
+count unasked. It never chooses among them: `reading.py` applies the user's choices, once for all formats.
+"""
 
 import bz2
 import codecs
@@ -24,80 +29,24 @@ from ..errors import CorpusError, OptionError
 from ..limits import MB
 from .corpus import Units
 
-# MERGED Which encoding a text file is in: the one that the user names, or the one that chardet finds.
-
-
-UTF_8 = "UTF-8"
-# These write other scripts in ASCII characters, so plain text such as `~{a}` can pass for them.
-_ASCII_DISGUISES = ("utf-7", "hz-gb-2312")
-# A terminal's colours and a page break are text, but chardet counts their bytes as signs of binary data.
-_LAYOUT_CODE = re.compile(rb"\x1b(?=\[[\d;?]*[A-Za-z])|[\v\f]")
-
-
-class EncodingError(CorpusError):
-    """A file is text, but not in the encoding that was tried."""
-
-
-def detect_encoding(head: bytes) -> str | None:
-    """None for binary data."""
-    import chardet
-
-    if b"\0" not in head:  # In UTF-16 the same bytes are halves of letters.
-        head = _LAYOUT_CODE.sub(b" ", head)
-    found = chardet.detect(head, max_bytes=sys.maxsize, prefer_superset=False, exclude_encodings=_ASCII_DISGUISES)
-    if found["encoding"] is None:
-        return None
-    if found["encoding"] == "ascii":
-        return UTF_8
-    return encoding_named(found["encoding"])
-
-
-def encoding_named(name: str) -> str:
-    """The usual spelling, which Python knows too: `cp1250` gives `Windows-1250`."""
-    try:
-        codec = codecs.lookup(name.strip()).name
-        "a".encode(codec)  # Python also has codecs that are not for text, such as `zip`.
-    except (LookupError, ValueError):
-        raise OptionError(f"There is no encoding “{name[:40]}”. Try UTF-8, UTF-16 or Windows-1252.") from None
-    if codec.startswith("utf-8"):
-        return UTF_8
-    if re.fullmatch(r"cp125\d", codec):
-        return codec.replace("cp", "Windows-")
-    return codec.upper().replace("ISO8859", "ISO-8859")
-
-
-def is_encoding(name: str) -> bool:
-    """A format that states its own has a word such as "XML" in place of one."""
-    try:
-        codecs.lookup(name)
-    except LookupError:
-        return False
-    return True
-
-
-def is_legacy(name: str) -> bool:
-    """Whether it is an encoding from before Unicode, which can only be guessed."""
-    return is_encoding(name) and not name.startswith("UTF")
-
-
-def is_mostly_utf_8(head: bytes) -> bool:
-    """Whether nearly all the bytes beyond ASCII spell UTF-8, which those of another encoding do only by chance."""
-    text = head.decode(errors="replace")
-    broken = text.count("\ufffd")
-    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
-    return broken < beyond_ascii / 4
-
-
-# MERGED What is wrapped around files of any format: compression, zips and tars.
-
-
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
+UTF_8 = "UTF-8"
+FENCE = "```"
+"""Markdown has this above and below data that is copied from a chat or a web page."""
+_HEAD_BYTES = 4096
+_OPENING_CHARACTERS = 8000
+_BLOCK_CHARACTERS = 32_000
+_DETECTED_FROM_BYTES = 16 * MB
+# These write other scripts in ASCII characters, so plain text such as `~{a}` can pass for them.
+_ASCII_DISGUISES = ("utf-7", "hz-gb-2312")
+# A terminal's colours and a page break are text, but chardet counts their bytes as signs of binary data.
+_LAYOUT_CODE = re.compile(rb"\x1b(?=\[[\d;?]*[A-Za-z])|[\v\f]")
 
-COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {
+_COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
@@ -118,153 +67,19 @@ _TAR_MAGIC = b"ustar"
 _TAR_MAGIC_OFFSET = 257
 
 
-def without_compression(name: str) -> str:
-    """`kab.txt.gz` gives `kab.txt`."""
-    name = _in_full(name)
-    for suffix in COMPRESSIONS:
-        if name.lower().endswith(suffix):
-            return name[: -len(suffix)]
-    return name
-
-
-def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
-    """`stream` itself, unless its name says that it is compressed."""
-    for suffix, open_compressed in COMPRESSIONS.items():
-        if _in_full(name).lower().endswith(suffix):
-            plain: IO[bytes] = open_compressed(stream)
-            return plain
-    return stream
-
-
-def _in_full(name: str) -> str:
-    if name.lower().endswith(".tgz"):
-        return name[: -len("tgz")] + "tar.gz"
-    return name
-
-
-@contextmanager
-def explaining_damage(name: str) -> Iterator[None]:
-    """Turns what goes wrong in reading or unpacking the file `name` into a message."""
-    damaged = CorpusError(f"{name} is cut off, damaged, or not what its name says.")
-    try:
-        yield
-    except _DAMAGE_ERRORS:
-        raise damaged from None
-    except OSError as error:
-        if error.strerror is None:  # From gzip or bz2, and not from the system.
-            raise damaged from None
-        raise CorpusError(f"{name} cannot be read: {error.strerror}.") from None
-
-
-def is_tar(head: bytes) -> bool:
-    """By content, since `tar` is also a language's code, as in `dev.tar`."""
-    return head.startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET)
-
-
-def member_path(member: str) -> PurePosixPath:
-    """Zips made on Windows may have backslashes."""
-    return PurePosixPath(member.replace("\\", "/"))
-
-
-def claimed_size(stream: IO[bytes]) -> int:
-    """The unpacked size that a zip states for its members. `zipfile` reads no more than that."""
-    return sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
-
-
-class Archive:
-    """A zip, shared by the files in it so that its index is read once, however many they are."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.links: list[str] = []
-        """Members that are neither files nor folders. They are known once the members have been listed."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker opens it for itself."""
-        return type(self), (self.path,)
-
-    @cached_property
-    def _zip(self) -> zipfile.ZipFile:
-        with explaining_damage(self.path.name):
-            return self._open_zip()
-
-    def _open_zip(self) -> zipfile.ZipFile:
-        return zipfile.ZipFile(self.path)
-
-    def member_names(self) -> list[str]:
-        """The files, in order of name."""
-        names = set()
-        for member in self._zip.infolist():
-            if member.is_dir():
-                continue
-            parts = member_path(member.filename).parts
-            if ".." in parts or parts[:1] == ("/",):
-                raise CorpusError(
-                    f"{self.path.name} names a file outside itself ({member.filename}), so it was refused."
-                )
-            if member.flag_bits & _ENCRYPTED_FLAG:
-                raise CorpusError(f"{self.path.name} is protected by a password. Unpack it first.")
-            names.add(member.filename)
-        return sorted(names)
-
-    def open(self, member: str) -> IO[bytes]:
-        return self._zip.open(member)
-
-    def size(self, member: str) -> int:
-        return self._zip.getinfo(member).file_size
-
-
-class TarArchive(Archive):
-    """A compressed tar can only be read from its start, so it is streamed once into a nameless temporary zip."""
-
-    def _open_zip(self) -> zipfile.ZipFile:
-        copy = tempfile.TemporaryFile()  # noqa: SIM115 - It lives as long as this object.
-        weakref.finalize(self, copy.close)
-        with self._open_tar() as tar, zipfile.ZipFile(copy, "w") as repacked:
-            for member in tar:
-                if member.issparse():  # Its holes would unpack to more than the tar's own bytes, which were counted.
-                    raise CorpusError(f"{self.path.name} holds a sparse file ({member.name}). Unpack it first.")
-                if member.isfile():
-                    _copy_member(tar, member, repacked)
-                elif not member.isdir():
-                    self.links.append(member.name)
-        return zipfile.ZipFile(copy)
-
-    @contextmanager
-    def _open_tar(self) -> Iterator[tarfile.TarFile]:
-        with (
-            self.path.open("rb") as packed,
-            decompressed(packed, self.path.name) as stream,
-            tarfile.open(fileobj=stream, mode="r|", errors="replace") as tar,
-        ):
-            yield tar
-
-
-def _copy_member(tar: tarfile.TarFile, member: tarfile.TarInfo, repacked: zipfile.ZipFile) -> None:
-    content = tar.extractfile(member) or io.BytesIO()
-    with repacked.open(member.name, "w", force_zip64=True) as target:
-        shutil.copyfileobj(content, target)
-
-
-# MERGED One of a user's files, perhaps in an archive or compressed, read as bytes or as lines of text.
-
-
-_HEAD_BYTES = 4096
-_BLOCK_CHARACTERS = 32_000
-_DETECTED_FROM_BYTES = 16 * MB
-
-
 @dataclass(frozen=True)
 class File:
+    """A file on disk or in an archive, which is read as a stream of bytes or of lines."""
+
     path: Path
-    archive: Archive | None = None
-    """The one at `path`, if the file is inside it."""
+    archive: "Archive | None" = None
+    """The archive at `path`, if the file is inside one."""
     member: str = ""
     """The file's name in `archive`."""
     folders: tuple[str, ...] = ()
     """The names from the folder or archive that the user gave down to the file. Empty if they gave the file itself."""
     chosen_encoding: str | None = None
-    """The one that the user named, which beats detection. A format that states its own, as XML does, ignores it."""
+    """The user's choice, which beats detection. A format that states its own encoding, as XML does, ignores it."""
     chosen_header: int | Literal["none"] | None = None
     """The row of a table's headings, from 1 as the user sees it, or "none". None leaves it to be judged."""
 
@@ -276,7 +91,7 @@ class File:
 
     @cached_property
     def name(self) -> str:
-        return without_compression(self._stored_name)
+        return _without_compression(self._stored_name)
 
     @property
     def stem(self) -> str:
@@ -298,12 +113,12 @@ class File:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The unpacked bytes, to be read from start to end. Damage that shows inside the block is a `CorpusError`."""
-        with explaining_damage(self._stored_name), ExitStack() as stack:
+        with _explaining_damage(self._stored_name), ExitStack() as stack:
             if self.archive:
                 stream = stack.enter_context(self.archive.open(self.member))
             else:
                 stream = stack.enter_context(self.path.open("rb"))
-            yield stack.enter_context(decompressed(stream, self._stored_name))
+            yield stack.enter_context(_decompressed(stream, self._stored_name))
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -344,11 +159,11 @@ class File:
             return self.chosen_encoding
         with self.open() as stream:
             head = stream.read(_DETECTED_FROM_BYTES)
-        encoding = detect_encoding(head)
+        encoding = _detect_encoding(head)
         if encoding is None or (encoding == UTF_8 and b"\0" in head):
             raise CorpusError(f"{self.name} is not text. It seems to be a binary file.")
         # One broken byte must not make a whole text be read, and garbled, as another encoding.
-        if is_legacy(encoding) and is_mostly_utf_8(head):
+        if is_legacy(encoding) and _is_mostly_utf_8(head):
             raise self._undecodable(UTF_8)
         return encoding
 
@@ -385,7 +200,7 @@ class File:
                 return line
         return ""
 
-    def _undecodable(self, encoding: str) -> EncodingError:
+    def _undecodable(self, encoding: str) -> "EncodingError":
         return EncodingError(
             f"Line {self._first_undecodable_line(encoding):,} of {self.name} has a byte that is not {encoding}. "
             "Correct that line, or choose the file's encoding."
@@ -402,11 +217,6 @@ class File:
                     break
                 number += 1
         return number
-
-
-# MERGED What every format's reader returns, so that nothing after it needs to know the format.  A reader is
-# MERGED `read(file) -> Contents`. It lists every text in the file and marks those that should not count unasked. It
-# MERGED never chooses among them for the user: `reader.py` does that, once for all formats.
 
 
 class SegmentedWord(NamedTuple):
@@ -450,6 +260,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Contents:
+    """What a format's reader finds in a file. Nothing after the reader needs to know the format."""
+
     sources: Sequence[Source]
     """The main text first. Empty ones may be listed: they are left out later."""
     encoding: str
@@ -462,16 +274,10 @@ class Contents:
     """The header row of the main table, as `File.chosen_header` gives it. None where there is no such choice."""
 
 
-# MERGED The opening of a text file, by which its format is recognised.
-
-
-_OPENING_CHARACTERS = 8000
-FENCE = "```"
-"""Markdown has this above and below data that is copied from a chat or a web page."""
-
-
 def opening_of(file: File) -> str:
-    """Whole lines, unless one line is longer than an opening."""
+    """The first few thousand characters, by which a text format is recognised. It ends with a whole line, unless one
+    line is longer than that.
+    """
     opening = ""
     for line in file.lines():
         opening += line[:_OPENING_CHARACTERS]
@@ -480,14 +286,178 @@ def opening_of(file: File) -> str:
     return opening
 
 
-def opens_with(pattern: str) -> Callable[[str], bool]:
-    return lambda opening: bool(re.match(pattern, opening.lstrip()))
-
-
 def data_lines(opening: str) -> list[str]:
-    """Without the empty ones, the comments and Markdown's fences."""
+    """The lines of an opening, without the empty ones, the comments and Markdown's fences."""
     lines = []
     for line in opening.split("\n"):
         if line.strip() and not line.startswith(("# ", FENCE)):
             lines.append(line)
     return lines
+
+
+class Archive:
+    """A zip, shared by the files in it so that its index is read once, however many they are."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.links: list[str] = []
+        """Members that are neither files nor folders. They are known once the members have been listed."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An open zip cannot be pickled, so a worker opens the archive for itself."""
+        return type(self), (self.path,)
+
+    @cached_property
+    def _zip(self) -> zipfile.ZipFile:
+        with _explaining_damage(self.path.name):
+            return self._open_zip()
+
+    def _open_zip(self) -> zipfile.ZipFile:
+        return zipfile.ZipFile(self.path)
+
+    def member_names(self) -> list[str]:
+        """The names of the files in it, sorted."""
+        names = set()
+        for member in self._zip.infolist():
+            if member.is_dir():
+                continue
+            parts = member_path(member.filename).parts
+            if ".." in parts or parts[:1] == ("/",):
+                raise CorpusError(
+                    f"{self.path.name} names a file outside itself ({member.filename}), so it was refused."
+                )
+            if member.flag_bits & _ENCRYPTED_FLAG:
+                raise CorpusError(f"{self.path.name} is protected by a password. Unpack it first.")
+            names.add(member.filename)
+        return sorted(names)
+
+    def open(self, member: str) -> IO[bytes]:
+        return self._zip.open(member)
+
+    def size(self, member: str) -> int:
+        return self._zip.getinfo(member).file_size
+
+
+class TarArchive(Archive):
+    """A compressed tar can only be read from its start, so it is streamed once into a nameless temporary zip."""
+
+    def _open_zip(self) -> zipfile.ZipFile:
+        copy = tempfile.TemporaryFile()  # noqa: SIM115 - It lives as long as this object.
+        weakref.finalize(self, copy.close)
+        with (
+            self.path.open("rb") as packed,
+            _decompressed(packed, self.path.name) as stream,
+            tarfile.open(fileobj=stream, mode="r|", errors="replace") as tar,
+            zipfile.ZipFile(copy, "w") as repacked,
+        ):
+            for member in tar:
+                if member.issparse():  # Its holes would unpack to more than the tar's own bytes, which were counted.
+                    raise CorpusError(f"{self.path.name} holds a sparse file ({member.name}). Unpack it first.")
+                if member.isfile():
+                    with repacked.open(member.name, "w", force_zip64=True) as target:
+                        shutil.copyfileobj(tar.extractfile(member) or io.BytesIO(), target)
+                elif not member.isdir():
+                    self.links.append(member.name)
+        return zipfile.ZipFile(copy)
+
+
+def is_tar(head: bytes) -> bool:
+    """Whether a file starts as a tar does. Its name cannot tell, since `tar` is a language's code too: `dev.tar`."""
+    return head.startswith(_TAR_MAGIC, _TAR_MAGIC_OFFSET)
+
+
+def member_path(member: str) -> PurePosixPath:
+    """The path of an archive's member. Zips made on Windows may have backslashes."""
+    return PurePosixPath(member.replace("\\", "/"))
+
+
+def _without_compression(name: str) -> str:
+    """`kab.txt.gz` gives `kab.txt`."""
+    name = _in_full(name)
+    for suffix in _COMPRESSIONS:
+        if name.lower().endswith(suffix):
+            return name[: -len(suffix)]
+    return name
+
+
+def _decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
+    """`stream` itself, unless its name says that it is compressed."""
+    for suffix, open_compressed in _COMPRESSIONS.items():
+        if _in_full(name).lower().endswith(suffix):
+            plain: IO[bytes] = open_compressed(stream)
+            return plain
+    return stream
+
+
+def _in_full(name: str) -> str:
+    if name.lower().endswith(".tgz"):
+        return name[: -len("tgz")] + "tar.gz"
+    return name
+
+
+@contextmanager
+def _explaining_damage(name: str) -> Iterator[None]:
+    """Turns what goes wrong in reading or unpacking the file `name` into a message."""
+    damaged = CorpusError(f"{name} is cut off, damaged, or not what its name says.")
+    try:
+        yield
+    except _DAMAGE_ERRORS:
+        raise damaged from None
+    except OSError as error:
+        if error.strerror is None:  # From gzip or bz2, and not from the system.
+            raise damaged from None
+        raise CorpusError(f"{name} cannot be read: {error.strerror}.") from None
+
+
+class EncodingError(CorpusError):
+    """A file is text, but not in the encoding that was tried."""
+
+
+def _detect_encoding(head: bytes) -> str | None:
+    """The encoding that chardet finds, or None for binary data."""
+    import chardet
+
+    if b"\0" not in head:  # In UTF-16 the same bytes are halves of letters.
+        head = _LAYOUT_CODE.sub(b" ", head)
+    found = chardet.detect(head, max_bytes=sys.maxsize, prefer_superset=False, exclude_encodings=_ASCII_DISGUISES)
+    if found["encoding"] is None:
+        return None
+    if found["encoding"] == "ascii":
+        return UTF_8
+    return encoding_named(found["encoding"])
+
+
+def encoding_named(name: str) -> str:
+    """The usual spelling, which Python knows too: `cp1250` gives `Windows-1250`."""
+    try:
+        codec = codecs.lookup(name.strip()).name
+        "a".encode(codec)  # Python also has codecs that are not for text, such as `zip`.
+    except (LookupError, ValueError):
+        raise OptionError(f"There is no encoding “{name[:40]}”. Try UTF-8, UTF-16 or Windows-1252.") from None
+    if codec.startswith("utf-8"):
+        return UTF_8
+    if re.fullmatch(r"cp125\d", codec):
+        return codec.replace("cp", "Windows-")
+    return codec.upper().replace("ISO8859", "ISO-8859")
+
+
+def is_encoding(name: str) -> bool:
+    """Whether `name` is an encoding. A format that states its own has a word such as "XML" in its place."""
+    try:
+        codecs.lookup(name)
+    except LookupError:
+        return False
+    return True
+
+
+def is_legacy(name: str) -> bool:
+    """Whether it is an encoding from before Unicode, which can only be guessed."""
+    return is_encoding(name) and not name.startswith("UTF")
+
+
+def _is_mostly_utf_8(head: bytes) -> bool:
+    """Whether nearly all the bytes beyond ASCII spell UTF-8, which those of another encoding do only by chance."""
+    text = head.decode(errors="replace")
+    broken = text.count("\ufffd")
+    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
+    return broken < beyond_ascii / 4

@@ -1,28 +1,38 @@
-"""From the paths that a user gives to the files in them, with folders and archives opened up.
+"""From what a user names as a corpus to its files: Hub data sets are fetched, and folders and archives opened up.
 
 A file that is given by itself is always read. In a folder or archive some are no part of the corpus, and a note
 names them: what the system hides, what describes the corpus, and what tokenloupe wrote.
 """
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..errors import CorpusError, LimitError
+from ..errors import CorpusError, HubError, LimitError, OptionError
+from ..hub.address import parse_address
 from ..limits import MB
 from .files import Archive, File, TarArchive, is_tar, member_path
-from .formats.recognition import format_of, unpacked_size
+from .formats.recognition import format_of, name_without_format, unpacked_size
+
+if TYPE_CHECKING:
+    from ..hub.repository import Access
+
+PathLike = str | os.PathLike[str]
+
+_DATA_SET_NAME = re.compile(r"(?:datasets/)?\w[\w.-]*/\w[\w.-]*")
 
 _HIDDEN = "hidden or system files"
 _NO_FILE = "links or special files"
 _ABOUT_THE_CORPUS = "a readme, licence or metadata"
 _OWN_OUTPUT = "a tokenizer's files or tokenloupe's output"
 _FIXED_COPY = "a fixed copy of another text here"
-
 _SYSTEM_NAME = re.compile(r"(?i)\.|__MACOSX$|~\$|(thumbs\.db|desktop\.ini)$")
 _LEGAL_TERMS = re.compile(rb"(?i)copyright|licensed|license\b|creative ?commons|\bCC[ -]?(BY|0)|public domain|warranty")
 _TOKENIZER_JSON = re.compile(rb'\s*\{.*?"(added_tokens|pre_tokenizer)"\s*:', re.DOTALL)
@@ -44,8 +54,67 @@ _LEAST_SHARED_WITH_ORIGINAL = 0.7
 _MOST_NAMED = 5
 
 
-def gather(paths: Sequence[Path], max_mb: int | None = None) -> list[File]:
-    return gather_with_notes(paths, max_mb)[0]
+@dataclass(frozen=True)
+class DataSetPart:
+    """Which documents to read of a Hub data set that is given by its name."""
+
+    config: str | None = None
+    split: str | None = None
+    max_documents: int | None = None
+
+    @property
+    def is_given(self) -> bool:
+        return self != DataSetPart()
+
+
+def locate_all(sources: Sequence[PathLike], part: DataSetPart) -> list[Path]:
+    if part.is_given and not any(map(_is_on_the_hub, sources)):
+        raise OptionError("A config, a split or a number of documents needs a Hub data set, named as owner/name.")
+    return [locate(source, part) for source in sources]
+
+
+def locate(source: PathLike, part: DataSetPart | None = None) -> Path:
+    """A local path, or the local copy of a Hub data set or of one of its files."""
+    name = os.fspath(source)
+    if not _is_on_the_hub(source):
+        return Path(name).expanduser()
+    from ..hub.repository import Access  # The Hub's client is slow to import.
+
+    try:
+        return fetch_from_hub(name, Access(), part or DataSetPart())
+    except HubError as error:
+        if _DATA_SET_NAME.fullmatch(name):
+            raise HubError(f"There is no file or folder {name}, so it was sought on the Hub. {error}") from None
+        raise
+
+
+def fetch_from_hub(spec: str, access: "Access", part: DataSetPart) -> Path:
+    """The local copy of what `spec` names: `owner/name`, `owner/name:path`, or the URL of either."""
+    from ..hub.repository import HubRepository
+
+    address = parse_address(spec.strip().removeprefix("datasets/"))
+    if not address.path or part.is_given:
+        from .hub_data_sets import fetch_data_set
+
+        return fetch_data_set(spec, access, config=part.config, split=part.split, documents=part.max_documents)
+    path = HubRepository(replace(address, dataset=True), access).fetch(address.path)
+    if path is None:
+        raise CorpusError(f"The data set {address.repo} has no file {address.path}.")
+    return path
+
+
+def _is_on_the_hub(source: PathLike) -> bool:
+    """Whether `source` names a Hub data set or file. A mistyped path, such as `data/kab.txt`, is not sent there."""
+    if not isinstance(source, str) or os.path.exists(source):  # noqa: PTH110 - `Path.exists` raises on a long name.
+        return False
+    repository, colon, _ = source.partition(":")
+    if source.startswith(("https://", "http://")) or (colon and "/" in repository):
+        return True
+    if not _DATA_SET_NAME.fullmatch(source):
+        return False
+    path = Path(source)
+    has_a_formats_suffix = name_without_format(File(path)) != path.name
+    return not has_a_formats_suffix and not path.parent.is_dir()
 
 
 def gather_with_notes(paths: Sequence[Path], max_mb: int | None = None) -> tuple[list[File], list[str]]:
@@ -131,6 +200,7 @@ class _Gathering:
         return files
 
     def corpus_among(self, found: list[File]) -> list[File]:
+        """The files that are part of the corpus. Their sizes count towards the limit."""
         tokenizer_folders = {
             file.folders for file in found if file.name == "tokenizer.json" and _TOKENIZER_JSON.match(_start(file))
         }
@@ -196,7 +266,9 @@ def _is_link_or_label(cell: str) -> bool:
 
 
 def _fixed_copies(files: list[File]) -> list[File]:
-    """Those whose original is among `files`. Without it a copy is the corpus; of several such, the last is."""
+    """The fixed copies whose original is among `files`. Without its original a copy is the corpus; of several such
+    copies, the last is.
+    """
     copies = [file for file in files if file.folders and _FIXED_COPY_NAME.search(file.name)]
     if not copies:
         return []

@@ -1,30 +1,31 @@
-"""A file as one text to cut: plain text exactly as it is, and of any other format the text that it holds."""
+"""The one way in for a corpus: from what a user names, and their choices, to texts.
 
-import hashlib
+`gathering.py` finds the files, and `reading.py` the texts in them. Here those texts take the shape that a job needs:
+
+- `load_corpus` joins and aligns them into a `Corpus`, for comparing.
+- `Inputs` keeps them apart, with test texts beside them, for training and for the linguist's checks.
+- `read_one_text` gives one string, for `split --file`.
+"""
+
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from ..errors import CorpusError, HubError, OptionError
-from ..hub.address import parse_address
-from ..hub.repository import Access, HubRepository
-from ..output.blocks import counted
+from ..errors import CorpusError, OptionError
 from ..text.languages import Language, find_language
 from ..text.scripts import script_of
-from .alignment import lined_up, with_parts_joined, without_empty
-from .corpus import Corpus, Units, bundled_corpus
+from .alignment import lined_up
+from .corpus import Corpus, bundled_corpus, without_empty
 from .files import UTF_8, File, Source
-from .formats import spreadsheets
-from .formats.recognition import PLAIN_TEXT, REFUSED, Format, format_of, is_text, name_without_format
-from .gathering import gather
+from .formats.recognition import PLAIN_TEXT, format_of, is_plain, is_text
+from .gathering import DataSetPart, PathLike, gather_with_notes, locate, locate_all
+from .joining import corpus_without_duplicates, texts_without_duplicates, with_parts_joined
 from .reading import (
-    NOT_CHOSEN,
+    ONLY_THE_LANGUAGE,
     Choices,
     Evidence,
-    Found,
     Names,
     Reading,
     Text,
@@ -32,139 +33,12 @@ from .reading import (
     listed,
     parse_header,
     read_files,
-    reading_notes,
     sample_of_units,
 )
 
-# MERGED Drop the units that a text repeats word for word, keeping the first of each.
+__all__ = ["CorpusLike", "Inputs", "PathLike", "corpus_from_files", "load_corpus", "locate", "read_one_text"]
 
-
-def corpus_without_duplicates(corpus: Corpus) -> Corpus:
-    """Among aligned texts a repeat leaves a gap, so that the units after it still face their translations."""
-    repeats = {code: _repeats(units, set()) for code, units in corpus.readers.items()}
-    groups: dict[int, list[str]] = {}
-    for number, code in enumerate(corpus.readers):
-        alone_or_with_all = 0 if corpus.aligned else number
-        groups.setdefault(corpus.placements[code].group if corpus.placements else alone_or_with_all, []).append(code)
-    readers: dict[str, Units] = {}
-    for codes in groups.values():
-        in_every_language = set.intersection(*(repeats[code] for code in codes))
-        for code in codes:
-            readers[code] = partial(_without, corpus.readers[code], in_every_language, repeats[code])
-    note = _note(sum(map(len, repeats.values())))
-    return replace(corpus, readers=readers, notes=(*corpus.notes, note))
-
-
-def texts_without_duplicates(texts: list[Text]) -> tuple[list[Text], str]:
-    """Texts in one language count as one. Also gives a note."""
-    seen_by_language: dict[str, set[bytes]] = {}
-    kept = []
-    dropped = 0
-    for text in texts:
-        seen = seen_by_language.setdefault(text.language.code, set())
-        repeats = _repeats(text.units, seen)
-        dropped += len(repeats)
-        kept.append(replace(text, units=partial(_without, text.units, repeats, set())))
-    return kept, _note(dropped)
-
-
-def _repeats(units: Units, seen: set[bytes]) -> set[int]:
-    """The positions of the units that came before. `seen` has their digests, and gains the others'."""
-    positions = set()
-    for position, unit in enumerate(units()):
-        stripped = unit.strip()
-        if not stripped:
-            continue
-        digest = hashlib.blake2b(stripped.encode(errors="replace"), digest_size=12).digest()
-        if digest in seen:
-            positions.add(position)
-        seen.add(digest)
-    return positions
-
-
-def _without(units: Units, dropped: Set[int], emptied: Set[int]) -> Iterator[str]:
-    for position, unit in enumerate(units()):
-        if position in dropped:
-            continue
-        if position in emptied:
-            yield ""
-        else:
-            yield unit
-
-
-def _note(dropped: int) -> str:
-    return f"Dropped {counted(dropped, 'duplicate line')}."
-
-
-# MERGED From what a user names as a corpus to a path on this machine.
-
-
-PathLike = str | os.PathLike[str]
-
-_DATA_SET_NAME = re.compile(r"(?:datasets/)?\w[\w.-]*/\w[\w.-]*")
-
-
-@dataclass(frozen=True)
-class DataSetPart:
-    """Which documents to read of a Hub data set that is given by its name."""
-
-    config: str | None = None
-    split: str | None = None
-    max_documents: int | None = None
-
-    @property
-    def is_given(self) -> bool:
-        return self != DataSetPart()
-
-
-def locate_all(sources: Sequence[PathLike], part: DataSetPart) -> list[Path]:
-    if part.is_given and not any(map(_is_on_the_hub, sources)):
-        raise OptionError("A config, a split or a number of documents needs a Hub data set, named as owner/name.")
-    return [locate(source, part) for source in sources]
-
-
-def locate(source: PathLike, part: DataSetPart | None = None) -> Path:
-    """A local path, or the local copy of a Hub data set or of one of its files."""
-    name = os.fspath(source)
-    if not _is_on_the_hub(source):
-        return Path(name).expanduser()
-    try:
-        return fetch_from_hub(name, Access(), part or DataSetPart())
-    except HubError as error:
-        if _DATA_SET_NAME.fullmatch(name):
-            raise HubError(f"There is no file or folder {name}, so it was sought on the Hub. {error}") from None
-        raise
-
-
-def fetch_from_hub(spec: str, access: Access, part: DataSetPart) -> Path:
-    """`spec` is `owner/name`, `owner/name:path`, or the URL of either."""
-    address = parse_address(spec.strip().removeprefix("datasets/"))
-    if not address.path or part.is_given:
-        from .hub_data_sets import fetch_data_set
-
-        return fetch_data_set(spec, access, config=part.config, split=part.split, documents=part.max_documents)
-    path = HubRepository(replace(address, dataset=True), access).fetch(address.path)
-    if path is None:
-        raise CorpusError(f"The data set {address.repo} has no file {address.path}.")
-    return path
-
-
-def _is_on_the_hub(source: PathLike) -> bool:
-    """A mistyped path, such as `data/kab.txt`, is not sent there."""
-    if not isinstance(source, str) or os.path.exists(source):  # noqa: PTH110 - `Path.exists` raises on a long name.
-        return False
-    repository, colon, _ = source.partition(":")
-    if source.startswith(("https://", "http://")) or (colon and "/" in repository):
-        return True
-    if not _DATA_SET_NAME.fullmatch(source):
-        return False
-    path = Path(source)
-    has_a_formats_suffix = name_without_format(File(path)) != path.name
-    return not has_a_formats_suffix and not path.parent.is_dir()
-
-
-# MERGED From files, a Hub data set or texts in memory to a Corpus, aligned where the texts allow it.
-
+CorpusLike = PathLike | Sequence[PathLike] | Corpus
 
 _MOST_NOTES = 20
 
@@ -205,103 +79,52 @@ def load_corpus(
 
 
 def corpus_from_files(paths: Sequence[Path], choices: Choices | None = None, *, max_mb: int | None = None) -> Corpus:
-    reading = read_files(paths, choices or Choices(), max_mb)
-    return corpus_of(reading, corpus_name(paths), reading_notes(reading))
+    return corpus_of(read_files(paths, choices or Choices(), max_mb), corpus_name(paths))
 
 
-def corpus_of(reading: Reading, name: str, notes: Sequence[str]) -> Corpus:
+def corpus_of(reading: Reading, name: str) -> Corpus:
+    """The texts that count, with the parts of each language joined, and aligned where they allow it."""
     reading.require_columns()
     texts = reading.texts()
-    if _is_lone_plain_file(texts):
-        texts = [_named_by_stem(texts[0])]
+    [first, *others] = texts
+    is_in_folder = first.origin is not None and bool(first.origin.folders)
+    if not others and not first.from_table and not is_in_folder and first.evidence == "file name":
+        # A lone `kab.txt` keeps the code that the user wrote, `kab`.
+        texts = [replace(first, language=replace(first.language, code=PurePosixPath(first.file).stem))]
     texts, joining_notes = with_parts_joined(texts)
-    corpus = lined_up(name, texts, [*abridged(notes), *joining_notes], insists=reading.choices.aligned)
+    notes = [*abridged(reading.all_notes()), *joining_notes]
+    corpus = lined_up(name, texts, notes, insists=reading.choices.aligned)
     if not reading.choices.columns:
-        pairs = zip(corpus.languages, texts, strict=True)
-        corpus = replace(corpus, translations=tuple(language.code for language, text in pairs if _translates(text)))
-    if reading.choices.drop_duplicates:
-        return corpus_without_duplicates(corpus)
-    return corpus
+        translations = [
+            language.code
+            for language, text in zip(corpus.languages, texts, strict=True)
+            if all(part.source and part.source.is_translation for part in text.parts or [text])
+        ]
+        corpus = replace(corpus, translations=tuple(translations))
+    return corpus_without_duplicates(corpus) if reading.choices.drop_duplicates else corpus
 
 
 def corpus_name(paths: Sequence[Path]) -> str:
-    if len(paths) == 1:
-        return Path(os.path.abspath(paths[0])).name  # noqa: PTH100 - `resolve` would give the name of a link's target.
-    return f"{len(paths)} files"
-
-
-def abridged(notes: Sequence[str]) -> list[str]:
-    """Each of a thousand files may have a note."""
-    distinct = list(dict.fromkeys(notes))
-    if len(distinct) <= _MOST_NOTES:
-        return distinct
-    return [*distinct[:_MOST_NOTES], f"There are {len(distinct) - _MOST_NOTES:,} more notes on other files."]
-
-
-def _translates(text: Text) -> bool:
-    return all(part.source is not None and part.source.is_translation for part in text.parts or [text])
-
-
-def _texts_in_memory(by_language: Mapping[str, str | Iterable[str]]) -> list[Text]:
-    if not isinstance(by_language, Mapping) or not by_language:
-        raise CorpusError('`texts` needs a text for each language, as in {"kab": ["Azul."], "en": ["Hello."]}.')
-    texts = []
-    for name, content in by_language.items():
-        units = partial(iter, _units_in_memory(name, content))
-        sample = sample_of_units(units)
-        if not sample:
-            raise CorpusError(f"The text in {name} is empty.")
-        script = script_of(sample)
-        language = chosen_naming(name).language(script)
-        is_list = not isinstance(content, str)
-        texts.append(Text(language, name, UTF_8, script, units, from_table=is_list, evidence="choice"))
-    return texts
-
-
-def _units_in_memory(name: str, content: str | Iterable[str]) -> list[str]:
-    if isinstance(content, str):
-        return content.replace("\r\n", "\n").split("\n")
-    units = list(content)
-    for number, unit in enumerate(units, 1):
-        if not isinstance(unit, str):
-            raise CorpusError(f'Unit {number} of the text in {name} is not a string. Write "" for a missing one.')
-    return units
-
-
-def _is_lone_plain_file(texts: list[Text]) -> bool:
-    """Whether the one text is the very file that the user gave, and only its name tells its language."""
-    if len(texts) != 1:
-        return False
-    text = texts[0]
-    is_in_folder = text.origin is not None and bool(text.origin.folders)
-    return not text.from_table and not is_in_folder and text.evidence == "file name"
-
-
-def _named_by_stem(text: Text) -> Text:
-    """`kab.txt` is the language `kab`."""
-    stem = PurePosixPath(text.file).stem
-    return replace(text, language=replace(text.language, code=stem))
-
-
-# MERGED The files of a job with all of the user's choices, as a small picklable value, so that a worker does the
-# MERGED reading.
-
-
-__all__ = ["CorpusLike", "Inputs", "PathLike"]
-
-CorpusLike = PathLike | Sequence[PathLike] | Corpus
-_Opener = Callable[[Sequence[Path] | Corpus, Choices, int | None], Reading | Corpus]
-_ONLY_THE_LANGUAGE = "Only the language itself is learned from, and not its translations"
+    """What the user would call these files: "kab.txt", "kab.txt and en.txt", or "kab.txt and 3 more"."""
+    # `resolve` would give the name of a link's target.
+    first, *others = (Path(os.path.abspath(path)).name for path in paths)  # noqa: PTH100
+    if not others:
+        return first
+    if len(others) == 1 and others != [first]:
+        return f"{first} and {others[0]}"
+    return f"{first} and {len(others):,} more"
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """A job's files with all of the user's choices. It is small and picklable, so that a worker does the reading."""
+
     files: Sequence[Path] | Corpus
     test_files: Sequence[Path] | Corpus = ()
     choices: Choices = field(default_factory=Choices)
     test_choices: Choices = field(default_factory=Choices)
     max_mb: int | None = None
-    """For all the files together."""
+    """The limit on the unpacked size of all the files together."""
     fallback_language: str | None = None
     """The language that the user is working on. It names the texts whose language is unknown or only guessed."""
     with_translations: bool = False
@@ -319,39 +142,83 @@ class Inputs:
 
     def read(self) -> tuple[list[Text], list[Text], list[str]]:
         """The texts, the test texts, and notes on what was assumed."""
-        return self._read(_opened)
+        return self._read(with_translations=True)
 
     def read_for_making(self) -> tuple[list[Text], list[Text], list[str]]:
         """As `read`, but a fieldwork file gives the language that it documents, unless its translations are chosen."""
-        return self._read(_opened if self.with_translations else _opened_without_translations)
-
-    def _read(self, opened: _Opener) -> tuple[list[Text], list[Text], list[str]]:
-        if self.max_mb is not None and self.test_files:
-            gather([*_paths(self.files), *_paths(self.test_files)], self.max_mb)
-        main = opened(self.files, self.choices, self.max_mb)
-        test = opened(self.test_files, self.test_choices, None) if self.test_files else None
-        if isinstance(main, Reading):
-            main.require_columns(found_elsewhere=_columns_found(test))
-
-        texts, notes = _texts(main, self.choices)
-        if self.fallback_language:
-            texts = _in_working_language(texts, self.fallback_language)
-        if test is None:
-            return texts, [], notes
-        tests, test_notes = _texts(test, self.test_choices)
-        if len(self.choices.languages) == 1 and self.choices.languages[0]:
-            tests = _renamed_where(tests, (None,), self.choices.languages[0])
-        return texts, tests, notes + test_notes
+        return self._read(self.with_translations)
 
     def gold_sources(self) -> list[Source]:
         """The tiers and columns that give morphemes, counted as text or not. A program's guesses must be chosen."""
         if isinstance(self.files, Corpus):
             return []
-        sources = []
-        for file in read_files(self.files, replace(self.choices, languages=()), self.max_mb).files:
-            tiers = [found for found in file.found if found.source.gold]
-            sources += [found.source for found in tiers if not (found.source.is_guess and found.left_out)]
-        return sources
+        reading = read_files(self.files, replace(self.choices, languages=()), self.max_mb)
+        tiers = [found for file in reading.files for found in file.found if found.source.gold]
+        return [found.source for found in tiers if not (found.source.is_guess and found.left_out)]
+
+    def _read(self, with_translations: bool) -> tuple[list[Text], list[Text], list[str]]:
+        def opened(files: Sequence[Path] | Corpus, choices: Choices) -> Reading | Corpus:
+            if not isinstance(files, Corpus):
+                return read_files(files, choices, self.max_mb, with_translations=with_translations)
+            return files if with_translations or choices.languages else _without_translations(files)
+
+        if self.max_mb is not None and self.test_files:  # The limit holds for both sets of files together.
+            paths = [path for files in (self.files, self.test_files) if not isinstance(files, Corpus) for path in files]
+            gather_with_notes(paths, self.max_mb)
+        main = opened(self.files, self.choices)
+        test = opened(self.test_files, self.test_choices) if self.test_files else None
+        if isinstance(main, Reading):  # A column may be meant for the test files alone.
+            test_files = test.files if isinstance(test, Reading) else ()
+            main.require_columns(found_elsewhere=[column for file in test_files for column in file.columns_found])
+
+        texts, notes = _texts_and_notes(main, self.choices)
+        if self.fallback_language:
+            texts = _in_working_language(texts, self.fallback_language)
+        if test is None:
+            return texts, [], notes
+        tests, test_notes = _texts_and_notes(test, self.test_choices)
+        if len(self.choices.languages) == 1 and self.choices.languages[0]:
+            tests = _renamed_where(tests, (None,), self.choices.languages[0])
+        return texts, tests, notes + test_notes
+
+
+def read_one_text(path: Path, choices: Choices, *, needs_columns: bool = True) -> tuple[str, list[str]]:
+    """A file as one text to cut, and notes on how it was read.
+
+    Plain text comes exactly as it is. Any other format gives the chosen columns, or else its text in its first
+    language. Without `needs_columns`, a file that has none of the chosen columns is read as if none were chosen.
+    """
+    file = File(path, chosen_encoding=choices.encoding_for("1"))
+    if not path.is_dir() and (choices.encoding or is_text(file)):
+        file_format = format_of(file)
+        is_table_asked_for = choices.columns or choices.header
+        if (file_format is PLAIN_TEXT and not needs_columns) or (
+            is_plain(file, file_format) and not is_table_asked_for
+        ):
+            return file.text(), []
+
+    reading = read_files([path], choices)
+    if needs_columns:
+        reading.require_columns()
+    elif choices.columns and reading.missing_columns == list(choices.columns):
+        reading = read_files([path], replace(choices, columns=()))
+    texts = reading.texts()
+    notes = abridged(reading.all_notes(with_left_out=False))
+    if not reading.choices.columns:
+        main = next((text for text in texts if not (text.source and text.source.is_translation)), texts[0])
+        others = dict.fromkeys(text.language.name for text in texts if text.language != main.language)
+        note = f"{path.name} was read as {reading.files[0].format_name}, and its text in {main.language.name} is cut."
+        notes.append(f"{note} It also has {', '.join(others)}: choose with --column." if others else note)
+        texts = [text for text in texts if text.language == main.language]
+    return "\n".join(unit for text in texts for unit in without_empty(text.units)), notes
+
+
+def abridged(notes: Sequence[str]) -> list[str]:
+    """The first few distinct notes, since each of a thousand files may have one."""
+    distinct = list(dict.fromkeys(notes))
+    if len(distinct) <= _MOST_NOTES:
+        return distinct
+    return [*distinct[:_MOST_NOTES], f"There are {len(distinct) - _MOST_NOTES:,} more notes on other files."]
 
 
 def _located(files: CorpusLike) -> list[Path] | Corpus:
@@ -362,79 +229,25 @@ def _located(files: CorpusLike) -> list[Path] | Corpus:
     return [locate(file) for file in files]
 
 
-def _paths(files: Sequence[Path] | Corpus) -> Sequence[Path]:
-    if isinstance(files, Corpus):
-        return ()
-    return files
-
-
-def _opened(files: Sequence[Path] | Corpus, choices: Choices, max_mb: int | None) -> Reading | Corpus:
-    if isinstance(files, Corpus):
-        return files
-    return read_files(files, choices, max_mb)
-
-
-def _opened_without_translations(
-    files: Sequence[Path] | Corpus, choices: Choices, max_mb: int | None
-) -> Reading | Corpus:
-    if isinstance(files, Corpus):
-        return files if choices.languages else _corpus_without_translations(files)
-    # How many languages must be named is known only once the translations are set aside.
-    unnamed = read_files(files, replace(choices, languages=()), max_mb) if choices.languages[1:] else None
-    reading = unnamed or read_files(files, choices, max_mb)
-    set_aside: list[Found] = []
-    for file in reading.files:
-        counted = [found for found in file.found if not found.left_out]
-        extras = [
-            found for found in counted if found.source.is_guess or (found.source.is_translation and not choices.columns)
-        ]
-        if len(extras) < len(counted):
-            set_aside += extras
-
-    if unnamed and len(choices.languages) == len(unnamed.counted):
-        reading = read_files(files, choices, max_mb)
-    elif unnamed:
-        unticked = {found.key: False for found in set_aside}
-        reading = read_files(files, replace(choices, ticks={**choices.ticks, **unticked}), max_mb)
-    keys = {found.key for found in set_aside}
-    for found in reading.counted:
-        if found.key in keys:
-            found.left_out = NOT_CHOSEN
-    translations = dict.fromkeys(f"“{found.source.name}”" for found in set_aside if found.source.is_translation)
-    if translations:
-        reading.notes.append(
-            f"{_ONLY_THE_LANGUAGE}: {', '.join(translations)}. "
-            "To learn from both, name each with --column, or on the page tick "
-            "“Learn from a fieldwork file's translations too”."
-        )
-    return reading
-
-
-def _corpus_without_translations(corpus: Corpus) -> Corpus:
-    kept = tuple(language for language in corpus.languages if language.code not in corpus.translations)
-    if not kept or not corpus.translations:
-        return corpus
-    note = f"{_ONLY_THE_LANGUAGE}: {', '.join(corpus.translations)}. To learn from both, name each in `languages`."
-    return replace(corpus, languages=kept, notes=(*corpus.notes, note))
-
-
-def _columns_found(opened: Reading | Corpus | None) -> list[str]:
-    if not isinstance(opened, Reading):
-        return []
-    return [column for column in opened.choices.columns if column not in opened.missing_columns]
-
-
-def _texts(opened: Reading | Corpus, choices: Choices) -> tuple[list[Text], list[str]]:
+def _texts_and_notes(opened: Reading | Corpus, choices: Choices) -> tuple[list[Text], list[str]]:
     if isinstance(opened, Corpus):
         texts = _texts_of_corpus(opened, choices.languages)
         notes = list(opened.notes)
     else:
         texts = opened.texts()
-        notes = abridged(reading_notes(opened))
+        notes = abridged(opened.all_notes())
     if choices.drop_duplicates:
         texts, note = texts_without_duplicates(texts)
         notes.append(note)
     return texts, notes
+
+
+def _without_translations(corpus: Corpus) -> Corpus:
+    kept = tuple(language for language in corpus.languages if language.code not in corpus.translations)
+    if not kept or not corpus.translations:
+        return corpus
+    note = f"{ONLY_THE_LANGUAGE}: {', '.join(corpus.translations)}. To learn from both, name each in `languages`."
+    return replace(corpus, languages=kept, notes=(*corpus.notes, note))
 
 
 def _texts_of_corpus(corpus: Corpus, names: Sequence[str]) -> list[Text]:
@@ -468,7 +281,9 @@ def _in_working_language(texts: list[Text], name: str) -> list[Text]:
 
 
 def _renamed_where(texts: list[Text], overruled: Sequence[Evidence | None], name: str) -> list[Text]:
-    """A file's other texts are translations, so each file has at most one text in that language."""
+    """Name the texts whose evidence is among `overruled`. A file gets at most one text in that language, since its
+    others are translations.
+    """
     files_with_it = {text.origin for text in texts if text.origin and find_language([text.language], name)}
     named = []
     for text in texts:
@@ -485,40 +300,27 @@ def _renamed(text: Text, name: str) -> Text:
     return replace(text, language=chosen_naming(name).language(text.script), evidence="choice")
 
 
-# MERGED A file as one text to cut: plain text exactly as it is, and of any other format the text that it holds.
+def _texts_in_memory(by_language: Mapping[str, str | Iterable[str]]) -> list[Text]:
+    if not isinstance(by_language, Mapping) or not by_language:
+        raise CorpusError('`texts` needs a text for each language, as in {"kab": ["Azul."], "en": ["Hello."]}.')
+    texts = []
+    for name, content in by_language.items():
+        units = partial(iter, _units_in_memory(name, content))
+        sample = sample_of_units(units)
+        if not sample:
+            raise CorpusError(f"The text in {name} is empty.")
+        script = script_of(sample)
+        language = chosen_naming(name).language(script)
+        is_list = not isinstance(content, str)
+        texts.append(Text(language, name, UTF_8, script, units, from_table=is_list, evidence="choice"))
+    return texts
 
 
-def read_one_text(path: Path, choices: Choices, *, needs_columns: bool = True) -> tuple[str, list[str]]:
-    """The text, and notes on how it was read. Of several languages it takes the first, unless columns are chosen."""
-    file = File(path, chosen_encoding=choices.encoding_for("1"))
-    if not path.is_dir() and (choices.encoding or is_text(file)):
-        file_format = format_of(file)
-        has_no_columns = file_format is PLAIN_TEXT and not needs_columns
-        if has_no_columns or (_is_plain(file, file_format) and not choices.columns and not choices.header):
-            return file.text(), []
-
-    reading = read_files([path], choices)
-    if not needs_columns and reading.missing_columns == list(choices.columns):
-        reading = read_files([path], replace(choices, columns=()))
-    if needs_columns:
-        reading.require_columns()
-    texts = reading.texts()
-    notes = abridged(reading_notes(reading, with_left_out=False))
-    if not reading.choices.columns:
-        main = next((text for text in texts if not (text.source and text.source.is_translation)), texts[0])
-        chosen = [text for text in texts if text.language == main.language]
-        others = dict.fromkeys(text.language.name for text in texts if text.language != main.language)
-        note = f"{path.name} was read as {reading.files[0].format_name}, and its text in {main.language.name} is cut."
-        notes.append(f"{note} It also has {', '.join(others)}: choose with --column." if others else note)
-        texts = chosen
-    return "\n".join(unit for text in texts for unit in without_empty(text.units)), notes
-
-
-def _is_plain(file: File, file_format: Format) -> bool:
-    """Markup that gives no corpus, such as LaTeX, is still worth cutting, and so is a text file that has tabs."""
-    only_looks_like_a_table = (
-        file_format.read is spreadsheets.read_delimited and file.suffix not in file_format.suffixes
-    )
-    return (
-        file_format is PLAIN_TEXT or only_looks_like_a_table or (file_format in REFUSED and not file_format.is_binary)
-    )
+def _units_in_memory(name: str, content: str | Iterable[str]) -> list[str]:
+    if isinstance(content, str):
+        return content.replace("\r\n", "\n").split("\n")
+    units = list(content)
+    for number, unit in enumerate(units, 1):
+        if not isinstance(unit, str):
+            raise CorpusError(f'Unit {number} of the text in {name} is not a string. Write "" for a missing one.')
+    return units

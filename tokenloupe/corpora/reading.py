@@ -1,4 +1,10 @@
-"""The one reader of users' files: it finds every text in them, and applies the user's choices."""
+"""The one reader of users' files: it finds every text in them, names its language, and applies the user's choices.
+
+    paths --gathering--> File --its format's reader--> Source --named and chosen--> Found --if it counts--> Text
+
+A text's language is, in this order: the user's choice, what the file states, the name of its column or tier, the name
+of its file, and that of its folder.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -29,21 +35,28 @@ from .formats.headers import heading_language, is_text_column
 from .formats.recognition import format_of, name_without_format
 from .gathering import gather_with_notes
 
-# MERGED What a user has decided about how their files are read.
-
-
 Names = str | Sequence[str] | None
 Header = int | Literal["none"]
 """The row of a table's headings, counted from 1, or "none" for a table that has no headings."""
+Evidence = Literal["choice", "content", "heading", "file name", "folder name"]
+
+NOT_CHOSEN = "not chosen"
+NO_TEXT = "no text"
+ONLY_THE_LANGUAGE = "Only the language itself is learned from, and not its translations"
+_SAMPLE_UNITS = 200
+_SAMPLE_CHARACTERS_PER_UNIT = 2000
+_MOST_LISTED = 40
 
 
 @dataclass(frozen=True)
 class Choices:
+    """What a user has decided about how their files are read."""
+
     columns: Sequence[str] = ()
     """The columns, tiers or markers to read, in place of those that count unasked."""
     encoding: str | None = None
     languages: Sequence[str] = ()
-    """One for all the texts that count, or one for each."""
+    """One language for all the texts that count, or one for each."""
     drop_duplicates: bool = False
     header: Header | None = None
     """None leaves it to be judged from each table."""
@@ -68,35 +81,12 @@ class Choices:
         return self.file_headers.get(file_key, self.header)
 
 
-def parse_header(typed: int | str | None) -> Header | None:
-    if typed is None:
-        return None
-    word = str(typed).strip().casefold()
-    if word == "none":
-        return "none"
-    if not word.isdecimal() or len(word) > 9 or int(word) < 1:
-        raise OptionError(f"The header is the number of a row, from 1, or “none”, and not “{typed}”.")
-    return int(word)
-
-
-def listed(names: Names) -> tuple[str, ...]:
-    if not names:
-        return ()
-    if isinstance(names, str):
-        return (names,)
-    return tuple(names)
-
-
-# MERGED Which language a text is in, and on what evidence: what its file states, its heading, or its file's name.
-
-
-Evidence = Literal["choice", "content", "heading", "file name", "folder name"]
-
-
 @dataclass(frozen=True)
 class Naming:
+    """Which language a text is in, and on what evidence."""
+
     label: str
-    """Stands for the language where that is not known."""
+    """What the text is called if its language is not known."""
     known: langcodes.Language | None = None
     evidence: Evidence | None = None
 
@@ -104,141 +94,6 @@ class Naming:
         if self.known:
             return describe(self.known, script)
         return Language(self.label, self.label)
-
-
-def chosen_naming(name: str) -> Naming:
-    """A name that is no language's is used as it is."""
-    return Naming(name, recognise(name), "choice")
-
-
-def file_namings(files: Sequence[File]) -> list[Naming]:
-    """What the name of each file, or of a folder around it, says."""
-    namings = [_by_file_name(file) for file in files]
-    positions_by_folder = defaultdict(list)
-    for position, file in enumerate(files):
-        positions_by_folder[file.folders].append(position)
-
-    for folders, positions in positions_by_folder.items():
-        folder_language = _language_of_nearest(folders)
-        if not folder_language:
-            continue
-        names_count = _are_named_for_languages([namings[position] for position in positions], folder_language)
-        for position in positions:
-            if not (names_count and namings[position].known):
-                namings[position] = Naming(files[position].stem, folder_language, "folder name")
-    return namings
-
-
-def _by_file_name(file: File) -> Naming:
-    known = recognise_within(name_without_format(file))
-    if known:
-        return Naming(file.stem, known, "file name")
-    return Naming(file.stem)
-
-
-def _language_of_nearest(folders: tuple[str, ...]) -> langcodes.Language | None:
-    for folder in reversed(folders):
-        language = recognise_folder(folder)
-        if language:
-            return language
-    return None
-
-
-def _are_named_for_languages(namings: list[Naming], folder_language: langcodes.Language) -> bool:
-    """In `Kabyle/`, the files `train.en` and `train.kab` are. The stories `sun.txt` and `hare.txt` are not."""
-    if all(naming.known for naming in namings):
-        return True
-    return any(is_same_language(naming.known, folder_language) for naming in namings)
-
-
-def source_namings(sources: Sequence[Source], of_file: Naming) -> list[Naming]:
-    """One for each source of a file. What the user ticks changes none of them."""
-    namings = [_by_source(source, of_file) for source in sources]
-    counted = [position for position, source in enumerate(sources) if not source.left_out]
-    unnamed = [position for position in counted if not namings[position].evidence]
-    if not unnamed:
-        return namings
-
-    first = unnamed[0]
-    if len(unnamed) > 1 and sources[first].kind == "column" and not is_text_column(sources[first].name or ""):
-        # One language in the file's name could be that of either column, but a pair is in the columns' order.
-        pair = recognise_pair(of_file.label)
-        if len(pair) == len(counted) == len(unnamed):
-            for position, language in zip(unnamed, pair, strict=True):
-                namings[position] = Naming(namings[position].label, language, "file name")
-        return namings
-
-    is_taken = any(is_same_language(namings[position].known, of_file.known) for position in counted)
-    has_no_name_to_keep = len(counted) == 1 and not sources[first].name_may_say_language
-    if (of_file.known and not is_taken) or has_no_name_to_keep:
-        namings[first] = of_file
-    return namings
-
-
-def _by_source(source: Source, of_file: Naming) -> Naming:
-    if source.language:
-        return Naming(source.language, recognise_tag(source.language), "content")
-    if source.name and source.name_may_say_language:
-        known = heading_language(source.name.removeprefix(f"{source.table}: "))
-        if known:
-            return Naming(source.name, known, "heading")
-    return Naming(source.name or of_file.label)
-
-
-# MERGED Find the columns, tiers or markers that a user asks for by name.
-
-
-_MOST_LISTED = 40
-
-
-def positions_named(wanted: str, sources: Sequence[Source], namings: Sequence[Naming]) -> list[int]:
-    """By their name; else by their language; else by a column's number."""
-    with_names = [position for position, source in enumerate(sources) if source.name]
-    by_name = [position for position in with_names if _folded(sources[position].name) == _folded(wanted)]
-    if not by_name:  # A heading picks its column on each sheet that counts.
-        on_sheets = [position for position in with_names if sources[position].left_out != "the text of another sheet"]
-        by_name = [at for at in on_sheets if _folded(sources[at].name) == _folded(f"{sources[at].table}: {wanted}")]
-    if by_name:
-        return by_name
-
-    language = recognise(wanted)
-    by_language = [position for position in with_names if is_same_language(namings[position].known, language)]
-    counted = [position for position in by_language if not sources[position].left_out]
-    if by_language:
-        return counted or by_language
-
-    return [position for position in with_names if sources[position].name == f"column {wanted.strip()}"]
-
-
-def what_it_has(sources: Sequence[Source]) -> str:
-    """A sentence that lists what can be picked."""
-    names = list(dict.fromkeys(source.name for source in sources if source.name))
-    if not names:
-        return "It is one text, with no columns, tiers or markers."
-    if len(names) > _MOST_LISTED:
-        names[_MOST_LISTED:] = ["…"]
-    return f"Its {kind_of(sources)}s are: {', '.join(names)}."
-
-
-def kind_of(sources: Sequence[Source]) -> str:
-    for source in sources:
-        if source.name:
-            return source.kind
-    return "column"
-
-
-def _folded(name: str | None) -> str:
-    """A shell drops the backslash of a marker such as `\\tx`."""
-    return fold_name(name or "").removeprefix("\\")
-
-
-# MERGED The one reader of users' files: it finds every text in them, and applies the user's choices.
-
-
-NOT_CHOSEN = "not chosen"
-NO_TEXT = "no text"
-_SAMPLE_UNITS = 200
-_SAMPLE_CHARACTERS_PER_UNIT = 2000
 
 
 @dataclass(frozen=True)
@@ -300,6 +155,8 @@ class Found:
 
 @dataclass
 class FileReading:
+    """What was found in one file, or why nothing was."""
+
     key: str
     file: File
     format_name: str = ""
@@ -308,22 +165,40 @@ class FileReading:
     problem: CorpusError | None = None
     """Why it gives no text."""
     columns_found: set[str] = field(default_factory=set)
-    """Those of the chosen ones that it has."""
+    """The chosen columns that it has."""
+
+    def notes(self, with_left_out: bool) -> list[str]:
+        if self.problem or not self.contents:
+            return [f"{self.file.place} was left out. {self.problem}"] if with_left_out else []
+        notes = []
+        if is_legacy(self.contents.encoding) and not self.file.chosen_encoding:
+            notes.append(
+                f"{self.file.name} is not Unicode, so it was read as {self.contents.encoding}. "
+                "If its letters look wrong, choose its encoding."
+            )
+        notes += self.contents.notes
+        left_out = [
+            f"{found.source.name or found.source.kind} ({found.left_out})"
+            for found in self.found
+            if found.left_out not in (None, NOT_CHOSEN)
+        ]
+        if left_out and with_left_out:
+            notes.append(f"Left out of {self.file.name}: {', '.join(dict.fromkeys(left_out))}.")
+        return notes
 
 
 @dataclass(frozen=True)
 class Reading:
+    """Everything that was found in a user's files, with their choices applied."""
+
     files: Sequence[FileReading]
     choices: Choices
     notes: list[str] = field(default_factory=list)
-    """On the files as a whole."""
+    """The notes that are about the files as a whole."""
 
     @property
     def counted(self) -> list[Found]:
-        counted = []
-        for file in self.files:
-            counted += [found for found in file.found if not found.left_out]
-        return counted
+        return [found for file in self.files for found in file.found if not found.left_out]
 
     @property
     def missing_columns(self) -> list[str]:
@@ -331,7 +206,7 @@ class Reading:
         return [column for column in self.choices.columns if column not in found]
 
     def texts(self) -> list[Text]:
-        """Those that count. A file that cannot be read is an error if it was given by itself, or if all are such."""
+        """The texts that count. An unreadable file is an error if it was given by itself, or if no other counts."""
         counted = self.counted
         for file in self.files:
             is_needed = not file.file.folders and not self.choices.skips_unreadable
@@ -341,35 +216,46 @@ class Reading:
             raise CorpusError("No text is chosen. Tick at least one.")
         return [found.text() for found in counted]
 
+    def all_notes(self, *, with_left_out: bool = True) -> list[str]:
+        """Whatever was assumed, and optionally which files and texts were left out."""
+        return [*self.notes, *(note for file in self.files for note in file.notes(with_left_out))]
+
     def require_columns(self, found_elsewhere: Sequence[str] = ()) -> None:
-        """A column that was asked for is never ignored."""
+        """Raise an error for a chosen column that no file has, so that it is never ignored."""
         read = [file for file in self.files if file.contents]
         for column in self.missing_columns:
             if read and column not in found_elsewhere:
                 raise CorpusError(_lacks_column(read[0], [column]))
 
 
-def read_files(paths: Sequence[Path], choices: Choices, max_mb: int | None = None) -> Reading:
-    """What is wrong with one file is kept with that file, so that it can be shown and corrected."""
+def read_files(
+    paths: Sequence[Path], choices: Choices, max_mb: int | None = None, *, with_translations: bool = True
+) -> Reading:
+    """Find every text in the files. A file's problem is kept with that file, so that it can be shown and corrected.
+
+    Without translations, a fieldwork file gives only the language that it documents, unless columns are chosen.
+    """
     files, notes = gather_with_notes(paths, max_mb)
     readings = []
-    for number, (file, naming) in enumerate(zip(files, file_namings(files), strict=True), 1):
+    for number, (file, naming) in enumerate(zip(files, _file_namings(files), strict=True), 1):
         key = str(number)
         as_chosen = replace(file, chosen_encoding=choices.encoding_for(key), chosen_header=choices.header_for(key))
-        reading = FileReading(key, as_chosen)
+        readings.append(FileReading(key, as_chosen))
         try:
-            _read_file(reading, naming, choices)
+            _read_file(readings[-1], naming, choices)
         except CorpusError as error:
-            reading.problem = error
-        readings.append(reading)
-    whole = Reading(readings, choices, notes)
-    _name_as_chosen(whole, choices.languages)
-    return whole
+            readings[-1].problem = error
+    reading = Reading(readings, choices, notes)
 
-
-def sample_of_units(units: Units) -> str:
-    filled = filter(str.strip, units())
-    return " ".join(unit[:_SAMPLE_CHARACTERS_PER_UNIT] for unit in islice(filled, _SAMPLE_UNITS))
+    # The user may name a language for every text, or only for those that are left.
+    names_every_text = len(choices.languages) in (1, len(reading.counted))
+    if names_every_text:
+        _name_as_chosen(reading)
+    if not with_translations:
+        _leave_out_translations(reading)
+    if not names_every_text:
+        _name_as_chosen(reading)
+    return reading
 
 
 def _read_file(reading: FileReading, of_file: Naming, choices: Choices) -> None:
@@ -395,7 +281,7 @@ def _read_file(reading: FileReading, of_file: Naming, choices: Choices) -> None:
 
 
 def _with_columns_picked(reading: FileReading, all_found: list[Found], columns: Sequence[str]) -> list[Found]:
-    """Those asked for come first and in that order, which is the order that `--language` names them in."""
+    """The chosen texts come first, in the order chosen, which is the order in which `--language` names them."""
     sources = [found.source for found in all_found]
     namings = [found.naming for found in all_found]
     picked: dict[int, Found] = {}
@@ -430,20 +316,42 @@ def _check_something_counts(reading: FileReading, choices: Choices) -> None:
     if reasons <= {NO_TEXT}:
         raise CorpusError(f"{name} is empty.")
     if reading.columns_found:
-        raise CorpusError(f"The {kind_of(sources)} {sources[0].name} of {name} is empty.")
+        raise CorpusError(f"The {_kind_of(sources)} {sources[0].name} of {name} is empty.")
     if choices.columns:
         raise CorpusError(_lacks_column(reading, choices.columns))
     if NOT_CHOSEN not in reasons:
-        raise CorpusError(f"{name} has no {kind_of(sources)} of text. {what_it_has(sources)}")
+        raise CorpusError(f"{name} has no {_kind_of(sources)} of text. {_what_it_has(sources)}")
 
 
 def _lacks_column(reading: FileReading, columns: Sequence[str]) -> str:
     sources = reading.contents.sources if reading.contents else ()
     wanted = " or ".join(f"“{column}”" for column in columns)
-    return f"{reading.file.name} has no {kind_of(sources)} {wanted}. {what_it_has(sources)}"
+    return f"{reading.file.name} has no {_kind_of(sources)} {wanted}. {_what_it_has(sources)}"
 
 
-def _name_as_chosen(reading: Reading, languages: Sequence[str]) -> None:
+def _leave_out_translations(reading: Reading) -> None:
+    """Guessed analyses go too. A file in which nothing else counts keeps them, since they must have been meant."""
+    translations = []
+    for file in reading.files:
+        counted = [found for found in file.found if not found.left_out]
+        extras = [
+            found
+            for found in counted
+            if found.source.is_guess or (found.source.is_translation and not reading.choices.columns)
+        ]
+        if len(extras) < len(counted):
+            for found in extras:
+                found.left_out = NOT_CHOSEN
+            translations += [f"“{found.source.name}”" for found in extras if found.source.is_translation]
+    if translations:
+        reading.notes.append(
+            f"{ONLY_THE_LANGUAGE}: {', '.join(dict.fromkeys(translations))}. "
+            "To learn from both, name each with --column."
+        )
+
+
+def _name_as_chosen(reading: Reading) -> None:
+    languages = reading.choices.languages
     counted = reading.counted
     if not languages or not counted:
         return
@@ -459,31 +367,128 @@ def _name_as_chosen(reading: Reading, languages: Sequence[str]) -> None:
             found.naming = chosen_naming(language)
 
 
-def reading_notes(reading: Reading, *, with_left_out: bool = True) -> list[str]:
-    """Whatever was assumed or left out."""
-    notes = list(reading.notes)
-    for file in reading.files:
-        if file.problem and with_left_out:
-            notes.append(f"{file.file.place} was left out. {file.problem}")
-        if file.problem or not file.contents:
+def positions_named(wanted: str, sources: Sequence[Source], namings: Sequence[Naming]) -> list[int]:
+    """The sources that `--column WANTED` picks: by their name, else by their language, else by a column's number."""
+    with_names = [position for position, source in enumerate(sources) if source.name]
+    by_name = [position for position in with_names if _folded(sources[position].name) == _folded(wanted)]
+    if not by_name:  # A heading picks its column on each sheet that counts.
+        on_sheets = [position for position in with_names if sources[position].left_out != "the text of another sheet"]
+        by_name = [at for at in on_sheets if _folded(sources[at].name) == _folded(f"{sources[at].table}: {wanted}")]
+    if by_name:
+        return by_name
+
+    language = recognise(wanted)
+    by_language = [position for position in with_names if is_same_language(namings[position].known, language)]
+    counted = [position for position in by_language if not sources[position].left_out]
+    if by_language:
+        return counted or by_language
+
+    return [position for position in with_names if sources[position].name == f"column {wanted.strip()}"]
+
+
+def _what_it_has(sources: Sequence[Source]) -> str:
+    """A sentence that lists what can be picked."""
+    names = list(dict.fromkeys(source.name for source in sources if source.name))
+    if not names:
+        return "It is one text, with no columns, tiers or markers."
+    if len(names) > _MOST_LISTED:
+        names[_MOST_LISTED:] = ["…"]
+    return f"Its {_kind_of(sources)}s are: {', '.join(names)}."
+
+
+def _kind_of(sources: Sequence[Source]) -> str:
+    for source in sources:
+        if source.name:
+            return source.kind
+    return "column"
+
+
+def _folded(name: str | None) -> str:
+    """A shell drops the backslash of a marker such as `\\tx`."""
+    return fold_name(name or "").removeprefix("\\")
+
+
+def chosen_naming(name: str) -> Naming:
+    """The naming that a user chose. A name that is no language's is used as it is."""
+    return Naming(name, recognise(name), "choice")
+
+
+def _file_namings(files: Sequence[File]) -> list[Naming]:
+    """What the name of each file, or of the nearest folder around it, says of its language."""
+    namings = []
+    positions_by_folder = defaultdict(list)
+    for position, file in enumerate(files):
+        known = recognise_within(name_without_format(file))
+        namings.append(Naming(file.stem, known, "file name" if known else None))
+        positions_by_folder[file.folders].append(position)
+
+    for folders, positions in positions_by_folder.items():
+        folder_language = next(filter(None, map(recognise_folder, reversed(folders))), None)
+        if not folder_language:
             continue
-        encoding = file.contents.encoding
-        if is_legacy(encoding) and not file.file.chosen_encoding:
-            notes.append(
-                f"{file.file.name} is not Unicode, so it was read as {encoding}. "
-                "If its letters look wrong, choose its encoding."
-            )
-        notes += file.contents.notes
-        if with_left_out:
-            notes += _left_out_note(file)
-    return notes
+        # In `Kabyle/`, `train.en` and `train.kab` name languages. The stories `sun.txt` and `hare.txt` do not.
+        languages = [namings[position].known for position in positions]
+        names_count = all(languages) or any(is_same_language(language, folder_language) for language in languages)
+        for position in positions:
+            if not (names_count and namings[position].known):
+                namings[position] = Naming(files[position].stem, folder_language, "folder name")
+    return namings
 
 
-def _left_out_note(reading: FileReading) -> list[str]:
-    items = []
-    for found in reading.found:
-        if found.left_out not in (None, NOT_CHOSEN):
-            items.append(f"{found.source.name or found.source.kind} ({found.left_out})")
-    if not items:
-        return []
-    return [f"Left out of {reading.file.name}: {', '.join(dict.fromkeys(items))}."]
+def source_namings(sources: Sequence[Source], of_file: Naming) -> list[Naming]:
+    """The language of each source of a file. What the user ticks changes none of them."""
+    namings = [_by_source(source, of_file) for source in sources]
+    counted = [position for position, source in enumerate(sources) if not source.left_out]
+    unnamed = [position for position in counted if not namings[position].evidence]
+    if not unnamed:
+        return namings
+
+    first = unnamed[0]
+    if len(unnamed) > 1 and sources[first].kind == "column" and not is_text_column(sources[first].name or ""):
+        # One language in the file's name could be that of either column, but a pair is in the columns' order.
+        pair = recognise_pair(of_file.label)
+        if len(pair) == len(counted) == len(unnamed):
+            for position, language in zip(unnamed, pair, strict=True):
+                namings[position] = Naming(namings[position].label, language, "file name")
+        return namings
+
+    is_taken = any(is_same_language(namings[position].known, of_file.known) for position in counted)
+    has_no_name_to_keep = len(counted) == 1 and not sources[first].name_may_say_language
+    if (of_file.known and not is_taken) or has_no_name_to_keep:
+        namings[first] = of_file
+    return namings
+
+
+def _by_source(source: Source, of_file: Naming) -> Naming:
+    if source.language:
+        return Naming(source.language, recognise_tag(source.language), "content")
+    if source.name and source.name_may_say_language:
+        known = heading_language(source.name.removeprefix(f"{source.table}: "))
+        if known:
+            return Naming(source.name, known, "heading")
+    return Naming(source.name or of_file.label)
+
+
+def parse_header(typed: int | str | None) -> Header | None:
+    if typed is None:
+        return None
+    word = str(typed).strip().casefold()
+    if word == "none":
+        return "none"
+    if not word.isdecimal() or len(word) > 9 or int(word) < 1:
+        raise OptionError(f"The header is the number of a row, from 1, or “none”, and not “{typed}”.")
+    return int(word)
+
+
+def listed(names: Names) -> tuple[str, ...]:
+    if not names:
+        return ()
+    if isinstance(names, str):
+        return (names,)
+    return tuple(names)
+
+
+def sample_of_units(units: Units) -> str:
+    """The start of a text: enough to tell its script, and whether it is empty."""
+    filled = filter(str.strip, units())
+    return " ".join(unit[:_SAMPLE_CHARACTERS_PER_UNIT] for unit in islice(filled, _SAMPLE_UNITS))

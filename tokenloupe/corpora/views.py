@@ -1,19 +1,29 @@
-"""What was read, in plain values: the one account that `tokenloupe corpus` prints and the page shows."""
+"""What was read from a user's files: as plain values for JSON and for the page's form, and as blocks."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from ..errors import CorpusError
-from ..output.blocks import counted
-from .alignment import without_empty
-from .corpus import Corpus
+from ..output.blocks import Block, Code, Details, Finding, Heading, Note, Problem, Text, counted
+from .corpus import Corpus, without_empty
 from .files import EncodingError, is_encoding
 from .loading import abridged, corpus_name, corpus_of
-from .reading import NOT_CHOSEN, Choices, Evidence, FileReading, Found, Header, read_files, reading_notes
+from .reading import NOT_CHOSEN, Choices, Evidence, FileReading, Found, Header, read_files
 
 _FIRST_LINES = 3
 _LONGEST_LINE = 200
+_LONGEST_LINE_SHOWN = 100
+_MOST_FILES_IN_SIGHT = 20
+_EVIDENCE = {
+    None: "language not known",
+    "choice": "as you chose",
+    "content": "as the file states",
+    "heading": "from the {kind}'s name",
+    "file name": "from the file's name",
+    "folder name": "from the folder's name",
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,11 @@ class TextDescription:
     @property
     def size(self) -> str:
         return f"{counted(self.units, 'line')}, {counted(self.characters, 'character')}"
+
+    @property
+    def lines_shown(self) -> tuple[str, ...]:
+        """One line is enough to recognise a text that is left out."""
+        return self.first_lines if self.counted else self.first_lines[:1]
 
     @property
     def title(self) -> str:
@@ -63,6 +78,8 @@ class FileDescription:
 
 @dataclass(frozen=True)
 class Description:
+    """Its fields, and those of its files and texts, are the keys of `tokenloupe corpus --json`."""
+
     name: str
     files: tuple[FileDescription, ...]
     languages: tuple[str, ...]
@@ -75,10 +92,7 @@ class Description:
 
     @property
     def texts(self) -> list[TextDescription]:
-        texts: list[TextDescription] = []
-        for file in self.files:
-            texts += file.texts
-        return texts
+        return [text for file in self.files for text in file.texts]
 
     @property
     def can_be_corrected(self) -> bool:
@@ -98,7 +112,7 @@ class Description:
 
     @property
     def summary(self) -> str:
-        """One sentence."""
+        """What was read, in one sentence."""
         if self.problem:
             return self.problem
         counted_texts = [text for text in self.texts if text.counted]
@@ -115,20 +129,57 @@ class Description:
 def read_and_describe(
     paths: Sequence[Path], choices: Choices, max_mb: int | None = None
 ) -> tuple[Corpus | None, Description]:
-    """There is no corpus if the description has a problem, which other choices may solve."""
+    """The corpus and its description. There is no corpus if there is a problem, which other choices may solve."""
     reading = read_files(paths, choices, max_mb)
     name = corpus_name(paths)
     # This reads each text to its end, and so may find a problem that its first lines did not show.
     files = tuple(map(_describe_file, reading.files))
-    all_notes = reading_notes(reading)
-    notes = abridged(reading_notes(reading, with_left_out=False))
+    reading_note_count = len(abridged(reading.all_notes()))
+    notes = abridged(reading.all_notes(with_left_out=False))
     try:
-        corpus = corpus_of(reading, name, all_notes)
+        corpus = corpus_of(reading, name)
     except CorpusError as error:
         return None, Description(name, files, (), False, tuple(notes), str(error))
-    later_notes = corpus.notes[len(abridged(all_notes)) :]
+    later_notes = corpus.notes[reading_note_count:]
     codes = tuple(language.code for language in corpus.languages)
     return corpus, Description(name, files, codes, corpus.aligned, (*notes, *later_notes), None)
+
+
+def description_blocks(description: Description) -> list[Block]:
+    """The summary, each file with its texts, and the notes. The caller raises a problem that leaves no corpus."""
+    blocks: list[Block] = [] if description.problem else [Finding(description.summary)]
+    files = [_file_blocks(file) for file in description.files]
+    blocks += chain.from_iterable(files[:_MOST_FILES_IN_SIGHT])
+    if rest := files[_MOST_FILES_IN_SIGHT:]:
+        blocks.append(Note(f"Only the first {_MOST_FILES_IN_SIGHT} of the {len(files):,} files are in this list."))
+        blocks.append(Details("The other files", list(chain.from_iterable(rest))))
+    return [*blocks, *map(Note, description.notes)]
+
+
+def language_evidence(text: TextDescription) -> str:
+    """Where the language comes from, as people read it."""
+    return _EVIDENCE[text.language_from].format(kind=text.kind)
+
+
+def _file_blocks(file: FileDescription) -> list[Block]:
+    if not file.texts:
+        return [Problem(f"{file.file}: left out. {file.problem}")]
+    blocks: list[Block] = [Heading(f"{file.file}: {file.format}, {file.encoding}")]
+    for text in file.texts:
+        facts = []
+        if text.language:
+            facts.append(f"{text.language_name} ({text.language}), {language_evidence(text)}")
+        elif text.counted:
+            facts.append(language_evidence(text))
+        facts.append(text.size)
+        if text.is_gold:
+            facts.append("gives morphemes")
+        if text.left_out:
+            facts.append(f"left out: {text.left_out}")
+        blocks.append(Text(f"{'[x]' if text.counted else '[ ]'} {text.title}: {'; '.join(facts)}"))
+        lines = [shortened(" ".join(line.splitlines()), _LONGEST_LINE_SHOWN) for line in text.lines_shown]
+        blocks.append(Code("\n".join(lines), "text"))
+    return blocks
 
 
 def _describe_file(reading: FileReading) -> FileDescription:
@@ -170,7 +221,7 @@ def _describe_text(found: Found) -> TextDescription:
         language_name=language.name if is_named else None,
         language_from=found.naming.evidence,
         counted=not found.left_out,
-        left_out=_reason(found.left_out),
+        left_out=found.left_out if found.left_out in (None, NOT_CHOSEN) else f"it holds {found.left_out}",
         is_gold=found.source.gold is not None,
         units=units,
         characters=characters,
@@ -178,26 +229,7 @@ def _describe_text(found: Found) -> TextDescription:
     )
 
 
-def _reason(left_out: str | None) -> str | None:
-    if left_out in (None, NOT_CHOSEN):
-        return left_out
-    return f"it holds {left_out}"
-
-
 def shortened(line: str, length: int) -> str:
     if len(line) <= length:
         return line
     return f"{line[: length - 1]}…"
-
-
-def language_evidence(text: TextDescription) -> str:
-    """Where the language comes from, as people read it."""
-    phrases = {
-        None: "language not known",
-        "choice": "as you chose",
-        "content": "as the file states",
-        "heading": f"from the {text.kind}'s name",
-        "file name": "from the file's name",
-        "folder name": "from the folder's name",
-    }
-    return phrases[text.language_from]

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from functools import partial
 
 import pytest
@@ -128,3 +130,12 @@ def test_a_new_format_needs_only_a_reader_and_a_row(marker_format, write, name):
 def test_an_empty_source_is_called_what_its_format_calls_it(marker_format, write):
     with pytest.raises(CorpusError, match=r"The marker ft of story\.markers is empty"):
         load_corpus(write("story.markers", "%tx Azul\n"), column="ft")
+
+
+def test_reading_plain_text_imports_no_formats_library(write):
+    program = "import sys, tokenloupe; tokenloupe.load_corpus(sys.argv[1]); print(*sys.modules)"
+    command = [sys.executable, "-c", program, write("kab.txt", "Azul")]
+    imported = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
+    libraries = {"lxml", "docx", "openpyxl", "pyarrow", "polib", "usfmtc", "conllu", "pysubs2", "webvtt", "filetype"}
+    assert "tokenloupe.corpora.formats.recognition" in imported
+    assert not {*libraries, "huggingface_hub"} & set(imported)

@@ -61,3 +61,15 @@ def test_a_guess_is_gold_only_when_chosen(write, cli, status):
 def test_an_items_runs_are_joined_without_their_indentation(write):
     runs = '<item type="txt" lang="tr">\n  <run lang="tr">Ev</run>\n  <run lang="tr" style="b">ler yandı</run>\n</item>'
     assert texts(write("a.flextext", flex_export(PHRASES[:1], extra=runs)))["tur_Latn"] == ["Evler yandı"]
+
+
+@pytest.mark.parametrize(
+    "written", ["Er rief „ Halt “ und ging .", "Er rief “ Halt ” und ging .", 'Er rief " Halt " und ging .']
+)
+def test_a_closing_quotation_mark_stays_with_its_quotation(write, written):
+    items = [(("txt" if part.isalpha() else "punct"), part) for part in written.split()]
+    words = "".join(f'<word><item type="{kind}" lang="de">{part}</item></word>' for kind, part in items)
+    phrases = f"<phrases><phrase><words>{words}</words></phrase></phrases>"
+    text = f"<interlinear-text><paragraphs><paragraph>{phrases}</paragraph></paragraphs></interlinear-text>"
+    opening, closing = written.split()[2:5:2]
+    assert units(write("a.flextext", f"<document>{text}</document>")) == [[f"Er rief {opening}Halt{closing} und ging."]]

@@ -2,7 +2,7 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
-from tokenloupe.corpora.gathering import gather
+from tokenloupe.corpora.gathering import gather_with_notes
 from tokenloupe.errors import LimitError
 
 from ..samples import CLEAN, ENGLISH, SPANISH, texts
@@ -21,4 +21,4 @@ def test_the_limit_is_on_its_text_and_not_on_the_file(tmp_path):
     parquet.write_table(pyarrow.table({"text": ["word " * 200] * 2000}), path)
     assert path.stat().st_size < 20_000
     with pytest.raises(LimitError):
-        gather([path], max_mb=1)
+        gather_with_notes([path], max_mb=1)

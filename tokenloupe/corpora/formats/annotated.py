@@ -1,4 +1,10 @@
-"""UniMorph: a lemma, a form and its features on each line, and in some files the form's morphemes."""
+"""Annotated words: CoNLL-U treebanks, UniMorph paradigms, MorphScore tables, and words with tags.
+
+- CoNLL-U, the format of Universal Dependencies, gives one unit for each sentence.
+- UniMorph has a lemma, a form and its features on each line, and in some files the form's morphemes.
+- MorphScore (Arnett and Bergen) has a word on each row, with its parts in columns of their own.
+- Taggers' data has a word and its tags on each line, or `word/TAG` in a row, and gives one unit for each sentence.
+"""
 
 import csv
 import re
@@ -17,142 +23,33 @@ from .interlinear import morphemes_of
 if TYPE_CHECKING:
     from conllu import Token, TokenList
 
-# MERGED MorphScore's tables (Arnett and Bergen): a word on each row, with its parts in columns of their own.
+_FIELDS = 10
+_WORD_LINE = re.compile(r"\d+(?:[-.]\d+)?\t")
+_TRANSLATION = re.compile(r"#\s*(?P<key>text(?:_|\[)(?P<language>[a-z]{2,3})\]?)\s*=")
 
+_LEMMA = 0
+_FORM = 1
+_FEATURES = 2
+_MORPHEMES = 3
+# A part of speech of UniMorph's schema, beside another feature: `V;PST`, `N|PL`, or `V:N` for a derivation.
+_UNIMORPH_PART_OF_SPEECH = r"(?:N|PROPN|ADJ|PRO|CLF|ART|DET|V|ADV|AUX|V\.[A-Z]+|ADP|COMP|CONJ|NUM|PART|INTJ)"
+_BUNDLE = re.compile(rf"\b{_UNIMORPH_PART_OF_SPEECH}[;|:][A-Z0-9]|[A-Z0-9][;|]{_UNIMORPH_PART_OF_SPEECH}\b")
+_JOINED_FEATURES = re.compile(r"[;|:][A-Z0-9]")  # Every bundle has this, and it is much quicker to seek.
+_BOUNDARY_MARK = re.compile(r"[|+]|@@")
+_UNSEGMENTED = "-"
 
-# The word's column, then those of its parts, in the first version and in the second.
-_LAYOUTS = (("full_word", "pt1", "rest"), ("wordform", "preceding_part", "stem", "following_part"))
+# The word's column, then those of its parts, in MorphScore's first version and in its second.
+_MORPH_SCORE_LAYOUTS = (("full_word", "pt1", "rest"), ("wordform", "preceding_part", "stem", "following_part"))
 _HEADER_LINES = 10
-
-
-def is_morph_score(opening: str) -> bool:
-    return any(map(_layout, opening.split("\n")[:_HEADER_LINES]))
-
-
-def read_morph_score(file: File) -> Contents:
-    lines = dropwhile(lambda line: not _layout(line), file.lines())
-    header = next(lines)
-    word_column, *part_columns = _layout(header)
-    delimiter = max(",;\t|", key=header.count)
-    (names,) = csv.reader([header], delimiter=delimiter)
-    words = []
-    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
-        cells = dict(zip(map(_column_name, names), map(str.strip, row), strict=False))
-        if cells.get(word_column):
-            parts = filter(None, map(cells.get, part_columns))
-            words.append(SegmentedWord(cells[word_column], tuple(parts)))
-    units = partial(iter, [word.word for word in words])
-    return Contents([Source(word_column, units, gold=partial(iter, words))], file.encoding, aligned=True)
-
-
-def _layout(line: str) -> tuple[str, ...]:
-    """Empty unless the line is such a header."""
-    names = set(map(_column_name, re.split(r"[,;\t|]", line)))
-    for layout in _LAYOUTS:
-        if names.issuperset(layout):
-            return layout
-    return ()
-
-
-def _column_name(cell: str) -> str:
-    return cell.strip('" \n').lower().replace(" ", "_")
-
-
-# MERGED Words with their tags, as taggers' data has them: a word a line, or `word/TAG` in a row. One unit a
-# MERGED sentence.
-
 
 # Named entities as MasakhaNER and CoNLL-2003 tag them, and the parts of speech of Universal Dependencies.
 _ENTITY_TAG = re.compile(r"O|[BIESLU]-[A-Za-z][\w.-]*")
-_TAGGED_WORDS_PART_OF_SPEECH = re.compile(
-    "ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X"
-)
+_UNIVERSAL_TAG = re.compile("ADJ|ADP|ADV|AUX|CCONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X")
 _ANY_TAG = re.compile(r"[A-Z][A-Z0-9$_+:.-]*|[^\w\s]{1,2}|-[LR]RB-")
 _TAGGED_WORD = re.compile(rf"(?P<word>\S+)[/_](?:{_ANY_TAG.pattern})")
 _NEW_DOCUMENT = "-DOCSTART-"
 _MOST_FIELDS = 5
 _LEAST_WORDS = 3
-
-
-def is_tagged(opening: str) -> bool:
-    return _has_a_word_a_line(opening) or _has_a_sentence_a_line(opening)
-
-
-def read_tagged_words(file: File) -> Contents:
-    sentences = _sentences_in_rows if _has_a_sentence_a_line(opening_of(file)) else _sentences_in_columns
-    note = f"{file.name} has words with tags. The tags were left out, and a sentence's words joined by spaces."
-    return Contents([Source(None, partial(sentences, file))], file.encoding, notes=[note])
-
-
-def _has_a_word_a_line(opening: str) -> bool:
-    lines = data_lines(opening)
-    if len(lines) < _LEAST_WORDS or not all(2 <= len(_fields(line)) <= _MOST_FIELDS for line in lines):
-        return False
-    rows = list(map(_fields, lines))
-    column = _word_column(opening)
-    if sum(" " in row[column] for row in rows) > len(rows) / 2:  # Sentences with labels.
-        return False
-    tags = [row[-1] for row in rows]
-    widths = set(map(len, rows))
-    has_sentences = "\n\n" in opening.strip()
-    if all(map(_ENTITY_TAG.fullmatch, tags)):
-        return True
-    if all(map(_TAGGED_WORDS_PART_OF_SPEECH.fullmatch, tags)):
-        return has_sentences or widths == {2}  # Else it is a dictionary, whose other columns matter.
-    return len(widths) == 1 and has_sentences and _is_tag_set(tags) and not opening.isupper()
-
-
-def _is_tag_set(tags: Sequence[str]) -> bool:
-    """Of a scheme that we do not know: in capitals, and used again and again."""
-    in_capitals = sum(map(str.isupper, tags))
-    return all(map(_ANY_TAG.fullmatch, tags)) and in_capitals > len(tags) / 2 and len(set(tags)) < len(tags)
-
-
-def _has_a_sentence_a_line(opening: str) -> bool:
-    words = opening.split()[:-1]  # The last may be cut short.
-    return len(words) >= _LEAST_WORDS and all(map(_TAGGED_WORD.fullmatch, words)) and not opening.isupper()
-
-
-def _fields(line: str) -> list[str]:
-    if "\t" in line:
-        return [field.strip() for field in line.strip().split("\t")]
-    return line.split()
-
-
-def _word_column(opening: str) -> int:
-    """The first, unless that numbers the words."""
-    is_numbered = all(_fields(line)[0].isdecimal() for line in data_lines(opening))
-    return int(is_numbered)
-
-
-def _sentences_in_columns(file: File) -> Iterator[str]:
-    column = _word_column(opening_of(file))
-    words = []
-    for line in file.lines():
-        if data_lines(line) and not line.startswith(_NEW_DOCUMENT):
-            words += _fields(line)[column : column + 1]
-        elif words and not line.strip():
-            yield " ".join(words)
-            words = []
-    if words:
-        yield " ".join(words)
-
-
-def _sentences_in_rows(file: File) -> Iterator[str]:
-    return (" ".join(map(_without_tag, line.split())) for line in file.lines())
-
-
-def _without_tag(word: str) -> str:
-    tagged = _TAGGED_WORD.fullmatch(word)
-    return tagged["word"] if tagged else word
-
-
-# MERGED CoNLL-U, the format of Universal Dependencies: one unit a sentence.
-
-
-_FIELDS = 10
-_WORD_LINE = re.compile(r"\d+(?:[-.]\d+)?\t")
-_TRANSLATION = re.compile(r"#\s*(?P<key>text(?:_|\[)(?P<language>[a-z]{2,3})\]?)\s*=")
 
 
 def is_treebank(opening: str) -> bool:
@@ -179,7 +76,7 @@ def read_treebank(file: File) -> Contents:
             raise CorpusError(f"Line {number} of {file.name} is not CoNLL-U, which has ten fields with tabs between.")
     if withheld_words > words / 2:
         raise CorpusError(f"{file.name} has “_” in place of its words, as treebanks do whose text is licensed apart.")
-    gold = partial(_treebank_segmented_words, file) if has_gold else None
+    gold = partial(_treebank_gold, file) if has_gold else None
     sources = [Source("text", partial(_texts, file), kind="field", gold=gold)]
     for key, language in translations.items():
         if recognise(language):
@@ -222,8 +119,10 @@ def _spelt_out(sentence: "TokenList") -> str:
     return text.strip()
 
 
-def _treebank_segmented_words(file: File) -> Iterator[SegmentedWord]:
-    """From `MSeg=un-break-able`, and from tokens of several words. A treebank does not say that the rest are whole."""
+def _treebank_gold(file: File) -> Iterator[SegmentedWord]:
+    """The words that `MSeg=un-break-able` divides, and tokens of several words. A treebank does not say that the rest
+    are whole.
+    """
     for sentence in _sentences(file):
         for token, words in _written_tokens(sentence):
             parts = morphemes_of(_misc(token, "MSeg"))
@@ -260,21 +159,6 @@ def _misc(token: "Token", key: str) -> str:
     return ""
 
 
-# MERGED UniMorph: a lemma, a form and its features on each line, and in some files the form's morphemes.
-
-
-_LEMMA = 0
-_FORM = 1
-_FEATURES = 2
-_MORPHEMES = 3
-# A part of speech of UniMorph's schema, beside another feature: `V;PST`, `N|PL`, or `V:N` for a derivation.
-_UNIMORPH_PART_OF_SPEECH = r"(?:N|PROPN|ADJ|PRO|CLF|ART|DET|V|ADV|AUX|V\.[A-Z]+|ADP|COMP|CONJ|NUM|PART|INTJ)"
-_BUNDLE = re.compile(rf"\b{_UNIMORPH_PART_OF_SPEECH}[;|:][A-Z0-9]|[A-Z0-9][;|]{_UNIMORPH_PART_OF_SPEECH}\b")
-_JOINED_FEATURES = re.compile(r"[;|:][A-Z0-9]")  # Every bundle has this, and it is much quicker to seek.
-_BOUNDARY_MARK = re.compile(r"[|+]|@@")
-_UNSEGMENTED = "-"
-
-
 def is_unimorph(opening: str) -> bool:
     return _delimiter(opening) is not None
 
@@ -284,7 +168,7 @@ def read_unimorph(file: File) -> Contents:
     delimiter = _delimiter(opening) or "\t"
     rows = partial(_rows, file, delimiter)
     has_morphemes = any(map(_parts, islice(rows(), SAMPLE_ROWS)))
-    gold = partial(_unimorph_segmented_words, rows) if has_morphemes else None
+    gold = partial(_unimorph_gold, rows) if has_morphemes else None
     forms = Source("forms", partial(_column, rows, _FORM), gold=gold)
     lemmas = Source("lemmas", partial(_column, rows, _LEMMA), left_out="each form's lemma")
     notes = []
@@ -326,7 +210,7 @@ def _has_features(row: list[str]) -> bool:
 
 
 def _rows(file: File, delimiter: str) -> Iterator[list[str]]:
-    """Without a title or header above them, which has no features."""
+    """UniMorph's rows, without any title or header above them, which has no features."""
     has_begun = False
     for number, line in enumerate(file.lines(), 1):
         row = _cells(line, delimiter)
@@ -342,12 +226,12 @@ def _column(rows: Rows, column: int) -> Iterator[str]:
     return (unit_of(row[column]) for row in rows())
 
 
-def _unimorph_segmented_words(rows: Rows) -> Iterator[SegmentedWord]:
+def _unimorph_gold(rows: Rows) -> Iterator[SegmentedWord]:
     return (SegmentedWord(row[_FORM], _parts(row)) for row in rows())
 
 
 def _parts(row: list[str]) -> tuple[str, ...]:
-    """From `walk|ed`, or from a derivation's affix: `-ment`, `un-`."""
+    """A form's morphemes, from `walk|ed` or from a derivation's affix: `-ment`, `un-`."""
     morphemes = "".join(row[_MORPHEMES : _MORPHEMES + 1])
     if morphemes in ("", _UNSEGMENTED):
         return ()
@@ -356,3 +240,109 @@ def _parts(row: list[str]) -> tuple[str, ...]:
     if morphemes.endswith("-"):
         return morphemes, row[_LEMMA]
     return tuple(morphemes.split("|"))
+
+
+def is_morph_score(opening: str) -> bool:
+    return any(map(_morph_score_layout, opening.split("\n")[:_HEADER_LINES]))
+
+
+def read_morph_score(file: File) -> Contents:
+    lines = dropwhile(lambda line: not _morph_score_layout(line), file.lines())
+    header = next(lines)
+    word_column, *part_columns = _morph_score_layout(header)
+    delimiter = max(",;\t|", key=header.count)
+    (names,) = csv.reader([header], delimiter=delimiter)
+    words = []
+    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+        cells = dict(zip(map(_column_name, names), map(str.strip, row), strict=False))
+        if cells.get(word_column):
+            parts = filter(None, map(cells.get, part_columns))
+            words.append(SegmentedWord(cells[word_column], tuple(parts)))
+    units = partial(iter, [word.word for word in words])
+    return Contents([Source(word_column, units, gold=partial(iter, words))], file.encoding, aligned=True)
+
+
+def _morph_score_layout(line: str) -> tuple[str, ...]:
+    """The columns of the word and its parts, or nothing if the line is not MorphScore's header."""
+    names = set(map(_column_name, re.split(r"[,;\t|]", line)))
+    for layout in _MORPH_SCORE_LAYOUTS:
+        if names.issuperset(layout):
+            return layout
+    return ()
+
+
+def _column_name(cell: str) -> str:
+    return cell.strip('" \n').lower().replace(" ", "_")
+
+
+def is_tagged(opening: str) -> bool:
+    return _has_a_word_a_line(opening) or _has_a_sentence_a_line(opening)
+
+
+def read_tagged_words(file: File) -> Contents:
+    sentences = _sentences_in_rows if _has_a_sentence_a_line(opening_of(file)) else _sentences_in_columns
+    note = f"{file.name} has words with tags. The tags were left out, and a sentence's words joined by spaces."
+    return Contents([Source(None, partial(sentences, file))], file.encoding, notes=[note])
+
+
+def _has_a_word_a_line(opening: str) -> bool:
+    lines = data_lines(opening)
+    if len(lines) < _LEAST_WORDS or not all(2 <= len(_fields(line)) <= _MOST_FIELDS for line in lines):
+        return False
+    rows = list(map(_fields, lines))
+    column = _word_column(opening)
+    if sum(" " in row[column] for row in rows) > len(rows) / 2:  # Sentences with labels.
+        return False
+    tags = [row[-1] for row in rows]
+    widths = set(map(len, rows))
+    has_sentences = "\n\n" in opening.strip()
+    if all(map(_ENTITY_TAG.fullmatch, tags)):
+        return True
+    if all(map(_UNIVERSAL_TAG.fullmatch, tags)):
+        return has_sentences or widths == {2}  # Else it is a dictionary, whose other columns matter.
+    return len(widths) == 1 and has_sentences and _is_tag_set(tags) and not opening.isupper()
+
+
+def _is_tag_set(tags: Sequence[str]) -> bool:
+    """Whether the tags could be of a scheme that we do not know: in capitals, and used again and again."""
+    in_capitals = sum(map(str.isupper, tags))
+    return all(map(_ANY_TAG.fullmatch, tags)) and in_capitals > len(tags) / 2 and len(set(tags)) < len(tags)
+
+
+def _has_a_sentence_a_line(opening: str) -> bool:
+    words = opening.split()[:-1]  # The last may be cut short.
+    return len(words) >= _LEAST_WORDS and all(map(_TAGGED_WORD.fullmatch, words)) and not opening.isupper()
+
+
+def _fields(line: str) -> list[str]:
+    if "\t" in line:
+        return [field.strip() for field in line.strip().split("\t")]
+    return line.split()
+
+
+def _word_column(opening: str) -> int:
+    """The position of the words: the first column, unless that numbers them."""
+    is_numbered = all(_fields(line)[0].isdecimal() for line in data_lines(opening))
+    return int(is_numbered)
+
+
+def _sentences_in_columns(file: File) -> Iterator[str]:
+    column = _word_column(opening_of(file))
+    words = []
+    for line in file.lines():
+        if data_lines(line) and not line.startswith(_NEW_DOCUMENT):
+            words += _fields(line)[column : column + 1]
+        elif words and not line.strip():
+            yield " ".join(words)
+            words = []
+    if words:
+        yield " ".join(words)
+
+
+def _sentences_in_rows(file: File) -> Iterator[str]:
+    return (" ".join(map(_without_tag, line.split())) for line in file.lines())
+
+
+def _without_tag(word: str) -> str:
+    tagged = _TAGGED_WORD.fullmatch(word)
+    return tagged["word"] if tagged else word

@@ -1,79 +1,33 @@
-"""A Word document: one text, whose units are its paragraphs, or the columns of a table of translations."""
+"""Word documents and web pages: the text that a reader sees, by paragraph, or the columns of a table of translations.
 
-import csv
+Both are first read into blocks, each a paragraph or a table. `_table_contents` then decides whether the tables are
+the point of the document.
+"""
+
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
 from zipfile import BadZipFile
 
 from ...errors import CorpusError
 from ..files import Contents, File, Source
-from .headers import Row, ends_as_sentence, filled_cells, tab_separated
+from .headers import (
+    SAMPLE_ROWS,
+    Row,
+    filled_cells,
+    filled_rows,
+    find_header,
+    heading_language,
+    is_filled,
+    tab_separated,
+)
 from .markup import Element, root_name, whole_tree
-from .tables import Block, document_contents, paragraphs_of
+from .spreadsheets import Sheets, characters, sheets_contents
 
-# MERGED Plain text: one text, whose units are its lines.
-
-
-# Under any other suffix, such as `.dev` or a language's code, a file is a corpus that a program wrote.
-_TYPED_SUFFIXES = (".txt", ".md", "")
-_SAMPLE_LINES = 20
-_FEWEST_LINES = 3
-_LEAST_SHARE_ALIKE = 0.75
-_LONGEST_LINE = 5000
-_SEPARATORS = {",": "commas", ";": "semicolons", "|": "bars"}
-
-
-def read_plain_text(file: File) -> Contents:
-    notes = []
-    if file.suffix in _TYPED_SUFFIXES:
-        notes = table_look_notes(file)
-    return Contents([Source(None, partial(plain_text_lines, file))], file.encoding, notes=notes)
-
-
-def plain_text_lines(file: File) -> Iterator[str]:
-    return chain.from_iterable(map(_split, file.blocks()))
-
-
-def _split(block: str) -> list[str]:
-    return block.removesuffix("\n").split("\n")
-
-
-def table_look_notes(file: File) -> list[str]:
-    """A warning for a file that is read by lines, though they look like the rows of a table."""
-    filled_lines = filter(str.strip, file.lines())
-    lines = [line[:_LONGEST_LINE] for line in islice(filled_lines, _SAMPLE_LINES)]
-    if len(lines) < _FEWEST_LINES:
-        return []
-    for separator, name in _SEPARATORS.items():
-        if _makes_columns(separator, lines):
-            return [
-                f"{file.name} looks like a table with {name} between its columns, but each line was counted whole. "
-                "If it is one, save it with tabs between the columns."
-            ]
-    return []
-
-
-def _makes_columns(separator: str, lines: list[str]) -> bool:
-    widths: Counter[int] = Counter()
-    for row in csv.reader(lines, delimiter=separator):
-        width = len(filled_cells(row))
-        if width > 1 and (separator == "|" or not _is_prose(row)):
-            widths[width] += 1
-    return max(widths.values(), default=0) >= _LEAST_SHARE_ALIKE * len(lines)
-
-
-def _is_prose(row: Row) -> bool:
-    """In prose, a comma stands inside a sentence and has a space after it."""
-    return row[1].startswith(" ") and not ends_as_sentence(row[0])
-
-
-# MERGED HTML: the text that a browser shows, by paragraph, heading, item or cell; or the columns of its tables.
-
+Block = str | list[Row]
+"""A document's paragraph, or one of its tables."""
 
 _ROOTS = re.compile("html|head|body|meta|title|div|h[1-6]|p|ul|ol")
 _UNSEEN = re.compile("title|script|style|template|noscript|svg|rt|rp")
@@ -85,6 +39,112 @@ _BLOCKS = re.compile(
 _LAYOUT = re.compile("table|h[1-6]|ul|ol|nav|form|article|section")
 # A browser collapses these, but not a no-break space.
 _SPACES = re.compile(r"[ \t\n\f\r]+")
+
+_ENCODING = "Office document"
+_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_PARAGRAPH = f"{_W}p"
+_TABLE = f"{_W}tbl"
+_TEXT_BOX = f"{_W}txbxContent"
+_CHARACTERS = {f"{_W}tab": "\t", f"{_W}ptab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
+_NOT_SHOWN = (
+    f"{_W}pPr",  # Has the positions of tab stops.
+    f"{_W}del",
+    f"{_W}moveFrom",
+    f"{_W}rt",  # A reading written above a word.
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",  # A text box again, for older programs.
+)
+_MOST_COLUMNS = 63  # Word's own limit.
+
+
+@dataclass(frozen=True)
+class _Document:
+    blocks: list[Block]
+    """The body, and then its footnotes and endnotes."""
+    margins: list[Block]
+    """Headers, footers and comments."""
+
+
+def read_word_document(file: File) -> Contents:
+    document = _document(file)
+    margins = _paragraphs_of(document.margins)
+    text = Source("text" if any(margins) else None, partial(iter, _paragraphs_of(document.blocks)), kind="part")
+    contents = _table_contents(file, document.blocks, _ENCODING) or Contents([text], _ENCODING)
+    if not any(margins):
+        return contents
+    offered = Source("margins", partial(iter, margins), kind="part", left_out="headers, footers and comments")
+    return replace(contents, sources=[*contents.sources, offered])
+
+
+def word_document_lines(file: File) -> Iterator[str]:
+    for block in _document(file).blocks:
+        if isinstance(block, str):
+            yield block
+        else:
+            yield from tab_separated(block)
+
+
+def _document(file: File) -> _Document:
+    import docx
+
+    with file.seekable() as stream:
+        try:
+            main_part = docx.Document(stream).part
+        except (KeyError, ValueError, SyntaxError, BadZipFile):
+            raise CorpusError(f"{file.name} is damaged, or is not a Word document.") from None
+    document = _Document(list(_blocks(main_part.element)), [])
+    for relationship in main_part.rels.values():
+        kind = relationship.reltype.rpartition("/")[2]
+        if relationship.is_external or kind not in ("footnotes", "endnotes", "header", "footer", "comments"):
+            continue
+        root = whole_tree(io.BytesIO(relationship.target_part.blob), file.name)
+        # A note's text starts with the space after its number.
+        paragraphs = filter(None, map(str.strip, _paragraphs_of(list(_blocks(root)))))
+        blocks = document.blocks if kind.endswith("notes") else document.margins
+        blocks += paragraphs
+    return document
+
+
+def _blocks(parent: Element) -> Iterator[Block]:
+    for element in _shown(parent, (_PARAGRAPH, _TABLE)):
+        if element.tag == _TABLE:
+            yield [_row(row) for row in _shown(element, (f"{_W}tr",))]
+            continue
+        pieces = _shown(element, (f"{_W}t", _TEXT_BOX, *_CHARACTERS))
+        text = ""
+        boxes = []
+        for piece in pieces:
+            if piece.tag == _TEXT_BOX:
+                boxes.append(piece)
+            else:
+                text += _CHARACTERS.get(piece.tag) or piece.text or ""
+        yield text
+        for box in boxes:
+            yield from _blocks(box)
+
+
+def _shown(parent: Element, tags: Sequence[str]) -> Iterator[Element]:
+    """The outermost elements with `tags`, whatever wraps them: an insertion, a content control, a field or a link."""
+    for child in parent:
+        if child.tag in tags:
+            yield child
+        elif child.tag not in _NOT_SHOWN:
+            yield from _shown(child, tags)
+
+
+def _row(row: Element) -> Row:
+    """A merged cell is followed by empty ones, so that the columns stay in line."""
+    cells = [""] * _number(row, f"{_W}trPr/{_W}gridBefore")
+    for cell in _shown(row, (f"{_W}tc",)):
+        cells.append("\n".join(_paragraphs_of(list(_blocks(cell)))).strip())
+        cells += [""] * (_number(cell, f"{_W}tcPr/{_W}gridSpan") - 1)
+    return cells
+
+
+def _number(element: Element, path: str) -> int:
+    setting = element.find(path)
+    if setting is None or not setting.get(f"{_W}val", "").isdecimal():
+        return 0
+    return min(int(setting.get(f"{_W}val")), _MOST_COLUMNS)
 
 
 def is_web_page(opening: str) -> bool:
@@ -102,11 +162,11 @@ def read_web_page(file: File) -> Contents:
     parser.close()
     # A page's `lang` is not used: templates leave it at `en`, whatever is written in them.
     as_text = Contents([Source(None, partial(iter, page.units))], file.encoding)
-    return document_contents(file, page.blocks, file.encoding) or as_text
+    return _table_contents(file, page.blocks, file.encoding) or as_text
 
 
 class _ShownText:
-    """A target for lxml's parser."""
+    """A target for lxml's parser, which collects the text that a browser would show."""
 
     def __init__(self) -> None:
         self.units: list[str] = []
@@ -182,111 +242,53 @@ def _span(attributes: dict[str, str], name: str) -> int:
     return max(int(value), 1) if value.isdecimal() else 1
 
 
-# MERGED A Word document: one text, whose units are its paragraphs, or the columns of a table of translations.
+def _table_contents(file: File, blocks: Sequence[Block], encoding: str) -> Contents | None:
+    """A document's tables by column, if they are most of it or are headed by languages. None if it is just text."""
+    tables = [block for block in blocks if isinstance(block, list) and sum(len(filled_cells(row)) > 1 for row in block)]
+    if not tables:
+        return None
+    width = _width(max(tables, key=characters))
+    widest = [table for table in tables if _width(table) == width]
+    is_most = sum(map(characters, widest)) > sum(map(len, _paragraphs_of(blocks))) / 2
+    headed = [table for table in tables if _is_headed_by_languages(table)]
+    widths = {_width(table) for table in headed} | ({width} if is_most or file.chosen_header else set())
+    tables = [table for table in tables if _width(table) in widths]
+    if sum(map(len, tables)) < 2:
+        return None
 
-
-_ENCODING = "Office document"
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-_PARAGRAPH = f"{_W}p"
-_TABLE = f"{_W}tbl"
-_TEXT_BOX = f"{_W}txbxContent"
-_CHARACTERS = {f"{_W}tab": "\t", f"{_W}ptab": "\t", f"{_W}br": "\n", f"{_W}cr": "\n", f"{_W}noBreakHyphen": "-"}
-_NOT_SHOWN = (
-    f"{_W}pPr",  # Has the positions of tab stops.
-    f"{_W}del",
-    f"{_W}moveFrom",
-    f"{_W}rt",  # A reading written above a word.
-    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",  # A text box again, for older programs.
-)
-_MOST_COLUMNS = 63  # Word's own limit.
-
-
-@dataclass(frozen=True)
-class _Document:
-    blocks: list[Block]
-    """The body, and then its footnotes and endnotes."""
-    margins: list[Block]
-    """Headers, footers and comments."""
-
-
-def read_word_document(file: File) -> Contents:
-    document = _document(file)
-    margins = paragraphs_of(document.margins)
-    text = Source("text" if any(margins) else None, partial(iter, paragraphs_of(document.blocks)), kind="part")
-    contents = document_contents(file, document.blocks, _ENCODING) or Contents([text], _ENCODING)
-    if not any(margins):
-        return contents
-    offered = Source("margins", partial(iter, margins), kind="part", left_out="headers, footers and comments")
-    return replace(contents, sources=[*contents.sources, offered])
-
-
-def word_document_lines(file: File) -> Iterator[str]:
-    for block in _document(file).blocks:
-        if isinstance(block, str):
-            yield block
+    sheets: Sheets = {}
+    last_of_width: dict[int, list[Row]] = {}
+    for number, table in enumerate(tables, 1):
+        header = find_header(list(filled_rows(table[:SAMPLE_ROWS])))
+        if _width(table) in last_of_width and (header is None or header.is_guess):  # It goes on after a break.
+            last_of_width[_width(table)] += table
         else:
-            yield from tab_separated(block)
+            sheets[f"table {number}"] = last_of_width[_width(table)] = list(table)
+    for rows in sheets.values():
+        width = _width(rows)
+        rows[:] = [row + [""] * (width - len(row)) for row in rows]
+    contents = sheets_contents(file, sheets, encoding)
+    table_ids = set(map(id, tables))
+    paragraphs = _paragraphs_of([block for block in blocks if id(block) not in table_ids])
+    if not is_filled(paragraphs):
+        return contents
+    beside = Source("paragraphs", partial(iter, paragraphs), kind="part", left_out="text beside tables")
+    return replace(contents, sources=[*contents.sources, beside])
 
 
-def _document(file: File) -> _Document:
-    import docx
-
-    with file.seekable() as stream:
-        try:
-            main_part = docx.Document(stream).part
-        except (KeyError, ValueError, SyntaxError, BadZipFile):
-            raise CorpusError(f"{file.name} is damaged, or is not a Word document.") from None
-    document = _Document(list(_blocks(main_part.element)), [])
-    for relationship in main_part.rels.values():
-        kind = relationship.reltype.rpartition("/")[2]
-        if relationship.is_external or kind not in ("footnotes", "endnotes", "header", "footer", "comments"):
-            continue
-        root = whole_tree(io.BytesIO(relationship.target_part.blob), file.name)
-        # A note's text starts with the space after its number.
-        paragraphs = filter(None, map(str.strip, paragraphs_of(list(_blocks(root)))))
-        blocks = document.blocks if kind.endswith("notes") else document.margins
-        blocks += paragraphs
-    return document
+def _paragraphs_of(blocks: Sequence[Block]) -> list[str]:
+    """The paragraphs of the blocks, among which a table's cells count too."""
+    paragraphs = []
+    for block in blocks:
+        paragraphs += [block] if isinstance(block, str) else [cell for row in block for cell in row if cell]
+    return paragraphs
 
 
-def _blocks(parent: Element) -> Iterator[Block]:
-    for element in _shown(parent, (_PARAGRAPH, _TABLE)):
-        if element.tag == _TABLE:
-            yield [_row(row) for row in _shown(element, (f"{_W}tr",))]
-            continue
-        pieces = _shown(element, (f"{_W}t", _TEXT_BOX, *_CHARACTERS))
-        text = ""
-        boxes = []
-        for piece in pieces:
-            if piece.tag == _TEXT_BOX:
-                boxes.append(piece)
-            else:
-                text += _CHARACTERS.get(piece.tag) or piece.text or ""
-        yield text
-        for box in boxes:
-            yield from _blocks(box)
+def _is_headed_by_languages(table: list[Row]) -> bool:
+    head = list(filled_rows(table[:SAMPLE_ROWS]))
+    header = find_header(head)
+    return header is not None and sum(heading_language(cell.strip()) is not None for cell in head[header.index]) > 1
 
 
-def _shown(parent: Element, tags: Sequence[str]) -> Iterator[Element]:
-    """The outermost elements with `tags`, whatever wraps them: an insertion, a content control, a field or a link."""
-    for child in parent:
-        if child.tag in tags:
-            yield child
-        elif child.tag not in _NOT_SHOWN:
-            yield from _shown(child, tags)
-
-
-def _row(row: Element) -> Row:
-    """A merged cell is followed by empty ones, so that the columns stay in line."""
-    cells = [""] * _number(row, f"{_W}trPr/{_W}gridBefore")
-    for cell in _shown(row, (f"{_W}tc",)):
-        cells.append("\n".join(paragraphs_of(list(_blocks(cell)))).strip())
-        cells += [""] * (_number(cell, f"{_W}tcPr/{_W}gridSpan") - 1)
-    return cells
-
-
-def _number(element: Element, path: str) -> int:
-    setting = element.find(path)
-    if setting is None or not setting.get(f"{_W}val", "").isdecimal():
-        return 0
-    return min(int(setting.get(f"{_W}val")), _MOST_COLUMNS)
+def _width(table: list[Row]) -> int:
+    return max(map(len, table), default=0)

@@ -1,4 +1,9 @@
-"""ELAN: one unit an utterance. Which tier is the text, a translation or the morphemes follows from their structure."""
+"""ELAN: one unit for each utterance.
+
+`_read_tiers` ties each annotation to its parent and to the stretch of time that it lies in. The tiers that several
+speakers have for the same thing then form one layer. Which layer is the text, a translation or the morphemes follows
+from that structure, and from a tier's name only where structure cannot tell.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,18 +17,19 @@ from typing import NamedTuple
 from ...errors import CorpusError
 from ...text.languages import recognise
 from ..files import Contents, File, SegmentedWord, Source
-from .interlinear import segmented_words
+from .interlinear import add_to_field, segmented_words
 from .markup import ENCODING, Element, root_name, text_of, whole_tree
-from .tables import add_to_field
-
-# MERGED The tiers of an ELAN file, with each annotation tied to its parent and to the stretch of time that it lies
-# MERGED in.
-
 
 _ASSOCIATION = "Symbolic_Association"
 _UNDETERMINED = "und"
 # SayMore writes this in a segment that is not to be transcribed.
 _IGNORED = "%ignore%"
+# Structure cannot tell a translation from a comment: both hang from the text. `phrase-gls` is FLEx's name.
+_TRANSLATION_NAME = re.compile(r"(?i)(?<![a-z])(ft[a-z]?|tr|free|phrase-gls)(?![a-z])|transla|tradu|übersetz|перевод")
+_COMMENT_NAME = re.compile(r"(?i)(?<![a-z])(nt|not[ae]s?|lit)(?![a-z])|comm?ent|gloss")
+_LABEL = re.compile(r"\S*\d\S*")
+_LEAST_SHARE_SPELT = 0.1
+_WIDESPREAD_SPEAKERS = 2_000_000
 
 
 class Time(NamedTuple):
@@ -57,117 +63,7 @@ class Tier:
     """Whether it, or a tier above it, cuts utterances into smaller parts."""
     annotations: list[Annotation] = field(default_factory=list)
     named_language: str | None = None
-    """The one that its name says, which can be told only beside the other tiers."""
-
-
-def read_tiers(file: File) -> list[Tier]:
-    """In the file's order, but with parents before their children."""
-    with file.open() as stream:
-        document = whole_tree(stream, file.name)
-    times = _times(document)
-    types = {element.get("LINGUISTIC_TYPE_ID"): element for element in document.iterfind("LINGUISTIC_TYPE")}
-    tiers: dict[str, Tier] = {}
-    by_id: dict[str, Annotation] = {}
-    try:
-        for element in _parents_first(document):
-            parent = tiers.get(element.get("PARENT_REF"))
-            tier = _tier(element, types.get(element.get("LINGUISTIC_TYPE_REF"), {}), parent)
-            tier.annotations = _annotations(element, parent, times, by_id)
-            tiers[tier.name] = tier
-    except KeyError as error:
-        raise CorpusError(f"{file.name} is damaged: it refers to {error}, which it lacks.") from None
-    return list(tiers.values())
-
-
-def _times(document: Element) -> dict[str, Time]:
-    times = {}
-    time = Time(0, 0)
-    for slot in document.iterfind("TIME_ORDER/TIME_SLOT"):
-        milliseconds = slot.get("TIME_VALUE", "")
-        time = Time(int(milliseconds), 0) if milliseconds.isdecimal() else Time(time.milliseconds, time.slots_after + 1)
-        times[slot.get("TIME_SLOT_ID")] = time
-    return times
-
-
-def _parents_first(document: Element) -> list[Element]:
-    children: dict[str | None, list[Element]] = {}
-    for element in document.iterfind("TIER"):
-        children.setdefault(element.get("PARENT_REF"), []).append(element)
-    ordered = children.pop(None, [])
-    for element in ordered:  # The list grows as it is walked.
-        ordered += children.pop(element.get("TIER_ID"), [])
-    for missing_parent in children:
-        raise KeyError(missing_parent)
-    return ordered
-
-
-def _tier(element: Element, linguistic_type: Element, parent: Tier | None) -> Tier:
-    language = element.get("LANG_REF")
-    is_association = linguistic_type.get("CONSTRAINTS", _ASSOCIATION) == _ASSOCIATION
-    return Tier(
-        name=element.get("TIER_ID", ""),
-        linguistic_type=element.get("LINGUISTIC_TYPE_REF", ""),
-        participant=element.get("PARTICIPANT", ""),
-        language=None if language == _UNDETERMINED else language,
-        has_vocabulary=bool(linguistic_type.get("CONTROLLED_VOCABULARY_REF")),
-        parent=parent,
-        subdivides=parent is not None and (parent.subdivides or not is_association),
-    )
-
-
-def _annotations(
-    element: Element, parent_tier: Tier | None, times: dict[str, Time], by_id: dict[str, Annotation]
-) -> list[Annotation]:
-    """In order of time. They are added to `by_id`, for their children to find."""
-    annotations = []
-    for node in _in_order(element.findall("ANNOTATION/*")):
-        if node.get("ANNOTATION_REF"):
-            parent: Annotation | None = by_id[node.get("ANNOTATION_REF")]
-            span = by_id[node.get("ANNOTATION_REF")].span
-        else:
-            span = (times[node.get("TIME_SLOT_REF1")], times[node.get("TIME_SLOT_REF2")])
-            parent = _annotation_at(parent_tier, span[0])
-        value = text_of(node).replace(_IGNORED, "")
-        annotation = Annotation(value, parent.utterance if parent else span, span, parent)
-        by_id[node.get("ANNOTATION_ID")] = annotation
-        annotations.append(annotation)
-    return sorted(annotations, key=lambda annotation: annotation.span)
-
-
-def _in_order(nodes: list[Element]) -> list[Element]:
-    """The parts of a subdivision each name the one before. The file need not list them in that order."""
-    ids = {node.get("ANNOTATION_ID") for node in nodes}
-    following: dict[str, list[Element]] = {}
-    waiting = []
-    for node in reversed(nodes):
-        if node.get("PREVIOUS_ANNOTATION") in ids:
-            following.setdefault(node.get("PREVIOUS_ANNOTATION"), []).append(node)
-        else:
-            waiting.append(node)
-    ordered = []
-    while waiting:
-        ordered.append(waiting.pop())
-        waiting += following.pop(ordered[-1].get("ANNOTATION_ID"), [])
-    return ordered
-
-
-def _annotation_at(tier: Tier | None, time: Time) -> Annotation | None:
-    if tier is None or not tier.annotations:
-        return None
-    started = bisect_right(tier.annotations, time, key=lambda annotation: annotation.span[0])
-    return tier.annotations[max(started - 1, 0)]
-
-
-# MERGED ELAN: one unit an utterance. Which tier is the text, a translation or the morphemes follows from their
-# MERGED structure.
-
-
-# Structure cannot tell a translation from a comment: both hang from the text. `phrase-gls` is FLEx's name.
-_TRANSLATION_NAME = re.compile(r"(?i)(?<![a-z])(ft[a-z]?|tr|free|phrase-gls)(?![a-z])|transla|tradu|übersetz|перевод")
-_COMMENT_NAME = re.compile(r"(?i)(?<![a-z])(nt|not[ae]s?|lit)(?![a-z])|comm?ent|gloss")
-_LABEL = re.compile(r"\S*\d\S*")
-_LEAST_SHARE_SPELT = 0.1
-_WIDESPREAD_SPEAKERS = 2_000_000
+    """The language that its name says, which can be told only beside the other tiers."""
 
 
 @dataclass(eq=False)
@@ -185,7 +81,7 @@ class _Layer:
 
     @cached_property
     def texts(self) -> dict[Span, str]:
-        """By utterance."""
+        """The text of each utterance."""
         texts: dict[Span, str] = {}
         for tier in self.tiers:
             for annotation in tier.annotations:
@@ -194,7 +90,7 @@ class _Layer:
 
     @cached_property
     def gold(self) -> list[SegmentedWord]:
-        """Empty unless it holds morphemes. Glosses are laid out alike, but never spell their word."""
+        """Its words' morphemes, if it holds them. Glosses are laid out alike, but never spell their word."""
         words = []
         for tier in self.tiers:
             words += _under_their_parents(tier)
@@ -214,8 +110,8 @@ def is_elan(opening: str) -> bool:
     return root_name(opening) == "ANNOTATION_DOCUMENT"
 
 
-def read(file: File) -> Contents:
-    tiers = read_tiers(file)
+def read_elan(file: File) -> Contents:
+    tiers = _read_tiers(file)
     notes = _name_languages(tiers, file)
     layers = [layer for layer in _layers(tiers) if layer.texts]
     if not layers:
@@ -300,7 +196,7 @@ def _left_out(layer: _Layer, main: _Layer) -> str | None:
 
 
 def _not_sentences(layer: _Layer) -> str | None:
-    """What it holds instead, if it does."""
+    """What a layer holds in place of sentences, or None if it holds sentences."""
     if _holds_labels(layer):
         return "labels"
     if layer.tiers[0].subdivides:
@@ -309,7 +205,7 @@ def _not_sentences(layer: _Layer) -> str | None:
 
 
 def _holds_labels(layer: _Layer) -> bool:
-    """Such as gestures from a list, or references like `story.012`."""
+    """Whether a layer has gestures from a list, say, or references like `story.012`."""
     numbered = sum(bool(_LABEL.fullmatch(text[:100])) for text in layer.texts.values())
     return layer.tiers[0].has_vocabulary or numbered > len(layer.texts) / 2
 
@@ -346,7 +242,7 @@ def _name_languages(tiers: Sequence[Tier], file: File) -> list[str]:
 
 
 def _speakers(tiers: Sequence[Tier]) -> set[str]:
-    """Their names and initials, folded. `tx-AB` is not Abkhaz if Ana Bell speaks."""
+    """The speakers' names and initials, folded. `tx-AB` is not Abkhaz if Ana Bell speaks."""
     speakers: set[str] = set()
     for tier in tiers:
         for person in (tier.participant, tier.name.partition("@")[2]):
@@ -379,7 +275,7 @@ def _words(name: str) -> list[str]:
 
 
 def _language_in_name(tier: Tier) -> str | None:
-    """As in `English`, `ft-en` or FLEx's `A_phrase-gls-es`. `ref` names none."""
+    """The language in a name such as `English`, `ft-en` or FLEx's `A_phrase-gls-es`. `ref` names none."""
     *first_words, last_word = re.split(r"[\W_]+", tier.name.partition("@")[0].rstrip(")"))
     # Nearly any three letters are some language's code, so a code counts only where FLEx puts it, or if it has two.
     is_code = bool(first_words) and (len(last_word) == 2 or first_words[-1] in ("txt", "gls"))
@@ -404,3 +300,101 @@ def _under_their_parents(tier: Tier) -> list[SegmentedWord]:
 def _is_spelt(word: SegmentedWord) -> bool:
     morphemes = [part.strip("-=~") for part in word.parts]
     return "".join(morphemes).casefold() == word.word.casefold()
+
+
+def _read_tiers(file: File) -> list[Tier]:
+    """The tiers in the file's order, but with parents before their children."""
+    with file.open() as stream:
+        document = whole_tree(stream, file.name)
+    times = _times(document)
+    types = {element.get("LINGUISTIC_TYPE_ID"): element for element in document.iterfind("LINGUISTIC_TYPE")}
+    tiers: dict[str, Tier] = {}
+    by_id: dict[str, Annotation] = {}
+    try:
+        for element in _parents_first(document):
+            parent = tiers.get(element.get("PARENT_REF"))
+            tier = _tier(element, types.get(element.get("LINGUISTIC_TYPE_REF"), {}), parent)
+            tier.annotations = _annotations(element, parent, times, by_id)
+            tiers[tier.name] = tier
+    except KeyError as error:
+        raise CorpusError(f"{file.name} is damaged: it refers to {error}, which it lacks.") from None
+    return list(tiers.values())
+
+
+def _times(document: Element) -> dict[str, Time]:
+    times = {}
+    time = Time(0, 0)
+    for slot in document.iterfind("TIME_ORDER/TIME_SLOT"):
+        milliseconds = slot.get("TIME_VALUE", "")
+        time = Time(int(milliseconds), 0) if milliseconds.isdecimal() else Time(time.milliseconds, time.slots_after + 1)
+        times[slot.get("TIME_SLOT_ID")] = time
+    return times
+
+
+def _parents_first(document: Element) -> list[Element]:
+    children: dict[str | None, list[Element]] = {}
+    for element in document.iterfind("TIER"):
+        children.setdefault(element.get("PARENT_REF"), []).append(element)
+    ordered = children.pop(None, [])
+    for element in ordered:  # The list grows as it is walked.
+        ordered += children.pop(element.get("TIER_ID"), [])
+    for missing_parent in children:
+        raise KeyError(missing_parent)
+    return ordered
+
+
+def _tier(element: Element, linguistic_type: Element, parent: Tier | None) -> Tier:
+    language = element.get("LANG_REF")
+    is_association = linguistic_type.get("CONSTRAINTS", _ASSOCIATION) == _ASSOCIATION
+    return Tier(
+        name=element.get("TIER_ID", ""),
+        linguistic_type=element.get("LINGUISTIC_TYPE_REF", ""),
+        participant=element.get("PARTICIPANT", ""),
+        language=None if language == _UNDETERMINED else language,
+        has_vocabulary=bool(linguistic_type.get("CONTROLLED_VOCABULARY_REF")),
+        parent=parent,
+        subdivides=parent is not None and (parent.subdivides or not is_association),
+    )
+
+
+def _annotations(
+    element: Element, parent_tier: Tier | None, times: dict[str, Time], by_id: dict[str, Annotation]
+) -> list[Annotation]:
+    """A tier's annotations in order of time. They are added to `by_id`, for their children to find."""
+    annotations = []
+    for node in _in_order(element.findall("ANNOTATION/*")):
+        if node.get("ANNOTATION_REF"):
+            parent: Annotation | None = by_id[node.get("ANNOTATION_REF")]
+            span = by_id[node.get("ANNOTATION_REF")].span
+        else:
+            span = (times[node.get("TIME_SLOT_REF1")], times[node.get("TIME_SLOT_REF2")])
+            parent = _annotation_at(parent_tier, span[0])
+        value = text_of(node).replace(_IGNORED, "")
+        annotation = Annotation(value, parent.utterance if parent else span, span, parent)
+        by_id[node.get("ANNOTATION_ID")] = annotation
+        annotations.append(annotation)
+    return sorted(annotations, key=lambda annotation: annotation.span)
+
+
+def _in_order(nodes: list[Element]) -> list[Element]:
+    """The parts of a subdivision each name the one before. The file need not list them in that order."""
+    ids = {node.get("ANNOTATION_ID") for node in nodes}
+    following: dict[str, list[Element]] = {}
+    waiting = []
+    for node in reversed(nodes):
+        if node.get("PREVIOUS_ANNOTATION") in ids:
+            following.setdefault(node.get("PREVIOUS_ANNOTATION"), []).append(node)
+        else:
+            waiting.append(node)
+    ordered = []
+    while waiting:
+        ordered.append(waiting.pop())
+        waiting += following.pop(ordered[-1].get("ANNOTATION_ID"), [])
+    return ordered
+
+
+def _annotation_at(tier: Tier | None, time: Time) -> Annotation | None:
+    if tier is None or not tier.annotations:
+        return None
+    started = bisect_right(tier.annotations, time, key=lambda annotation: annotation.span[0])
+    return tier.annotations[max(started - 1, 0)]

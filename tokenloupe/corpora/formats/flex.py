@@ -1,4 +1,8 @@
-"""LIFT, the format that FLEx and WeSay export dictionaries in: one unit an entry."""
+"""What FieldWorks (FLEx) exports: interlinear texts, and dictionaries in LIFT, which WeSay writes too.
+
+An interlinear text, as FlexInterlinear.xsd lays it out, gives one unit for each phrase, and LIFT one for each entry.
+`flex_document` writes an interlinear text, so that a fixed copy keeps its morphemes and translations.
+"""
 
 import re
 import unicodedata
@@ -8,11 +12,8 @@ from functools import partial
 from typing import NamedTuple
 
 from ..files import Contents, File, SegmentedWord, Source
+from .interlinear import add_to_field, units_by_field
 from .markup import ENCODING, Element, elements, root_name, text_of
-from .tables import add_to_field, units_by_field
-
-# MERGED FLEx's interlinear texts, as FlexInterlinear.xsd lays them out: one unit a phrase.
-
 
 _TEXT = "text"
 _TRANSLATION = "translation"
@@ -29,7 +30,27 @@ _LEFT_OUT = {
     _GUESSES: "analyses that FLEx guessed and nobody approved",
 }
 _OPENING_CATEGORIES = ("Ps", "Pi")
+# By opening mark. The mark that opens a quotation in English closes one in German or Czech: „so“.
+_CLOSING_MARKS = {'"': '"', "„": "“”", "‚": "‘’", "“": "”", "‘": "’", "«": "»", "‹": "›"}
 _SENTENCES_SEARCHED = 50
+
+_HEADWORDS = "headwords"
+# The writing systems of phonetic transcriptions, and of recordings, whose text is a file's name.
+_NOT_SPELLING = re.compile(r"(?i)-(fonipa|zxxx)\b")
+# LIFT's types are `literal` and `back`, and FLEx writes "Literal translation" and "Back translation".
+_IS_NOT_FREE = " or ".join(f"starts-with(@type, '{word}')" for word in ("literal", "Literal", "back", "Back"))
+# Where in an entry each text is. Every such element has a `lang` and a `text`.
+_PATHS = {
+    _HEADWORDS: "lexical-unit/form",
+    "citation forms": "citation/form",
+    "variants": "variant/form",
+    # An etymology has a gloss too, but that is the meaning of another word.
+    "glosses": "sense/gloss | sense//subsense/gloss",
+    "definitions": ".//definition/form",
+    "examples": ".//example/form",
+    "translations of examples": f".//example/translation[not({_IS_NOT_FREE})]/form",
+    "literal translations of examples": f".//example/translation[{_IS_NOT_FREE}]/form",
+}
 
 
 class _Tier(NamedTuple):
@@ -100,7 +121,9 @@ def _item_text(item: Element) -> str:
 
 
 def _texts_from_words(phrase: Element) -> dict[str, str]:
-    """In each writing system of the first word. A word that lacks one, such as a loan, is taken as it is written."""
+    """A phrase's text in each writing system of its first word. A word that lacks one, such as a loan, is taken as it
+    is written.
+    """
     first_word = phrase.find("words/word/item[@type='txt']/..")
     if first_word is None:
         return {}
@@ -111,18 +134,23 @@ def _sentence(phrase: Element, language: str) -> str:
     """FLEx lists words and punctuation but not the spaces between them, so those are put back."""
     sentence = ""
     space = ""
-    is_quoting = False
+    awaited: list[str] = []  # For each open quotation, the marks that would close it.
     for word in phrase.iterfind("words/word"):
         spellings = _texts_by_language(word)
-        written = spellings.get(language) or _first(spellings) or text_of(word.find("item[@type='punct']"))
+        written = (
+            spellings.get(language) or next(iter(spellings.values()), "") or text_of(word.find("item[@type='punct']"))
+        )
         if spellings or written[:1].isdigit():  # FLEx counts numbers as punctuation.
             sentence += space + written
             space = " "
             continue
         for mark in written.replace(" ", ""):
-            if mark == '"':
-                is_quoting = not is_quoting
-            if _opens(mark) or (mark == '"' and is_quoting):
+            closes = next((marks for marks in awaited if mark in marks), None)
+            if closes:
+                awaited.remove(closes)
+            elif mark in _CLOSING_MARKS:
+                awaited.append(_CLOSING_MARKS[mark])
+            if not closes and (mark in '"¿¡' or unicodedata.category(mark) in _OPENING_CATEGORIES):
                 sentence += space + mark
                 space = ""
             else:
@@ -131,12 +159,8 @@ def _sentence(phrase: Element, language: str) -> str:
     return sentence
 
 
-def _opens(mark: str) -> bool:
-    return mark in "¿¡" or unicodedata.category(mark) in _OPENING_CATEGORIES
-
-
 def _segmented_words(phrase: Element) -> Iterator[tuple[str, SegmentedWord]]:
-    """Each with the name of its tier. An analysis with no status is approved: FLEx marks only its guesses."""
+    """Each word with the name of its tier. An analysis with no status is approved: FLEx marks only its guesses."""
     for word in phrase.iterfind("words/word"):
         spellings = _texts_by_language(word)
         if not spellings:
@@ -148,15 +172,9 @@ def _segmented_words(phrase: Element) -> Iterator[tuple[str, SegmentedWord]]:
         for analysis in analyses:
             # A morph may list its writing systems in another order than its word does.
             forms = [_texts_by_language(morph) for morph in analysis.iterfind("morph")]
-            morphemes = [form.get(language) or _first(form) for form in forms]
+            morphemes = [form.get(language) or next(iter(form.values()), "") for form in forms]
             name = _MORPHEMES if analysis.get("analysisStatus", _APPROVED) == _APPROVED else _GUESSES
             yield name, SegmentedWord(written, tuple(filter(None, morphemes)))
-
-
-def _first(texts_by_language: dict[str, str]) -> str:
-    for text in texts_by_language.values():
-        return text
-    return ""
 
 
 def flex_document(
@@ -206,28 +224,6 @@ def _in_their_sentences(
                 current, position = ahead, found + len(word.word)
                 break
         yield filled[current], word
-
-
-# MERGED LIFT, the format that FLEx and WeSay export dictionaries in: one unit an entry.
-
-
-_HEADWORDS = "headwords"
-# The writing systems of phonetic transcriptions, and of recordings, whose text is a file's name.
-_NOT_SPELLING = re.compile(r"(?i)-(fonipa|zxxx)\b")
-# LIFT's types are `literal` and `back`, and FLEx writes "Literal translation" and "Back translation".
-_IS_NOT_FREE = " or ".join(f"starts-with(@type, '{word}')" for word in ("literal", "Literal", "back", "Back"))
-# Where in an entry each text is. Every such element has a `lang` and a `text`.
-_PATHS = {
-    _HEADWORDS: "lexical-unit/form",
-    "citation forms": "citation/form",
-    "variants": "variant/form",
-    # An etymology has a gloss too, but that is the meaning of another word.
-    "glosses": "sense/gloss | sense//subsense/gloss",
-    "definitions": ".//definition/form",
-    "examples": ".//example/form",
-    "translations of examples": f".//example/translation[not({_IS_NOT_FREE})]/form",
-    "literal translations of examples": f".//example/translation[{_IS_NOT_FREE}]/form",
-}
 
 
 def is_lift(opening: str) -> bool:

@@ -1,4 +1,9 @@
-"""A table's header: which row it is, if any, and what each heading says about its column."""
+"""A table's rows and its header: which row the header is, if any, and what each heading says about its column.
+
+The header is the row at the top that is least like the rows beneath it. Each of its cells gets a weight: a word above
+numbers is proof, a language's name a sign, a short label above sentences a hint. A cell that is like its column
+weighs against.
+"""
 
 import re
 import unicodedata
@@ -16,9 +21,6 @@ from ...text.scripts import script_of
 from ..corpus import trimmed
 from ..files import File
 
-# MERGED A table as rows of text.
-
-
 Row = list[str]
 Rows = Callable[[], Iterable[Row]]
 """Gives the rows afresh at each call."""
@@ -29,54 +31,6 @@ _SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#ERROR!")
 MISSING_MARKS = frozenset({"N/A", "n/a", "-", "--", "---", "–", "—", "?", "??", "???", "\\N", *_SPREADSHEET_ERRORS})
 """What people, spreadsheets and databases put in a cell that has no translation."""
 
-
-def cell_text(value: object) -> str:
-    if value is None or isinstance(value, dict | list | bytes):
-        return ""
-    text = str(value).replace("\r\n", "\n")
-    return text.encode(errors="replace").decode()  # JSON can hold lone surrogates, but UTF-8 cannot.
-
-
-def unit_of(cell: str) -> str:
-    unit = cell.strip()
-    if unit in MISSING_MARKS:
-        return ""
-    return unit
-
-
-def column_units(body: Rows, column: int) -> Iterator[str]:
-    return trimmed(row[column] if unit_of(row[column]) else "" for row in body())
-
-
-def is_filled(row: Row) -> bool:
-    return any(map(str.strip, row))
-
-
-def filled_cells(row: Row) -> list[str]:
-    return list(filter(None, map(str.strip, row)))
-
-
-def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
-    return filter(is_filled, rows)
-
-
-def kept_if_small(file: File, rows: Rows) -> Rows:
-    """A small file is parsed once, and a large one at each pass, so that memory stays bounded."""
-    if file.size(_KEEP_IN_MEMORY_BYTES) > _KEEP_IN_MEMORY_BYTES:
-        return rows
-    return partial(iter, list(rows()))
-
-
-def tab_separated(rows: Iterable[Row]) -> Iterator[str]:
-    """One line a row. Whitespace inside a cell becomes single spaces."""
-    for row in rows:
-        cells = [" ".join(cell.split()) for cell in row]
-        yield "\t".join(cells)
-
-
-# MERGED A table's header: which row it is, if any, and what each heading says about its column.
-
-
 _TEXT_NAMES = {"text", "sentence", "content", "document", "line", "body"}
 _ROLE_NAMES = {"source", "target", "src", "tgt", "original", "translation", "word", "meaning", "phrase"}
 _LANGUAGE_WORDS = {"language", "lang", "locale"}
@@ -84,97 +38,11 @@ _ID_NAMES = {"id", "no", "nr", "number", "index", "key", "#"}
 _METADATA_WORDS = {"note", "notes", "comment", "comments", "remark", "remarks", "url", "date", "author", "speaker"}
 _METADATA_WORDS |= {"topic", "domain", "split", "ref", "reference", "pos", "gloss", "status", "category", "analyzed"}
 _HEADING_WORDS = _TEXT_NAMES | _ROLE_NAMES | _LANGUAGE_WORDS | _METADATA_WORDS
-
 _WITHIN_ROWS = 20
 _MOST_FULL_ROWS_ABOVE = 3
 # The weights of what a cell shows about its row. A row that reaches `_HINT` in all is a header.
 _PROOF, _SIGN, _HINT, _TRACE = 5.0, 2.0, 1.0, 0.5
 _BEYOND_DOUBT = _SIGN + _HINT
-
-
-def heading_words(heading: str) -> list[str]:
-    """`srcLang2` gives src, lang, 2."""
-    return re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-
-
-def is_text_column(heading: str) -> bool:
-    return heading.lower() in _TEXT_NAMES
-
-
-def is_id_column(heading: str) -> bool:
-    return heading.lower() in _ID_NAMES or heading_words(heading)[-1:] == ["id"]
-
-
-def is_metadata_column(heading: str) -> bool:
-    return not _METADATA_WORDS.isdisjoint(heading_words(heading))
-
-
-def mentions_language(heading: str) -> bool:
-    """As `lang`, `srcLang` and `Language_ID` do, which may stand above each row's language."""
-    return not _LANGUAGE_WORDS.isdisjoint(heading_words(heading))
-
-
-def heading_language(heading: str) -> langcodes.Language | None:
-    """The language in `French`, `text_fr`, `Texte (fr)` or `Phrase en kabyle`. "Her brother" is not Herero."""
-    whole = recognise(heading)
-    if not whole and _is_sentence(heading):
-        return None
-    if whole or " " not in heading:
-        in_camel_case = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", ".", heading)
-        return recognise_within(heading) or recognise_within(in_camel_case)
-    # Most words of two or three letters are some language's code, so in a phrase one must be set off as a code.
-    has_only_heading_words = sum(word not in _HEADING_WORDS for word in heading_words(heading)) == 1
-    words = []
-    for word in heading.split():
-        bare = word.strip(".,:;!?")
-        is_set_off = (bare.isupper() and not heading.isupper()) or not bare.isalpha()
-        if len(bare) > 3 or is_set_off or has_only_heading_words:
-            words.append(word)
-    without_brackets = re.sub(r"\s*[(\[].*", "", heading)
-    return recognise_within(" / ".join(words)) or (
-        recognise_within(without_brackets) if recognise(without_brackets) else None
-    )
-
-
-def well_known_language(heading: str) -> langcodes.Language | None:
-    """The language in a heading, unless it is so rare that the heading may mean something else, as `age` does."""
-    language = None if is_id_column(heading) else heading_language(heading)
-    return language if language and is_well_known(language) else None
-
-
-def is_known_name(cell: str) -> bool:
-    """Whether it could be a heading by its wording alone."""
-    return cell.lower() in _ID_NAMES or is_sure_name(cell) or recognise(cell) is not None
-
-
-def is_sure_name(cell: str) -> bool:
-    """Whether it says nothing but a well-known language, or what a column holds: `French`, `en`, `source text`."""
-    if not is_short_label(cell):
-        return False
-    words = heading_words(cell)
-    others = [word for word in words if word not in _HEADING_WORDS]
-    if words and not others:
-        return True
-    return (len(others) == 1 or recognise(cell) is not None) and well_known_language(cell) is not None
-
-
-def ends_as_sentence(cell: str) -> bool:
-    """In any script, and inside quotation marks too."""
-    text = cell.rstrip("\"'»«”“’」』 \u00a0\u202f")
-    return (
-        bool(text)
-        and unicodedata.category(text[-1]) == "Po"
-        and text[-1] not in "#%&*/:@\\：\N{TIBETAN MARK INTERSYLLABIC TSHEG}"
-    )
-
-
-def is_short_label(cell: str) -> bool:
-    return len(cell.split()) <= 3 and len(cell) <= 30 and not ends_as_sentence(cell)
-
-
-def _is_sentence(cell: str) -> bool:
-    words = len(cell.split())
-    return words > 8 or len(cell) > 60 or (words > 2 and ends_as_sentence(cell))
 
 
 @dataclass(frozen=True)
@@ -287,4 +155,135 @@ def _contrast(cell: str, column: list[str]) -> float:
 
 
 def _pattern(cell: str) -> str:
+    """The cell with each number as 0, so that `t1` and `t12` look alike."""
     return re.sub(r"[-+]?\d+(?:[.,]\d+)*", "0", cell)
+
+
+def heading_words(heading: str) -> list[str]:
+    """`srcLang2` gives src, lang, 2."""
+    return re.findall(r"\d+|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+
+
+def is_text_column(heading: str) -> bool:
+    return heading.lower() in _TEXT_NAMES
+
+
+def is_id_column(heading: str) -> bool:
+    return heading.lower() in _ID_NAMES or heading_words(heading)[-1:] == ["id"]
+
+
+def is_metadata_column(heading: str) -> bool:
+    return not _METADATA_WORDS.isdisjoint(heading_words(heading))
+
+
+def mentions_language(heading: str) -> bool:
+    """Whether a heading is like `lang`, `srcLang` or `Language_ID`, which may stand above each row's language."""
+    return not _LANGUAGE_WORDS.isdisjoint(heading_words(heading))
+
+
+def heading_language(heading: str) -> langcodes.Language | None:
+    """The language in `French`, `text_fr`, `Texte (fr)` or `Phrase en kabyle`. "Her brother" is not Herero."""
+    whole = recognise(heading)
+    if not whole and _is_sentence(heading):
+        return None
+    if whole or " " not in heading:
+        in_camel_case = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", ".", heading)
+        return recognise_within(heading) or recognise_within(in_camel_case)
+    # Most words of two or three letters are some language's code, so in a phrase one must be set off as a code.
+    has_only_heading_words = sum(word not in _HEADING_WORDS for word in heading_words(heading)) == 1
+    words = []
+    for word in heading.split():
+        bare = word.strip(".,:;!?")
+        is_set_off = (bare.isupper() and not heading.isupper()) or not bare.isalpha()
+        if len(bare) > 3 or is_set_off or has_only_heading_words:
+            words.append(word)
+    without_brackets = re.sub(r"\s*[(\[].*", "", heading)
+    return recognise_within(" / ".join(words)) or (
+        recognise_within(without_brackets) if recognise(without_brackets) else None
+    )
+
+
+def well_known_language(heading: str) -> langcodes.Language | None:
+    """The language in a heading, unless it is so rare that the heading may mean something else, as `age` does."""
+    language = None if is_id_column(heading) else heading_language(heading)
+    return language if language and is_well_known(language) else None
+
+
+def is_known_name(cell: str) -> bool:
+    """Whether it could be a heading by its wording alone."""
+    return cell.lower() in _ID_NAMES or is_sure_name(cell) or recognise(cell) is not None
+
+
+def is_sure_name(cell: str) -> bool:
+    """Whether it says nothing but a well-known language, or what a column holds: `French`, `en`, `source text`."""
+    if not is_short_label(cell):
+        return False
+    words = heading_words(cell)
+    others = [word for word in words if word not in _HEADING_WORDS]
+    if words and not others:
+        return True
+    return (len(others) == 1 or recognise(cell) is not None) and well_known_language(cell) is not None
+
+
+def ends_as_sentence(cell: str) -> bool:
+    """Whether a cell ends in a stop of any script, inside quotation marks or not."""
+    text = cell.rstrip("\"'»«”“’」』 \u00a0\u202f")
+    return (
+        bool(text)
+        and unicodedata.category(text[-1]) == "Po"
+        and text[-1] not in "#%&*/:@\\：\N{TIBETAN MARK INTERSYLLABIC TSHEG}"
+    )
+
+
+def is_short_label(cell: str) -> bool:
+    return len(cell.split()) <= 3 and len(cell) <= 30 and not ends_as_sentence(cell)
+
+
+def _is_sentence(cell: str) -> bool:
+    words = len(cell.split())
+    return words > 8 or len(cell) > 60 or (words > 2 and ends_as_sentence(cell))
+
+
+def cell_text(value: object) -> str:
+    if value is None or isinstance(value, dict | list | bytes):
+        return ""
+    text = str(value).replace("\r\n", "\n")
+    return text.encode(errors="replace").decode()  # JSON can hold lone surrogates, but UTF-8 cannot.
+
+
+def unit_of(cell: str) -> str:
+    """A cell's text, or nothing if it only marks a missing translation."""
+    unit = cell.strip()
+    if unit in MISSING_MARKS:
+        return ""
+    return unit
+
+
+def column_units(body: Rows, column: int) -> Iterator[str]:
+    return trimmed(row[column] if unit_of(row[column]) else "" for row in body())
+
+
+def is_filled(row: Row) -> bool:
+    return any(map(str.strip, row))
+
+
+def filled_cells(row: Row) -> list[str]:
+    return list(filter(None, map(str.strip, row)))
+
+
+def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
+    return filter(is_filled, rows)
+
+
+def kept_if_small(file: File, rows: Rows) -> Rows:
+    """A small file is parsed once, and a large one at each pass, so that memory stays bounded."""
+    if file.size(_KEEP_IN_MEMORY_BYTES) > _KEEP_IN_MEMORY_BYTES:
+        return rows
+    return partial(iter, list(rows()))
+
+
+def tab_separated(rows: Iterable[Row]) -> Iterator[str]:
+    """One line a row. Whitespace inside a cell becomes single spaces."""
+    for row in rows:
+        cells = [" ".join(cell.split()) for cell in row]
+        yield "\t".join(cells)

@@ -1,18 +1,27 @@
-"""Interlinear text: pair a line's words with the morphemes written under them."""
+"""Interlinear text: Toolbox files, and what they share with ELAN and FLEx.
+
+Each of these has records with named fields, of which one is the text, and another may have its morphemes written under
+its words. In Toolbox and Shoebox a field starts with a backslash and a marker, and each marker is a source.
+"""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import regex
 
 from ...errors import CorpusError
+from ..corpus import Units
 from ..files import Contents, File, SegmentedWord, Source, data_lines
-from .tables import add_to_field, units_by_field
 
-# MERGED Interlinear text: pair a line's words with the morphemes written under them.
-
+_FIELD = re.compile(r"\\(?P<marker>[^\W\d][\w@.-]*)(?:[^\S\n]|$)(?P<value>.*)")
+# A file does not say what its markers mean. These are Toolbox's own defaults, and their common variants.
+_HEADWORD_MARKER = "lx"
+_TEXT_MARKERS = ("tx", "t", "txt", "text")
+_MORPHEME_MARKERS = ("mb", "m", "mph", "mr")
+_TRANSLATION_MARKER = re.compile(r"f|ft\w*|f[en]|tr")
+_RECORD_MARKERS = ("ref", "id")
 
 _AFFIX_MARKS = ("-", "=", "~")
 _BOUNDARY = re.compile(r"(?<=[^-=~])(?=[-=~]+[^-=~])")
@@ -23,78 +32,7 @@ _OUTER_PUNCTUATION = regex.compile(rf"(?V1)^{_PUNCTUATION}+|(?<!{_PUNCTUATION}){
 # Toolbox lines its columns up by characters or by bytes, depending on its settings.
 _WIDTHS: tuple[Callable[[str], int], ...] = (len, lambda text: len(text.encode()))
 
-
-def segmented_words(text_line: str, morpheme_line: str) -> list[SegmentedWord]:
-    """`dogs ran.` over `dog -s ran` gives dogs (dog, -s) and ran (ran). If they cannot be paired, no word has parts."""
-    words = _words(text_line)
-    groups = _grouped_by_marks(_words(morpheme_line))
-    if len(words) == 1:
-        groups = [_words(morpheme_line)]
-    if len(groups) != len(words):
-        groups = _grouped_by_columns(text_line, morpheme_line)
-    if len(groups) != len(words):
-        return [SegmentedWord(word, ()) for word in words]
-    return [SegmentedWord(word, morphemes_of(" ".join(group))) for word, group in zip(words, groups, strict=True)]
-
-
-def morphemes_of(analysis: str) -> tuple[str, ...]:
-    """`ev-ler=im` gives ev, -ler and =im. A mark stays with a morpheme, since it may also be the word's spelling."""
-    return tuple(_BOUNDARY.sub(" ", analysis).split())
-
-
-def _words(line: str) -> list[str]:
-    bare = [_OUTER_PUNCTUATION.sub("", run) for run in line.split()]
-    return [word for word in bare if word]
-
-
-def _grouped_by_marks(morphemes: Sequence[str]) -> list[list[str]]:
-    groups: list[list[str]] = []
-    for morpheme in morphemes:
-        if groups and (morpheme.startswith(_AFFIX_MARKS) or groups[-1][-1].endswith(_AFFIX_MARKS)):
-            groups[-1].append(morpheme)
-        else:
-            groups.append([morpheme])
-    return groups
-
-
-def _grouped_by_columns(text_line: str, morpheme_line: str) -> list[list[str]]:
-    """For the stems of a compound, which no mark joins. Empty unless a morpheme starts under every word."""
-    for width in _WIDTHS:
-        words = _by_column(text_line, width)
-        morphemes = _by_column(morpheme_line, width)
-        if not words or not words.keys() <= morphemes.keys():
-            continue
-        groups: list[list[str]] = []
-        for column, morpheme in morphemes.items():
-            if column in words or not groups:
-                groups.append([])
-            groups[-1].append(morpheme)
-        return groups
-    return []
-
-
-def _by_column(line: str, width: Callable[[str], int]) -> dict[int, str]:
-    runs = {}
-    column = 0
-    position = 0
-    for run in _RUN.finditer(line):
-        column += width(line[position : run.start()])
-        position = run.start()
-        for word in _words(run[0]):
-            runs[column] = word
-    return runs
-
-
-# MERGED Toolbox and Shoebox: fields that start with a backslash and a marker. Each marker is a text.
-
-
-_FIELD = re.compile(r"\\(?P<marker>[^\W\d][\w@.-]*)(?:[^\S\n]|$)(?P<value>.*)")
-# A file does not say what its markers mean. These are Toolbox's own defaults, and their common variants.
-_HEADWORD_MARKER = "lx"
-_TEXT_MARKERS = ("tx", "t", "txt", "text")
-_MORPHEME_MARKERS = ("mb", "m", "mph", "mr")
-_TRANSLATION_MARKER = re.compile(r"f|ft\w*|f[en]|tr")
-_RECORD_MARKERS = ("ref", "id")
+Key = TypeVar("Key")
 
 
 class _Field(NamedTuple):
@@ -110,7 +48,7 @@ def is_toolbox(opening: str) -> bool:
     return bool(_FIELD.match(lines[0])) or fields > len(lines) / 2
 
 
-def read(file: File) -> Contents:
+def read_toolbox(file: File) -> Contents:
     fields = list(_fields(file))
     if not fields:
         raise CorpusError(f"{file.name} has no Toolbox or USFM markers. If it is plain text, rename it to .txt.")
@@ -178,7 +116,7 @@ def _likeliest_text(fields: Sequence[_Field]) -> str:
 
 
 def _records(fields: Sequence[_Field], text_marker: str) -> list[dict[str, str]]:
-    """One a `\\ref`, with its wrapped lines joined. With no `\\ref`, one a sentence."""
+    """One record for each `\\ref`, with its wrapped lines joined. With no `\\ref`, there is one for each sentence."""
     markers = {field.marker for field in fields}
     has_translations = any(map(_TRANSLATION_MARKER.fullmatch, markers))
     record_markers: Sequence[str] = _RECORD_MARKERS
@@ -212,3 +150,88 @@ def _gold(fields: Sequence[_Field], text_marker: str, morpheme_marker: str) -> l
     for text_line, morpheme_line in zip(text_lines, morpheme_lines, strict=True):
         words += segmented_words(text_line, morpheme_line)
     return words
+
+
+def units_by_field(records: Sequence[Mapping[Key, str]]) -> dict[Key, Units]:
+    """For each field that is ever filled, in the order met, one unit a record."""
+    units: dict[Key, Units] = {}
+    for record in records:
+        for key, text in record.items():
+            if text and key not in units:
+                units[key] = partial(_field, records, key)
+    return units
+
+
+def add_to_field(record: dict[Key, str], key: Key, text: str) -> None:
+    """A field that is given again goes on after a space."""
+    if record.get(key) and text:
+        record[key] += f" {text}"
+    elif text:
+        record[key] = text
+
+
+def _field(records: Sequence[Mapping[Key, str]], key: Key) -> Iterator[str]:
+    return (record.get(key, "") for record in records)
+
+
+def segmented_words(text_line: str, morpheme_line: str) -> list[SegmentedWord]:
+    """`dogs ran.` over `dog -s ran` gives dogs (dog, -s) and ran (ran). If they cannot be paired, no word has parts."""
+    words = _words(text_line)
+    groups = _grouped_by_marks(_words(morpheme_line))
+    if len(words) == 1:
+        groups = [_words(morpheme_line)]
+    if len(groups) != len(words):
+        groups = _grouped_by_columns(text_line, morpheme_line)
+    if len(groups) != len(words):
+        return [SegmentedWord(word, ()) for word in words]
+    return [SegmentedWord(word, morphemes_of(" ".join(group))) for word, group in zip(words, groups, strict=True)]
+
+
+def morphemes_of(analysis: str) -> tuple[str, ...]:
+    """`ev-ler=im` gives ev, -ler and =im. A mark stays with a morpheme, since it may also be the word's spelling."""
+    return tuple(_BOUNDARY.sub(" ", analysis).split())
+
+
+def _words(line: str) -> list[str]:
+    bare = [_OUTER_PUNCTUATION.sub("", run) for run in line.split()]
+    return [word for word in bare if word]
+
+
+def _grouped_by_marks(morphemes: Sequence[str]) -> list[list[str]]:
+    groups: list[list[str]] = []
+    for morpheme in morphemes:
+        if groups and (morpheme.startswith(_AFFIX_MARKS) or groups[-1][-1].endswith(_AFFIX_MARKS)):
+            groups[-1].append(morpheme)
+        else:
+            groups.append([morpheme])
+    return groups
+
+
+def _grouped_by_columns(text_line: str, morpheme_line: str) -> list[list[str]]:
+    """Group the morphemes by the word that they stand under, for the stems of a compound, which no mark joins. The
+    result is empty unless a morpheme starts under every word.
+    """
+    for width in _WIDTHS:
+        words = _by_column(text_line, width)
+        morphemes = _by_column(morpheme_line, width)
+        if not words or not words.keys() <= morphemes.keys():
+            continue
+        groups: list[list[str]] = []
+        for column, morpheme in morphemes.items():
+            if column in words or not groups:
+                groups.append([])
+            groups[-1].append(morpheme)
+        return groups
+    return []
+
+
+def _by_column(line: str, width: Callable[[str], int]) -> dict[int, str]:
+    runs = {}
+    column = 0
+    position = 0
+    for run in _RUN.finditer(line):
+        column += width(line[position : run.start()])
+        position = run.start()
+        for word in _words(run[0]):
+            runs[column] = word
+    return runs

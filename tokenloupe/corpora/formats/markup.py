@@ -1,4 +1,7 @@
-"""The one way that XML is parsed: no entity is expanded, and nothing is fetched from the disk or the network."""
+"""The one way that XML is parsed, and how a file's opening shows which kind of markup it is.
+
+No entity is expanded, and nothing is fetched from the disk or the network.
+"""
 
 import re
 from collections.abc import Collection, Iterator
@@ -7,8 +10,10 @@ from typing import IO, Any
 from ...errors import CorpusError
 from ..files import File
 
-# MERGED Tell from a file's opening whether it is XML or HTML, and of which kind.
-
+Element = Any
+"""One of lxml's, which has no type annotations."""
+ENCODING = "XML"
+"""What users are shown: an XML file states its own."""
 
 _PROLOGUE = re.compile(r"(?is)\s*(?:<\?.*?\?>|<!--.*?-->|<!doctype[^>\[]*(?:\[.*?\]\s*)?>)")
 _START_TAG = re.compile(r"\s*<(?:[\w.-]+:)?(?P<name>[A-Za-z_][\w.-]*)(?P<attribute>\s+[\w:.-]+\s*=|\s*/?>)")
@@ -16,6 +21,30 @@ _DECLARATION = re.compile(r"(?i)\s*<(?:\?xml|!doctype)\s")
 _END_TAG = re.compile(r"</[\w:.-]+>")
 # Prose may open with one of these, for emphasis, a link or a picture.
 _INLINE_TAGS = {"a", "b", "i", "u", "em", "strong", "span", "img"}
+
+
+def elements(file: File, names: Collection[str]) -> Iterator[Element]:
+    """Each element with one of `names`, whole. It is forgotten once the next is asked for, so memory stays small."""
+    with file.open() as stream:
+        for element in _closed_elements(stream, file.name, [f"{{*}}{name}" for name in names]):
+            yield element
+            element.clear()
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+
+
+def whole_tree(stream: IO[bytes], file_name: str) -> Element:
+    root = None
+    for element in _closed_elements(stream, file_name, tags=None):
+        root = element
+    return root
+
+
+def text_of(element: Element | None) -> str:
+    """The text of an element, with that of the elements inside it."""
+    if element is None:
+        return ""
+    return "".join(element.itertext()).strip()
 
 
 def root_name(opening: str) -> str | None:
@@ -38,40 +67,6 @@ def is_markup(opening: str) -> bool:
     return bool(_DECLARATION.match(opening) or root_name(opening))
 
 
-# MERGED The one way that XML is parsed: no entity is expanded, and nothing is fetched from the disk or the network.
-
-
-Element = Any
-"""One of lxml's, which has no type annotations."""
-
-ENCODING = "XML"
-"""What users are shown: an XML file states its own."""
-
-
-def elements(file: File, names: Collection[str]) -> Iterator[Element]:
-    """Each element with one of `names`, whole. It is forgotten once the next is asked for, so memory stays small."""
-    with file.open() as stream:
-        for element in _closed_elements(stream, file.name, [f"{{*}}{name}" for name in names]):
-            yield element
-            element.clear()
-            while element.getprevious() is not None:
-                del element.getparent()[0]
-
-
-def whole_tree(stream: IO[bytes], file_name: str) -> Element:
-    root = None
-    for element in _closed_elements(stream, file_name, tags=None):
-        root = element
-    return root
-
-
-def text_of(element: Element | None) -> str:
-    """With that of the elements inside it."""
-    if element is None:
-        return ""
-    return "".join(element.itertext()).strip()
-
-
 def _closed_elements(stream: IO[bytes], file_name: str, tags: list[str] | None) -> Iterator[Element]:
     from lxml import etree
 
@@ -88,7 +83,7 @@ def _closed_elements(stream: IO[bytes], file_name: str, tags: list[str] | None) 
 
 
 def _refuse_entities(element: Element, file_name: str) -> None:
-    """Left unexpanded, their names would be measured in place of their text."""
+    """Left unexpanded, an entity's name would be measured in place of its text."""
     declarations = element.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise CorpusError(f"{file_name} declares XML entities, which are never expanded. Export it without them.")

@@ -1,21 +1,65 @@
-"""The table of corpus formats. To add one, write a module with a `read` function and give it a row in `READABLE`."""
+"""The table of corpus formats, and how a file finds its row.
+
+To add a format, write `read_NAME(file) -> Contents` in its family's module and give it a row in `READABLE`. The
+reader imports the format's library itself, so that nothing is loaded before such a file is met.
+"""
 
 import codecs
 import re
+import zipfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NoReturn
 
 from ...errors import CorpusError
-from ..files import Contents, File, claimed_size, opening_of, opens_with
-from . import annotated, documents, elan, flex, interlinear, records, scripture, spreadsheets, subtitles, translations
+from ..files import Contents, File, opening_of
+from . import (
+    annotated,
+    delimited,
+    documents,
+    elan,
+    flex,
+    interlinear,
+    records,
+    scripture,
+    spreadsheets,
+    subtitles,
+    translations,
+)
 from .markup import is_markup, root_name
-
-# MERGED The kinds of file that are known but cannot be read, and how they are told from text.
-
 
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08]")
 _UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# Files of several formats have these, and some are also languages' codes.
+_GENERAL_SUFFIXES = (".xml", ".db", ".dic", ".lex", ".conll", ".iob", ".bio")
+# Every marked-up format has one of these. A file with none is prose, though it is called `train.srt` or `train.sfm`.
+_SYNTAX = re.compile(r'^\s*[<{\[\\#]|-->|\t|^msgid|</|="', re.MULTILINE)
+_SUBVIEWER_TIMES = r"\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+ *\n"
+
+
+@dataclass(frozen=True)
+class Format:
+    """One row of the table: how a format is recognised and read."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[File], Contents]
+    recognises: Callable[[File], object] | None = None
+    """A test of the file, which claims one that has none of `suffixes`."""
+    opens_like: Callable[[str], bool] | None = None
+    """A test of a text file's opening, which claims the file whatever it is called."""
+    lines: Callable[[File], Iterable[str]] | None = None
+    """Every record as a line, with tabs between its fields, for a format that a list of gold can be kept in."""
+    has_tiers: bool = False
+    """Whether to look for sources with gold before `lines`. Without `lines`, they are always looked for."""
+    is_binary: bool = False
+    is_zip: bool = False
+    """Whether such a file is a zip inside, whose members count towards the limit on size."""
+
+
+def opens_with(pattern: str) -> Callable[[str], bool]:
+    """A test of whether an opening starts with `pattern`."""
+    return lambda opening: bool(re.match(pattern, opening.lstrip()))
 
 
 def save_as(advice: str, kind: str = "a kind of file") -> Callable[[File], NoReturn]:
@@ -33,12 +77,11 @@ def refuse_markup(file: File) -> NoReturn:
     save_as("plain text", kind)(file)
 
 
-def is_pdf(file: File) -> bool:
-    return file.head.startswith(b"%PDF-")
-
-
-def is_text(file: File) -> bool:
-    return file.head.startswith(_UTF_16_MARKS) or not (_CONTROL_BYTE.search(file.head) or is_pdf(file))
+def refuse_binary(file: File) -> NoReturn:
+    raise CorpusError(
+        f"{file.name} is not text: inside, it is a .{_binary_kind(file)} file, which cannot be read under that name. "
+        "Save it as plain text, or correct its name."
+    )
 
 
 def _binary_kind(file: File) -> str | None:
@@ -52,62 +95,29 @@ def _binary_kind(file: File) -> str | None:
     return suffix
 
 
-def is_binary(file: File) -> bool:
-    return _binary_kind(file) is not None
+def is_pdf(file: File) -> bool:
+    return file.head.startswith(b"%PDF-")
 
 
-def refuse_binary(file: File) -> NoReturn:
-    suffix = _binary_kind(file)
-    raise CorpusError(
-        f"{file.name} is not text: inside, it is a .{suffix} file, which cannot be read under that name. "
-        "Save it as plain text, or correct its name."
-    )
+def is_text(file: File) -> bool:
+    return file.head.startswith(_UTF_16_MARKS) or not (_CONTROL_BYTE.search(file.head) or is_pdf(file))
 
 
-# MERGED The table of corpus formats. To add one, write a module with a `read` function and give it a row in
-# MERGED `READABLE`.
-
-
-@dataclass(frozen=True)
-class Format:
-    name: str
-    suffixes: tuple[str, ...]
-    read: Callable[[File], Contents]
-    recognises: Callable[[File], bool] | None = None
-    """A test of the file, which claims one that has none of `suffixes`."""
-    opens_like: Callable[[str], bool] | None = None
-    """A test of a text file's opening, which claims the file whatever it is called."""
-    lines: Callable[[File], Iterable[str]] | None = None
-    """Every record as a line, with tabs between its fields, for a format that a list of gold can be kept in."""
-    has_tiers: bool = False
-    """Whether to look for sources with gold before `lines`. Without `lines`, they are always looked for."""
-    is_binary: bool = False
-    is_zip: bool = False
-    """Whether such a file is a zip inside, whose members count towards the limit on size."""
-
-
-PLAIN_TEXT = Format("plain text", (".txt", ".md"), documents.read_plain_text, lines=documents.plain_text_lines)
-# Files of several formats have these, and some are also languages' codes.
-_GENERAL_SUFFIXES = (".xml", ".db", ".dic", ".lex", ".conll", ".iob", ".bio")
-_JSON_RECORD = opens_with(r'\[?\s*\{\s*"[^"\n]*"\s*:')
-# Every marked-up format has one of these. A file with none is prose, though it is called `train.srt` or `train.sfm`.
-_SYNTAX = re.compile(r'^\s*[<{\[\\#]|-->|\t|^msgid|</|="', re.MULTILINE)
-_SUBVIEWER_TIMES = r"\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+ *\n"
-
+PLAIN_TEXT = Format("plain text", (".txt", ".md"), delimited.read_plain_text, lines=delimited.plain_text_lines)
 # Where several rows could claim a file, the first does. `format_of` has the order of the tests.
 READABLE = (
-    Format("ELAN", (".eaf",), elan.read, opens_like=elan.is_elan),
+    Format("ELAN", (".eaf",), elan.read_elan, opens_like=elan.is_elan),
     Format("FLEx", (".flextext",), flex.read_flex_text, opens_like=flex.is_flex_text),
     Format("LIFT", (".lift",), flex.read_lift, opens_like=flex.is_lift),
-    Format("USFM", (".usfm",), scripture.read, opens_like=scripture.is_scripture),
-    Format("Toolbox", (".sfm", ".tbt"), interlinear.read, opens_like=interlinear.is_toolbox),
+    Format("USFM", (".usfm",), scripture.read_usfm, opens_like=scripture.is_usfm),
+    Format("Toolbox", (".sfm", ".tbt"), interlinear.read_toolbox, opens_like=interlinear.is_toolbox),
     Format("CoNLL-U", (".conllu",), annotated.read_treebank, opens_like=annotated.is_treebank),
     Format(
         "UniMorph",
         (),
         annotated.read_unimorph,
         opens_like=annotated.is_unimorph,
-        lines=documents.plain_text_lines,
+        lines=delimited.plain_text_lines,
         has_tiers=True,
     ),
     Format(
@@ -115,7 +125,7 @@ READABLE = (
         (),
         annotated.read_tagged_words,
         opens_like=annotated.is_tagged,
-        lines=documents.plain_text_lines,
+        lines=delimited.plain_text_lines,
     ),
     Format("MorphScore", (), annotated.read_morph_score, opens_like=annotated.is_morph_score),
     Format("TMX", (".tmx",), translations.read_tmx, opens_like=translations.is_translation_memory),
@@ -139,32 +149,31 @@ READABLE = (
         (".parquet",),
         records.read_parquet,
         records.is_parquet,
-        lines=records.parquet_table_lines,
+        lines=records.parquet_lines,
         is_binary=True,
     ),
     Format(
         "JSON Lines",
         (".jsonl", ".ndjson", ".json"),
         records.read_json,
-        opens_like=_JSON_RECORD,
-        lines=records.json_records_lines,
+        opens_like=opens_with(r'\[?\s*\{\s*"[^"\n]*"\s*:'),
+        lines=records.json_lines,
     ),
     Format(
         "CSV/TSV",
         (".csv", ".tsv", ".tab"),
-        spreadsheets.read_delimited,
-        spreadsheets.is_table_in_txt,
-        lines=spreadsheets.delimited_lines,
+        delimited.read_delimited,
+        delimited.is_table_in_txt,
+        lines=delimited.delimited_lines,
     ),
     PLAIN_TEXT,
 )
-
 REFUSED = (
     Format("PDF", (".pdf",), save_as("plain text", "a PDF"), is_pdf, is_binary=True),
     Format("other word processors' files", (".doc", ".odt"), save_as(".docx"), is_binary=True),
     Format("other spreadsheets", (".xls", ".ods"), save_as(".xlsx"), is_binary=True),
     Format("a zip that is itself packed", (".zip",), save_as("one zip with no zip inside"), is_binary=True),
-    Format("other binary files", (), refuse_binary, is_binary, is_binary=True),
+    Format("other binary files", (), refuse_binary, _binary_kind, is_binary=True),
     Format("RTF", (".rtf",), save_as(".docx", "RTF"), opens_like=opens_with(r"\{\\rtf")),
     Format("LaTeX", (), save_as("plain text", "LaTeX"), opens_like=opens_with(r"(%.*\n\s*)*\\(documentclass|begin)\b")),
     Format(
@@ -183,11 +192,6 @@ REFUSED = (
     Format("SubViewer", (), save_as(".srt", "SubViewer subtitles"), opens_like=opens_with(_SUBVIEWER_TIMES)),
     Format("other markup", (), refuse_markup, opens_like=is_markup),
 )
-
-
-def format_names() -> list[str]:
-    """The formats that can be read, for help texts."""
-    return [row.name for row in READABLE]
 
 
 def format_of(file: File) -> Format:
@@ -210,7 +214,19 @@ def format_of(file: File) -> Format:
 def _claims(row: Format, file: File) -> bool:
     if file.suffix in row.suffixes:
         return True
-    return row.recognises is not None and row.recognises(file)
+    return bool(row.recognises and row.recognises(file))
+
+
+def is_plain(file: File, file_format: Format) -> bool:
+    """Whether the file is worth cutting as it stands, as LaTeX is, and a text file that merely has tabs."""
+    only_looks_like_a_table = file_format.read is delimited.read_delimited and file.suffix not in file_format.suffixes
+    is_refused_markup = file_format in REFUSED and not file_format.is_binary
+    return file_format is PLAIN_TEXT or only_looks_like_a_table or is_refused_markup
+
+
+def format_names() -> list[str]:
+    """The formats that can be read, for help texts."""
+    return [row.name for row in READABLE]
 
 
 def name_without_format(file: File) -> str:
@@ -221,7 +237,9 @@ def name_without_format(file: File) -> str:
 
 
 def unpacked_size(file: File, stop_at: int) -> int:
-    """Little of the content is read, since that may not happen until it is known to be small enough."""
+    """The bytes that a file unpacks to, counted until they pass `stop_at`. Little of the content is read, since that
+    may not happen until it is known to be small enough.
+    """
     size = file.size(stop_at)
     if size > stop_at:
         return size
@@ -230,4 +248,5 @@ def unpacked_size(file: File, stop_at: int) -> int:
     if not any(row.is_zip and file.suffix in row.suffixes for row in READABLE):
         return size
     with file.open() as stream:
-        return max(size, claimed_size(stream))
+        # `zipfile` reads no more of a member than the size that the zip states for it.
+        return max(size, sum(member.file_size for member in zipfile.ZipFile(stream).infolist()))

@@ -1,7 +1,11 @@
-"""Parquet: a table, read a few rows at a time. Columns of sound, pictures and numbers are never read."""
+"""JSON and Parquet: records with named fields, read as a table whose columns are the keys.
+
+A nested object gives a column for each of its keys, and a chat a row for each message. Parquet is read a few rows at
+a time, and its columns of sound, pictures and numbers are never read.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -10,25 +14,38 @@ from itertools import islice, zip_longest
 from typing import IO, Any
 
 from ...errors import CorpusError
+from ...text.languages import LONGEST_LABEL
 from ..files import Contents, File
-from .headers import cell_text, is_sure_name, is_text_column, kept_if_small, tab_separated
-from .tables import Record, record_contents, record_rows
+from .headers import Row, Rows, cell_text, is_sure_name, is_text_column, kept_if_small, tab_separated
+from .tables import table_contents, table_of
 
-# MERGED JSON Lines, or one JSON document: a table whose columns are the records' keys.
+Record = dict[str, Any]
+Records = Callable[[], Iterable[Record]]
+"""Gives the records afresh at each call. Picklable."""
+Table = Any
+"""A `pyarrow.parquet.ParquetFile`. pyarrow has no type annotations."""
+
+NOTE_KEY = b"tokenloupe.note"
+"""The key, in a Parquet file's metadata, of a note on where its rows came from."""
+_BATCH_ROWS = 256
+_BUFFER_BYTES = 1 << 20
+# As in the chat formats of OpenAI and ShareGPT.
+_SPEAKER_KEYS = ("role", "from")
+_MESSAGE_KEYS = ("content", "value", "text")
 
 
 def read_json(file: File) -> Contents:
-    rows = kept_if_small(file, record_rows(partial(_json_records_records, file)))
-    return record_contents(file.name, rows, file.encoding)
+    rows = kept_if_small(file, _record_rows(partial(_json_records, file)))
+    return _record_contents(file.name, rows, file.encoding)
 
 
-def json_records_lines(file: File) -> Iterator[str]:
-    rows = record_rows(partial(_json_records_records, file))
+def json_lines(file: File) -> Iterator[str]:
+    rows = _record_rows(partial(_json_records, file))
     without_keys = islice(rows(), 1, None)
     return tab_separated(without_keys)
 
 
-def _json_records_records(file: File) -> Iterator[Record]:
+def _json_records(file: File) -> Iterator[Record]:
     if _is_one_document(file):
         yield from _records_in(_as_list(_parsed(file, file.text(), 1)))
         return
@@ -86,26 +103,13 @@ def _records_in(value: object) -> Iterator[Record]:
             yield {"text": item}
 
 
-# MERGED Parquet: a table, read a few rows at a time. Columns of sound, pictures and numbers are never read.
-
-
-NOTE_KEY = b"tokenloupe.note"
-"""In a file's metadata: what the user should know about where it came from."""
-
-_BATCH_ROWS = 256
-_BUFFER_BYTES = 1 << 20
-
-Table = Any
-"""A `pyarrow.parquet.ParquetFile`. pyarrow has no type annotations."""
-
-
 def is_parquet(file: File) -> bool:
     # A page's header follows the signature, and starts with 0x15 in Thrift. A text may start with "PAR1" too.
     return file.head.startswith(b"PAR1\x15")
 
 
 def read_parquet(file: File) -> Contents:
-    contents = record_contents(file.name, record_rows(partial(_parquet_table_records, file)), "Parquet")
+    contents = _record_contents(file.name, _record_rows(partial(_parquet_records, file)), "Parquet")
     with _opened(file) as table:
         note = (table.metadata.metadata or {}).get(NOTE_KEY)
     if note:
@@ -113,8 +117,8 @@ def read_parquet(file: File) -> Contents:
     return contents
 
 
-def parquet_table_lines(file: File) -> Iterator[str]:
-    return tab_separated(list(map(cell_text, record.values())) for record in _parquet_table_records(file))
+def parquet_lines(file: File) -> Iterator[str]:
+    return tab_separated(list(map(cell_text, record.values())) for record in _parquet_records(file))
 
 
 def unpacked_size(file: File, stop_at: int) -> int:
@@ -133,7 +137,7 @@ def unpacked_size(file: File, stop_at: int) -> int:
 
 @contextmanager
 def open_table(stream: IO[bytes] | RawIOBase, name: str) -> Iterator[Table]:
-    """It reads from `stream` no further ahead than one buffer for each column."""
+    """Open a Parquet file, reading no further ahead in `stream` than one buffer for each column."""
     import pyarrow
     from pyarrow import parquet
 
@@ -192,7 +196,77 @@ def _leaf_types(data_type: Any) -> list[str]:
     return leaves
 
 
-def _parquet_table_records(file: File) -> Iterator[Record]:
+def _parquet_records(file: File) -> Iterator[Record]:
     with _opened(file) as table:
         for batch in text_batches(table):
             yield from batch.to_pylist()
+
+
+def _record_contents(file_name: str, rows: Rows, encoding: str) -> Contents:
+    """The contents of what `_record_rows` gives. The keys are the header, so there is none to choose."""
+    return replace(table_contents(table_of(file_name, rows, 1), encoding), header=None)
+
+
+def _record_rows(records: Records) -> Rows:
+    """The keys of all records, and then each record's values."""
+    keys: Record = {}
+    for record in _flat_records(records):
+        keys |= record
+    return partial(_rows, records, list(keys))
+
+
+def _rows(records: Records, keys: list[str]) -> Iterator[Row]:
+    yield list(map(cell_text, keys))
+    for record in _flat_records(records):
+        yield [cell_text(record.get(key)) for key in keys]
+
+
+def _flat_records(records: Records) -> Iterator[Record]:
+    """The records with nothing nested in them. A chat gives one for each message."""
+    for record in records():
+        fields: Record = {}
+        messages: list[str] = []
+        for key, value in record.items():
+            if isinstance(value, dict):
+                fields |= _nested_fields(key, value)
+            elif _is_chat(value):
+                messages += map(_message_text, value)
+            else:
+                fields[key] = value
+        if messages:
+            yield from _message_records(fields, messages)
+        else:
+            yield fields
+
+
+def _nested_fields(key: str, fields: Record) -> Record:
+    # Translation data sets on the Hub nest their languages: {"translation": {"en": …, "kab": …}}.
+    if key == "translation":
+        return fields
+    return {f"{key}.{name}": value for name, value in fields.items()}
+
+
+def _is_chat(value: object) -> bool:
+    if not isinstance(value, list) or not value or not all(isinstance(item, dict) for item in value):
+        return False
+    return any(key in value[0] for key in _SPEAKER_KEYS) and any(key in value[0] for key in _MESSAGE_KEYS)
+
+
+def _message_text(message: Record) -> str:
+    """A message that has pictures too is a list of parts."""
+    for key in _MESSAGE_KEYS:
+        content = message.get(key)
+        if isinstance(content, str):
+            return content
+        if isinstance(content, list):
+            parts = [_message_text(part) for part in content if isinstance(part, dict)]
+            return "\n".join(filter(None, parts))
+    return ""
+
+
+def _message_records(fields: Record, messages: list[str]) -> Iterator[Record]:
+    """A short field, such as the language, holds for every message. A long one is text, to be offered only once."""
+    labels = {key: value for key, value in fields.items() if len(cell_text(value)) <= LONGEST_LABEL}
+    yield fields | {"content": messages[0]}
+    for message in messages[1:]:
+        yield labels | {"content": message}

@@ -1,8 +1,12 @@
-"""USFM, the format of Bible translations: one unit a verse, without markers and numbers."""
+"""USFM, the format of Bible translations: one unit for each verse, without markers and numbers.
+
+usfmtc parses a book into paragraphs, inside which a verse is only a milestone, so a verse's text is gathered from one
+milestone to the next. Headings, footnotes and peripherals are offered as texts of their own.
+"""
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from ...errors import CorpusError
@@ -16,22 +20,23 @@ _VERSE = re.compile(r"\\v \d")
 # Word processors put these in, and the parser would then take a verse's number for its text.
 _NO_BREAK_AFTER_MARKER = re.compile(r"(\\[vc]\s[\w-]+|\\[a-z]+\d?)\xa0")
 _INTERLINEAR = re.compile(r"(?m)^\\(tx|lx) ")
-# In usfmtc's names for the kinds of paragraph.
+# These are usfmtc's names for kinds of paragraph.
 _HEADING_KINDS = ("title", "sectionpara", "introduction")
-_ACROSTIC_HEADING = "qa"
+# A psalm's title, an acrostic heading and a liturgical note stand among the verses, but are part of none.
+_OTHER_HEADINGS = ("d", "qa", "lit")
 _BESIDE_VERSES = ("periph", "sidebar")
 _ASIDES = ("book", "note", "figure", *_BESIDE_VERSES)
 # Running heads repeat the title, and the others hold references or remarks for the translators.
 _NOT_TEXT = re.compile(r"h\d?|toca?\d|ide|usfm|sts|rem|restore|r|mr|sr|rq|fr|xo|xt|va|vp|ca|cp|ior|pro|fm|cat")
 
 
-def is_scripture(opening: str) -> bool:
+def is_usfm(opening: str) -> bool:
     """Toolbox has `\\id` too, and may number verses."""
     has_verses = opening.lstrip().startswith("\\") and _VERSE.search(opening)
     return bool(has_verses or (_BOOK.match(opening) and _BODY.search(opening))) and not _INTERLINEAR.search(opening)
 
 
-def read(file: File) -> Contents:
+def read_usfm(file: File) -> Contents:
     import usfmtc
 
     text = _NO_BREAK_AFTER_MARKER.sub(lambda marker: marker[0].replace("\xa0", " "), file.text())
@@ -40,46 +45,53 @@ def read(file: File) -> Contents:
         books = [usfmtc.USX.fromUsfm(io.StringIO(book)).getroot() for book in book_texts]
     except Exception:  # noqa: BLE001 - On broken markers the parser fails in many ways, with no error of its own.
         raise CorpusError(f"{file.name} is not valid USFM. Check its markers in Paratext.") from None
-    kinds = usfmtc.Grammar.marker_categories
-    verses: list[list[str]] = []
-    headings = []
-    peripherals = []
-    footnotes = []
+    parts: dict[str, list[str]] = {"verses": [], "peripherals": [], "headings": [], "footnotes": []}
     for book in books:
-        footnotes += [_tidy(_inner_pieces(note)) for note in book.iter("note")]
-        has_verses = book.find(".//verse") is not None
-        verses.append([])
-        for block in book:
-            if block.tag == "chapter":
-                verses.append([])
-            # A verse with no `\p` before it goes on in the paragraph of the heading or remark above it.
-            pieces = _inner_pieces(block) if block.tag == "para" else _pieces(block)
-            opening, *started = _split_at_verses([*pieces, block.tail or ""])
-            style = block.get("style", "")
-            if _NOT_TEXT.fullmatch(style):
-                pass
-            elif kinds.get(style) in _HEADING_KINDS or style == _ACROSTIC_HEADING:
-                headings.append(_tidy(opening))
-            elif has_verses:
-                verses[-1] += [" ", *opening]
-            else:
-                peripherals.append(_tidy(opening))
-            verses += started
-        for tag in _BESIDE_VERSES:
-            peripherals += [_tidy(_pieces(paragraph)) for paragraph in book.iterfind(f".//{tag}/para")]
+        for part, pieces in _parts(book, usfmtc.Grammar.marker_categories):
+            if unit := _tidy(pieces):
+                parts[part].append(unit)
 
-    verse_texts = list(filter(None, map(_tidy, verses)))
-    sources = [Source("verses", partial(iter, verse_texts), kind="part")]
-    if any(peripherals):
-        # Such a book counts when it is given by itself, and not as one of a Bible's folder.
-        holds = "front matter, glossaries or sidebars" if verse_texts or file.folders else None
-        source = Source("peripherals", partial(iter, list(filter(None, peripherals))), kind="part", left_out=holds)
-        sources = [*sources, source] if verse_texts else [source]
-    if any(headings):
-        sources.append(Source("headings", partial(iter, headings), kind="part", left_out="titles and introductions"))
-    if any(footnotes):
-        sources.append(Source("footnotes", partial(iter, footnotes), kind="part", left_out="notes on the verses"))
-    return Contents(sources, file.encoding)
+    # A book with no verses counts when it is given by itself, and not as one of a Bible's folder.
+    stands_alone = parts["peripherals"] and not parts["verses"] and not file.folders
+    left_out = {
+        "peripherals": None if stands_alone else "front matter, glossaries or sidebars",
+        "headings": "titles and introductions",
+        "footnotes": "notes on the verses",
+    }
+    return Contents(
+        [
+            Source(part, partial(iter, units), kind="part", left_out=left_out.get(part))
+            for part, units in parts.items()
+            if units or (part == "verses" and not parts["peripherals"])
+        ],
+        file.encoding,
+    )
+
+
+def _parts(book: Element, kinds: Mapping[str, str]) -> Iterator[tuple[str, Iterable[str | None]]]:
+    """Each unit of a book in pieces, with the part that it belongs to. `kinds` gives the kind of each marker."""
+    has_verses = book.find(".//verse") is not None
+    verses: list[list[str]] = [[]]
+    for block in book:
+        if block.tag == "chapter":
+            verses.append([])
+        # A verse with no `\p` before it goes on in the paragraph of the heading or remark above it.
+        pieces = _inner_pieces(block) if block.tag == "para" else _pieces(block)
+        opening, *started = _split_at_verses([*pieces, block.tail or ""])
+        style = block.get("style", "")
+        if _NOT_TEXT.fullmatch(style):
+            pass
+        elif kinds.get(style) in _HEADING_KINDS or style in _OTHER_HEADINGS:
+            yield "headings", opening
+        elif has_verses:
+            verses[-1] += [" ", *opening]
+        else:
+            yield "peripherals", opening
+        verses += started
+    yield from (("verses", verse) for verse in verses)
+    yield from (("footnotes", _inner_pieces(note)) for note in book.iter("note"))
+    for tag in _BESIDE_VERSES:
+        yield from (("peripherals", _pieces(paragraph)) for paragraph in book.iterfind(f".//{tag}/para"))
 
 
 def _split_at_verses(pieces: Iterable[str | None]) -> list[list[str]]:

@@ -1,233 +1,32 @@
-"""An Excel workbook's sheets, as rows of text."""
+"""Excel workbooks, and the rules for any file that holds several tables, as Word and HTML documents also do.
 
-import csv
-import re
+Sheets with the same headings are one table. The fullest table counts, and so does any whose headings name a language.
+Sheets that are themselves named for languages are paired row against row.
+"""
+
 import zipfile
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
-from typing import Any
 
 from ...errors import CorpusError
-from ...text.languages import LONGEST_LABEL, recognise
-from ..files import FENCE, Contents, File
-from . import documents
+from ...text.languages import describe, fold_name, is_same_language, is_well_known, recognise
+from ..files import Contents, File, Source
 from .headers import (
-    SAMPLE_ROWS,
     Row,
-    Rows,
     cell_text,
-    ends_as_sentence,
-    filled_cells,
     filled_rows,
-    is_known_name,
-    is_short_label,
-    kept_if_small,
+    heading_language,
+    is_id_column,
+    is_metadata_column,
     tab_separated,
+    well_known_language,
 )
-from .tables import Sheets, characters, sheets_contents, table_contents, table_of
+from .tables import Table, table_contents, table_of
 
-# MERGED CSV and TSV: a table whose cells are separated by commas, semicolons, tabs or bars.
-
-
-# Excel writes and reads a first line such as `sep=;`.
-_DECLARATION = re.compile(r"sep=(.)\n")
-_FENCE_LINE = re.compile(rf"{FENCE}\w*\s*")
-_LONGEST_HEADER = 20_000
-_HEADER_WITHIN_ROWS = 5
-
-csv.field_size_limit(2**31 - 1)  # One cell may hold a whole document.
-
-
-def read_delimited(file: File) -> Contents:
-    contents = table_contents(
-        table_of(file.name, kept_if_small(file, _delimited_rows(file)), file.chosen_header), file.encoding
-    )
-    if len(contents.sources) == 1 and _likeliest_delimiter(file, _head(file)) is None:
-        return replace(contents, notes=[*contents.notes, *documents.table_look_notes(file)])
-    return contents
-
-
-def is_table_in_txt(file: File) -> bool:
-    """Whether a file that is named as plain text has a header of languages, or tabs between columns."""
-    if file.suffix == ".xlsx":  # Some programs export text under this name.
-        return True
-    if b"\t" in file.head and file.suffix != ".md" and _has_tabbed_columns(_head(file)):
-        return True
-    return file.suffix in (".txt", ".xls", ".ods") and _header_delimiter(file) is not None
-
-
-def delimited_lines(file: File) -> Iterator[str]:
-    # In a word list, the first line's short words may pass for languages' codes, so a `.txt` file stays as typed.
-    if file.suffix == ".txt":
-        return documents.plain_text_lines(file)
-    if _likeliest_delimiter(file, _head(file)) == "|":  # There, bars may as well stand between morphemes.
-        return documents.plain_text_lines(file)
-    return tab_separated(_delimited_rows(file)())
-
-
-def _table_lines(file: File) -> Iterator[str]:
-    """Markdown's fences around the table become empty lines, so that the others keep their numbers."""
-    if not _FENCE_LINE.fullmatch(file.first_filled_line()):
-        return file.lines()
-    return map(_blank_if_fence, file.lines())
-
-
-def _blank_if_fence(line: str) -> str:
-    if _FENCE_LINE.fullmatch(line):
-        return "\n"
-    return line
-
-
-def _head(file: File) -> list[str]:
-    return list(islice(filter(str.strip, _table_lines(file)), SAMPLE_ROWS))
-
-
-def _delimited_rows(file: File) -> Rows:
-    head = _head(file)
-    declaration = _DECLARATION.fullmatch(head[0]) if head else None
-    if declaration:
-        return partial(_parsed, file, declaration[1], csv.QUOTE_MINIMAL, skipped_lines=1)
-    delimiter = _likeliest_delimiter(file, head)
-    if delimiter is None:
-        return partial(_one_column, file, _padding(head))
-    if delimiter == "\t" and not _quotes_are_markup(file):
-        return partial(_parsed, file, delimiter, csv.QUOTE_NONE)
-    return partial(_parsed, file, delimiter, csv.QUOTE_MINIMAL)
-
-
-def _parsed(file: File, delimiter: str, quoting: Any, skipped_lines: int = 0) -> Iterator[Row]:
-    body = islice(_table_lines(file), skipped_lines, None)
-    reader = csv.reader(body, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
-    try:
-        yield from reader
-    except csv.Error:
-        raise CorpusError(
-            f"{file.name} has a stray quotation mark at or before line {reader.line_num + skipped_lines}. "
-            "Save it again from a spreadsheet, or as .tsv."
-        ) from None
-
-
-def _one_column(file: File, padding: str) -> Iterator[Row]:
-    """Cells are in quotation marks where they need them if a spreadsheet wrote the file, and else are whole lines."""
-    for delimiter in ",;":
-        if _is_quoted_column(file, delimiter) and (delimiter == "," or delimiter in padding):
-            return (row[:1] for row in _parsed(file, delimiter, csv.QUOTE_MINIMAL))
-    return ([line.rstrip().rstrip(padding + " ")] if line.strip(",;\n") else [] for line in _table_lines(file))
-
-
-def _padding(head: list[str]) -> str:
-    """The separators that only add empty cells: each line ends in one, or some sentence does, after its stop."""
-    lines = [line.rstrip() for line in head]
-    padding = ""
-    for separator in ",;":
-        before = [line[:-1] for line in lines if line.endswith(separator)]
-        if len(before) == len(lines) or any(map(ends_as_sentence, before)):
-            padding += separator
-    return padding
-
-
-def _is_quoted_column(file: File, delimiter: str) -> bool:
-    try:
-        return not any(filled_cells(row[1:]) for row in csv.reader(file.lines(), delimiter=delimiter, strict=True))
-    except csv.Error:
-        return False
-
-
-def _likeliest_delimiter(file: File, head: list[str]) -> str | None:
-    """None if the table has one column."""
-    if file.suffix == ".txt" or (file.suffix != ".csv" and any("\t" in line for line in head)):
-        return _header_delimiter(file) or "\t"
-    delimiters = [delimiter for delimiter in ",;\t|" if _separates_cells(head, delimiter)]
-    return max(delimiters, key=partial(_regularity, head), default=None)
-
-
-def _separates_cells(head: list[str], delimiter: str) -> bool:
-    """Whether it makes a header of names, or is used as programs use it. In prose, a space follows a comma."""
-    rows = list(filled_rows(csv.reader(head, delimiter=delimiter)))
-    divided = [row for row in rows if filled_cells(row[1:])]
-    if not divided:
-        return False
-    for row in rows[:_HEADER_WITHIN_ROWS]:
-        cells = filled_cells(row)
-        if all(map(is_short_label, cells)) and sum(map(is_known_name, cells)) > 1:
-            return True
-    if delimiter == "|" and not any(" " in line.strip() for line in head):
-        return False  # Bars between morphemes.
-    if len(set(map(len, rows))) == 1 and rows[0] is divided[0] and all(map(is_short_label, filled_cells(rows[0]))):
-        return True
-    tight = sum(any(cell and not cell[0].isspace() for cell in row[1:]) for row in divided)
-    padded = sum(len(row) > 1 for row in rows) - len(divided)
-    return tight > len(divided) / 2 and tight + padded > len(rows) / 2
-
-
-def _regularity(head: list[str], delimiter: str) -> tuple[int, int]:
-    """How many rows have the usual width, and that width. The right delimiter gives the most."""
-    rows = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
-    widths = Counter(map(len, filled_rows(rows)))
-    del widths[1]
-    if not widths:
-        return 0, 0
-    width, count = widths.most_common(1)[0]
-    return count, width
-
-
-def _has_tabbed_columns(head: list[str]) -> bool:
-    """Whether tabs stand between columns, though many rows may lack a side. A tab may also indent a paragraph."""
-    rows = list(filled_rows(csv.reader(head, delimiter="\t", quoting=csv.QUOTE_NONE)))
-    divided = [row for row in rows if len(filled_cells(row)) > 1]
-    if not divided:
-        return False
-    width, of_that_width = Counter(map(len, divided)).most_common(1)[0]
-    if of_that_width > len(rows) / 2:
-        return True
-    if any(len(row) > width for row in rows):
-        return False
-    if sum(len(row) == width and not row[-1].strip() for row in rows) + len(divided) > len(rows) / 2:
-        return True  # Only a table has a tab at the end of its lines.
-    pairs = sum(_could_be_translations(*filled_cells(row)[-2:]) for row in divided)
-    return pairs > len(divided) / 2 and pairs >= max(2, len(rows) / 20)
-
-
-def _could_be_translations(first: str, second: str) -> bool:
-    have_letters = all(sum(map(str.isalpha, cell[:100])) > 1 for cell in (first, second))
-    end_alike = ends_as_sentence(first) == ends_as_sentence(second) and not first.endswith(":")
-    return have_letters and end_alike and 1 / 4 < len(first) / len(second) < 4
-
-
-def _header_delimiter(file: File) -> str | None:
-    """What separates the header into languages' names. One cell, such as an id, may be something else."""
-    header = file.first_filled_line()
-    if isinstance(file.chosen_header, int):
-        header = next(islice(file.lines(), file.chosen_header - 1, None), "")
-    header = header[:_LONGEST_HEADER]
-    for delimiter in "\t;,":
-        names = [cell.strip(' "\n') for cell in header.split(delimiter)]
-        short_names = [name for name in names if len(name) <= LONGEST_LABEL]
-        least = max(2, len(names) - 1)
-        if len(short_names) >= least and sum(recognise(name) is not None for name in short_names) >= least:
-            return delimiter
-    return None
-
-
-def _quotes_are_markup(file: File) -> bool:
-    """In most TSV files a quotation mark is just text, but spreadsheets quote cells as in CSV."""
-    has_quoted_tab = False
-    try:
-        for row in csv.reader(file.lines(), delimiter="\t", strict=True):
-            has_quoted_tab = has_quoted_tab or "\t" in "".join(row)
-    except csv.Error:
-        return False
-    if not has_quoted_tab:
-        return True
-    # A quotation that opens in one row and closes in a later one swallows tabs, though the lines are all regular.
-    tab_counts = {line.count("\t") for line in file.lines()}
-    return len(tab_counts - {0}) > 1
-
-
-# MERGED An Excel workbook's sheets, as rows of text.
+Sheets = dict[str, list[Row]]
+"""The rows of each sheet that holds anything, by its title."""
 
 
 def read_workbook(file: File) -> Contents:
@@ -235,12 +34,167 @@ def read_workbook(file: File) -> Contents:
 
 
 def workbook_lines(file: File) -> Iterator[str]:
-    """Those of the fullest sheet, since the first is often a cover."""
+    """The rows of the fullest sheet, since the first is often a cover."""
     return tab_separated(max(_sheets(file).values(), key=characters, default=[]))
 
 
+def sheets_contents(file: File, sheets: Sheets, encoding: str) -> Contents:
+    """A source for every column of every sheet, called "Sheet: heading" unless only one table counts."""
+    if not sheets:
+        raise CorpusError(f"{file.name} is empty.")
+    tables = _tables(file, sheets)
+    of_languages = _titles_of_languages(tables)
+    for title in of_languages:  # It is a row's number that pairs it with its translations.
+        tables[title] = replace(tables[title], body=tables[title].body_with_gaps)
+    alike: dict[object, list[str]] = defaultdict(list)
+    for title, table in tables.items():
+        alike[title if title in of_languages else _main_headings(table) or title].append(title)
+    sizes = {titles[0]: sum(characters(sheets[title]) for title in titles) for titles in alike.values()}
+    fullest = max(of_languages or sizes, key=sizes.__getitem__)
+
+    sources: list[Source] = []
+    offered: list[Source] = []
+    notes: list[str] = []
+    for titles in alike.values():
+        title = titles[0]
+        contents = table_contents(_joined([tables[title] for title in titles]), encoding)
+        texts = [source for source in contents.sources if not source.left_out]
+        if title in of_languages and len(texts) == 1:
+            sources.append(Source(title, texts[0].units, kind="sheet", name_may_say_language=True))
+            offered += [_on_sheet(title, source) for source in contents.sources if source.left_out]
+        elif title in of_languages:
+            sources += [_on_sheet(title, source) for source in _with_language(title, contents.sources)]
+        elif title == fullest or _names_languages(texts):
+            sources += [_on_sheet(title, source) for source in contents.sources]
+        else:
+            offered += [replace(_on_sheet(title, text), left_out="the text of another sheet") for text in texts]
+            continue
+        notes += contents.notes
+        if len(titles) > 1:
+            notes.append(f"In {file.name}, {', '.join(titles)} have the same headings, and were read as one table.")
+    prefix = f"{fullest}: "
+    if all((source.name or "").startswith(prefix) for source in sources):  # The only table that counts needs no title.
+        sources = [
+            replace(
+                source,
+                name=(source.name or "").removeprefix(prefix),
+                table=source.table.removeprefix(fullest).removeprefix(": "),
+            )
+            for source in sources
+        ]
+    return Contents(
+        _with_last_gaps(sources) + offered, encoding, aligned=True, notes=notes, header=tables[fullest].header
+    )
+
+
+def characters(rows: list[Row]) -> int:
+    return sum(len("".join(row)) for row in rows)
+
+
+def _tables(file: File, sheets: Sheets) -> dict[str, Table]:
+    """The chosen header row holds for each sheet that has such a row, as a cover may not."""
+    header = file.chosen_header
+    with_that_row = list(sheets)
+    if isinstance(header, int):
+        with_that_row = [title for title, rows in sheets.items() if any(filled_rows(rows[header - 1 : header]))]
+    tables = {}
+    for title, rows in sheets.items():
+        name = f"{file.name} ({title})" if len(sheets) > 1 else file.name
+        tables[title] = table_of(
+            name, partial(iter, rows), header if title in with_that_row or not with_that_row else None
+        )
+    return tables
+
+
+def _titles_of_languages(tables: dict[str, Table]) -> list[str]:
+    """The titles that name languages, if several do. Mon, Tue and Jan do not, though they are rare languages' codes."""
+    languages = {}
+    for title, table in tables.items():
+        language = recognise(title)
+        if language and sum(well_known_language(heading) is not None for heading in table.headings) < 2:
+            languages[title] = language
+    for title, language in languages.items():
+        if len(title) == 3 and title.istitle() and not is_well_known(language):
+            return []
+    return list(languages) if len(languages) > 1 else []
+
+
+def _column_keys(table: Table) -> list[tuple[str, int]]:
+    """`English` and `en` are one heading. One that comes twice is numbered."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for heading in table.headings:
+        language = recognise(heading) and well_known_language(heading)
+        key = describe(language, None).code if language else fold_name(heading)
+        seen[key] += 1
+        keys.append((key, seen[key]))
+    return keys
+
+
+def _main_headings(table: Table) -> frozenset[tuple[str, int]]:
+    """The headings that say what the table is, in any order. One sheet may have remarks that the others lack."""
+    keyed = zip(_column_keys(table), table.headings, strict=True)
+    main = {key: name for key, name in keyed if name and not is_id_column(name)}
+    languages = [key for key, name in main.items() if heading_language(name)]
+    if len(languages) > 1:
+        return frozenset(languages)
+    return frozenset(key for key, name in main.items() if key in languages or not is_metadata_column(name))
+
+
+def _joined(tables: Sequence[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    headings: dict[tuple[str, int], str] = {}
+    for table in tables:
+        for key, heading in zip(_column_keys(table), table.headings, strict=True):
+            headings.setdefault(key, heading)
+    rows = []
+    for table in tables:
+        keys = _column_keys(table)
+        for row in table.body():
+            cells = dict(zip(keys, row, strict=False))
+            rows.append([cells.get(key, "") for key in headings])
+    notes = [note for table in tables for note in table.notes]
+    return replace(tables[0], headings=list(headings.values()), body=partial(iter, rows), notes=notes)
+
+
+def _on_sheet(title: str, source: Source) -> Source:
+    return replace(source, name=f"{title}: {source.name}", table=": ".join(filter(None, [title, source.table])))
+
+
+def _with_language(title: str, sources: Sequence[Source]) -> list[Source]:
+    """On the sheet "Kabyle", the one text beside "English" is Kabyle."""
+    languages = {source.name: heading_language(source.name or "") for source in sources if not source.left_out}
+    unnamed = [name for name, language in languages.items() if not language]
+    if len(unnamed) > 1 or any(is_same_language(recognise(title), language) for language in languages.values()):
+        return list(sources)
+    return [
+        replace(source, language=source.language or title) if source.name in unnamed else source for source in sources
+    ]
+
+
+def _names_languages(texts: list[Source]) -> bool:
+    """Whether a sheet's texts are in stated languages. A cover, or a list of speakers, has no such texts."""
+    by_heading = any(well_known_language(text.name or "") for text in texts)
+    return by_heading or len({text.name for text in texts if text.language}) > 1
+
+
+def _with_last_gaps(sources: list[Source]) -> list[Source]:
+    """Pad the sheets that are a little short, if any has gaps, since a sheet does not keep its last empty rows."""
+    units = {source.name: list(source.units()) for source in sources if source.kind == "sheet"}
+    longest = max(map(len, units.values()), default=0)
+    has_gaps = any("" in cells for cells in units.values())
+    padded = []
+    for source in sources:
+        cells = units.get(source.name, [])
+        if has_gaps and len(cells) >= 0.9 * longest:
+            source = replace(source, units=partial(iter, cells + [""] * (longest - len(cells))))
+        padded.append(source)
+    return padded
+
+
 def _sheets(file: File) -> Sheets:
-    """Those that hold anything."""
+    """The sheets of a workbook that hold anything."""
     import openpyxl
 
     sheets = {}

@@ -1,4 +1,4 @@
-"""WebVTT subtitles: one unit a cue, without its name, times, speaker and tags."""
+"""Subtitles in SubRip (SRT) and WebVTT: one unit for each cue, without its number, times, speaker and tags."""
 
 import html
 import re
@@ -10,10 +10,55 @@ from ...errors import CorpusError
 from ...output.blocks import counted
 from ..files import Contents, File, Source
 
-# MERGED From the cues of subtitles, as a screen shows them, to units of text.
+_TIMES = re.compile(r"(?m)(?:^\d+ *\n|\A\s*)\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d")
+# Such as `{\an8}` and `{y:i}`. Other braces hold text, as in `{laughs}`.
+_STYLE = re.compile(r"\{(?:\\|[A-Za-z]:)[^{}]*\}")
+_LINE_BREAK = re.compile(r"\\[Nn]")
+# The pronunciation that is shown above a word. Its end tag may be left out.
+_RUBY_TEXT = re.compile(r"<rt(?:\.[^<>]*)?>[^<\n]*")
 
 
-def cue_units(file_name: str, shown: Sequence[str]) -> tuple[list[str], list[str]]:
+def is_subrip(opening: str) -> bool:
+    return bool(_TIMES.search(opening))
+
+
+def read_subrip(file: File) -> Contents:
+    import pysubs2
+
+    cues = pysubs2.SSAFile.from_string(file.text(), format_="srt")
+    if not cues:
+        raise CorpusError(f"{file.name} has no subtitles with times. If it is plain text, rename it to .txt.")
+    units, notes = _cue_units(file.name, [_shown(cue.text) for cue in cues])
+    return Contents([Source(None, partial(iter, units))], file.encoding, notes=notes)
+
+
+def _shown(text: str) -> str:
+    """pysubs2 gives a cue in SubStation's notation."""
+    unstyled = _STYLE.sub("", text).replace(r"\h", " ")
+    return _LINE_BREAK.sub("\n", unstyled)
+
+
+def is_web_vtt(opening: str) -> bool:
+    return opening.lstrip().startswith("WEBVTT")
+
+
+def read_web_vtt(file: File) -> Contents:
+    import webvtt
+    from webvtt.errors import MalformedCaptionError, MalformedFileError
+
+    text = _RUBY_TEXT.sub("", file.text().lstrip())
+    try:
+        cues = webvtt.from_string(text).captions
+    except (MalformedCaptionError, MalformedFileError) as error:
+        raise CorpusError(f"{file.name} is not valid WebVTT: {error}.") from None
+    units, notes = _cue_units(file.name, [cue.text for cue in cues])
+    unread = text.count("-->") - len(cues)
+    if unread > 0:
+        notes.append(f"Cues of {file.name} that were left out, as their times cannot be read: {unread:,}.")
+    return Contents([Source(None, partial(iter, units))], file.encoding, notes=notes)
+
+
+def _cue_units(file_name: str, shown: Sequence[str]) -> tuple[list[str], list[str]]:
     """One unit a cue, whose lines are broken only to fit the screen; and a note on what was left out."""
     cues = list(map(_lines, shown))
     filled = list(filter(None, cues))
@@ -37,62 +82,6 @@ def _lines(shown: str) -> list[str]:
 
 
 def _are_rolling(cues: Sequence[list[str]]) -> bool:
-    """As YouTube's automatic captions do: the last line moves up, and a new one comes under it."""
+    """Whether the last line of a cue moves up and a new one comes under it, as in YouTube's automatic captions."""
     carried_over = [lines for previous, lines in pairwise(cues) if lines[0] == previous[-1]]
     return len(carried_over) > len(cues) / 2 and any(len(lines) > 1 for lines in carried_over)
-
-
-# MERGED SubRip subtitles: one unit a cue, without its number, times and tags.
-
-
-_TIMES = re.compile(r"(?m)(?:^\d+ *\n|\A\s*)\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d")
-# Such as `{\an8}` and `{y:i}`. Other braces hold text, as in `{laughs}`.
-_STYLE = re.compile(r"\{(?:\\|[A-Za-z]:)[^{}]*\}")
-_LINE_BREAK = re.compile(r"\\[Nn]")
-
-
-def is_subrip(opening: str) -> bool:
-    return bool(_TIMES.search(opening))
-
-
-def read_subrip(file: File) -> Contents:
-    import pysubs2
-
-    cues = pysubs2.SSAFile.from_string(file.text(), format_="srt")
-    if not cues:
-        raise CorpusError(f"{file.name} has no subtitles with times. If it is plain text, rename it to .txt.")
-    units, notes = cue_units(file.name, [_shown(cue.text) for cue in cues])
-    return Contents([Source(None, partial(iter, units))], file.encoding, notes=notes)
-
-
-def _shown(text: str) -> str:
-    """pysubs2 gives a cue in SubStation's notation."""
-    unstyled = _STYLE.sub("", text).replace(r"\h", " ")
-    return _LINE_BREAK.sub("\n", unstyled)
-
-
-# MERGED WebVTT subtitles: one unit a cue, without its name, times, speaker and tags.
-
-
-# The pronunciation that is shown above a word. Its end tag may be left out.
-_RUBY_TEXT = re.compile(r"<rt(?:\.[^<>]*)?>[^<\n]*")
-
-
-def is_web_vtt(opening: str) -> bool:
-    return opening.lstrip().startswith("WEBVTT")
-
-
-def read_web_vtt(file: File) -> Contents:
-    import webvtt
-    from webvtt.errors import MalformedCaptionError, MalformedFileError
-
-    text = _RUBY_TEXT.sub("", file.text().lstrip())
-    try:
-        cues = webvtt.from_string(text).captions
-    except (MalformedCaptionError, MalformedFileError) as error:
-        raise CorpusError(f"{file.name} is not valid WebVTT: {error}.") from None
-    units, notes = cue_units(file.name, [cue.text for cue in cues])
-    unread = text.count("-->") - len(cues)
-    if unread > 0:
-        notes.append(f"Cues of {file.name} that were left out, as their times cannot be read: {unread:,}.")
-    return Contents([Source(None, partial(iter, units))], file.encoding, notes=notes)

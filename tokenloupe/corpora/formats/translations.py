@@ -1,4 +1,8 @@
-"""Gettext's PO files, in which software is translated: the originals and their translations, aligned."""
+"""The files that translators' tools keep: TMX translation memories, and gettext's PO catalogs.
+
+TMX gives one text for each language and one unit for each `<tu>`, without the original document's formatting codes. PO
+gives the originals and their translations, with one unit for each message.
+"""
 
 import gettext
 import re
@@ -16,9 +20,6 @@ from ..files import Contents, File, Source, encoding_named, is_legacy
 from .headers import Row, column_units, kept_if_small
 from .markup import ENCODING, Element, elements, root_name, text_of
 
-# MERGED TMX, the format of translation memories: one text a language, and one unit a `<tu>`.
-
-
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODES = ("bpt", "ept", "it", "ph", "ut")
 # The types of a line, page and column break, and the same in the code of an HTML, RTF or Word document.
@@ -33,6 +34,15 @@ _CODES_BETWEEN_WORDS = regex.compile(
     rf"|(?<=[^\s{_BREAK}{_PLACEHOLDER}])(?<!{_WITHOUT_SPACES}){_PLACEHOLDER}*+{_BREAK}[{_BREAK}{_PLACEHOLDER}]*+(?=\S)"
     rf"|(?<! ) ++(?:[{_BREAK}{_PLACEHOLDER}]++ ++)+"
 )
+
+_ORIGINAL = re.compile(r'(?m)^msgid\s+"')
+_TRANSLATION = re.compile(r'(?m)^msgstr(\[\d+\])?\s+"')
+_START = re.compile(r"\s*(#|msgid\s|msgctxt\s)")
+# GNOME and KDE have translators put their own names and addresses under these.
+_CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
+_CHARSET = re.compile(rb"Content-Type:[^\n]*charset=([\w-]+)")
+_PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
+_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
 
 
 def is_translation_memory(opening: str) -> bool:
@@ -51,7 +61,7 @@ def read_tmx(file: File) -> Contents:
 
 
 def _translation_units(file: File) -> Iterator[dict[str, str]]:
-    """The segments of each, by language."""
+    """The segments of each `<tu>`, by language."""
     for unit in elements(file, ["tu"]):
         segments: dict[str, str] = {}
         for variant in unit.iterfind("{*}tuv"):
@@ -90,19 +100,6 @@ def _pieces(element: Element) -> Iterator[str]:
 def _rows(file: File, languages: list[str]) -> Iterator[Row]:
     for segments in _translation_units(file):
         yield [segments.get(language, "") for language in languages]
-
-
-# MERGED Gettext's PO files, in which software is translated: the originals and their translations, aligned.
-
-
-_ORIGINAL = re.compile(r'(?m)^msgid\s+"')
-_TRANSLATION = re.compile(r'(?m)^msgstr(\[\d+\])?\s+"')
-_START = re.compile(r"\s*(#|msgid\s|msgctxt\s)")
-# GNOME and KDE have translators put their own names and addresses under these.
-_CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
-_CHARSET = re.compile(rb"Content-Type:[^\n]*charset=([\w-]+)")
-_PLURAL_RULE = re.compile(r"\bplural\s*=([^;]+)")
-_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
 
 
 def is_po(opening: str) -> bool:
