@@ -7,7 +7,7 @@ from tokenloupe.linguistics.gold import gold_of_corpus
 from ...support import data
 from ..samples import texts
 from .flex_exports import flex_export, item
-from .reading_back import gold, offered
+from .reading_back import gold, offered, units
 
 PHRASES = [('Ev|-ler , " yan|-dı ," de|-di .', "“The houses burned,” she said."), ("( 12 ) at|-lar geldi? !", "")]
 
