@@ -1,112 +1,35 @@
 """Byte-pair merging over counted words. It learns exactly the merges of `tokenizers`' BpeTrainer, in its order.
 
-The next merge is the most frequent pair; among equals, the one with the lowest ids. Merging (a, b) lowers only
-the counts of pairs (x, a) and (b, y), and makes only pairs that rank below those. So the leading pairs, up to
-the first that touches an earlier one in that way, are the next merges whatever happens, and are made at once.
+The next merge is the most frequent pair; among equals, the one with the lowest ids. Merging (a, b) lowers only the
+counts of pairs (x, a) and (b, y), and makes only pairs that rank below those. So the leading pairs, up to the first
+that touches an earlier one in that way, are the next merges whatever happens, and numpy makes them at once.
+
+If the ranking is t+h, i+n, h+e, then `th` and `in` are made together. h+e must wait, since `th` takes some of its h.
 """
 
 from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
-
-# MERGED Every pair of neighbouring tokens that has occurred while merging: how often, and where.
-
 
 Ids = NDArray[np.int32]
 Counts = NDArray[np.int64]
 Keys = NDArray[np.int64]
-"""A pair's key is its left id × KEY_BASE + its right id, so pairs of older tokens have lower keys."""
-
-KEY_BASE = 2**32
-NO_PAIR = 0
-_SHORTLIST_SIZE = 1000
-
-
-class PairIndex:
-    """Pairs are numbered from 1. Each is added once, since all its occurrences appear with the newer of its tokens."""
-
-    def __init__(self) -> None:
-        self.size = 1
-        self.keys: Keys = np.zeros(1, np.int64)
-        self.counts: Counts = np.zeros(1, np.int64)
-        self._position_blocks: list[Ids] = []
-        # For each pair: the block that holds its positions, and where in the block they start and stop.
-        self._spans: Ids = np.zeros((1, 3), np.int32)
-
-    def add(self, keys: Keys, counts: Counts, positions: Ids, run_starts: NDArray[np.intp]) -> Ids:
-        """Gives the new pairs' numbers. Each one's positions are a run that begins at its entry in `run_starts`."""
-        first = self.size
-        self.size += keys.size
-        self._make_room()
-        new = slice(first, self.size)
-        self.keys[new] = keys
-        self.counts[new] = counts
-        self._spans[new, 0] = len(self._position_blocks)
-        self._spans[new, 1] = run_starts
-        self._spans[new, 2] = np.append(run_starts[1:], positions.size)
-        self._position_blocks.append(positions)
-        return np.arange(first, self.size, dtype=np.int32)
-
-    def _make_room(self) -> None:
-        if self.size <= self.keys.size:
-            return
-        capacity = self.size * 5 // 4
-        for array in (self.keys, self.counts, self._spans):
-            array.resize((capacity, *array.shape[1:]), refcheck=False)
-
-    def positions(self, pairs: Ids) -> list[Ids]:
-        """Where each has ever started, in order, some of which later merges have taken."""
-        spans = self._spans[pairs].tolist()
-        return [self._position_blocks[block][start:stop] for block, start, stop in spans]
-
-    def find(self, key: int) -> Ids:
-        """The number of the pair with this key, or nothing if it has never occurred."""
-        return np.flatnonzero(self.keys[: self.size] == key).astype(np.int32)
-
-    def ranked(self, pairs: Ids) -> Ids:
-        """The most frequent first; among equals, the lowest key."""
-        order = np.lexsort((self.keys[pairs], -self.counts[pairs]))
-        return pairs[order]
-
-    def at_least(self, pairs: Ids, count: int, key: int) -> Ids:
-        """Those of `pairs` that rank no lower than a pair with this count and key."""
-        counts = self.counts[pairs]
-        wins_tie = (counts == count) & (self.keys[pairs] <= key)
-        high_enough: Ids = pairs[(counts > count) | wins_tie]
-        return high_enough
-
-    def shortlist(self, min_count: int) -> Ids:
-        """The leading pairs, ranked."""
-        counts = self.counts[: self.size]
-        pairs = np.flatnonzero(counts >= min_count).astype(np.int32)
-        if pairs.size <= _SHORTLIST_SIZE:
-            return self.ranked(pairs)
-        lowest_count = np.partition(counts[pairs], -_SHORTLIST_SIZE)[-_SHORTLIST_SIZE]
-        certain = pairs[counts[pairs] > lowest_count]
-        tied = pairs[counts[pairs] == lowest_count]
-        room = _SHORTLIST_SIZE - certain.size
-        lowest_keys = np.argpartition(self.keys[tied], room - 1)[:room]
-        return self.ranked(np.concatenate([certain, tied[lowest_keys]]))
-
-
-# MERGED Byte-pair merging over counted words. It learns exactly the merges of `tokenizers`' BpeTrainer, in its
-# MERGED order.  The next merge is the most frequent pair; among equals, the one with the lowest ids. Merging (a, b)
-# MERGED lowers only the counts of pairs (x, a) and (b, y), and makes only pairs that rank below those. So the
-# MERGED leading pairs, up to the first that touches an earlier one in that way, are the next merges whatever
-# MERGED happens, and are made at once.
-
+"""A pair's key is its left id × _KEY_BASE + its right id, so pairs of older tokens have lower keys."""
 
 GAP = 0
 """The symbol between words. Real ones are numbered from 1."""
+NO_PAIR = 0
+_KEY_BASE = 2**32
+_SHORTLIST_SIZE = 1000
 _POSITIONS_PER_GROUP = 500_000
 _PACKED_BITS = 63
 
 
 class Merger:
-    """`symbols` is all distinct words with a GAP around each, and is merged in place.
+    """Makes merges in `symbols`, which is all distinct words with a GAP around each, and is changed in place.
 
     A token's id stands at both ends of the symbols that it covers, so both neighbours are one look away.
+    A method that counts pairs in another way overrides `_weights_of`.
     """
 
     def __init__(self, symbols: Ids, weight_at: Counts, alphabet_size: int) -> None:
@@ -120,8 +43,8 @@ class Merger:
         self._pair_at = np.zeros(symbols.size, np.int32)
         # By token id: how many positions it covers.
         self._widths = np.ones(alphabet_size + 1, np.int32)
-        self._pairs = PairIndex()
-        # A group at a time, because sorting all positions at once would set the peak of memory.
+        self._pairs = _PairIndex()
+        # They go a group at a time, because sorting all positions at once would set the peak of memory.
         for positions in _grouped_by_symbol(symbols):
             self._index_pairs(positions)
 
@@ -135,7 +58,7 @@ class Merger:
 
     def force(self, left: int, right: int) -> None:
         """Make this merge next, however rare the pair is."""
-        pair = self._pairs.find(left * KEY_BASE + right)
+        pair = self._pairs.find(left * _KEY_BASE + right)
         if pair.size:
             self._merge(pair)
             return
@@ -144,7 +67,7 @@ class Merger:
         self._widths = np.append(self._widths, self._widths[left] + self._widths[right])
 
     def _merge_shortlist(self, shortlist: Ids, total: int) -> None:
-        """Until nothing ranks as high as its last pair did. Below that, a pair that is not listed might lead."""
+        """Merge until nothing ranks as high as its last pair did. Below that, an unlisted pair might lead."""
         pairs = self._pairs
         last_count = pairs.counts[shortlist[-1]]
         last_key = pairs.keys[shortlist[-1]]
@@ -160,13 +83,13 @@ class Merger:
         return self._weight_at[starts]
 
     def _record(self, starts: Ids, place_in_batch: NDArray[np.intp], batch_size: int) -> None:
-        """Told of the places where a batch is about to be merged."""
+        """Note the uses of a batch that is about to be merged at `starts`."""
         uses = np.bincount(place_in_batch, self._weights_of(starts), batch_size)
         self.uses += uses.astype(np.int64).tolist()
 
     def _merge(self, batch: Ids) -> Ids:
         """Make each pair of `batch` a new token. Gives the pairs that these tokens form."""
-        lefts, rights = np.divmod(self._pairs.keys[batch], KEY_BASE)
+        lefts, rights = np.divmod(self._pairs.keys[batch], _KEY_BASE)
         first_new_id = self._widths.size
         left_widths = self._widths[lefts]
         self._widths = np.append(self._widths, left_widths + self._widths[rights])
@@ -197,7 +120,7 @@ class Merger:
     def _remove_pairs_around(self, starts: Ids, right_starts: Ids) -> None:
         """Stop counting each merged pair, and the pairs that its two tokens formed with their neighbours."""
         neighbour_starts = starts - self._widths[self._symbols[starts - 1]]
-        # In turn, so that a pair between two merged neighbours is taken away once.
+        # They go in turn, so that a pair between two merged neighbours is taken away once.
         for positions in (starts, right_starts, neighbour_starts):
             weights = self._weights_of(positions).astype(np.int64)
             np.subtract.at(self._pairs.counts, self._pair_at[positions], weights)
@@ -219,7 +142,7 @@ class Merger:
         if not is_pair.any():
             return positions[:0]
 
-        # Smaller than the index's keys, so that a position fits beside one in a single number.
+        # These are smaller than the index's keys, so that a position fits beside one in a single number.
         base = self._widths.size
         short_keys = lefts[is_pair].astype(np.int64) * base + rights[is_pair]
         short_keys, positions = _sorted_by_key(short_keys, positions[is_pair])
@@ -227,10 +150,84 @@ class Merger:
         run_starts = np.flatnonzero(np.diff(short_keys, prepend=0))
         counts = np.add.reduceat(self._weights_of(positions), run_starts, dtype=np.int64)
         pair_lefts, pair_rights = np.divmod(short_keys[run_starts], base)
-        new_pairs = self._pairs.add(pair_lefts * KEY_BASE + pair_rights, counts, positions, run_starts)
+        new_pairs = self._pairs.add(pair_lefts * _KEY_BASE + pair_rights, counts, positions, run_starts)
         run_lengths = np.diff(run_starts, append=short_keys.size)
         self._pair_at[positions] = np.repeat(new_pairs, run_lengths)
         return new_pairs
+
+
+
+
+class _PairIndex:
+    """Every pair of neighbouring tokens that has occurred while merging: how often, and where.
+
+    Pairs are numbered from 1. Each is added once, since all its occurrences appear with the newer of its tokens.
+    """
+
+    def __init__(self) -> None:
+        self.size = 1
+        self.keys: Keys = np.zeros(1, np.int64)
+        self.counts: Counts = np.zeros(1, np.int64)
+        self._position_blocks: list[Ids] = []
+        # For each pair: the block that holds its positions, and where in the block they start and stop.
+        self._spans: Ids = np.zeros((1, 3), np.int32)
+
+    def add(self, keys: Keys, counts: Counts, positions: Ids, run_starts: NDArray[np.intp]) -> Ids:
+        """Add pairs, and give their numbers. Each one's positions begin at its entry in `run_starts`."""
+        first = self.size
+        self.size += keys.size
+        self._make_room()
+        new = slice(first, self.size)
+        self.keys[new] = keys
+        self.counts[new] = counts
+        self._spans[new, 0] = len(self._position_blocks)
+        self._spans[new, 1] = run_starts
+        self._spans[new, 2] = np.append(run_starts[1:], positions.size)
+        self._position_blocks.append(positions)
+        return np.arange(first, self.size, dtype=np.int32)
+
+    def _make_room(self) -> None:
+        if self.size <= self.keys.size:
+            return
+        capacity = self.size * 5 // 4
+        for array in (self.keys, self.counts, self._spans):
+            array.resize((capacity, *array.shape[1:]), refcheck=False)
+
+    def positions(self, pairs: Ids) -> list[Ids]:
+        """Where each has ever started, in order, some of which later merges have taken."""
+        spans = self._spans[pairs].tolist()
+        return [self._position_blocks[block][start:stop] for block, start, stop in spans]
+
+    def find(self, key: int) -> Ids:
+        """The number of the pair with this key, or nothing if it has never occurred."""
+        return np.flatnonzero(self.keys[: self.size] == key).astype(np.int32)
+
+    def ranked(self, pairs: Ids) -> Ids:
+        """Sort the most frequent first, and among equals the lowest key."""
+        order = np.lexsort((self.keys[pairs], -self.counts[pairs]))
+        return pairs[order]
+
+    def at_least(self, pairs: Ids, count: int, key: int) -> Ids:
+        """Those of `pairs` that rank no lower than a pair with this count and key."""
+        counts = self.counts[pairs]
+        wins_tie = (counts == count) & (self.keys[pairs] <= key)
+        high_enough: Ids = pairs[(counts > count) | wins_tie]
+        return high_enough
+
+    def shortlist(self, min_count: int) -> Ids:
+        """The leading pairs, ranked."""
+        counts = self.counts[: self.size]
+        pairs = np.flatnonzero(counts >= min_count).astype(np.int32)
+        if pairs.size <= _SHORTLIST_SIZE:
+            return self.ranked(pairs)
+        lowest_count = np.partition(counts[pairs], -_SHORTLIST_SIZE)[-_SHORTLIST_SIZE]
+        certain = pairs[counts[pairs] > lowest_count]
+        tied = pairs[counts[pairs] == lowest_count]
+        room = _SHORTLIST_SIZE - certain.size
+        lowest_keys = np.argpartition(self.keys[tied], room - 1)[:room]
+        return self.ranked(np.concatenate([certain, tied[lowest_keys]]))
+
+
 
 
 def by_position(symbols: Ids, word_values: Counts) -> Counts:
@@ -238,6 +235,8 @@ def by_position(symbols: Ids, word_values: Counts) -> Counts:
     narrowest = np.min_scalar_type(word_values.max(initial=0))
     word_lengths = np.diff(np.flatnonzero(symbols == GAP))
     return np.repeat(word_values.astype(narrowest), word_lengths)
+
+
 
 
 def _grouped_by_symbol(symbols: Ids) -> Iterator[Ids]:
@@ -252,6 +251,8 @@ def _grouped_by_symbol(symbols: Ids) -> Iterator[Ids]:
         yield np.flatnonzero(group_at == group).astype(np.int32)
 
 
+
+
 def _sorted_by_key(keys: Keys, positions: Ids) -> tuple[Keys, Ids]:
     position_bits = int(positions.max()).bit_length()
     key_bits = int(keys.max()).bit_length()
@@ -264,13 +265,15 @@ def _sorted_by_key(keys: Keys, positions: Ids) -> tuple[Keys, Ids]:
     return packed >> position_bits, (packed & position_mask).astype(np.int32)
 
 
+
+
 def _independent_leaders(keys: list[int]) -> int:
     """How many of the ranked pairs come before one whose count an earlier one's merge may lower."""
     leaders = 0
     lefts: set[int] = set()
     rights: set[int] = set()
     for key in keys:
-        left, right = divmod(key, KEY_BASE)
+        left, right = divmod(key, _KEY_BASE)
         if left in rights or right in lefts:
             break
         leaders += 1
@@ -281,6 +284,8 @@ def _independent_leaders(keys: list[int]) -> int:
     return leaders
 
 
+
+
 def _without_overlaps(starts: Ids, width: int) -> Ids:
     """In `aaaaa`, the first and third pairs merge."""
     indices = np.arange(starts.size)
@@ -288,3 +293,5 @@ def _without_overlaps(starts: Ids, width: int) -> Ids:
     first_of_run = np.maximum.accumulate(np.where(overlaps_previous, 0, indices))
     kept: Ids = starts[(indices - first_of_run) % 2 == 0]
     return kept
+
+

@@ -1,4 +1,11 @@
-"""Decide which documents are trained on and which are held out, without keeping their text in memory."""
+"""Decide which documents are trained on and which are held out, without keeping their text in memory.
+
+Each text is read as documents, and one pass keeps only a hash and two flags of each. The documents with the lowest
+hashes are held out, which is a seeded random choice in which duplicates go together. If the user brings a test file,
+the documents that share a line with it are left out instead. `learned_shares` finds what overlap still remains.
+
+A corpus's parts are its languages, its source code, and whatever the recipe gives a share of its own.
+"""
 
 import hashlib
 import sys
@@ -11,10 +18,8 @@ from functools import cache, cached_property, partial
 from itertools import chain, groupby, islice
 from pathlib import PurePosixPath
 from typing import Literal
-
 import numpy as np
 from numpy.typing import NDArray
-
 from ..corpora.corpus import Corpus, Units, batches
 from ..corpora.loading import Inputs
 from ..corpora.reading import Text
@@ -25,11 +30,12 @@ from ..text.languages import Language, find_language
 from ..tokenizer.training_record import TrainingRecord, record_of
 from .recipe import Recipe
 
-# MERGED Source code in a corpus. It is no language, and its line breaks and indents are part of what is learned.
+Hashes = NDArray[np.uint64]
+Mask = NDArray[np.bool_]
+"""A flag for each document of a text."""
 
-
-CODE = Language("code", "Code")
-
+_CODE = Language("code", "Code")
+"""Source code is no language, and its line breaks and indents are part of what is learned."""
 _SAMPLE_UNITS = 1000
 _SAMPLE_CHARACTERS = 200_000
 _CODE_SYMBOLS = "(){}[]=;_<>"
@@ -37,302 +43,24 @@ _CODE_SYMBOLS = "(){}[]=;_<>"
 _LEAST_INDENTED_SHARE = 0.15
 _LEAST_SYMBOL_SHARE = 0.02
 
-
-def with_code_recognised(text: Text) -> Text:
-    """Code gets the language `CODE`, and whole blocks as its documents."""
-    if not _is_code(text):
-        return text
-    if text.from_table:
-        return replace(text, language=CODE)
-    return replace(text, language=CODE, units=partial(_blocks, text.units), from_table=True)
-
-
-def _is_code(text: Text) -> bool:
-    if text.language.code.casefold() == CODE.code:
-        return True
-    sample = "\n".join(islice(text.units(), _SAMPLE_UNITS))[:_SAMPLE_CHARACTERS]
-    lines = list(filter(str.strip, sample.split("\n")))
-    indented = sum(line.startswith(("  ", "\t")) for line in lines)
-    symbols = sum(map(sample.count, _CODE_SYMBOLS))
-    return indented > _LEAST_INDENTED_SHARE * len(lines) and symbols > _LEAST_SYMBOL_SHARE * len(sample)
-
-
-def _blocks(units: Units) -> Iterator[str]:
-    """A block ends only before a line with no indent, so no indent is parted from its line break."""
-    lines: list[str] = []
-    for line in units():
-        if lines and line[:1].strip():
-            yield "".join(lines)
-            lines = []
-        lines.append(f"{line}\n")
-    yield "".join(lines)
-
-
-# MERGED From a text's lines to documents, and the filters that drop some.
-
-
-_LONG_FILE_LINES = 100
-
-
-def documents(text: Text, kind: str) -> Iterator[str]:
-    """A table's cells are documents as they are. A file's keep the empty lines after them, to be learned."""
-    if text.from_table:
-        yield from filter(str.strip, text.units())
-        return
-    if kind == "paragraph" and not _has_paragraphs(text):
-        kind = "line"
-    lines: list[str] = []
-    for line in text.units():
-        filled = _is_filled(line)
-        if filled and lines and _ends_document(lines[-1], kind):
-            yield "\n".join(lines) + "\n"
-            lines = []
-        if filled or lines:
-            lines.append(line)
-    if lines:
-        yield "\n".join(lines) + "\n"
-
-
-def _ends_document(last_line: str, kind: str) -> bool:
-    """Whether a filled line that follows `last_line` starts a new document."""
-    if kind == "paragraph":
-        return not _is_filled(last_line)
-    return kind == "line"
-
-
-def _has_paragraphs(text: Text) -> bool:
-    """One empty line in a long file sets off its title, and no more."""
-    runs = groupby(text.units(), key=_is_filled)
-    block_lengths = []
-    for filled, lines in islice(runs, 6):  # Filled and empty runs alternate, so this is enough for three blocks.
-        if filled:
-            block_lengths.append(sum(1 for _ in lines))
-    if len(block_lengths) == 2:
-        return sum(block_lengths) < _LONG_FILE_LINES
-    return len(block_lengths) > 2
-
-
-def _is_filled(line: str) -> bool:
-    return bool(line.strip())
-
-
-def reason_to_drop(document: str, recipe: Recipe) -> Literal["short", "list_like"] | None:
-    if len(document.strip()) < recipe.min_document_characters:
-        return "short"
-    if recipe.max_short_line_share < 1 and _is_list_like(document, recipe):
-        return "list_like"
-    return None
-
-
-def _is_list_like(document: str, recipe: Recipe) -> bool:
-    lines = list(filter(_is_filled, document.split("\n")))
-    short_lines = sum(len(line.strip()) < recipe.short_line_characters for line in lines)
-    return short_lines > recipe.max_short_line_share * len(lines)
-
-
-# MERGED One pass over a text's documents, which keeps only a hash and two flags of each.
-
-
-Hashes = NDArray[np.uint64]
-Mask = NDArray[np.bool_]
-"""A flag for each document of a text."""
-
+# More held-out text than this only slows the scoring.
+_MAX_HELD_OUT_CHARACTERS = 2_000_000
 # Shorter lines, such as headings, recur by chance.
 _DISTINCTIVE_CHARACTERS = 30
-
-
-@dataclass(frozen=True)
-class Survey:
-    hashes: Hashes
-    """Seeded, and equal for duplicates."""
-    kept: Mask
-    """By the recipe's filters."""
-    has_test_line: Mask
-    dropped: Counter[str]
-    """How many documents, for each reason."""
-    characters: int
-
-
-def survey_text(text: Text, recipe: Recipe, test_lines: set[int]) -> Survey:
-    """`test_lines` comes from `distinctive_lines`."""
-    hashes = array("Q")
-    kept = bytearray()
-    has_test_line = bytearray()
-    dropped: Counter[str] = Counter()
-    characters = 0
-    salt = recipe.seed.to_bytes(8)
-    for document in documents(text, recipe.documents):
-        digest = hashlib.blake2b(_canonical(document).encode(), digest_size=8, salt=salt).digest()
-        hashes.append(int.from_bytes(digest))
-        reason = reason_to_drop(document, recipe)
-        if reason:
-            dropped[reason] += 1
-        kept.append(reason is None)
-        has_test_line.append(_shares_a_line(document, test_lines))
-        characters += len(document.rstrip("\n"))
-    return Survey(
-        hashes=np.array(hashes, dtype=np.uint64),
-        kept=np.array(kept, dtype=np.bool_),
-        has_test_line=np.array(has_test_line, dtype=np.bool_),
-        dropped=dropped,
-        characters=characters,
-    )
-
-
-def distinctive_lines(texts: Sequence[Text]) -> set[int]:
-    """Their hashes, which hold only within this process."""
-    hashes: set[int] = set()
-    for text in texts:
-        for unit in text.units():
-            hashes.update(_line_hashes(unit))
-    return hashes
-
-
-def _shares_a_line(document: str, lines: set[int]) -> bool:
-    if not lines:
-        return False
-    return not lines.isdisjoint(_line_hashes(document))
-
-
-def _line_hashes(text: str) -> list[int]:
-    hashes = []
-    for line in text.split("\n"):
-        if len(line) >= _DISTINCTIVE_CHARACTERS:
-            hashes.append(hash(_canonical(line)))
-    return hashes
-
-
-def _canonical(text: str) -> str:
-    """Texts that differ only in case, spacing or the encoding of accents count as duplicates."""
-    single_spaced = " ".join(text.split())
-    return unicodedata.normalize("NFC", single_spaced).casefold()
-
-
-# MERGED How much each part of a corpus counts in training, by a recipe's `shares` and `temperature`.
-
-
+_LONG_FILE_LINES = 100
 _MOST_LISTED = 20
 
-
-@dataclass(frozen=True)
-class Part:
-    """The texts that one of the recipe's shares names, or else those of one language."""
-
-    language: Language
-    text_numbers: tuple[int, ...]
-    """Their places among the corpus's texts."""
-    share: float | None
-
-    @property
-    def is_language(self) -> bool:
-        """Whether it is to be treated alike with the other languages. Code and what has a share stand aside."""
-        return self.share is None and self.language != CODE
-
-
-def parts_of(texts: Sequence[Text], recipe: Recipe) -> list[Part]:
-    parts = []
-    remaining = dict(enumerate(texts))
-    for name, share in recipe.shares.items():
-        numbers = [number for number, text in remaining.items() if _is_called(text, name)]
-        if not numbers:
-            raise _unknown_name(name, texts)
-        parts.append(Part(Language(name, name), tuple(numbers), share))
-        for number in numbers:
-            del remaining[number]
-
-    numbers_by_code: dict[str, list[int]] = {}
-    for number, text in remaining.items():
-        numbers_by_code.setdefault(text.language.code, []).append(number)
-    for numbers in numbers_by_code.values():
-        parts.append(Part(texts[numbers[0]].language, tuple(numbers), None))
-    if len(parts) > len(recipe.shares) and sum(recipe.shares.values()) >= 1:
-        raise OptionError(f"`shares` add up to all the text, and leave nothing for {parts[-1].language.name}.")
-    return parts
-
-
-def training_shares(parts: Sequence[Part], characters: Sequence[int], temperature: float) -> list[float]:
-    """Each part's share of the characters that training sees. Code keeps the share that it has in the corpus.
-
-    The languages divide the rest in proportion to size^(1/temperature), as in Arivazhagan et al. (2019).
-    At temperature 2, languages of 100 and 900 characters get 10 and 30 parts: a quarter and three quarters.
-    """
-    free_share = 1 - sum(part.share or 0 for part in parts)
-    free_characters = 0
-    language_characters = 0
-    language_claims = 0.0
-    for part, size in zip(parts, characters, strict=True):
-        if part.share is None:
-            free_characters += size
-        if part.is_language:
-            language_characters += size
-            language_claims += size ** (1 / temperature)
-
-    shares = []
-    for part, size in zip(parts, characters, strict=True):
-        if part.share is not None:
-            shares.append(part.share)
-        elif part.is_language:
-            share_of_languages = size ** (1 / temperature) / language_claims
-            shares.append(free_share * language_characters / free_characters * share_of_languages)
-        else:
-            shares.append(free_share * size / free_characters)
-    total = sum(shares)  # Under 1 only where every part has a share of its own.
-    return [share / total for share in shares]
-
-
-def _is_called(text: Text, name: str) -> bool:
-    own_names = [text.file, PurePosixPath(text.file).stem, text.language.name, text.language.code]
-    if name.casefold() in map(str.casefold, own_names):
-        return True
-    return find_language([text.language], name) is not None
-
-
-def _unknown_name(name: str, texts: Sequence[Text]) -> OptionError:
-    names = dict.fromkeys(f"{text.file} ({text.language.code})" for text in texts)
-    listed = ", ".join(list(names)[:_MOST_LISTED])
-    return OptionError(f"`shares` names “{name}”, which is no file or language of the corpus. It has: {listed}.")
-
-
-# MERGED Keep as many documents of each language as the smallest has.
-
-
-def balance(parts: Sequence[Part], surveys: Sequence[Survey], available: Sequence[Mask]) -> list[Mask]:
-    """`surveys` and `available` have an entry for each text. A language keeps its documents with the lowest hashes.
-
-    What is no language, such as code, is kept whole and caps nobody.
-    """
-    lengths = [survey.hashes.size for survey in surveys]
-    hashes = np.concatenate([survey.hashes for survey in surveys])
-    text_of_document = np.repeat(np.arange(len(surveys)), lengths)
-    chosen = np.concatenate(available)
-
-    candidates_by_language = []
-    for part in parts:
-        if not part.is_language:
-            continue
-        candidates = np.flatnonzero(chosen & np.isin(text_of_document, part.text_numbers))
-        if not candidates.size:
-            code = part.language.code
-            raise CorpusError(f"The languages cannot be balanced: no document of {code} is left to train on.")
-        candidates_by_language.append(candidates)
-
-    quota = min((candidates.size for candidates in candidates_by_language), default=0)
-    for candidates in candidates_by_language:
-        by_hash = candidates[np.argsort(hashes[candidates], kind="stable")]
-        chosen[by_hash[quota:]] = False
-    text_ends = np.cumsum(lengths)
-    return np.split(chosen, text_ends[:-1])
-
-
-# MERGED Decide which documents are trained on and which are held out, without keeping their text in memory.
-
-
-# More held-out text than this only slows the scoring.
-MAX_HELD_OUT_CHARACTERS = 2_000_000
+_RUN_LETTERS = 48  # That is about ten words, which unrelated texts seldom share.
+_STRIDE = 16
+_LEAST_SHARE = 0.02  # Less is stock phrases, and moves no figure.
+_MULTIPLIER = 0x9E3779B97F4A7C15
+_FILTER_BITS = 24
 
 
 @dataclass(frozen=True)
 class TextSummary:
+    """What became of one text's documents."""
+
     file: str
     language: str
     script: str | None
@@ -348,6 +76,8 @@ class TextSummary:
     trained_on: int
 
 
+
+
 @dataclass(frozen=True)
 class Partition:
     """`training`, `held_out` and `summaries` have an entry for each of `texts`."""
@@ -360,7 +90,7 @@ class Partition:
     summaries: tuple[TextSummary, ...]
 
     def training_documents(self, text_numbers: Sequence[int] | None = None) -> Iterator[str]:
-        """Of all the texts, or of those at these places among them."""
+        """Read the training documents of all the texts, or of those at these places among them."""
         if text_numbers is None:
             text_numbers = range(len(self.texts))
         total = sum(int(self.training[number].sum()) for number in text_numbers)
@@ -381,11 +111,11 @@ class Partition:
 
     @property
     def training_characters(self) -> int:
-        """Roughly: it takes a text's documents to be of one length."""
+        """This is an estimate, which takes a text's documents to be of one length."""
         return sum(text.characters * text.trained_on // max(text.documents, 1) for text in self.summaries)
 
     def thinned(self, most_characters: int) -> "Partition":
-        """With an even sample of each text's training documents, if they are longer than that in all."""
+        """The same with an even sample of each text's training documents, if they are longer than that in all."""
         step = self.training_characters // most_characters + 1
         sampled = []
         for mask in self.training:
@@ -424,24 +154,69 @@ class Partition:
                 yield text, self.documents_of(text, mask)
 
 
+
+
+@dataclass(frozen=True)
+class Part:
+    """The texts that one of the recipe's shares names, or else those of one language."""
+
+    language: Language
+    text_numbers: tuple[int, ...]
+    """Their places among the corpus's texts."""
+    share: float | None
+
+    @property
+    def is_language(self) -> bool:
+        """Whether it is to be treated alike with the other languages. Code and what has a share stand aside."""
+        return self.share is None and self.language != _CODE
+
+
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What one pass keeps of a text's documents."""
+
+    hashes: Hashes
+    """They are seeded, and equal for duplicates."""
+    kept: Mask
+    """Whether the recipe's filters keep each."""
+    has_test_line: Mask
+    dropped: Counter[str]
+    """How many documents they drop, for each reason."""
+    characters: int
+
+
+
+
 def read_corpus(inputs: Inputs, recipe: Recipe) -> tuple[list[Text], list[Text], list[str]]:
     """The texts to learn from, the test texts, and notes on what was assumed."""
     return replace(inputs, with_translations=inputs.with_translations or recipe.train_on_translations).read_for_making()
+
+
 
 
 def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, for_choosing: bool = False) -> Partition:
     """`for_choosing` leaves the test files out altogether, and holds out other text on which to choose a size."""
     report("Reading the corpus")
     if recipe.tells_code_apart:
-        texts = list(map(with_code_recognised, texts))
-        tests = list(map(with_code_recognised, tests))
+        texts = list(map(_with_code_recognised, texts))
+        tests = list(map(_with_code_recognised, tests))
     mixture = parts_of(texts, recipe)
     # A test file may cut the same text into other documents, so its lines are looked for too.
-    test_lines = distinctive_lines(tests)
-    surveys = [survey_text(text, recipe, test_lines) for text in texts]
-    _check_something_is_kept(surveys, recipe)
+    test_lines = {line for text in tests for unit in text.units() for line in _line_hashes(unit)}
+    surveys = [_survey(text, recipe, test_lines) for text in texts]
+    if not any(survey.kept.any() for survey in surveys):
+        raise CorpusError(
+            f"The recipe's filters dropped all {sum(survey.hashes.size for survey in surveys):,} documents, as under "
+            f"{recipe.min_document_characters:,} characters or list-like. Set `min_document_characters` to 0 "
+            "and `max_short_line_share` to 1, or separate whole articles with an empty line."
+        )
 
-    test_hashes = _test_hashes(tests, surveys, recipe)
+    if tests:
+        test_hashes = np.concatenate([_survey(text, recipe, set()).hashes for text in tests])
+    else:
+        test_hashes = _lowest_hashes(surveys, recipe.holdout)
     held_out = []
     available = []
     for survey in surveys:
@@ -458,7 +233,7 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, f
 
     training = available
     if recipe.balance_languages:
-        training = balance(mixture, surveys, available)
+        training = _balance(mixture, surveys, available)
     if not any(mask.any() for mask in training):
         raise CorpusError("Nothing is left to train on: every document is also in the test file.")
 
@@ -466,68 +241,43 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, f
     return Partition(texts, tests, recipe.documents, training, held_out, summaries)
 
 
-def _check_something_is_kept(surveys: Sequence[Survey], recipe: Recipe) -> None:
-    if any(survey.kept.any() for survey in surveys):
-        return
-    total = sum(survey.hashes.size for survey in surveys)
-    raise CorpusError(
-        f"The recipe's filters dropped all {total:,} documents, as under "
-        f"{recipe.min_document_characters:,} characters or list-like. Set `min_document_characters` to 0 "
-        "and `max_short_line_share` to 1, or separate whole articles with an empty line."
-    )
 
 
-def _test_hashes(tests: Sequence[Text], surveys: Sequence[Survey], recipe: Recipe) -> Hashes:
-    if tests:
-        return np.concatenate([survey_text(text, recipe, set()).hashes for text in tests])
-    return _lowest_hashes(surveys, recipe.holdout)
+def parts_of(texts: Sequence[Text], recipe: Recipe) -> list[Part]:
+    """A part for each of the recipe's shares, and then one for each language of the texts that remain."""
+    parts = []
+    remaining = dict(enumerate(texts))
+    for name, share in recipe.shares.items():
+        numbers = [number for number, text in remaining.items() if _is_called(text, name)]
+        if not numbers:
+            names = dict.fromkeys(f"{text.file} ({text.language.code})" for text in texts)
+            listed = ", ".join(list(names)[:_MOST_LISTED])
+            raise OptionError(f"`shares` names “{name}”, which is no file or language of the corpus. It has: {listed}.")
+        parts.append(Part(Language(name, name), tuple(numbers), share))
+        for number in numbers:
+            del remaining[number]
+
+    numbers_by_code: dict[str, list[int]] = {}
+    for number, text in remaining.items():
+        numbers_by_code.setdefault(text.language.code, []).append(number)
+    for numbers in numbers_by_code.values():
+        parts.append(Part(texts[numbers[0]].language, tuple(numbers), None))
+    if len(parts) > len(recipe.shares) and sum(recipe.shares.values()) >= 1:
+        raise OptionError(f"`shares` add up to all the text, and leave nothing for {parts[-1].language.name}.")
+    return parts
 
 
-def _lowest_hashes(surveys: Sequence[Survey], share: float) -> Hashes:
-    """That share of each text's documents: a seeded random choice, in which duplicates go together."""
-    characters = sum(survey.characters for survey in surveys)
-    share = min(share, MAX_HELD_OUT_CHARACTERS / characters)
-    sorted_by_text = [np.unique(survey.hashes[survey.kept]) for survey in surveys]
-    chosen = np.concatenate([hashes[: int(share * hashes.size)] for hashes in sorted_by_text])
-    if chosen.size:
-        return chosen
-    # No text is long enough to give any, as with many files of one document each.
-    pooled = np.unique(np.concatenate(sorted_by_text))
-    return pooled[: int(share * pooled.size)]
-
-
-def _summary(text: Text, survey: Survey, held_out: Mask, available: Mask, training: Mask) -> TextSummary:
-    return TextSummary(
-        file=text.file,
-        language=text.language.code,
-        script=text.script,
-        encoding=text.encoding,
-        characters=survey.characters,
-        documents=survey.hashes.size,
-        duplicates=survey.hashes.size - np.unique(survey.hashes).size,
-        dropped_short=survey.dropped["short"],
-        dropped_list_like=survey.dropped["list_like"],
-        dropped_for_balance=int(available.sum() - training.sum()),
-        held_out=int(held_out.sum()),
-        trained_on=int(training.sum()),
-    )
-
-
-# MERGED Find a test text that the training text also holds, however its lines are broken, cased or punctuated.
-# MERGED Whole lines in common are left out of training. What remains, such as a test sentence inside a longer
-# MERGED paragraph, is found by hashing runs of letters.
-
-
-_RUN_LETTERS = 48  # About ten words, which unrelated texts seldom share.
-_STRIDE = 16
-_LEAST_SHARE = 0.02  # Less is stock phrases, and moves no figure.
-_MULTIPLIER = 0x9E3779B97F4A7C15
-_FILTER_BITS = 24
 
 
 def learned_shares(test: Mapping[str, Units], training_documents: Iterable[str]) -> dict[str, float]:
-    """By code, the share of a test text that the training documents hold. Only for those that overlap them."""
-    sampled = {code: _sample(read()) for code, read in test.items()}
+    """By language code, the share of each test text that the training documents hold, where they overlap.
+
+    Runs of letters are compared, so a test sentence is found inside a paragraph, however it is cased or punctuated.
+    """
+    sampled = {}
+    for code, read in test.items():
+        samples = [_run_hashes("".join(batch))[::_STRIDE].copy() for batch in batches(read())]
+        sampled[code] = np.concatenate([np.empty(0, np.uint64), *samples])
     wanted = np.unique(np.concatenate([np.empty(0, np.uint64), *sampled.values()]))
     if not wanted.size:
         return {}
@@ -545,9 +295,201 @@ def learned_shares(test: Mapping[str, Units], training_documents: Iterable[str])
     return {code: share for code, share in shares.items() if share >= _LEAST_SHARE}
 
 
-def _sample(units: Iterable[str]) -> Hashes:
-    runs = [_run_hashes("".join(batch))[::_STRIDE].copy() for batch in batches(units)]
-    return np.concatenate([np.empty(0, np.uint64), *runs])
+
+
+def documents(text: Text, kind: str) -> Iterator[str]:
+    """A table's cells are documents as they are. A file's keep the empty lines after them, to be learned."""
+    if text.from_table:
+        yield from filter(str.strip, text.units())
+        return
+    if kind == "paragraph" and not _has_paragraphs(text):
+        kind = "line"
+    lines: list[str] = []
+    for line in text.units():
+        filled = _is_filled(line)
+        if filled and lines and (kind == "line" or (kind == "paragraph" and not _is_filled(lines[-1]))):
+            yield "\n".join(lines) + "\n"
+            lines = []
+        if filled or lines:
+            lines.append(line)
+    if lines:
+        yield "\n".join(lines) + "\n"
+
+
+
+
+def _has_paragraphs(text: Text) -> bool:
+    """One empty line in a long file sets off its title, and no more."""
+    runs = groupby(text.units(), key=_is_filled)
+    block_lengths = []
+    for filled, lines in islice(runs, 6):  # Filled and empty runs alternate, so this is enough for three blocks.
+        if filled:
+            block_lengths.append(sum(1 for _ in lines))
+    if len(block_lengths) == 2:
+        return sum(block_lengths) < _LONG_FILE_LINES
+    return len(block_lengths) > 2
+
+
+
+
+def _is_filled(line: str) -> bool:
+    return bool(line.strip())
+
+
+
+
+def _survey(text: Text, recipe: Recipe, test_lines: set[int]) -> _Survey:
+    hashes = array("Q")
+    kept = bytearray()
+    has_test_line = bytearray()
+    dropped: Counter[str] = Counter()
+    characters = 0
+    salt = recipe.seed.to_bytes(8)
+    for document in documents(text, recipe.documents):
+        digest = hashlib.blake2b(_canonical(document).encode(), digest_size=8, salt=salt).digest()
+        hashes.append(int.from_bytes(digest))
+        reason = _reason_to_drop(document, recipe)
+        if reason:
+            dropped[reason] += 1
+        kept.append(reason is None)
+        has_test_line.append(bool(test_lines) and not test_lines.isdisjoint(_line_hashes(document)))
+        characters += len(document.rstrip("\n"))
+    return _Survey(
+        np.array(hashes, np.uint64), np.array(kept, np.bool_), np.array(has_test_line, np.bool_), dropped, characters
+    )
+
+
+def _reason_to_drop(document: str, recipe: Recipe) -> Literal["short", "list_like"] | None:
+    if len(document.strip()) < recipe.min_document_characters:
+        return "short"
+    if recipe.max_short_line_share == 1:
+        return None
+    lines = list(filter(_is_filled, document.split("\n")))
+    short_lines = sum(len(line.strip()) < recipe.short_line_characters for line in lines)
+    return "list_like" if short_lines > recipe.max_short_line_share * len(lines) else None
+
+
+def _line_hashes(text: str) -> list[int]:
+    """The hashes of its distinctive lines, which hold only within this process."""
+    return [hash(_canonical(line)) for line in text.split("\n") if len(line) >= _DISTINCTIVE_CHARACTERS]
+
+
+def _canonical(text: str) -> str:
+    """Texts that differ only in case, spacing or the encoding of accents count as duplicates."""
+    single_spaced = " ".join(text.split())
+    return unicodedata.normalize("NFC", single_spaced).casefold()
+
+
+
+
+def _lowest_hashes(surveys: Sequence[_Survey], share: float) -> Hashes:
+    """That share of each text's documents: a seeded random choice, in which duplicates go together."""
+    characters = sum(survey.characters for survey in surveys)
+    share = min(share, _MAX_HELD_OUT_CHARACTERS / characters)
+    sorted_by_text = [np.unique(survey.hashes[survey.kept]) for survey in surveys]
+    chosen = np.concatenate([hashes[: int(share * hashes.size)] for hashes in sorted_by_text])
+    if chosen.size:
+        return chosen
+    # No text is long enough to give any, as with many files of one document each.
+    pooled = np.unique(np.concatenate(sorted_by_text))
+    return pooled[: int(share * pooled.size)]
+
+
+
+
+def _balance(parts: Sequence[Part], surveys: Sequence[_Survey], available: Sequence[Mask]) -> list[Mask]:
+    """Keep as many documents of each language as the smallest has: those with the lowest hashes.
+
+    `surveys` and `available` have an entry for each text. What is no language, such as code, is kept whole and caps
+    nobody.
+    """
+    lengths = [survey.hashes.size for survey in surveys]
+    hashes = np.concatenate([survey.hashes for survey in surveys])
+    text_of_document = np.repeat(np.arange(len(surveys)), lengths)
+    chosen = np.concatenate(available)
+
+    candidates_by_language = []
+    for part in parts:
+        if not part.is_language:
+            continue
+        candidates = np.flatnonzero(chosen & np.isin(text_of_document, part.text_numbers))
+        if not candidates.size:
+            code = part.language.code
+            raise CorpusError(f"The languages cannot be balanced: no document of {code} is left to train on.")
+        candidates_by_language.append(candidates)
+
+    quota = min((candidates.size for candidates in candidates_by_language), default=0)
+    for candidates in candidates_by_language:
+        by_hash = candidates[np.argsort(hashes[candidates], kind="stable")]
+        chosen[by_hash[quota:]] = False
+    text_ends = np.cumsum(lengths)
+    return np.split(chosen, text_ends[:-1])
+
+
+
+
+def _summary(text: Text, survey: _Survey, held_out: Mask, available: Mask, training: Mask) -> TextSummary:
+    return TextSummary(
+        file=text.file,
+        language=text.language.code,
+        script=text.script,
+        encoding=text.encoding,
+        characters=survey.characters,
+        documents=survey.hashes.size,
+        duplicates=survey.hashes.size - np.unique(survey.hashes).size,
+        dropped_short=survey.dropped["short"],
+        dropped_list_like=survey.dropped["list_like"],
+        dropped_for_balance=int(available.sum() - training.sum()),
+        held_out=int(held_out.sum()),
+        trained_on=int(training.sum()),
+    )
+
+
+
+
+def _is_called(text: Text, name: str) -> bool:
+    own_names = [text.file, PurePosixPath(text.file).stem, text.language.name, text.language.code]
+    if name.casefold() in map(str.casefold, own_names):
+        return True
+    return find_language([text.language], name) is not None
+
+
+
+
+def _with_code_recognised(text: Text) -> Text:
+    """Code gets the language `_CODE`, and whole blocks as its documents."""
+    if not _is_code(text):
+        return text
+    if text.from_table:
+        return replace(text, language=_CODE)
+    return replace(text, language=_CODE, units=partial(_blocks, text.units), from_table=True)
+
+
+
+
+def _is_code(text: Text) -> bool:
+    if text.language.code.casefold() == _CODE.code:
+        return True
+    sample = "\n".join(islice(text.units(), _SAMPLE_UNITS))[:_SAMPLE_CHARACTERS]
+    lines = list(filter(str.strip, sample.split("\n")))
+    indented = sum(line.startswith(("  ", "\t")) for line in lines)
+    symbols = sum(map(sample.count, _CODE_SYMBOLS))
+    return indented > _LEAST_INDENTED_SHARE * len(lines) and symbols > _LEAST_SYMBOL_SHARE * len(sample)
+
+
+
+
+def _blocks(units: Units) -> Iterator[str]:
+    """A block ends only before a line with no indent, so no indent is parted from its line break."""
+    lines: list[str] = []
+    for line in units():
+        if lines and line[:1].strip():
+            yield "".join(lines)
+            lines = []
+        lines.append(f"{line}\n")
+    yield "".join(lines)
+
+
 
 
 def _run_hashes(text: str) -> Hashes:
@@ -564,9 +506,13 @@ def _run_hashes(text: str) -> Hashes:
     return hashes
 
 
+
+
 @cache
 def _letter_table() -> NDArray[np.bool_]:
     """By code point: letters, marks and digits, and everything beyond the first plane."""
     table = np.ones(sys.maxunicode + 1, np.bool_)
     table[:0x10000] = [unicodedata.category(chr(point))[0] in "LMN" for point in range(0x10000)]
     return table
+
+

@@ -1,34 +1,37 @@
-"""Plain BPE: merge the most frequent pair. One run gives every size, since a smaller BPE is the start of a larger."""
+"""Plain BPE (Sennrich et al., 2016): merge the most frequent pair of neighbouring tokens, again and again.
+
+    count(a, b) = Σ over words: the word's count × the places where b follows a in it
+
+With `aaab` twice and `aa` once, a+a counts 5 and is merged first. Then a+b and aa+a tie at 2, and the pair of older
+tokens wins: `ab`, and lastly `aaab`. A smaller BPE is the start of a larger one, so one run gives every size.
+
+A recipe's `shares` and `temperature` multiply each word's count by the weight of its part of the corpus, so no text
+is left out. The other BPE methods change only how a pair is counted, and take the rest from here.
+"""
 
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from tokenizers import AddedToken, models
+from tokenizers import models
 
-from ...corpora.reading import Text
-from ...errors import OptionError
 from ...memory import release_freed_memory
 from ...output.blocks import Cell, Table, percent
 from ...progress import report
-from ...text.alphabets import find_alphabet, require_alphabet
 from ...text.characters import code_points
-from ...tokenizer.engine import BYTE_CHARACTERS, BYTE_TOKENS, Definition
-from ..made import Evidence
+from ...tokenizer.engine import BYTE_CHARACTERS
 from ..merging import GAP, Ids, Merger, by_position
-from ..partition import Part, Partition, parts_of, training_shares
+from ..partition import Part, Partition, parts_of
 from ..recipe import Recipe
-from ..training_request import Candidate, TrainingRequest
-from ..words import assemble, count_pre_tokens, digraph_merges, digraph_spellings, normaliser_of, trainable
+from ..request import Candidate, Evidence
+from ..words import Merge, count_words, digraph_merges
+from .base import Method, check_room, fallback_tokens, starting_symbols, trained_candidate
 
-# MERGED From a corpus's words to its symbols and merges.
-
-
-Merge = tuple[str, str]
-# Half a surrogate pair, which no text holds. As UTF-8 it is written as the byte FF, which no text holds either.
+UNIT = 64
+"""What one occurrence weighs where words are weighted. Counts are whole numbers, and this keeps their fractions."""
+# No text holds half a surrogate pair. As UTF-8 this one is written as the byte FF, which no text holds either.
 _BETWEEN_WORDS = "\udcff"
 _MERGES_PER_REPORT = 2000
 
@@ -42,15 +45,50 @@ class Learned:
     """How often each merge was made in the words learned from."""
 
 
-def learn(recipe: Recipe, documents: Iterable[str], size: int, alphabet: Sequence[str]) -> Learned:
-    words = count_words(recipe, documents)
-    as_bytes = recipe.style == "byte_level"
-    first = digraph_merges(recipe)
-    return learn_from_words(words, size, recipe.min_frequency, alphabet, as_bytes=as_bytes, first_merges=first)
+@dataclass(frozen=True)
+class WeightedWords:
+    counts: Counter[str]
+    unit: int = 1
+    """What one occurrence adds to a count, in the lightest part of the corpus."""
+    evidence: tuple[Evidence, ...] = ()
 
 
-def count_words(recipe: Recipe, documents: Iterable[str]) -> Counter[str]:
-    return count_pre_tokens(recipe, trainable(documents, recipe.special_tokens))
+@dataclass(frozen=True)
+class CountedPart:
+    part: Part
+    words: Counter[str]
+    characters: int
+    share: float
+    """Its share of the characters that training sees."""
+    weight: int
+    """What each occurrence of a word must count for the part to have that share."""
+
+
+class PlainBPE(Method):
+    label = "BPE"
+
+    def propose(self, corpus: Partition) -> Iterator[Candidate]:
+        words = weighted_words(self.recipe, corpus)
+        learned = learn_plainly(self.recipe, corpus, max(self.request.sizes), words)
+        if self.recipe.weighs_texts:  # Uses that were counted by weight say nothing of how rare a token is.
+            learned = replace(learned, uses=())
+        for size in self.request.sizes:
+            yield bpe_candidate(self.recipe, learned, size, evidence=words.evidence)
+
+
+def learn_plainly(recipe: Recipe, corpus: Partition, size: int, words: WeightedWords | None = None) -> Learned:
+    """Learn plain BPE's merges from the corpus. `words` are its words, if the caller has counted them already."""
+    words = words or weighted_words(recipe, corpus)
+    learned = learn_from_words(
+        words.counts,
+        size,
+        recipe.min_frequency * words.unit,
+        starting_symbols(recipe, corpus.texts),
+        as_bytes=recipe.style == "byte_level",
+        first_merges=digraph_merges(recipe),
+    )
+    release_freed_memory()
+    return learned
 
 
 def learn_from_words(
@@ -62,7 +100,7 @@ def learn_from_words(
     as_bytes: bool = False,
     first_merges: Sequence[Merge] = (),
 ) -> Learned:
-    """Empties `words`, to make room for the merging."""
+    """Learn merges from counted words. This empties `words`, to make room for the merging."""
     report("Counting pairs")
     word_counts = np.fromiter(words.values(), np.int64, len(words))
     text = join_words(words)
@@ -90,7 +128,7 @@ def learn_with(
         if len(merger.made) < goal:
             break
 
-    tokens = ["", *symbols]  # By id. The first is the gap.
+    tokens = ["", *symbols]  # The list is by id, and id 0 is the gap between words.
     merges = []
     for left_id, right_id in merger.made:
         merges.append((tokens[left_id], tokens[right_id]))
@@ -103,169 +141,71 @@ def join_words(words: Iterable[str]) -> str:
 
 
 def number_symbols(text: str, alphabet: Sequence[str], *, as_bytes: bool) -> tuple[list[str], Ids]:
-    """The symbols in order, and `text`, from `join_words`, as their ids, which count from 1."""
+    """The symbols in order, and the text from `join_words` as their ids, which count from 1."""
     if as_bytes:
-        return _number_bytes(text)
-    return _number_characters(text, alphabet)
-
-
-def _number_bytes(text: str) -> tuple[list[str], Ids]:
-    symbols = sorted(BYTE_CHARACTERS)
-    id_of_byte = np.array([symbols.index(symbol) + 1 for symbol in BYTE_CHARACTERS], np.int32)
-    id_of_byte[0xFF] = GAP
-    data = np.frombuffer(text.encode(errors="surrogateescape"), np.uint8)
-    return symbols, id_of_byte[data]
-
-
-def _number_characters(text: str, alphabet: Sequence[str]) -> tuple[list[str], Ids]:
+        symbols = sorted(BYTE_CHARACTERS)
+        id_of_byte = np.array([symbols.index(symbol) + 1 for symbol in BYTE_CHARACTERS], np.int32)
+        id_of_byte[0xFF] = GAP
+        return symbols, id_of_byte[np.frombuffer(text.encode(errors="surrogateescape"), np.uint8)]
     symbols = sorted({*text, *alphabet} - {_BETWEEN_WORDS})
     id_of_code_point = np.full(sys.maxunicode + 1, GAP, np.int32)
     id_of_code_point[list(map(ord, symbols))] = range(1, len(symbols) + 1)
     return symbols, id_of_code_point[code_points(text)]
 
 
-# MERGED From one run's merges to a tokenizer of a given size, with its special tokens at their ids.
+def bpe_candidate(
+    recipe: Recipe, learned: Learned, size: int, notes: Sequence[str] = (), evidence: Sequence[Evidence] = ()
+) -> Candidate:
+    """What a BPE method proposes at `size`: the tokenizer, and all that the method knows of it."""
+    check_room(recipe, learned.symbols)  # The corpus may have brought more characters.
+    candidate = build(recipe, learned, size)
+    candidate = replace(candidate, notes=(*notes, *candidate.notes), evidence=tuple(evidence))
+    if not learned.uses:
+        return candidate
+    # A token occurs as often as it was made, less the times that a later merge took it, so no text is cut again.
+    occurrences: Counter[str] = Counter()
+    for (left, right), uses in zip(learned.merges[: len(candidate.learned_tokens)], learned.uses, strict=False):
+        occurrences[left + right] += uses
+        occurrences[left] -= uses
+        occurrences[right] -= uses
+    return replace(candidate, occurrences=occurrences)
 
 
-@dataclass(frozen=True)
-class Built:
-    definition: Definition
-    size: int
-    learned_tokens: Sequence[str]
-    """One for each merge, or each piece longer than a symbol."""
-    reserved: int
-    """Ids that only pad the vocabulary out to the special tokens' fixed ids."""
-    ran_out: bool
-    """The corpus had too few repeated pairs to fill the size asked for."""
-
-
-def fallback_tokens(recipe: Recipe) -> list[str]:
-    if recipe.style == "metaspace" and recipe.byte_fallback:
-        return list(BYTE_TOKENS)
-    return []
-
-
-def check_sizes(recipe: Recipe, symbol_count: int, digraph_tokens: int = 0) -> None:
-    unmerged = symbol_count + len(fallback_tokens(recipe))
-    minimum = unmerged + digraph_tokens + len(recipe.special_tokens)
-    smallest = min(recipe.vocab_sizes)
-    if smallest < minimum:
-        kind = "bytes" if recipe.style == "byte_level" else "single characters and bytes"
-        if digraph_tokens:
-            kind += f", {digraph_tokens:,} for the digraphs in every casing"
-        raise OptionError(
-            f"A vocabulary of {smallest:,} is too small. The minimum is {minimum:,}: "
-            f"{unmerged:,} {kind}, plus {len(recipe.special_tokens)} for special tokens."
-        )
-
-
-def special_ids(recipe: Recipe) -> dict[str, int]:
-    first = recipe.first_special_id or 0
-    return {token: id_ for id_, token in enumerate(recipe.special_tokens, first)}
-
-
-def build(recipe: Recipe, learned: Learned, size: int) -> Built:
-    specials = recipe.special_tokens
-    room = size - len(specials)
-    tokens, merges = _first_merges(recipe, learned, room)
-    ordinary = [token for token in tokens if token not in specials]
-    ordered = in_id_order(recipe, ordinary, size)
-    model = models.BPE(
-        {token: id_ for id_, token in enumerate(ordered)},
-        merges,
-        unk_token=recipe.roles.get("unk") if recipe.style == "metaspace" else None,
-        byte_fallback=bool(fallback_tokens(recipe)),
-    )
-    return Built(
-        definition=define(recipe, model),
-        size=len(ordered),
-        learned_tokens=list(map("".join, merges)),
-        reserved=len(ordered) - len(ordinary) - len(specials),
-        ran_out=len(tokens) < room,
-    )
-
-
-def _first_merges(recipe: Recipe, learned: Learned, room: int) -> tuple[list[str], list[Merge]]:
-    """As many merges as give `room` tokens, and those tokens. Two merges can make the same token."""
+def build(recipe: Recipe, learned: Learned, size: int) -> Candidate:
+    """The tokenizer with as many of the first merges as fill `size`. Two merges can make the same token."""
     tokens = dict.fromkeys([*fallback_tokens(recipe), *learned.symbols])
     merges = []
     for left, right in learned.merges:
-        if len(tokens) >= room:
+        if len(tokens) + len(recipe.special_tokens) >= size:
             break
         tokens[left + right] = None
         merges.append((left, right))
-    return list(tokens), merges
 
+    def model_of(vocabulary: list[str]) -> models.Model:
+        return models.BPE(
+            {token: id_ for id_, token in enumerate(vocabulary)},
+            merges,
+            unk_token=recipe.roles.get("unk") if recipe.style == "metaspace" else None,
+            byte_fallback=bool(fallback_tokens(recipe)),
+        )
 
-def in_id_order(recipe: Recipe, ordinary: Sequence[str], size: int) -> list[str]:
-    """The whole vocabulary: the special tokens at their ids, and `ordinary` around them."""
-    first_special = recipe.first_special_id or 0
-    ordered = list(ordinary[:first_special])
-    _pad(ordered, first_special)
-    ordered += recipe.special_tokens
-    ordered += ordinary[first_special:]
-    if recipe.first_special_id is not None:
-        _pad(ordered, size)
-    return ordered
-
-
-def _pad(tokens: list[str], length: int) -> None:
-    for id_ in range(len(tokens), length):
-        tokens.append(f"<|reserved_{id_}|>")
-
-
-def define(recipe: Recipe, model: models.Model) -> Definition:
-    """`model` with the recipe's pipeline, special tokens and configuration."""
-    backend = assemble(recipe, model)
-    backend.add_special_tokens([AddedToken(token, special=True, normalized=False) for token in recipe.special_tokens])
-    config: dict[str, Any] = {f"{role}_token": token for role, token in recipe.roles.items()}
-    if recipe.max_length:
-        config["model_max_length"] = recipe.max_length
-    if recipe.chat_template:
-        config["chat_template"] = recipe.chat_template
-    return Definition(backend.to_str(), config)
-
-
-# MERGED The words to learn from, counted so that each part of the corpus has its share. No text is left out.
-
-
-UNIT = 64
-"""What one occurrence weighs in the lightest part. Counts are whole numbers, and this keeps their fractions."""
-
-
-@dataclass(frozen=True)
-class CountedPart:
-    part: Part
-    words: Counter[str]
-    characters: int
-    share: float
-    """Of the characters that training sees."""
-
-    @property
-    def weight(self) -> float:
-        return self.share / self.characters
-
-
-@dataclass(frozen=True)
-class WeightedWords:
-    counts: Counter[str]
-    unit: int = 1
-    evidence: tuple[Evidence, ...] = ()
+    return trained_candidate(recipe, size, list(tokens), list(map("".join, merges)), model_of)
 
 
 def weighted_words(recipe: Recipe, corpus: Partition) -> WeightedWords:
+    """The training text's words, counted so that each part of the corpus has its share."""
     if not recipe.weighs_texts:
         return WeightedWords(count_words(recipe, corpus.training_documents()))
     parts = count_parts(recipe, corpus, recipe.temperature or 1)
     counts: Counter[str] = Counter()
-    for part, weight in zip(parts, whole_weights(parts), strict=True):
+    for part in parts:
         for word, count in part.words.items():
-            counts[word] += count * weight
+            counts[word] += count * part.weight
     return WeightedWords(counts, UNIT, (mixture_evidence(parts),))
 
 
 def count_parts(recipe: Recipe, corpus: Partition, temperature: float) -> list[CountedPart]:
-    """A part of which nothing is trained on is left out."""
+    """Count and weigh each part of the corpus. A part of which nothing is trained on is left out."""
     parts = []
     words = []
     for part in parts_of(corpus.texts, recipe):
@@ -273,14 +213,12 @@ def count_parts(recipe: Recipe, corpus: Partition, temperature: float) -> list[C
         if counted:
             parts.append(part)
             words.append(counted)
-    characters = list(map(_characters, words))
-    shares = training_shares(parts, characters, temperature)
-    return list(map(CountedPart, parts, words, characters, shares))
-
-
-def whole_weights(parts: Sequence[CountedPart]) -> list[int]:
-    lightest = min((part.weight for part in parts), default=1)
-    return [round(UNIT * part.weight / lightest) for part in parts]
+    characters = [sum(len(word) * count for word, count in counted.items()) for counted in words]
+    shares = _training_shares(parts, characters, temperature)
+    per_character = [share / size for share, size in zip(shares, characters, strict=True)]
+    lightest = min(per_character, default=1)
+    weights = [round(UNIT * weight / lightest) for weight in per_character]
+    return list(map(CountedPart, parts, words, characters, shares, weights))
 
 
 def mixture_evidence(parts: Sequence[CountedPart], notes: Sequence[str] = ()) -> Evidence:
@@ -292,109 +230,31 @@ def mixture_evidence(parts: Sequence[CountedPart], notes: Sequence[str] = ()) ->
     return Evidence("shares", {part.part.language.code: part.share for part in parts}, "Mixture", table)
 
 
-def _characters(words: Counter[str]) -> int:
-    return sum(len(word) * count for word, count in words.items())
+def _training_shares(parts: Sequence[Part], characters: Sequence[int], temperature: float) -> list[float]:
+    """Each part's share of the characters that training sees. Code keeps the share that it has in the corpus.
 
+    The languages divide the rest in proportion to size^(1/temperature), as in Arivazhagan et al. (2019).
+    At temperature 2, languages of 100 and 900 characters get 10 and 30 parts: a quarter and three quarters.
+    """
+    free_share = 1 - sum(part.share or 0 for part in parts)
+    free_characters = 0
+    language_characters = 0
+    language_claims = 0.0
+    for part, size in zip(parts, characters, strict=True):
+        if part.share is None:
+            free_characters += size
+        if part.is_language:
+            language_characters += size
+            language_claims += size ** (1 / temperature)
 
-# MERGED The letters that get a token whether or not the corpus has them.
-
-
-def guaranteed_letters(recipe: Recipe, texts: Sequence[Text]) -> list[str]:
-    """The recipe's alphabet, and with it those of the corpus's languages. Bytes already cover them all."""
-    if recipe.style == "byte_level":
-        return []
-    letters = list("".join(recipe.extra_letters.split()))
-    if not recipe.alphabet:
-        return letters
-    letters += require_alphabet(recipe.alphabet).letters
-    for code in dict.fromkeys(text.language.code for text in texts):
-        alphabet = find_alphabet(code)
-        if alphabet:
-            letters += alphabet.letters
-    return letters
-
-
-def starting_symbols(recipe: Recipe, texts: Sequence[Text]) -> list[str]:
-    """All bytes, or the characters of the guaranteed letters as the normaliser leaves them."""
-    if recipe.style == "byte_level":
-        return list(BYTE_CHARACTERS)
-    normaliser = normaliser_of(recipe)
-    symbols = {"▁"}
-    for letter in guaranteed_letters(recipe, texts):
-        if normaliser is not None:
-            letter = normaliser.normalize_str(letter)
-        symbols.update(letter)
-    symbols.update("".join(digraph_spellings(recipe)))
-    return sorted(symbols)
-
-
-# MERGED What every BPE method does before and after it learns its merges.
-
-
-def check_bpe_sizes(request: TrainingRequest) -> None:
-    symbols = starting_symbols(request.recipe, texts=[])
-    check_sizes(request.recipe, len(symbols), len(digraph_merges(request.recipe)))
-
-
-def bpe_candidate(
-    recipe: Recipe, learned: Learned, size: int, notes: Sequence[str] = (), evidence: Sequence[Evidence] = ()
-) -> Candidate:
-    check_sizes(recipe, len(learned.symbols), len(digraph_merges(recipe)))  # The corpus may have brought characters.
-    built = build(recipe, learned, size)
-    all_notes = (*notes, *size_notes(built, size, recipe))
-    return Candidate(built.definition, size, built.size, all_notes, tuple(evidence), built.learned_tokens)
-
-
-def with_occurrences(candidate: Candidate, learned: Learned) -> Candidate:
-    """A token occurs as often as it was made, less the times that a later merge took it. No text need be cut again."""
-    merge_count = len(candidate.learned_tokens)
-    occurrences: Counter[str] = Counter()
-    for (left, right), uses in zip(learned.merges[:merge_count], learned.uses, strict=False):
-        occurrences[left + right] += uses
-        occurrences[left] -= uses
-        occurrences[right] -= uses
-    return replace(candidate, occurrences=occurrences)
-
-
-def size_notes(built: Built, size: int, recipe: Recipe) -> list[str]:
-    notes = []
-    if built.ran_out:
-        notes.append(
-            f"The corpus is too small for {size:,} tokens: it gave {built.size - built.reserved:,}, and then nothing "
-            f"was left to learn (minimum frequency {recipe.min_frequency}). Add text, or ask for fewer."
-        )
-    if built.reserved:
-        notes.append(
-            f"The vocabulary has {built.size:,} ids, of which {built.reserved:,} are reserved padding that "
-            f"keeps the special tokens at their fixed ids, from {recipe.first_special_id}."
-        )
-    return notes
-
-
-# MERGED Plain BPE: merge the most frequent pair. One run gives every size, since a smaller BPE is the start of a
-# MERGED larger.
-
-
-def train(request: TrainingRequest, parts: Partition) -> Iterator[Candidate]:
-    recipe = request.recipe
-    words = weighted_words(recipe, parts)
-    learned = learn_plainly(recipe, parts, words, max(request.sizes))
-    for size in request.sizes:
-        candidate = bpe_candidate(recipe, learned, size, evidence=words.evidence)
-        if recipe.weighs_texts:  # The merges were counted by weight, which says nothing of how rare a token is.
-            yield candidate
+    shares = []
+    for part, size in zip(parts, characters, strict=True):
+        if part.share is not None:
+            shares.append(part.share)
+        elif part.is_language:
+            share_of_languages = size ** (1 / temperature) / language_claims
+            shares.append(free_share * language_characters / free_characters * share_of_languages)
         else:
-            yield with_occurrences(candidate, learned)
-
-
-def learn_plainly(recipe: Recipe, parts: Partition, words: WeightedWords, size: int) -> Learned:
-    learned = learn_from_words(
-        words.counts,
-        size,
-        recipe.min_frequency * words.unit,
-        starting_symbols(recipe, parts.texts),
-        as_bytes=recipe.style == "byte_level",
-        first_merges=digraph_merges(recipe),
-    )
-    release_freed_memory()
-    return learned
+            shares.append(free_share * size / free_characters)
+    total = sum(shares)  # Under 1 only where every part has a share of its own.
+    return [share / total for share in shares]

@@ -1,20 +1,74 @@
-"""The words that a chat template puts around messages, found without running it."""
+"""What extending and pruning share: the base, taken apart so that a BPE, a Unigram and a WordPiece change alike.
+
+An `Editable` is `grown` by new tokens after its old ones, or cut down `with_only` some. Its `definition` is a stock
+tokenizer.json again.
+"""
 
 import copy
 import json
-import re
 import statistics
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
+from ...corpora.corpus import batches
+from ...errors import OptionError
 from ...tokenizer.engine import Definition, Engine, has_input_step, keeping_verbatim, steps
 from ...tokenizer.export import further_special_tokens
-from .bpe import Merge
+from ...tokenizer.handle import Tokenizer, engine_of
+from ..partition import Partition
+from ..request import Candidate, NewToken, Request
+from ..weights.model import BaseModel, open_model
+from ..words import Merge
+from .base import Method
 
-# MERGED A tokenizer.json taken apart, so that a BPE, a Unigram and a WordPiece can be changed alike.
+MODEL_TYPES = ("BPE", "Unigram", "WordPiece")
+_MARGIN = 0.001
+"""By how much a Unigram's new piece outscores its parts."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adaptation(Candidate):
+    """An extended or pruned base. Its `asked_size` is the number of tokens to add, and 0 if it is only pruned."""
+
+    label: str
+    """Its name among the scores."""
+    new_tokens: tuple[NewToken, ...] = ()
+    id_map: Mapping[int, int] | None = None
+    """If it was pruned: from the id of each kept token in the base to its id now."""
+    method_notes: tuple[str, ...] = ()
+    """These are shown even if another method's result is written, since this one's scores are."""
+
+
+class Adapting(Method):
+    """A method that starts from the request's base."""
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        tokenizer = request.required_base
+        engine = engine_of(tokenizer)
+        model = open_model(tokenizer, engine) if request.with_model else None
+        self.base = Base(take_apart(tokenizer.read(), engine), engine, model)
+
+    @abstractmethod
+    def propose(self, corpus: Partition) -> Iterator[Adaptation]:
+        """Give a tokenizer for each number of tokens to add, the smallest first, or the one pruned tokenizer."""
+
+
+@dataclass(frozen=True)
+class Base:
+    editable: "Editable"
+    engine: Engine
+    model: BaseModel | None
+    """The model beside it, if that is to be adapted too."""
+
+    @property
+    def protected_ids(self) -> set[int]:
+        """The ids that the model's configs name, which pruning must keep."""
+        return self.model.named_ids if self.model else set()
 
 
 @dataclass(frozen=True)
@@ -22,9 +76,9 @@ class Editable:
     tokens: Mapping[int, str]
     """By id, with the added tokens. Left out of the model, those would be numbered anew whenever it changed size."""
     scores: Mapping[int, float]
-    """A Unigram's."""
+    """Log probability by id; empty unless the model is a Unigram."""
     merges: list[Merge]
-    """A BPE's."""
+    """In order of rank; empty unless the model is a BPE."""
     rest: Mapping[str, Any]
     """The tokenizer.json without those three."""
     config: Mapping[str, Any]
@@ -48,7 +102,7 @@ class Editable:
         return Definition(json.dumps({**self.rest, "model": model}, ensure_ascii=False), self.config)
 
     def structural_ids(self) -> set[int]:
-        """Those that the file names outside its vocabulary."""
+        """The ids that the file names outside its vocabulary: added tokens, the unknown token and those around a text."""
         model = self.rest["model"]
         ids = {model.get("unk_id"), self.ids.get(model.get("unk_token"))}
         ids.update(token["id"] for token in self.rest["added_tokens"])
@@ -81,9 +135,23 @@ class Editable:
         return first + "".join(token.removeprefix(prefix) for token in others)
 
 
-def renumbering(kept_ids: Collection[int]) -> dict[int, int]:
-    """From old id to new: the same order, counted from 0."""
-    return {old: new for new, old in enumerate(sorted(kept_ids))}
+
+
+@dataclass(frozen=True)
+class Addition:
+    token: str
+    parts: tuple[str, ...] = ()
+    """The tokens that it joins: two in a BPE, and none for a single character."""
+    matched: Literal["special", "as a word", "anywhere"] | None = None
+    """Makes it an added token, which is found in the raw text before the model sees it."""
+
+
+
+
+def check_can_be_adapted(base: Tokenizer) -> None:
+    model_type = engine_of(base).model_type
+    if model_type not in MODEL_TYPES:
+        raise OptionError(f"{base.label} is a {model_type} tokenizer. Only BPE, Unigram and WordPiece can be adapted.")
 
 
 def take_apart(definition: Definition, engine: Engine) -> Editable:
@@ -112,53 +180,10 @@ def take_apart(definition: Definition, engine: Engine) -> Editable:
     return Editable(dict(sorted(tokens.items())), scores, merges, rest, definition.config)
 
 
-def _as_pair(merge: str | list[str]) -> Merge:
-    if isinstance(merge, str):  # As older files write it.
-        merge = merge.split(" ")
-    left, right = merge
-    return left, right
-
-
-def _post_processor_ids(tokenizer_json: Mapping[str, Any]) -> list[tuple[list[Any], int]]:
-    """Where each id stands: a list, and an index in it."""
-    places = []
-    for step in steps(tokenizer_json.get("post_processor")):
-        for role in ("cls", "sep"):  # BERT's and RoBERTa's give each as a token and its id.
-            if role in step:
-                places.append((step[role], 1))
-        for special in step.get("special_tokens", {}).values():
-            places += [(special["ids"], index) for index in range(len(special["ids"]))]
-    return places
-
-
-# MERGED New tokens, and the tokenizer that has them after all its old ones.
-
-
-_MARGIN = 0.001
-"""By how much a Unigram's new piece outscores its parts."""
-
-
-@dataclass(frozen=True)
-class Addition:
-    token: str
-    parts: tuple[str, ...] = ()
-    """The tokens that it joins: two in a BPE, and none for a single character."""
-    matched: Literal["special", "as a word", "anywhere"] | None = None
-    """Makes it an added token, which is found in the raw text before the model sees it."""
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """What a method would add, best first, so that a smaller extension is the start of a larger one."""
-
-    additions: Sequence[Addition]
-    why_short: str = "The corpus is too small"
-    """What to say if it falls short of the count, as in "… for 2,000 new tokens"."""
-    notes: tuple[str, ...] = ()
-    """Shown even if another method's result is written, since this one's scores are."""
 
 
 def grown(base: Editable, additions: Sequence[Addition]) -> Editable:
+    """`base` with `additions` after its last id, so that every old id stays."""
     tokens = dict(base.tokens)
     rest = dict(base.rest)
     rest["added_tokens"] = list(rest["added_tokens"])
@@ -184,16 +209,23 @@ def grown(base: Editable, additions: Sequence[Addition]) -> Editable:
     return result
 
 
-def _added_token(id_: int, addition: Addition) -> dict[str, Any]:
-    return {
-        "id": id_,
-        "content": addition.token,
-        "single_word": addition.matched == "as a word",
-        "lstrip": False,
-        "rstrip": False,
-        "normalized": False,
-        "special": addition.matched == "special",
-    }
+
+
+def renumbering(kept_ids: Collection[int]) -> dict[int, int]:
+    """From old id to new: the same order, counted from 0."""
+    return {old: new for new, old in enumerate(sorted(kept_ids))}
+
+
+
+
+def count_tokens(engine: Engine, documents: Iterable[str]) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    for batch in batches(documents):
+        for ids in engine.ids(batch):
+            counts.update(ids)
+    return counts
+
+
 
 
 def _scores(unigram: Editable, additions: Sequence[Addition]) -> dict[int, float]:
@@ -209,60 +241,40 @@ def _scores(unigram: Editable, additions: Sequence[Addition]) -> dict[int, float
     return scores
 
 
-# MERGED How often each token occurs in a corpus.
 
 
-_CHARACTERS_PER_BATCH = 200_000
+def _added_token(id_: int, addition: Addition) -> dict[str, Any]:
+    return {
+        "id": id_,
+        "content": addition.token,
+        "single_word": addition.matched == "as a word",
+        "lstrip": False,
+        "rstrip": False,
+        "normalized": False,
+        "special": addition.matched == "special",
+    }
 
 
-def count_tokens(engine: Engine, documents: Iterable[str]) -> Counter[int]:
-    counts: Counter[int] = Counter()
-    for batch in batches(documents):
-        for ids in engine.ids(batch):
-            counts.update(ids)
-    return counts
 
 
-def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    """By length and not by number, since a text's tokens take a hundred times its own memory."""
-    batch = []
-    characters = 0
-    for text in texts:
-        batch.append(text)
-        characters += len(text)
-        if characters >= _CHARACTERS_PER_BATCH:
-            yield batch
-            batch = []
-            characters = 0
-    if batch:
-        yield batch
+def _as_pair(merge: str | list[str]) -> Merge:
+    if isinstance(merge, str):  # As older files write it.
+        merge = merge.split(" ")
+    left, right = merge
+    return left, right
 
 
-# MERGED The words that a chat template puts around messages, found without running it.
 
 
-_TAG = re.compile(r"(\{[{%#].*?[}%#]\})", re.DOTALL)
-_QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\])*)\1""")
-_ROLES = ("system", "user", "assistant", "model", "tool")
+def _post_processor_ids(tokenizer_json: Mapping[str, Any]) -> list[tuple[list[Any], int]]:
+    """Where each id stands: a list, and an index in it."""
+    places = []
+    for step in steps(tokenizer_json.get("post_processor")):
+        for role in ("cls", "sep"):  # BERT's and RoBERTa's give each as a token and its id.
+            if role in step:
+                places.append((step[role], 1))
+        for special in step.get("special_tokens", {}).values():
+            places += [(special["ids"], index) for index in range(len(special["ids"]))]
+    return places
 
 
-def template_texts(config: Mapping[str, Any]) -> list[str]:
-    """The model knows its prompts as the base cuts them, so pruning should leave those cuts alone."""
-    texts: list[str] = []
-    for template in _templates(config.get("chat_template")):
-        texts += _ROLES
-        for index, part in enumerate(_TAG.split(template)):
-            is_tag = index % 2 == 1
-            if is_tag:
-                texts += [text.replace(r"\n", "\n") for _, text in _QUOTED.findall(part)]
-            else:
-                texts.append(part)
-    return texts
-
-
-def _templates(stated: object) -> list[str]:
-    if isinstance(stated, str):
-        return [stated]
-    if isinstance(stated, list):  # Several, each with a name.
-        return [str(named.get("template", "")) for named in stated if isinstance(named, dict)]
-    return []

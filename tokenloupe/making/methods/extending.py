@@ -1,62 +1,184 @@
-"""The ways to find new tokens. A new one is a file beside this, and a row here."""
+"""Extending: give a base new tokens after all its old ones. Its methods differ only in `find_tokens`.
 
+New tokens come in this order, and the first `add` of them are taken:
+
+1. the user's special tokens;
+2. the characters that the base loses, the commonest first;
+3. the user's words;
+4. what the method finds.
+
+With `keep`, the result is then pruned, and the new tokens stay.
+"""
+
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from itertools import islice
-
-import regex
-from tokenizers import Encoding
+from typing import ClassVar
 
 from ...errors import OptionError
-from ...tokenizer.engine import BYTE_CHARACTERS, Engine, byte_level_spelling
-from ...tokenizer.handle import engine_of
+from ...tokenizer.engine import Engine, byte_level_spelling
 from ...tokenizer.reachability import can_be_word_piece
-from ..adapting_request import AdaptingRequest
 from ..partition import Partition
-from ..recipe import load_recipe
-from ..words import trainable
-from .bpe import Learned, build, learn, learn_from_words
-from .editing import Addition, Editable, Proposal, batches, grown
+from ..request import NewToken, Request
+from .bpe import learn_from_words
+from .editing import MODEL_TYPES, Adaptation, Adapting, Addition, Base, Editable, count_tokens, grown, renumbering
+from .pruning import Pruner
 
-# MERGED Learn merges of a base's own tokens.  Each base token is written as one stand-in character, so an ordinary
-# MERGED BPE run over those characters starts exactly where the base's own cutting ends.
-
-
-MIN_FREQUENCY = 2
 _FIRST_STAND_IN = 0x10000
-_BARRIER = " "
-"""Stands where no merge may cross."""
-_LONGEST_RUN = 64
-_LETTER = regex.compile(r"[\p{L}\p{M}\u200c\u200d]")
-_LETTER_OR_JOINER = regex.compile(rf"{_LETTER.pattern}|[-'’]")  # As in Kabyle yewwi-d and Oromo ta'e.
 
 
-def learn_over_tokens(base: Editable, engine: Engine, documents: Iterable[str], count: int) -> list[Addition]:
-    """Up to `count` new tokens, in the order learned. `engine` is the loaded `base`."""
-    runs = Counter(_runs(engine, documents))
-    symbols = len(set("".join(runs)))
-    spare = count + 1000  # For merges that make no new token.
-    learned = learn_from_words(runs, symbols + count + spare, MIN_FREQUENCY)
-    return list(islice(_new_tokens(learned, base), count))
+@dataclass(frozen=True)
+class Proposal:
+    """What a method would add, best first, so that a smaller extension is the start of a larger one."""
+
+    additions: Sequence[Addition]
+    why_short: str = "The corpus is too small"
+    """What to say if it falls short of the count, as in "… for 2,000 new tokens"."""
+    notes: tuple[str, ...] = ()
 
 
-def merges_joining(base: Editable, cuts: Sequence[Sequence[int]]) -> list[Addition]:
-    """The merges that make one token of each of `cuts`."""
-    runs = Counter("".join(map(_symbol, ids)) for ids in cuts if len(ids) > 1)
-    if not runs:
-        return []
-    room = 2 * sum(map(len, runs))
-    return list(_new_tokens(learn_from_words(runs, room, 1), base))
+@dataclass(frozen=True)
+class GrowingBase:
+    """The base with what has been added so far. A method learns on top of it."""
+
+    editable: Editable
+    engine: Engine
+    characters: Counter[str]
+    """The corpus's characters, as normalised; empty if the base has a token for every byte."""
+    additions: tuple[Addition, ...] = ()
+
+    def plus(self, additions: Sequence[Addition]) -> "GrowingBase":
+        if not additions:
+            return self
+        editable = grown(self.editable, additions)
+        engine = Engine(editable.definition(), "The extended tokenizer")
+        return replace(self, editable=editable, engine=engine, additions=(*self.additions, *additions))
 
 
-def _symbol(id_: int) -> str:
+class Extending(Adapting):
+    job = "extend"
+    model_types: ClassVar[tuple[str, ...]] = MODEL_TYPES
+
+    @staticmethod
+    @abstractmethod
+    def find_tokens(request: Request, base: GrowingBase, corpus: Partition) -> Proposal:
+        """List the tokens to add to `base`, which already has the required ones."""
+
+    @classmethod
+    def suits(cls, base: Engine) -> bool:
+        """No method suits a word-level BPE, which marks the start or end of a word instead of keeping its space."""
+        spelling = base.spelling
+        keeps_spaces = spelling.byte_level or spelling.space_marker
+        if base.model_type == "BPE" and (spelling.prefix or spelling.suffix or not keeps_spaces):
+            return False
+        return base.model_type in cls.model_types
+
+    def propose(self, corpus: Partition) -> Iterator[Adaptation]:
+        required = add_required_tokens(self.request, self.base, corpus)
+        proposal = self.find_tokens(self.request, required, corpus)
+        for count in self.request.counts:
+            extension = self._extended(required.additions, proposal, count, corpus)
+            yield replace(extension, label=f"{self.label} +{count}") if self.request.is_sweep else extension
+
+    def rival(self, method: type["Extending"], corpus: Partition) -> Adaptation:
+        """The same base as another `method` would extend it. It is only scored, so its tokens are not counted."""
+        required = add_required_tokens(self.request, self.base, corpus)
+        proposal = method.find_tokens(self.request, required, corpus)
+        (count,) = self.request.counts
+        editable = grown(self.base.editable, [*required.additions, *proposal.additions][:count])
+        size = len(editable.tokens)
+        return Adaptation(editable.definition(), count, size, label=method.label, method_notes=proposal.notes)
+
+    def _extended(self, required: Sequence[Addition], proposal: Proposal, count: int, corpus: Partition) -> Adaptation:
+        """The base with the first `count` new tokens, and then pruned if the request says so."""
+        additions = [*required, *proposal.additions][:count]
+        editable = grown(self.base.editable, additions)
+        definition = editable.definition()
+        engine = Engine(definition, "The extended tokenizer")
+        counts = count_tokens(engine, corpus.training_documents())
+        new_tokens = _new_tokens(self.base, editable, additions)
+        occurrences = Counter({new.token: counts[new.id] for new in new_tokens if new.id not in engine.special_ids})
+
+        notes = []
+        if count < len(required):
+            least = len(required)
+            notes.append(f"Some of the corpus's characters are still lost. Adding {least:,} tokens covers them all.")
+        if len(additions) < count:
+            notes.append(f"{proposal.why_short} for {count:,} new tokens: it gave {len(additions):,}.")
+        whole = Adaptation(
+            definition,
+            asked_size=count,
+            size=len(editable.tokens),
+            notes=tuple(notes),
+            learned_tokens=list(occurrences),
+            occurrences=occurrences,
+            label=self.label,
+            new_tokens=new_tokens,
+            method_notes=proposal.notes,
+        )
+        if self.request.keep is None:
+            return whole
+
+        protected = [*self.base.protected_ids, *(token.id for token in new_tokens)]
+        for word in self.request.words:  # It may be an old token, which the corpus does not use.
+            alone, after_space = engine.ids([word, f" {word}"])
+            protected += alone + after_space
+        new_id = renumbering(Pruner(editable, engine, self.request.keep, protected).choose(counts))
+        return replace(
+            whole,
+            definition=editable.with_only(new_id).definition(),
+            size=len(new_id),
+            new_tokens=tuple(replace(token, id=new_id[token.id]) for token in new_tokens),
+            id_map={old: new for old, new in new_id.items() if old in self.base.editable.tokens},
+        )
+
+
+def add_required_tokens(request: Request, base: Base, corpus: Partition) -> GrowingBase:
+    """Add what comes before any method's tokens: special tokens, lost characters and the user's words."""
+    engine = base.engine
+    characters: Counter[str] = Counter()
+    if not engine.spelling.byte_level or engine.missing_bytes():
+        for document in corpus.training_documents():
+            characters.update(engine.normalise(document))
+
+    needed = list("".join(map(engine.normalise, request.words)))
+    if not engine.spelling.byte_fallback:
+        needed += [character for character, _ in characters.most_common()]
+    first = [*_special_tokens(engine, request.special_tokens), *missing_symbols(engine, needed)]
+    growing = GrowingBase(base.editable, engine, characters).plus(first)
+    growing = growing.plus(_whole_words(growing, request.words))
+
+    least = len(growing.additions)
+    if not request.words:  # Then the rarest characters can be left out.
+        least = sum(addition.matched == "special" for addition in first)
+    if min(request.add) < least:
+        raise OptionError(f"Your own words and special tokens do not fit. Add at least {least:,} tokens.")
+    return growing
+
+
+
+
+def missing_symbols(engine: Engine, characters: Iterable[str]) -> list[Addition]:
+    """The tokens that `engine` lacks to spell each character, wherever in a word it stands."""
+    symbols: list[str] = []
+    for character in dict.fromkeys(characters):
+        if not character.isspace():
+            symbols += _symbols_of(engine, character)
+    missing = [symbol for symbol in dict.fromkeys(symbols) if engine.backend.token_to_id(symbol) is None]
+    return [Addition(symbol) for symbol in missing]
+
+
+
+
+def stand_in(id_: int) -> str:
+    """One character for a base token. A BPE run over such characters starts where the base's own cutting ends."""
     return chr(_FIRST_STAND_IN + id_)
 
 
-def _new_tokens(learned: Learned, base: Editable) -> Iterator[Addition]:
-    """The merges of stand-ins that make a new token, spelt as the base spells its own."""
+def learn_over_tokens(base: Editable, runs: Counter[str], size: int, min_frequency: int) -> Iterator[Addition]:
+    """Learn merges from runs of stand-ins, and give those that make a new token, spelt as the base spells its own."""
+    learned = learn_from_words(runs, size, min_frequency)
     spelling = {symbol: base.tokens[ord(symbol) - _FIRST_STAND_IN] for symbol in learned.symbols}
     known_tokens = set(base.ids)
     for left, right in learned.merges:
@@ -73,97 +195,6 @@ def _new_tokens(learned: Learned, base: Editable) -> Iterator[Addition]:
             yield Addition(token, parts)
 
 
-def _runs(base: Engine, documents: Iterable[str]) -> Iterator[str]:
-    """Each run of base tokens that merges may join."""
-    stand_in = cache(partial(_stand_in, base))
-    for batch in batches(trainable(documents, [])):
-        for encoding in base.encode(batch, offsets=True):
-            for run in _in_stand_ins(encoding, stand_in).split():
-                for start in range(0, len(run), _LONGEST_RUN):
-                    yield run[start : start + _LONGEST_RUN]
-
-
-def _in_stand_ins(encoding: Encoding, stand_in: Callable[[int], str]) -> str:
-    """With a barrier wherever the base's pre-tokenizer cut."""
-    written = []
-    previous_word = None
-    for word, id_ in zip(encoding.word_ids, encoding.ids, strict=True):
-        if word != previous_word:
-            written.append(_BARRIER)
-        written.append(stand_in(id_))
-        previous_word = word
-    return "".join(written)
-
-
-def _stand_in(base: Engine, id_: int) -> str:
-    """With a barrier on each side where the token may not merge."""
-    if id_ in base.added or id_ == base.unknown_id or base.spelling.is_fallback_byte(base.raw(id_)):
-        return _BARRIER
-    symbol = _symbol(id_)
-    if base.spelling.byte_level:
-        return symbol
-    # SentencePiece-style tokenizers may not split at all. As in their training, only words grow.
-    text = base.bytes_of(id_).decode()
-    allowed = _LETTER if base.model_type == "BPE" else _LETTER_OR_JOINER
-    if not all(map(allowed.match, text.removeprefix(" "))):
-        return _BARRIER + symbol + _BARRIER
-    if text.startswith(" "):
-        return _BARRIER + symbol
-    return symbol
-
-
-# MERGED What is added before any method runs: the characters that the base loses, and the user's own tokens.
-
-
-@dataclass(frozen=True)
-class Groundwork:
-    """The base with what has been added so far. A method learns on top of it."""
-
-    editable: Editable
-    engine: Engine
-    characters: Counter[str]
-    """The corpus's, as normalised. Empty if the base has a token for every byte."""
-    additions: tuple[Addition, ...] = ()
-
-    def plus(self, additions: Sequence[Addition]) -> "Groundwork":
-        if not additions:
-            return self
-        editable = grown(self.editable, additions)
-        engine = Engine(editable.definition(), "The extended tokenizer")
-        return replace(self, editable=editable, engine=engine, additions=(*self.additions, *additions))
-
-
-def add_required_tokens(request: AdaptingRequest, base: Editable, engine: Engine, parts: Partition) -> Groundwork:
-    characters: Counter[str] = Counter()
-    if not engine.spelling.byte_level or engine.missing_bytes():
-        for document in parts.training_documents():
-            characters.update(engine.normalise(document))
-
-    needed = list("".join(map(engine.normalise, request.words)))
-    if not engine.spelling.byte_fallback:
-        needed += [character for character, _ in characters.most_common()]
-    first = [*_special_tokens(engine, request.special_tokens), *missing_symbols(engine, needed)]
-    groundwork = Groundwork(base, engine, characters).plus(first)
-    groundwork = groundwork.plus(_whole_words(groundwork, request.words))
-
-    least = len(groundwork.additions)
-    if not request.words:  # Then the rarest characters can be left out.
-        least = sum(addition.matched == "special" for addition in first)
-    if min(request.add) < least:
-        raise OptionError(f"Your own words and special tokens do not fit. Add at least {least:,} tokens.")
-    return groundwork
-
-
-def missing_symbols(engine: Engine, characters: Iterable[str]) -> list[Addition]:
-    """The tokens that `engine` lacks to spell each character, wherever in a word it stands."""
-    symbols: list[str] = []
-    for character in dict.fromkeys(characters):
-        if not character.isspace():
-            symbols += _symbols_of(engine, character)
-    missing = [symbol for symbol in dict.fromkeys(symbols) if engine.backend.token_to_id(symbol) is None]
-    return [Addition(symbol) for symbol in missing]
-
-
 def _symbols_of(engine: Engine, character: str) -> list[str]:
     if engine.spelling.byte_level:
         return list(byte_level_spelling(character.encode()))
@@ -171,6 +202,8 @@ def _symbols_of(engine: Engine, character: str) -> list[str]:
         forms = (character, engine.spelling.prefix + character)
         return [form for form in forms if can_be_word_piece(engine, form)]
     return [character]
+
+
 
 
 def _special_tokens(engine: Engine, tokens: Sequence[str]) -> list[Addition]:
@@ -184,9 +217,11 @@ def _special_tokens(engine: Engine, tokens: Sequence[str]) -> list[Addition]:
     return additions
 
 
-def _whole_words(groundwork: Groundwork, words: Sequence[str]) -> list[Addition]:
+
+
+def _whole_words(base: GrowingBase, words: Sequence[str]) -> list[Addition]:
     """A word joins the model's own vocabulary, unless the pre-tokenizer would cut it before the model sees it."""
-    engine = groundwork.engine
+    engine = base.engine
     cuts = []
     matched = []
     for word in dict.fromkeys(words):
@@ -203,98 +238,41 @@ def _whole_words(groundwork: Groundwork, words: Sequence[str]) -> list[Addition]
                 cuts.append(after_space.ids)
 
     if engine.model_type == "BPE":
-        return merges_joining(groundwork.editable, cuts) + matched
+        runs = Counter("".join(map(stand_in, ids)) for ids in cuts if len(ids) > 1)
+        room = 2 * sum(map(len, runs))  # That is enough to make one token of every run.
+        return [*(learn_over_tokens(base.editable, runs, room, 1) if runs else ()), *matched]
     joined = {}
     for ids in cuts:
         pieces = tuple(map(engine.raw, ids))
-        token = groundwork.editable.joined(*pieces)
-        if token not in groundwork.editable.ids:
+        token = base.editable.joined(*pieces)
+        if token not in base.editable.ids:
             joined[token] = Addition(token, pieces)
     return [*joined.values(), *matched]
 
 
-# MERGED Continued BPE training (Purason et al., arXiv 2512.03989): new merges on top of the base's own cuts.  A
-# MERGED Unigram or a WordPiece has no merges, so it gets only the tokens that they make.
+def _new_tokens(base: Base, editable: Editable, additions: Sequence[Addition]) -> tuple[NewToken, ...]:
+    """Trace each addition back to the base's own tokens, from whose embeddings its own will start."""
+    pieces_of: dict[str, tuple[int, ...]] = {}
+    for addition in additions:
+        pieces: list[int] = []
+        for part in addition.parts:
+            if part in pieces_of:
+                pieces += pieces_of[part]
+            else:
+                pieces.append(base.editable.ids[part])
+        if not addition.parts:
+            pieces = _base_cut(base.engine, addition)
+        pieces_of[addition.token] = tuple(pieces)
+    return tuple(NewToken(editable.ids[token], token, pieces) for token, pieces in pieces_of.items())
 
 
-_WHY_SHORT = (
-    "The corpus is too small, or the base cuts this language's words up before merging (as GPT-2 does at vowel signs),"
-)
 
 
-def propose_continued(request: AdaptingRequest, groundwork: Groundwork, parts: Partition) -> Proposal:
-    # A character that the base spells as fallback bytes must be a token before it can merge.
-    frequent = [character for character, count in groundwork.characters.most_common() if count >= MIN_FREQUENCY]
-    characters = missing_symbols(groundwork.engine, frequent)
-    ready = groundwork.plus(characters)
-    merged = learn_over_tokens(ready.editable, ready.engine, parts.training_documents(), max(request.add))
-    return Proposal(characters + merged, _WHY_SHORT)
+def _base_cut(base: Engine, addition: Addition) -> list[int]:
+    if addition.matched:  # Plain text, which has to go through the base's whole pipeline.
+        return base.ids([addition.token])[0]
+    if base.unknown_id is None and not base.spelling.byte_fallback:
+        return []  # The base drops this character.
+    return [piece.id for piece in base.backend.model.tokenize(base.spelling.bare(addition.token))]
 
 
-# MERGED The Oromo-BBPE card's way to extend a tokenizer: `add_tokens` of a donor's decoded vocabulary.
-
-
-_TRAINED_HERE = "No donor was named, so one was trained on this corpus by the Oromo-BBPE card's recipe."
-
-
-def propose_from_donor(request: AdaptingRequest, groundwork: Groundwork, parts: Partition) -> Proposal:
-    """The donor's tokens that the base lacks."""
-    if request.donor:
-        additions = _tokens_to_add(groundwork.editable, engine_of(request.donor))
-        return Proposal(additions, why_short="The donor is too small")
-    donor = _train_donor(parts, max(request.add))
-    return Proposal(_tokens_to_add(groundwork.editable, donor), notes=(_TRAINED_HERE,))
-
-
-def _train_donor(parts: Partition, count: int) -> Engine:
-    recipe = load_recipe("oromo")
-    size = 3 * count + 1000  # Many of a donor's tokens are in the base already.
-    without_specials = recipe.with_options({"special_tokens": []})
-    learned = learn(without_specials, parts.training_documents(), size, BYTE_CHARACTERS)
-    return Engine(build(recipe, learned, size).definition, "The donor")
-
-
-def _tokens_to_add(base: Editable, donor: Engine) -> list[Addition]:
-    ordinary_ids = set(donor.backend.get_vocab().values()) - donor.special_ids
-    texts = []
-    for id_ in sorted(ordinary_ids):
-        data = donor.bytes_of(id_)
-        if len(data) == 1:  # The donor's alphabet, which it did not learn.
-            continue
-        text = data.decode(errors="replace")
-        if not text.strip() or "\ufffd" in text:  # Only space, or part of a character.
-            continue
-        # Text that is already some token's spelling would be given that token's id, whatever it stands for.
-        if text not in base.ids:
-            texts.append(text)
-    return [Addition(text, matched="anywhere") for text in dict.fromkeys(texts)]
-
-
-# MERGED The ways to find new tokens. A new one is a file beside this, and a row here.
-
-
-@dataclass(frozen=True)
-class ExtendingMethod:
-    label: str
-    """Its tokenizer's name among the scores."""
-    choice: str
-    """How the page offers it."""
-    model_types: tuple[str, ...]
-    propose: Callable[[AdaptingRequest, Groundwork, Partition], Proposal]
-
-
-MODEL_TYPES = ("BPE", "Unigram", "WordPiece")
-# By what `--method` takes.
-EXTENDING_METHODS = {
-    "continued": ExtendingMethod("continued BPE", "Continued BPE (recommended)", MODEL_TYPES, propose_continued),
-    "donor": ExtendingMethod("donor's tokens added", "Add a donor's tokens (BPE only)", ("BPE",), propose_from_donor),
-}
-
-
-def methods_suiting(base: Engine) -> dict[str, ExtendingMethod]:
-    spelling = base.spelling
-    marks_words = spelling.prefix or spelling.suffix
-    keeps_spaces = spelling.byte_level or spelling.space_marker
-    if base.model_type == "BPE" and (marks_words or not keeps_spaces):
-        return {}
-    return {name: method for name, method in EXTENDING_METHODS.items() if base.model_type in method.model_types}

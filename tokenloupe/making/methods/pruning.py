@@ -1,22 +1,58 @@
-"""Which tokens a smaller vocabulary keeps.
+"""Pruning: choose which of a base's tokens a smaller vocabulary keeps.
 
-First what it cannot do without: special tokens, and all that spells single characters. Then what the chat template
-and the corpus use, commonest first. Then the base's commonest tokens, which serve the words that the corpus lacks.
+First comes what it cannot do without: special tokens, and all that spells single characters. Then comes what the chat
+template and the corpus use, commonest first. Last come the base's commonest tokens, which serve the words that the
+corpus lacks.
+
+A BPE token is kept with every token that it is built from, and counts towards each:
+
+    uses(token) = Σ the counts of the tokens whose building passes through it, its own among them
+
+If the corpus has `the` 5 times and `th` once, and `the` is `th` + `e`, then `th` has 6 uses and is chosen first.
 """
 
+import re
 import string
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, pairwise
+from typing import Any
 
 from ...errors import OptionError
 from ...tokenizer.engine import Engine
 from ...tokenizer.reachability import unreachable_ids
-from .bpe import Merge
-from .editing import Editable, count_tokens, template_texts
+from ..partition import Partition
+from ..request import Request
+from ..words import Merge
+from .editing import Adaptation, Adapting, Editable, count_tokens, renumbering
+
+_TAG = re.compile(r"(\{[{%#].*?[}%#]\})", re.DOTALL)
+_QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\])*)\1""")
+_ROLES = ("system", "user", "assistant", "model", "tool")
+
+
+class Pruning(Adapting):
+    job = "prune"
+    label = "pruned"
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        base = self.base
+        keep = request.keep or 0
+        if keep > base.engine.size:
+            label = request.required_base.label
+            raise OptionError(f"{label} has only {base.engine.size:,} tokens, so {keep:,} cannot be kept.")
+        self._pruner = Pruner(base.editable, base.engine, keep, base.protected_ids)
+
+    def propose(self, corpus: Partition) -> Iterator[Adaptation]:
+        id_map = renumbering(self._pruner.choose(count_tokens(self.base.engine, corpus.training_documents())))
+        definition = self.base.editable.with_only(id_map).definition()
+        yield Adaptation(definition, 0, len(id_map), occurrences=Counter(), label=self.label, id_map=id_map)
 
 
 class Pruner:
+    """Chooses the ids to keep, for pruning alone or after extending."""
+
     def __init__(self, editable: Editable, engine: Engine, size: int, protected: Iterable[int]) -> None:
         """Refuses at once a `size` that is too small. The `protected` ids stay, whether used or not."""
         self._editable = editable
@@ -39,7 +75,7 @@ class Pruner:
 
     def choose(self, counts: Mapping[int, int]) -> set[int]:
         """`counts` are the corpus's. Fewer than the size are kept only if no more can be produced."""
-        in_template = count_tokens(self._engine, template_texts(self._editable.config))
+        in_template = count_tokens(self._engine, _template_texts(self._editable.config))
         kept = set(self._required)
         for id_ in chain(in_template, self._by_use(counts), self._by_commonness(counts)):
             if len(kept) == self._size:
@@ -80,7 +116,7 @@ class Pruner:
         return sorted(uses, key=lambda id_: (-uses[id_], id_))
 
     def _by_commonness(self, used_ids: Iterable[int]) -> list[int]:
-        """First those in the corpus's own characters or in ASCII, which most models know best."""
+        """All ids, the commonest first. Those go ahead that are in the corpus's own characters or in ASCII."""
         tokens = self._editable.tokens
         scores = self._editable.scores
         ids = list(tokens)  # A vocabulary with no scores lists its commoner tokens first.
@@ -117,3 +153,28 @@ class Pruner:
         if tuple(pieces) in merges:
             return tuple(pieces)
         return merges[0]
+
+
+def _template_texts(config: Mapping[str, Any]) -> list[str]:
+    """The words that a chat template puts around messages, found without running it.
+
+    The model knows its prompts as the base cuts them, so pruning should leave those cuts alone.
+    """
+    texts: list[str] = []
+    for template in _templates(config.get("chat_template")):
+        texts += _ROLES
+        for index, part in enumerate(_TAG.split(template)):
+            is_tag = index % 2 == 1
+            if is_tag:
+                texts += [text.replace(r"\n", "\n") for _, text in _QUOTED.findall(part)]
+            else:
+                texts.append(part)
+    return texts
+
+
+def _templates(stated: object) -> list[str]:
+    if isinstance(stated, str):
+        return [stated]
+    if isinstance(stated, list):  # There are several, each with a name.
+        return [str(named.get("template", "")) for named in stated if isinstance(named, dict)]
+    return []

@@ -1,4 +1,8 @@
-"""The rows of a tensor that has one for each token, read from its file one at a time."""
+"""The safetensors format: a header's length in eight bytes, the header as JSON, and then the tensors' bytes.
+
+Its own library cannot give bfloat16 without torch, and writes only what is whole in memory. Here a tensor is read a
+row at a time, so a model of any size is rewritten in little memory.
+"""
 
 import json
 import math
@@ -7,17 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
-
 import numpy as np
 from numpy.typing import NDArray
-
 from ...errors import OptionError
 from ...hub.repository import ReadRange
 
-# MERGED The safetensors format: a header's length in eight bytes, the header as JSON, and then the tensors' bytes.
-# MERGED Its own library cannot give bfloat16 without torch, and writes only what is whole in memory.
-
-
+# These are numpy's names for them. It has no bfloat16, which is the upper half of a float32.
+FLOAT_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _LENGTH_BYTES = 8
 _LONGEST_HEADER = 100_000_000  # The format's own limit.
 _METADATA = "__metadata__"
@@ -29,11 +29,13 @@ class Tensor:
     dtype: str
     shape: tuple[int, ...]
     size: int
-    """In bytes."""
+    """Its length in bytes."""
 
     @property
     def parameters(self) -> int:
         return math.prod(self.shape)
+
+
 
 
 @dataclass(frozen=True)
@@ -52,52 +54,15 @@ class Header:
             entries[tensor.name] = {"dtype": tensor.dtype, "shape": tensor.shape, "data_offsets": offsets}
             start += tensor.size
         text = json.dumps(entries, separators=(",", ":")).encode()
-        text += b" " * (-len(text) % 8)  # So that the tensors are aligned.
+        text += b" " * (-len(text) % 8)  # The padding aligns the tensors.
         return len(text).to_bytes(_LENGTH_BYTES, "little") + text
 
 
-def header_bytes(read_range: ReadRange, file_size: int) -> bytes:
-    """The start of a file, up to its first tensor. Of a file in another format, only the first few bytes."""
-    first = read_range(0, _LENGTH_BYTES)
-    length = int.from_bytes(first, "little")
-    if not 0 < length <= min(_LONGEST_HEADER, file_size - _LENGTH_BYTES):
-        return first
-    return first + read_range(_LENGTH_BYTES, length)
-
-
-def read_header(path: Path) -> tuple[Header, int]:
-    """With the position of the first tensor's bytes. The file may end there."""
-    with path.open("rb") as file:
-        start = header_bytes(lambda _, count: file.read(count), path.stat().st_size)
-    try:
-        return _parse(start[_LENGTH_BYTES:]), len(start)
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise OptionError(f"{path.name} is damaged, or is not a safetensors file.") from None
-
-
-def _parse(text: bytes) -> Header:
-    entries = json.loads(text)
-    metadata = entries.pop(_METADATA, None)
-    tensors = []
-    position = 0
-    for name in sorted(entries, key=lambda name: entries[name]["data_offsets"]):
-        entry = entries[name]
-        start, end = map(int, entry["data_offsets"])
-        if start != position or end < start:
-            raise ValueError("The tensors overlap, or leave a gap.")
-        tensors.append(Tensor(name, str(entry["dtype"]), tuple(map(int, entry["shape"])), end - start))
-        position = end
-    return Header(tensors, metadata)
-
-
-# MERGED The rows of a tensor that has one for each token, read from its file one at a time.
-
-
-# How numpy reads each. It has no bfloat16, which is the upper half of a float32.
-FLOAT_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 
 class TensorRows:
+    """The rows of a tensor that has one for each token, read from its file one at a time."""
+
     def __init__(self, file: BinaryIO, start: int, tensor: Tensor, count: int) -> None:
         self._file = file
         self._start = start
@@ -135,5 +100,47 @@ class TensorRows:
             return numbers.astype(FLOAT_TYPES[self._dtype]).tobytes()
         bits = numbers.astype(np.float32).view(np.uint32)
         is_odd = (bits >> 16) & 1
-        rounded = (bits + 0x7FFF + is_odd) >> 16  # To the nearest, and a tie to the even one.
+        rounded = (bits + 0x7FFF + is_odd) >> 16  # This rounds to the nearest, and a tie to the even one.
         return rounded.astype(FLOAT_TYPES["BF16"]).tobytes()
+
+
+
+
+def read_header(path: Path) -> tuple[Header, int]:
+    """The header, and the position of the first tensor's bytes. The file may end there."""
+    with path.open("rb") as file:
+        start = header_bytes(lambda _, count: file.read(count), path.stat().st_size)
+    try:
+        return _parse(start[_LENGTH_BYTES:]), len(start)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise OptionError(f"{path.name} is damaged, or is not a safetensors file.") from None
+
+
+
+
+def header_bytes(read_range: ReadRange, file_size: int) -> bytes:
+    """The start of a file, up to its first tensor. Of a file in another format, only the first few bytes."""
+    first = read_range(0, _LENGTH_BYTES)
+    length = int.from_bytes(first, "little")
+    if not 0 < length <= min(_LONGEST_HEADER, file_size - _LENGTH_BYTES):
+        return first
+    return first + read_range(_LENGTH_BYTES, length)
+
+
+
+
+def _parse(text: bytes) -> Header:
+    entries = json.loads(text)
+    metadata = entries.pop(_METADATA, None)
+    tensors = []
+    position = 0
+    for name in sorted(entries, key=lambda name: entries[name]["data_offsets"]):
+        entry = entries[name]
+        start, end = map(int, entry["data_offsets"])
+        if start != position or end < start:
+            raise ValueError("The tensors overlap, or leave a gap.")
+        tensors.append(Tensor(name, str(entry["dtype"]), tuple(map(int, entry["shape"])), end - start))
+        position = end
+    return Header(tensors, metadata)
+
+
