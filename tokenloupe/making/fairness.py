@@ -14,7 +14,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import cache, partial
 from itertools import chain
 from statistics import geometric_mean, median
+
 import numpy as np
+
 from ..bootstrap import Floats, Interval, interval, ratio_interval, resampled_sums
 from ..comparing.comparison import gini
 from ..comparing.counting import tally_each
@@ -55,8 +57,6 @@ class LanguageCost:
     premium_interval: Interval | None
 
 
-
-
 @dataclass(frozen=True)
 class Fairness:
     """Its fields are the keys of `fairness` in JSON."""
@@ -70,8 +70,6 @@ class Fairness:
     dearest_over_cheapest_interval: Interval | None
 
 
-
-
 @dataclass(frozen=True)
 class FairnessText:
     """The text on which costs are measured."""
@@ -81,8 +79,6 @@ class FairnessText:
     lines: Mapping[Language, Sequence[str]]
     whole_characters: Sequence[float] | None = None
     """Where `lines` are not the same in each language: the length in each of a text that is."""
-
-
 
 
 @dataclass(frozen=True)
@@ -117,8 +113,6 @@ class ParallelText:
         return replace(self, lines=kept)
 
 
-
-
 @dataclass(frozen=True)
 class Lengths:
     """The languages' usual lengths, which stand in for a parallel text."""
@@ -140,8 +134,6 @@ class Lengths:
         return f"each language's length{f' by {_FLORES}' if has_flores else ''} ({others})"
 
 
-
-
 def fairness_text(request: Request, parts: Partition, aligned_test: Corpus | None) -> FairnessText | None:
     """The best text that there is: one that the tokenizer has not seen, before one that it has."""
     languages = languages_of(parts.texts, request.recipe)
@@ -160,8 +152,6 @@ def fairness_text(request: Request, parts: Partition, aligned_test: Corpus | Non
     if request.recipe.method == "fair" and len(languages) > 1:
         return _from_lengths(language_lengths(languages, parts.texts, None), parts, request.recipe)
     return None
-
-
 
 
 def measure_fairness(tokenizer: Tokenizer, text: FairnessText) -> Fairness:
@@ -191,8 +181,6 @@ def measure_fairness(tokenizer: Tokenizer, text: FairnessText) -> Fairness:
     )
 
 
-
-
 def fairness_evidence(label: str, fairness: Fairness, plain: Fairness | None) -> Evidence:
     dearest = max(fairness.languages, key=lambda cost: cost.tokens)
     cheapest = min(fairness.languages, key=lambda cost: cost.tokens)
@@ -206,8 +194,6 @@ def fairness_evidence(label: str, fairness: Fairness, plain: Fairness | None) ->
         columns["Plain BPE"] = plain
     value = asdict(fairness) | {"plain_bpe": asdict(plain) if plain else None}
     return Evidence("fairness", value, "Premiums", fairness_table(columns), f"{finding}, on {fairness.measured_on}.")
-
-
 
 
 def fairness_table(by_label: Mapping[str, Fairness]) -> Table:
@@ -227,12 +213,8 @@ def fairness_table(by_label: Mapping[str, Fairness]) -> Table:
     return Table(["Premium", *by_label], rows, [note, GINI_MEANING])
 
 
-
-
 def languages_of(texts: Sequence[Text], recipe: Recipe) -> list[Language]:
     return [part.language for part in parts_of(texts, recipe) if part.is_language]
-
-
 
 
 def check_several(languages: Sequence[Language]) -> None:
@@ -243,8 +225,6 @@ def check_several(languages: Sequence[Language]) -> None:
         f"Fairness is between languages, and the corpus has {found}. Bring a file or a column for each of two "
         "languages or more, named for its language, as in orm.txt and eng.txt."
     )
-
-
 
 
 def given_guide(guide: Corpus, languages: Sequence[Language]) -> ParallelText:
@@ -265,8 +245,6 @@ def given_guide(guide: Corpus, languages: Sequence[Language]) -> ParallelText:
     return parallel
 
 
-
-
 def own_guide(texts: Sequence[Text], recipe: Recipe, insist: bool) -> ParallelText | None:
     """The training corpus as its own parallel text, if its languages translate each other."""
     corpus = aligned_corpus("the corpus", texts, recipe, insist)
@@ -279,16 +257,12 @@ def own_guide(texts: Sequence[Text], recipe: Recipe, insist: bool) -> ParallelTe
     return lines_in_common(replace(corpus, readers=readers), languages_of(texts, recipe))
 
 
-
-
 def aligned_corpus(name: str, texts: Sequence[Text], recipe: Recipe, insist: bool = False) -> Corpus | None:
     """The languages among `texts`, if there are several and they line up. To `insist` is to trust equal line counts."""
     if len(languages_of(texts, recipe)) < 2:
         return None
     corpus = lining_up.aligned_corpus(name, _language_texts(texts, recipe), insists=insist)
     return corpus if corpus.aligned else None
-
-
 
 
 def lines_in_common(corpus: Corpus, languages: Sequence[Language]) -> ParallelText | None:
@@ -312,8 +286,6 @@ def lines_in_common(corpus: Corpus, languages: Sequence[Language]) -> ParallelTe
     for language, read in readers.items():
         lines[language] = [line for number, line in enumerate(read()) if number in numbers]
     return ParallelText(corpus.name, lines, assumed=alignment == "assumed")
-
-
 
 
 def language_lengths(languages: Sequence[Language], texts: Sequence[Text], guide: ParallelText | None) -> Lengths:
@@ -342,13 +314,9 @@ def language_lengths(languages: Sequence[Language], texts: Sequence[Text], guide
     return Lengths(ratios, sources)
 
 
-
-
 def count_characters(lines: Iterable[str]) -> int:
     """Count in NFC, so that the way in which a file encodes its accents does not make its language longer."""
     return sum(len(unicodedata.normalize("NFC", line)) for line in lines)
-
-
 
 
 def _marked(text: FairnessText, parallel: ParallelText) -> FairnessText:
@@ -357,14 +325,10 @@ def _marked(text: FairnessText, parallel: ParallelText) -> FairnessText:
     return text
 
 
-
-
 def _steers(guide: ParallelText, recipe: Recipe) -> bool:
     """Whether training follows `guide`, whose lines then flatter the result."""
     is_followed = not guide.is_short or recipe.steering == "declaration"
     return recipe.method == "fair" and not recipe.temperature and is_followed
-
-
 
 
 def _share_lines(guide: ParallelText, test: ParallelText) -> bool:
@@ -372,8 +336,6 @@ def _share_lines(guide: ParallelText, test: ParallelText) -> bool:
     guide_lines = set(chain.from_iterable(guide.lines.values()))
     test_lines = list(chain.from_iterable(test.lines.values()))
     return sum(len(line) for line in test_lines if line in guide_lines) > sum(map(len, test_lines)) / 20
-
-
 
 
 def _from_guide(guide: ParallelText, recipe: Recipe) -> FairnessText:
@@ -386,8 +348,6 @@ def _from_guide(guide: ParallelText, recipe: Recipe) -> FairnessText:
     return FairnessText(f"{held_out.line_count:,} held-out lines of {guide.name}", held_out.lines)
 
 
-
-
 def _from_corpus(own_lines: ParallelText, parts: Partition) -> FairnessText:
     held_out = parts.test
     codes = {language.code for language in own_lines.lines}
@@ -397,8 +357,6 @@ def _from_corpus(own_lines: ParallelText, parts: Partition) -> FairnessText:
     lines = {language: held_out.units(language.code) for language in own_lines.lines}
     characters = [count_characters(shared) for shared in own_lines.lines.values()]
     return FairnessText("held-out text, scaled to each language's length in the aligned corpus", lines, characters)
-
-
 
 
 def _from_lengths(lengths: Lengths, parts: Partition, recipe: Recipe) -> FairnessText | None:
@@ -424,8 +382,6 @@ def _from_lengths(lengths: Lengths, parts: Partition, recipe: Recipe) -> Fairnes
     return FairnessText(description, lines, [_ENGLISH_CHARACTERS * lengths.ratios[language] for language in lines])
 
 
-
-
 def _costs(tokenizer: Tokenizer, text: FairnessText) -> tuple[Floats, Floats | None]:
     """Each language's tokens, and a row of bootstrap resamples of them."""
     readers: dict[str, Units] = {language.code: partial(iter, lines) for language, lines in text.lines.items()}
@@ -447,14 +403,10 @@ def _costs(tokenizer: Tokenizer, text: FairnessText) -> tuple[Floats, Floats | N
     return costs, whole[:, np.newaxis] * np.array(rates)
 
 
-
-
 def _figure(value: float, bounds: Interval | None, places: int) -> str:
     if bounds is None:
         return f"{value:.{places}f}"
     return f"{value:.{places}f} [{bounds[0]:.{places}f}, {bounds[1]:.{places}f}]"
-
-
 
 
 def _as_trained_on(lined_up: Units, texts: Sequence[Text]) -> Iterator[str]:
@@ -464,12 +416,8 @@ def _as_trained_on(lined_up: Units, texts: Sequence[Text]) -> Iterator[str]:
         yield next(originals) if line else ""
 
 
-
-
 def _language_texts(texts: Sequence[Text], recipe: Recipe) -> list[Text]:
     return [texts[number] for part in parts_of(texts, recipe) if part.is_language for number in part.text_numbers]
-
-
 
 
 def _shared_line_numbers(readers: Sequence[Units]) -> set[int]:
@@ -480,8 +428,6 @@ def _shared_line_numbers(readers: Sequence[Units]) -> set[int]:
     longest_text = table[:, numbers].sum(axis=1).max()
     step = longest_text // _MOST_CHARACTERS + 1
     return set(numbers[::step].tolist())
-
-
 
 
 def _estimate(language: Language, script: str | None) -> tuple[float, str]:
@@ -502,12 +448,8 @@ def _estimate(language: Language, script: str | None) -> tuple[float, str]:
     return 1.0, _ENGLISH
 
 
-
-
 @cache
 def _flores_ratios() -> dict[Language, float]:
     lines = FLORES_LENGTHS.read_text(encoding="utf-8").splitlines()
     rows = [line.split("\t") for line in lines if not line.startswith("#")]
     return {Language(code, code): float(ratio) for code, ratio in rows}
-
-

@@ -8,6 +8,7 @@ If the ranking is t+h, i+n, h+e, then `th` and `in` are made together. h+e must 
 """
 
 from collections.abc import Iterator
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,7 +23,6 @@ NO_PAIR = 0
 _KEY_BASE = 2**32
 _SHORTLIST_SIZE = 1000
 _POSITIONS_PER_GROUP = 500_000
-_PACKED_BITS = 63
 
 
 class Merger:
@@ -142,20 +142,16 @@ class Merger:
         if not is_pair.any():
             return positions[:0]
 
-        # These are smaller than the index's keys, so that a position fits beside one in a single number.
-        base = self._widths.size
-        short_keys = lefts[is_pair].astype(np.int64) * base + rights[is_pair]
-        short_keys, positions = _sorted_by_key(short_keys, positions[is_pair])
+        keys = lefts[is_pair].astype(np.int64) * _KEY_BASE + rights[is_pair]
+        positions = positions[is_pair]
+        order = np.lexsort((positions, keys))
+        keys, positions = keys[order], positions[order]
 
-        run_starts = np.flatnonzero(np.diff(short_keys, prepend=0))
+        run_starts = np.flatnonzero(np.diff(keys, prepend=0))
         counts = np.add.reduceat(self._weights_of(positions), run_starts, dtype=np.int64)
-        pair_lefts, pair_rights = np.divmod(short_keys[run_starts], base)
-        new_pairs = self._pairs.add(pair_lefts * _KEY_BASE + pair_rights, counts, positions, run_starts)
-        run_lengths = np.diff(run_starts, append=short_keys.size)
-        self._pair_at[positions] = np.repeat(new_pairs, run_lengths)
+        new_pairs = self._pairs.add(keys[run_starts], counts, positions, run_starts)
+        self._pair_at[positions] = np.repeat(new_pairs, np.diff(run_starts, append=keys.size))
         return new_pairs
-
-
 
 
 class _PairIndex:
@@ -228,15 +224,11 @@ class _PairIndex:
         return self.ranked(np.concatenate([certain, tied[lowest_keys]]))
 
 
-
-
 def by_position(symbols: Ids, word_values: Counts) -> Counts:
     """Each word's value at each of its positions, in the narrowest type that holds them."""
     narrowest = np.min_scalar_type(word_values.max(initial=0))
     word_lengths = np.diff(np.flatnonzero(symbols == GAP))
     return np.repeat(word_values.astype(narrowest), word_lengths)
-
-
 
 
 def _grouped_by_symbol(symbols: Ids) -> Iterator[Ids]:
@@ -249,22 +241,6 @@ def _grouped_by_symbol(symbols: Ids) -> Iterator[Ids]:
     group_at = group_of_symbol.astype(np.min_scalar_type(last_group))[symbols]
     for group in range(1, last_group + 1):
         yield np.flatnonzero(group_at == group).astype(np.int32)
-
-
-
-
-def _sorted_by_key(keys: Keys, positions: Ids) -> tuple[Keys, Ids]:
-    position_bits = int(positions.max()).bit_length()
-    key_bits = int(keys.max()).bit_length()
-    if key_bits + position_bits > _PACKED_BITS:
-        order = np.lexsort((positions, keys))
-        return keys[order], positions[order]
-    # Sorting both as one number is several times as fast.
-    packed = np.sort(keys << position_bits | positions)
-    position_mask = 2**position_bits - 1
-    return packed >> position_bits, (packed & position_mask).astype(np.int32)
-
-
 
 
 def _independent_leaders(keys: list[int]) -> int:
@@ -284,8 +260,6 @@ def _independent_leaders(keys: list[int]) -> int:
     return leaders
 
 
-
-
 def _without_overlaps(starts: Ids, width: int) -> Ids:
     """In `aaaaa`, the first and third pairs merge."""
     indices = np.arange(starts.size)
@@ -293,5 +267,3 @@ def _without_overlaps(starts: Ids, width: int) -> Ids:
     first_of_run = np.maximum.accumulate(np.where(overlaps_previous, 0, indices))
     kept: Ids = starts[(indices - first_of_run) % 2 == 0]
     return kept
-
-

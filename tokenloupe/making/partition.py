@@ -18,8 +18,10 @@ from functools import cache, cached_property, partial
 from itertools import chain, groupby, islice
 from pathlib import PurePosixPath
 from typing import Literal
+
 import numpy as np
 from numpy.typing import NDArray
+
 from ..corpora.corpus import Corpus, Units, batches
 from ..corpora.loading import Inputs
 from ..corpora.reading import Text
@@ -74,8 +76,6 @@ class TextSummary:
     held_out: int
     """With a test file of the user's own, the documents left out because it has them too."""
     trained_on: int
-
-
 
 
 @dataclass(frozen=True)
@@ -154,8 +154,6 @@ class Partition:
                 yield text, self.documents_of(text, mask)
 
 
-
-
 @dataclass(frozen=True)
 class Part:
     """The texts that one of the recipe's shares names, or else those of one language."""
@@ -169,8 +167,6 @@ class Part:
     def is_language(self) -> bool:
         """Whether it is to be treated alike with the other languages. Code and what has a share stand aside."""
         return self.share is None and self.language != _CODE
-
-
 
 
 @dataclass(frozen=True)
@@ -187,13 +183,9 @@ class _Survey:
     characters: int
 
 
-
-
 def read_corpus(inputs: Inputs, recipe: Recipe) -> tuple[list[Text], list[Text], list[str]]:
     """The texts to learn from, the test texts, and notes on what was assumed."""
     return replace(inputs, with_translations=inputs.with_translations or recipe.train_on_translations).read_for_making()
-
-
 
 
 def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, for_choosing: bool = False) -> Partition:
@@ -241,8 +233,6 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, f
     return Partition(texts, tests, recipe.documents, training, held_out, summaries)
 
 
-
-
 def parts_of(texts: Sequence[Text], recipe: Recipe) -> list[Part]:
     """A part for each of the recipe's shares, and then one for each language of the texts that remain."""
     parts = []
@@ -265,8 +255,6 @@ def parts_of(texts: Sequence[Text], recipe: Recipe) -> list[Part]:
     if len(parts) > len(recipe.shares) and sum(recipe.shares.values()) >= 1:
         raise OptionError(f"`shares` add up to all the text, and leave nothing for {parts[-1].language.name}.")
     return parts
-
-
 
 
 def learned_shares(test: Mapping[str, Units], training_documents: Iterable[str]) -> dict[str, float]:
@@ -295,8 +283,6 @@ def learned_shares(test: Mapping[str, Units], training_documents: Iterable[str])
     return {code: share for code, share in shares.items() if share >= _LEAST_SHARE}
 
 
-
-
 def documents(text: Text, kind: str) -> Iterator[str]:
     """A table's cells are documents as they are. A file's keep the empty lines after them, to be learned."""
     if text.from_table:
@@ -316,8 +302,6 @@ def documents(text: Text, kind: str) -> Iterator[str]:
         yield "\n".join(lines) + "\n"
 
 
-
-
 def _has_paragraphs(text: Text) -> bool:
     """One empty line in a long file sets off its title, and no more."""
     runs = groupby(text.units(), key=_is_filled)
@@ -330,12 +314,8 @@ def _has_paragraphs(text: Text) -> bool:
     return len(block_lengths) > 2
 
 
-
-
 def _is_filled(line: str) -> bool:
     return bool(line.strip())
-
-
 
 
 def _survey(text: Text, recipe: Recipe, test_lines: set[int]) -> _Survey:
@@ -380,8 +360,6 @@ def _canonical(text: str) -> str:
     return unicodedata.normalize("NFC", single_spaced).casefold()
 
 
-
-
 def _lowest_hashes(surveys: Sequence[_Survey], share: float) -> Hashes:
     """That share of each text's documents: a seeded random choice, in which duplicates go together."""
     characters = sum(survey.characters for survey in surveys)
@@ -393,8 +371,6 @@ def _lowest_hashes(surveys: Sequence[_Survey], share: float) -> Hashes:
     # No text is long enough to give any, as with many files of one document each.
     pooled = np.unique(np.concatenate(sorted_by_text))
     return pooled[: int(share * pooled.size)]
-
-
 
 
 def _balance(parts: Sequence[Part], surveys: Sequence[_Survey], available: Sequence[Mask]) -> list[Mask]:
@@ -426,8 +402,6 @@ def _balance(parts: Sequence[Part], surveys: Sequence[_Survey], available: Seque
     return np.split(chosen, text_ends[:-1])
 
 
-
-
 def _summary(text: Text, survey: _Survey, held_out: Mask, available: Mask, training: Mask) -> TextSummary:
     return TextSummary(
         file=text.file,
@@ -445,15 +419,11 @@ def _summary(text: Text, survey: _Survey, held_out: Mask, available: Mask, train
     )
 
 
-
-
 def _is_called(text: Text, name: str) -> bool:
     own_names = [text.file, PurePosixPath(text.file).stem, text.language.name, text.language.code]
     if name.casefold() in map(str.casefold, own_names):
         return True
     return find_language([text.language], name) is not None
-
-
 
 
 def _with_code_recognised(text: Text) -> Text:
@@ -463,8 +433,6 @@ def _with_code_recognised(text: Text) -> Text:
     if text.from_table:
         return replace(text, language=_CODE)
     return replace(text, language=_CODE, units=partial(_blocks, text.units), from_table=True)
-
-
 
 
 def _is_code(text: Text) -> bool:
@@ -477,8 +445,6 @@ def _is_code(text: Text) -> bool:
     return indented > _LEAST_INDENTED_SHARE * len(lines) and symbols > _LEAST_SYMBOL_SHARE * len(sample)
 
 
-
-
 def _blocks(units: Units) -> Iterator[str]:
     """A block ends only before a line with no indent, so no indent is parted from its line break."""
     lines: list[str] = []
@@ -488,8 +454,6 @@ def _blocks(units: Units) -> Iterator[str]:
             lines = []
         lines.append(f"{line}\n")
     yield "".join(lines)
-
-
 
 
 def _run_hashes(text: str) -> Hashes:
@@ -506,13 +470,9 @@ def _run_hashes(text: str) -> Hashes:
     return hashes
 
 
-
-
 @cache
 def _letter_table() -> NDArray[np.bool_]:
     """By code point: letters, marks and digits, and everything beyond the first plane."""
     table = np.ones(sys.maxunicode + 1, np.bool_)
     table[:0x10000] = [unicodedata.category(chr(point))[0] in "LMN" for point in range(0x10000)]
     return table
-
-

@@ -13,9 +13,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, pairwise, product
+
 import numpy as np
 import tokenizers
 from tokenizers import Regex, decoders, models, normalizers, pre_tokenizers, processors
+
 from ..corpora.corpus import batches
 from ..corpora.reading import Text, sample_of_units
 from ..text.characters import code_points
@@ -82,7 +84,7 @@ def trainable(documents: Iterable[str], special_tokens: Sequence[str]) -> Iterat
     for document in documents:
         for text in specials.split(document):
             start = 0
-            for run in _LONG_RUN.finditer(text) if len(text) > LONGEST_RUN else ():
+            for run in _LONG_RUN.finditer(text):
                 for cut in range(run.start() + LONGEST_RUN, run.end(), LONGEST_RUN):
                     yield text[start:cut]
                     start = cut
@@ -114,8 +116,6 @@ def count_pre_tokens(recipe: Recipe, texts: Iterable[str]) -> Counter[str]:
     return words
 
 
-
-
 def normaliser_of(recipe: Recipe) -> normalizers.Normalizer | None:
     steps = []
     if recipe.unicode_form != "none":
@@ -127,8 +127,6 @@ def normaliser_of(recipe: Recipe) -> normalizers.Normalizer | None:
     if not steps:
         return None
     return normalizers.Sequence(steps)
-
-
 
 
 def with_lowercase_rules(recipe: Recipe, texts: Sequence[Text]) -> tuple[Recipe, list[str]]:
@@ -153,8 +151,6 @@ def with_lowercase_rules(recipe: Recipe, texts: Sequence[Text]) -> tuple[Recipe,
     return recipe.with_options({"lowercase_rules": "mixed"}), [note]
 
 
-
-
 def _split_pattern(recipe: Recipe) -> str:
     """The recipe's pattern, changed to run on where it would cut a digraph or a phrase."""
     pattern = PATTERNS[recipe.split].regexes[0] if recipe.split in MODEL_SPLITS else RECIPE_PATTERNS[recipe.split]
@@ -174,16 +170,12 @@ def _split_pattern(recipe: Recipe) -> str:
     return f"(?:{pattern})(?:(?:{place})(?:{pattern})){{0,{_MOST_JOINED}}}"
 
 
-
-
 def digraph_spellings(recipe: Recipe) -> list[str]:
     """Each digraph in every casing, as the normaliser leaves it. The shortest come first."""
     spellings: set[str] = set()
     for variants in _digraph_variants(recipe):
         spellings.update(map("".join, product(*variants)))
     return sorted(spellings, key=lambda spelling: (len(spelling), spelling))
-
-
 
 
 def digraph_merges(recipe: Recipe) -> list[Merge]:
@@ -196,8 +188,6 @@ def digraph_merges(recipe: Recipe) -> list[Merge]:
             text = byte_level_spelling(text.encode())
         _add_merges_that_join(list(text), ranks)
     return list(ranks)
-
-
 
 
 def _byte_level_pre_tokenizer(patterns: list[str], prefix_space: bool) -> pre_tokenizers.PreTokenizer:
@@ -213,12 +203,8 @@ def _byte_level_pre_tokenizer(patterns: list[str], prefix_space: bool) -> pre_to
     return pre_tokenizers.Sequence(steps)
 
 
-
-
 def _split(pattern: str) -> pre_tokenizers.PreTokenizer:
     return pre_tokenizers.Split(Regex(pattern), "isolated")
-
-
 
 
 def _has_dotless_i(text: Text) -> bool:
@@ -227,8 +213,6 @@ def _has_dotless_i(text: Text) -> bool:
         return True
     sample = sample_of_units(text.units)
     return sample.count("ı") > sample.count("i") / 5
-
-
 
 
 def _splits_any(pattern: str, digraphs: list[str]) -> bool:
@@ -240,8 +224,6 @@ def _splits_any(pattern: str, digraphs: list[str]) -> bool:
         if any(start in inside for _, (start, _) in pieces):
             return True
     return False
-
-
 
 
 def _inside_digraph_pattern(recipe: Recipe) -> str:
@@ -256,8 +238,6 @@ def _inside_digraph_pattern(recipe: Recipe) -> str:
     return "|".join(places)
 
 
-
-
 def _digraph_variants(recipe: Recipe) -> list[_Variants]:
     forms = ["NFC", "NFD"] if recipe.unicode_form == "none" else [recipe.unicode_form]
     found = []
@@ -265,8 +245,6 @@ def _digraph_variants(recipe: Recipe) -> list[_Variants]:
         characters = unicodedata.normalize(form, digraph)  # type: ignore[arg-type]
         found.append(tuple(_variants_of(character, recipe.lowercase) for character in characters))
     return list(dict.fromkeys(found))
-
-
 
 
 def _variants_of(character: str, lowercase: bool) -> str:
@@ -279,8 +257,6 @@ def _variants_of(character: str, lowercase: bool) -> str:
     return "".join(sorted(single_characters)) or character
 
 
-
-
 def _add_merges_that_join(tokens: list[str], ranks: dict[Merge, int]) -> None:
     """Merge as BPE would, with a new merge wherever it would stop. After `ch`, `sch` needs only `s` + `ch`."""
     while len(tokens) > 1:
@@ -289,8 +265,6 @@ def _add_merges_that_join(tokens: list[str], ranks: dict[Merge, int]) -> None:
         ranks.setdefault(pair, len(ranks))
         place = pairs.index(pair)
         tokens[place : place + 2] = ["".join(pair)]
-
-
 
 
 def _prepare(texts: list[str], normaliser: normalizers.Normalizer | None, space: str, prefix_space: bool) -> list[str]:
@@ -304,8 +278,6 @@ def _prepare(texts: list[str], normaliser: normalizers.Normalizer | None, space:
             text = space + text
         prepared.append(text)
     return prepared
-
-
 
 
 @lru_cache(maxsize=4)
@@ -327,8 +299,6 @@ def _compile(pattern: str, pages: frozenset[int]) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
-
-
 @cache
 def _ranges(named_class: str, page: int) -> str:
     """The members of a class within one page, as ranges to go between brackets."""
@@ -342,5 +312,3 @@ def _ranges(named_class: str, page: int) -> str:
     run_starts = np.flatnonzero(np.diff(member_points) > 1) + 1
     runs = np.split(member_points, run_starts)
     return "".join(f"\\U{run[0]:08x}-\\U{run[-1]:08x}" for run in runs)
-
-

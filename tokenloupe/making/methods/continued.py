@@ -81,5 +81,3 @@ def _between_barriers(base: Engine, id_: int) -> str:
     if text.startswith(" "):
         return _BARRIER + symbol
     return symbol
-
-

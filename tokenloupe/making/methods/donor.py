@@ -48,5 +48,3 @@ def _tokens_to_add(base: Editable, donor: Engine) -> list[Addition]:
         if text not in base.ids:
             texts.append(text)
     return [Addition(text, matched="anywhere") for text in dict.fromkeys(texts)]
-
-

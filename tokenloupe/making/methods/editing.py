@@ -135,8 +135,6 @@ class Editable:
         return first + "".join(token.removeprefix(prefix) for token in others)
 
 
-
-
 @dataclass(frozen=True)
 class Addition:
     token: str
@@ -144,8 +142,6 @@ class Addition:
     """The tokens that it joins: two in a BPE, and none for a single character."""
     matched: Literal["special", "as a word", "anywhere"] | None = None
     """Makes it an added token, which is found in the raw text before the model sees it."""
-
-
 
 
 def check_can_be_adapted(base: Tokenizer) -> None:
@@ -180,8 +176,6 @@ def take_apart(definition: Definition, engine: Engine) -> Editable:
     return Editable(dict(sorted(tokens.items())), scores, merges, rest, definition.config)
 
 
-
-
 def grown(base: Editable, additions: Sequence[Addition]) -> Editable:
     """`base` with `additions` after its last id, so that every old id stays."""
     tokens = dict(base.tokens)
@@ -209,13 +203,9 @@ def grown(base: Editable, additions: Sequence[Addition]) -> Editable:
     return result
 
 
-
-
 def renumbering(kept_ids: Collection[int]) -> dict[int, int]:
     """From old id to new: the same order, counted from 0."""
     return {old: new for new, old in enumerate(sorted(kept_ids))}
-
-
 
 
 def count_tokens(engine: Engine, documents: Iterable[str]) -> Counter[int]:
@@ -224,8 +214,6 @@ def count_tokens(engine: Engine, documents: Iterable[str]) -> Counter[int]:
         for ids in engine.ids(batch):
             counts.update(ids)
     return counts
-
-
 
 
 def _scores(unigram: Editable, additions: Sequence[Addition]) -> dict[int, float]:
@@ -241,8 +229,6 @@ def _scores(unigram: Editable, additions: Sequence[Addition]) -> dict[int, float
     return scores
 
 
-
-
 def _added_token(id_: int, addition: Addition) -> dict[str, Any]:
     return {
         "id": id_,
@@ -255,15 +241,11 @@ def _added_token(id_: int, addition: Addition) -> dict[str, Any]:
     }
 
 
-
-
 def _as_pair(merge: str | list[str]) -> Merge:
     if isinstance(merge, str):  # As older files write it.
         merge = merge.split(" ")
     left, right = merge
     return left, right
-
-
 
 
 def _post_processor_ids(tokenizer_json: Mapping[str, Any]) -> list[tuple[list[Any], int]]:
@@ -276,5 +258,3 @@ def _post_processor_ids(tokenizer_json: Mapping[str, Any]) -> list[tuple[list[An
         for special in step.get("special_tokens", {}).values():
             places += [(special["ids"], index) for index in range(len(special["ids"]))]
     return places
-
-

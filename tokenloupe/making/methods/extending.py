@@ -157,8 +157,6 @@ def add_required_tokens(request: Request, base: Base, corpus: Partition) -> Grow
     return growing
 
 
-
-
 def missing_symbols(engine: Engine, characters: Iterable[str]) -> list[Addition]:
     """The tokens that `engine` lacks to spell each character, wherever in a word it stands."""
     symbols: list[str] = []
@@ -167,8 +165,6 @@ def missing_symbols(engine: Engine, characters: Iterable[str]) -> list[Addition]
             symbols += _symbols_of(engine, character)
     missing = [symbol for symbol in dict.fromkeys(symbols) if engine.backend.token_to_id(symbol) is None]
     return [Addition(symbol) for symbol in missing]
-
-
 
 
 def stand_in(id_: int) -> str:
@@ -204,8 +200,6 @@ def _symbols_of(engine: Engine, character: str) -> list[str]:
     return [character]
 
 
-
-
 def _special_tokens(engine: Engine, tokens: Sequence[str]) -> list[Addition]:
     additions = []
     for token in dict.fromkeys(tokens):
@@ -215,8 +209,6 @@ def _special_tokens(engine: Engine, tokens: Sequence[str]) -> list[Addition]:
         elif id_ not in engine.special_ids:
             raise OptionError(f"“{token}” is an ordinary token already. Spell the special one apart, as in <{token}>.")
     return additions
-
-
 
 
 def _whole_words(base: GrowingBase, words: Sequence[str]) -> list[Addition]:
@@ -266,13 +258,9 @@ def _new_tokens(base: Base, editable: Editable, additions: Sequence[Addition]) -
     return tuple(NewToken(editable.ids[token], token, pieces) for token, pieces in pieces_of.items())
 
 
-
-
 def _base_cut(base: Engine, addition: Addition) -> list[int]:
     if addition.matched:  # Plain text, which has to go through the base's whole pipeline.
         return base.ids([addition.token])[0]
     if base.unknown_id is None and not base.spelling.byte_fallback:
         return []  # The base drops this character.
     return [piece.id for piece in base.backend.model.tokenize(base.spelling.bare(addition.token))]
-
-

@@ -112,8 +112,6 @@ class _Steering:
     note: str
 
 
-
-
 def _steering(request: Request, corpus: Partition, languages: Sequence[Language]) -> _Steering:
     """The best that there is: a long guide, the corpus itself if it is aligned, or the languages' usual lengths."""
     recipe = request.recipe
@@ -141,8 +139,6 @@ def _steering(request: Request, corpus: Partition, languages: Sequence[Language]
     return _Steering(lengths, _FIRM, note)
 
 
-
-
 def _by_declaration(
     short_guide: ParallelText | None, recipe: Recipe, corpus: Partition, languages: Sequence[Language]
 ) -> _Steering:
@@ -165,16 +161,12 @@ def _by_declaration(
     return _Steering(None, 0, f"{equal_shares}. {advice}")
 
 
-
-
 @dataclass(frozen=True)
 class _Words:
     """The words of one part of the corpus: those to learn from, and those whose tokens are its cost."""
 
     training: Counter[str]
     guide: Counter[str]
-
-
 
 
 @dataclass(frozen=True)
@@ -202,8 +194,6 @@ class _Learner:
         merger = _SteeredMerger(ids, table, len(symbols), self.weights, firmness, scales)
         learned = learn_with(merger, symbols, self.size, recipe.min_frequency * UNIT, digraph_merges(recipe))
         return learned, np.array(merger.history)
-
-
 
 
 class _SteeredMerger(Merger):
@@ -290,8 +280,6 @@ class _SteeredMerger(Merger):
         return np.array([np.bincount(parts, count, self._own_weights.size) for count in counts], np.float64)
 
 
-
-
 def _scales_from_trials(
     learner: _Learner, corpus: Partition, counted: Sequence[CountedPart], lengths: Lengths
 ) -> Floats:
@@ -326,8 +314,6 @@ def _scales_from_trials(
     return scales
 
 
-
-
 def _sampled_lines(corpus: Partition, part: CountedPart, seed: int) -> list[list[str]]:
     """A language's training lines in a seeded order, each with its copies, which must be held out with it."""
     if not part.part.is_language:
@@ -342,11 +328,7 @@ def _sampled_lines(corpus: Partition, part: CountedPart, seed: int) -> list[list
     return [copies_by_hash[digest] for digest in sorted(copies_by_hash)]
 
 
-
-
 def _symbol_count(recipe: Recipe, words: Counter[str]) -> int:
     if recipe.style == "byte_level":
         return sum(len(word.encode()) * count for word, count in words.items())
     return sum(len(word) * count for word, count in words.items())
-
-

@@ -144,8 +144,6 @@ class _GapMerger(Merger):
         return self._weight_at[right_starts]
 
 
-
-
 class _BoundaryTagger:
     """A conditional random field over the letters on each side of a gap, which says where morphemes end."""
 
@@ -180,8 +178,6 @@ class _BoundaryTagger:
         return [self._tagger.marginal(_CUT, gap) for gap in gaps]
 
 
-
-
 def _features(word: str) -> list[list[str]]:
     """In `cats`, the last gap has `t|`, `at|`, `cat|`, `^cat|`, `|s`, `|s$` and `t|s`."""
     marked = f"^{word}$"
@@ -194,8 +190,6 @@ def _features(word: str) -> list[list[str]]:
             features.append(f"|{marked[position : end + 1]}")
         gaps.append(features)
     return gaps
-
-
 
 
 def _gains_of_joining(word: str, tagger: _BoundaryTagger, as_bytes: bool) -> list[float]:
@@ -214,8 +208,6 @@ def _gains_of_joining(word: str, tagger: _BoundaryTagger, as_bytes: bool) -> lis
     return by_byte
 
 
-
-
 def _normalised(gold_word: GoldWord, recipe: Recipe) -> GoldWord:
     """Each morpheme is normalised apart, so that the cuts move with the letters."""
     if recipe.unicode_form == "none":
@@ -228,16 +220,10 @@ def _normalised(gold_word: GoldWord, recipe: Recipe) -> GoldWord:
     return GoldWord(word, frozenset(cuts - {0}))
 
 
-
-
 def _bare(word: str) -> str:
     return word.lstrip(" ▁").casefold()
-
-
 
 
 def _lower_case(word: str) -> str:
     """The result has the same length as `word`, although `İ` lowers to two characters."""
     return "".join(character.lower()[0] for character in word)
-
-

@@ -63,7 +63,9 @@ class PhraseBPE(Method):
             phrases = weighted_words(recipe, sample)
             notes = [_UNGUARDED]
         for size in self.request.sizes:
-            yield bpe_candidate(recipe, _across_words(recipe, within_words, phrases, size), size, notes, phrases.evidence)
+            yield bpe_candidate(
+                recipe, _across_words(recipe, within_words, phrases, size), size, notes, phrases.evidence
+            )
 
 
 def _distinct_phrases(recipe: Recipe, corpus: Partition) -> WeightedWords:

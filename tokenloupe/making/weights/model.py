@@ -17,7 +17,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
 import numpy as np
+
 from ...errors import OptionError
 from ...hub.address import Address
 from ...hub.repository import Access, HubRepository, ReadStart
@@ -78,8 +80,6 @@ class ModelFolder:
         return path if path.is_file() else None
 
 
-
-
 @dataclass(frozen=True)
 class BaseModel:
     """The model beside a tokenizer, as far as its configs and its files' headers tell."""
@@ -109,8 +109,6 @@ class BaseModel:
         return {id_ for id_ in ids if 0 <= id_ < self.rows}
 
 
-
-
 @dataclass(frozen=True)
 class SizeChange:
     """Its fields are the keys of `model` in JSON."""
@@ -128,8 +126,6 @@ class SizeChange:
             direction = "larger" if change > 0 else "smaller"
             comparison = f"{abs(change):.1%} {direction} than the base's {self.base_bytes / MB:,.1f} MB"
         return f"The model has {self.parameters:,} parameters in {self.bytes / MB:,.1f} MB: {comparison}."
-
-
 
 
 @dataclass(frozen=True)
@@ -214,8 +210,6 @@ class ModelPlan:
                 position += tensor.size
 
 
-
-
 def open_model(base: Tokenizer, engine: Engine) -> BaseModel:
     try:
         return _open(_folder_of(base), engine)
@@ -224,8 +218,6 @@ def open_model(base: Tokenizer, engine: Engine) -> BaseModel:
         raise OptionError(
             f"The model of {base.label} cannot be adapted: {reason}. Without --model, its tokenizer can."
         ) from None
-
-
 
 
 def plan_model(base: BaseModel, id_map: Mapping[int, int] | None, new_tokens: Sequence[NewToken]) -> ModelPlan:
@@ -249,8 +241,6 @@ def plan_model(base: BaseModel, id_map: Mapping[int, int] | None, new_tokens: Se
     return ModelPlan(base, sources, new_id)
 
 
-
-
 def _folder_of(base: Tokenizer) -> ModelFolder:
     if base.origin.url:
         repo, _, file = base.origin.place.partition(":")
@@ -259,8 +249,6 @@ def _folder_of(base: Tokenizer) -> ModelFolder:
     if not isinstance(files, TokenizerFiles):
         raise OptionError("it is a tokenizer alone")
     return ModelFolder(str(files.main.parent))
-
-
 
 
 def _open(folder: ModelFolder, engine: Engine) -> BaseModel:
@@ -276,8 +264,6 @@ def _open(folder: ModelFolder, engine: Engine) -> BaseModel:
         raise OptionError(f"it has {rows:,} rows for the tokenizer's {engine.size:,} tokens, so it is another's model")
     names = _token_tensors(_text_config(config), tensors, rows)
     return BaseModel(folder, config, _read_json(folder, GENERATION_CONFIG), index, shards, rows, names, token_ids)
-
-
 
 
 def _as_transformers_reads_it(config: dict[str, Any]) -> dict[str, Any]:
@@ -299,8 +285,6 @@ def _as_transformers_reads_it(config: dict[str, Any]) -> dict[str, Any]:
     return config
 
 
-
-
 def _read_headers(folder: ModelFolder) -> tuple[dict[str, Header], dict[str, Any] | None]:
     """Each file's header, and their index if they are several."""
     single = folder.fetch(_SINGLE_FILE, header_bytes)
@@ -319,8 +303,6 @@ def _read_headers(folder: ModelFolder) -> tuple[dict[str, Header], dict[str, Any
     return shards, index
 
 
-
-
 def _read_json(folder: ModelFolder, name: str) -> dict[str, Any] | None:
     path = folder.fetch(name)
     if path is None:
@@ -331,13 +313,9 @@ def _read_json(folder: ModelFolder, name: str) -> dict[str, Any] | None:
         raise OptionError(f"its {name} is damaged") from None
 
 
-
-
 def _without_saved_path(settings: dict[str, Any]) -> dict[str, Any]:
     """transformers notes in a config, and in each nested one, the folder that the model was loaded from."""
     return {key: value for key, value in settings.items() if key not in ("_name_or_path", "name_or_path")}
-
-
 
 
 def _text_config(config: Mapping[str, Any]) -> Any:
@@ -345,8 +323,6 @@ def _text_config(config: Mapping[str, Any]) -> Any:
     if isinstance(config.get("text_config"), dict):
         return config["text_config"]
     return config
-
-
 
 
 def _vocabulary_rows(config: Mapping[str, Any], tensors: Sequence[Tensor]) -> int:
@@ -359,8 +335,6 @@ def _vocabulary_rows(config: Mapping[str, Any], tensors: Sequence[Tensor]) -> in
         if "vocab_size" in key and key != "type_vocab_size" and value not in (rows, None):
             raise OptionError(f"it has a second vocabulary ({key})")
     return int(rows)
-
-
 
 
 def _token_tensors(config: Mapping[str, Any], tensors: Sequence[Tensor], rows: int) -> set[str]:
@@ -377,8 +351,6 @@ def _token_tensors(config: Mapping[str, Any], tensors: Sequence[Tensor], rows: i
     return names
 
 
-
-
 def _check_rows_can_be_read(tensor: Tensor, rows: int) -> None:
     if tensor.dtype not in FLOAT_TYPES:
         raise OptionError(f"its tensor {tensor.name} is quantised ({tensor.dtype})")
@@ -389,16 +361,12 @@ def _check_rows_can_be_read(tensor: Tensor, rows: int) -> None:
         raise OptionError(f"its tensor {tensor.name} has a column for each token, not a row")
 
 
-
-
 def _is_another_size_too(config: Mapping[str, Any], rows: int) -> bool:
     for key, value in config.items():
         is_size = type(value) is int and value > 0 and "vocab" not in key and not _POSITIONS.search(key)
         if is_size and rows % value == 0 and rows // value <= _MOST_FUSED:
             return True
     return False
-
-
 
 
 def _check_positions_stay(base: BaseModel, new_id: Mapping[int, int]) -> None:
@@ -410,8 +378,6 @@ def _check_positions_stay(base: BaseModel, new_id: Mapping[int, int]) -> None:
             f"This model counts positions from its pad token's id, which pruning would change from {pad:,} "
             f"to {new_id[pad]:,}. Without --model, its tokenizer can be pruned."
         )
-
-
 
 
 def _with_ids_changed(config: Mapping[str, Any], change: Callable[[int], int]) -> dict[str, Any]:
@@ -427,16 +393,12 @@ def _with_ids_changed(config: Mapping[str, Any], change: Callable[[int], int]) -
     return changed
 
 
-
-
 def _pair_changed(pair: object, place: int, change: Callable[[int], int]) -> object:
     if not isinstance(pair, list) or len(pair) != 2:
         return pair
     changed = list(pair)
     changed[place] = _all_changed(pair[place], change)
     return changed
-
-
 
 
 def _all_changed(value: object, change: Callable[[int], int]) -> object:
@@ -447,5 +409,3 @@ def _all_changed(value: object, change: Callable[[int], int]) -> object:
     if type(value) is int:  # Not a bool.
         return change(value)
     return value
-
-

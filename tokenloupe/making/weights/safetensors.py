@@ -11,8 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
+
 import numpy as np
 from numpy.typing import NDArray
+
 from ...errors import OptionError
 from ...hub.repository import ReadRange
 
@@ -36,8 +38,6 @@ class Tensor:
         return math.prod(self.shape)
 
 
-
-
 @dataclass(frozen=True)
 class Header:
     tensors: Sequence[Tensor]
@@ -56,8 +56,6 @@ class Header:
         text = json.dumps(entries, separators=(",", ":")).encode()
         text += b" " * (-len(text) % 8)  # The padding aligns the tensors.
         return len(text).to_bytes(_LENGTH_BYTES, "little") + text
-
-
 
 
 class TensorRows:
@@ -104,8 +102,6 @@ class TensorRows:
         return rounded.astype(FLOAT_TYPES["BF16"]).tobytes()
 
 
-
-
 def read_header(path: Path) -> tuple[Header, int]:
     """The header, and the position of the first tensor's bytes. The file may end there."""
     with path.open("rb") as file:
@@ -116,8 +112,6 @@ def read_header(path: Path) -> tuple[Header, int]:
         raise OptionError(f"{path.name} is damaged, or is not a safetensors file.") from None
 
 
-
-
 def header_bytes(read_range: ReadRange, file_size: int) -> bytes:
     """The start of a file, up to its first tensor. Of a file in another format, only the first few bytes."""
     first = read_range(0, _LENGTH_BYTES)
@@ -125,8 +119,6 @@ def header_bytes(read_range: ReadRange, file_size: int) -> bytes:
     if not 0 < length <= min(_LONGEST_HEADER, file_size - _LENGTH_BYTES):
         return first
     return first + read_range(_LENGTH_BYTES, length)
-
-
 
 
 def _parse(text: bytes) -> Header:
@@ -142,5 +134,3 @@ def _parse(text: bytes) -> Header:
         tensors.append(Tensor(name, str(entry["dtype"]), tuple(map(int, entry["shape"])), end - start))
         position = end
     return Header(tensors, metadata)
-
-
