@@ -1,3 +1,7 @@
+"""Which documents are trained on, and which are held out."""
+
+import pytest
+
 from tokenloupe import load_corpus, train
 from tokenloupe.corpora.loading import Inputs
 from tokenloupe.making.partition import partition
@@ -36,3 +40,13 @@ def test_one_stated_language_does_not_rename_a_test_file_of_another(write, tmp_p
     tests = [write("eng.txt", "red kite"), write("held.txt", "akkam")]
     training = train(write("x.txt", "nagaa"), tmp_path, vocab_size=300, test=tests, languages=["orm"])
     assert [row.language for row in training.comparison.rows] == ["eng_Latn", "orm_Latn"]
+
+
+@pytest.mark.parametrize("kind", ["line", "paragraph", "file"])
+def test_newline_runs_are_learned(trained, kind):
+    assert len(trained("red\n\n\nkite\n\n\n" * 30, documents=kind).tokenizer.encode("\n\n")) == 1
+
+
+def test_a_title_does_not_make_the_rest_one_document(write):
+    texts, _, _ = Inputs([write("x.txt", "Title\n\n" + "".join(f"Article {n}\n" for n in range(199)))]).read()
+    assert partition(texts, [], Recipe(documents="paragraph")).summaries[0].documents == 200

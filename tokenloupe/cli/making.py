@@ -18,7 +18,7 @@ from ..making.adapting_run import Adapting, run_adapting
 from ..making.adapting_views import adapted_scores, adapting_finding, additions_table
 from ..making.checks import failures
 from ..making.made import WARNING, Made
-from ..making.methods.extending import EXTENDING_METHODS
+from ..making.methods.table import methods_for
 from ..making.preview import Preview, preview_corpus
 from ..making.recipe import Recipe, load_recipe, recipe_names
 from ..making.result import Training
@@ -366,7 +366,7 @@ def configure_extend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--special-token", action="append", default=[], metavar="TOKEN", help="add this special token; repeat for more"
     )
-    parser.add_argument("--method", choices=list(EXTENDING_METHODS), default=DEFAULT_METHOD, help="the one written")
+    parser.add_argument("--method", choices=list(methods_for("extend")), default=DEFAULT_METHOD, help="the one written")
     parser.add_argument(
         "--donor", metavar="SPEC", help="the donor method's tokenizer; default: one trained on the corpus"
     )

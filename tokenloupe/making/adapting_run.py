@@ -16,25 +16,24 @@ from ..output.files import check_folder_is_writable
 from ..output.markdown import markdown_text
 from ..text.languages import find_language
 from ..tokenizer.engine import Engine
-from ..tokenizer.handle import Tokenizer, comes_back, engine_of, from_definition, training_record
+from ..tokenizer.handle import Tokenizer, comes_back, from_definition, training_record
 from ..tokenizer.offsets import align
 from ..tokenizer.reachability import unreachable_ids
 from ..workers import Executor, ThisProcess
-from .adapting_request import DEFAULT_METHOD, AdaptingRequest
 from .checks import Check, sample_texts
 from .finishing import finish
 from .held_out_scores import Scoring, total_tokens, why_no_score
 from .made import WARNING, Description, Draft, Made
-from .methods.adaptation import PRUNED, Adaptation, Base, extended, pruned
-from .methods.editing import grown, take_apart
-from .methods.extending import EXTENDING_METHODS, MODEL_TYPES, add_required_tokens, methods_suiting
-from .methods.pruning import Pruner
+from .methods.editing import Adaptation
+from .methods.editing import Adapting as AdaptingMethod
+from .methods.table import METHODS, methods_for, rivals_of, start
 from .partition import Partition, learned_shares, partition, read_corpus
 from .recipe import Recipe
-from .result import Extension, NewToken, Pruning
+from .request import DEFAULT_METHOD, NewToken, Request
+from .result import Extension, Pruning
 from .size_advice import Recommendation, SizeTrial, rare_tokens_note, recommend, size_trial
 from .views import cost_warnings
-from .weights.model import ModelPlan, open_model, plan_model
+from .weights.model import ModelPlan, plan_model
 
 # MERGED What an extended or pruned tokenizer is checked for, against its base.
 
@@ -89,9 +88,9 @@ def check_characters(base: Engine, engine: Engine) -> Check:
     if not base.spelling.byte_level:
         known = sorted(set("".join(base.backend.get_vocab())))
         texts = []
-        for start in range(0, len(known), _CHARACTERS_PER_TEXT):
+        for first in range(0, len(known), _CHARACTERS_PER_TEXT):
             # Each stands once at the start of a word, and once within it.
-            words = [f"{character} a{character}" for character in known[start : start + _CHARACTERS_PER_TEXT]]
+            words = [f"{character} a{character}" for character in known[first : first + _CHARACTERS_PER_TEXT]]
             texts.append(" ".join(words))
         for text, before, after in zip(texts, align(base, texts), align(engine, texts), strict=True):
             lost += [text[position] for position in sorted(set(after.lost) - set(before.lost))]
@@ -169,7 +168,7 @@ _ID_MAP = "`id_map.json` gives the new id of each kept token, by its id in the b
 class Setting:
     """What all the drafts of one run share."""
 
-    request: AdaptingRequest
+    request: Request
     base: Engine
     comparison: Comparison
     samples: Sequence[str]
@@ -178,10 +177,10 @@ class Setting:
 def draft_adapted(setting: Setting, adaptation: Adaptation, model: ModelPlan | None) -> Draft[Extension | Pruning]:
     request = setting.request
     is_trusted = request.base.trusted and (request.donor is None or request.donor.trusted)
-    tokenizer = from_definition(request.name_of(adaptation.asked_count), adaptation.definition, "tokenizer.json")
+    tokenizer = from_definition(request.name_of(adaptation.asked_size), adaptation.definition, "tokenizer.json")
     return Draft(
         tokenizer=replace(tokenizer, trusted=is_trusted),
-        folder=request.folder_of(adaptation.asked_count),
+        folder=request.folder_of(adaptation.asked_size),
         description=_describe(request, adaptation, model),
         notes=tuple(_notes(setting, adaptation, model)),
         check=partial(
@@ -192,7 +191,7 @@ def draft_adapted(setting: Setting, adaptation: Adaptation, model: ModelPlan | N
     )
 
 
-def _to_result(request: AdaptingRequest, adaptation: Adaptation, made: Made) -> Extension | Pruning:
+def _to_result(request: Request, adaptation: Adaptation, made: Made) -> Extension | Pruning:
     if not request.add:
         return Pruning(**vars(made), base=request.base, id_map=adaptation.id_map or {})
     return Extension(
@@ -211,7 +210,7 @@ def _notes(setting: Setting, adaptation: Adaptation, model: ModelPlan | None) ->
     if adaptation.new_tokens:
         notes.append("The model still needs training: until then the new tokens mean nothing to it.")
     notes += adaptation.notes
-    rare_note = rare_tokens_note(size_trial(adaptation.asked_count, None, adaptation.occurrences))
+    rare_note = rare_tokens_note(size_trial(adaptation.asked_size, None, list((adaptation.occurrences or {}).values())))
     if rare_note:
         notes.append(rare_note)
     if request.keep and adaptation.size < request.keep:
@@ -221,7 +220,7 @@ def _notes(setting: Setting, adaptation: Adaptation, model: ModelPlan | None) ->
     return notes
 
 
-def _remedy(request: AdaptingRequest) -> str:
+def _remedy(request: Request) -> str:
     if request.method != DEFAULT_METHOD:
         return f"The method “{DEFAULT_METHOD}” avoids most of this."
     if request.keep:
@@ -229,15 +228,15 @@ def _remedy(request: AdaptingRequest) -> str:
     return "Add fewer tokens."
 
 
-def _describe(request: AdaptingRequest, adaptation: Adaptation, model: ModelPlan | None) -> Description:
+def _describe(request: Request, adaptation: Adaptation, model: ModelPlan | None) -> Description:
     base = request.base
     changes = []
     facts: dict[str, object] = {"base": base.name}
     files = {}
     instructions = [_WITH_MODEL.format(loader=model.loader) if model else _WITHOUT_MODEL]
     if request.add:
-        changes.append(f"with {len(adaptation.new_tokens):,} new tokens ({EXTENDING_METHODS[request.method].label})")
-        rare = size_trial(adaptation.asked_count, None, adaptation.occurrences).rare
+        changes.append(f"with {len(adaptation.new_tokens):,} new tokens ({METHODS[request.method].label})")
+        rare = size_trial(adaptation.asked_size, None, list((adaptation.occurrences or {}).values())).rare
         facts |= {"method": request.method, "added": len(adaptation.new_tokens), "rare_tokens": rare}
         files["new_tokens.json"] = _json_text([asdict(token) for token in adaptation.new_tokens])
         instructions.append(_NEW_TOKENS)
@@ -299,7 +298,7 @@ class _Candidates:
     notes: Sequence[str] = ()
 
 
-def check_adapting(request: AdaptingRequest) -> None:
+def check_adapting(request: Request) -> None:
     """Refuse at once what can be refused before the base is loaded."""
     if not request.add and request.keep is None:
         raise OptionError("Say how many tokens to add, or how many to keep.")
@@ -312,24 +311,19 @@ def check_adapting(request: AdaptingRequest) -> None:
             raise OptionError(f"“{token}” cannot be one token: give one word, with no space in it.")
 
 
-def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
+def run_adapting(request: Request, executor: Executor) -> Adapting:
     """The work is done here. `executor` counts the base meanwhile."""
     check_adapting(request)
     _check_folders(request)
     request = replace(request, base=_told_from_results(request))
-    engine = engine_of(request.base)
-    _check_base(request, engine)
-    model = open_model(request.base, engine) if request.with_model else None
-    base = Base(take_apart(request.base.read(), engine), engine, model.named_ids if model else ())
-    pruner = None
-    if not request.add and request.keep is not None:
-        pruner = Pruner(base.editable, engine, request.keep, base.protected_ids)
+    method = cast(AdaptingMethod, start(request))
+    engine, model = method.base.engine, method.base.model
 
     texts, tests, reading_notes = read_corpus(request.inputs, request.recipe)
     parts = partition(texts, tests, request.recipe)
     scored_text = _with_english(parts.test)
     scoring = Scoring(scored_text, executor, [request.base])
-    candidates = _Candidates([pruned(base, pruner, parts)]) if pruner else _extend(request, base, parts)
+    candidates = _propose(method, parts)
     ours = [from_definition(written.label, written.definition, "adapted") for written in candidates.written]
     held_out_codes = parts.test.readers if parts.test and not parts.tests else ()
     other_texts = {code: read for code, read in scored_text.readers.items() if code not in held_out_codes}
@@ -359,25 +353,25 @@ def run_adapting(request: AdaptingRequest, executor: Executor) -> Adapting:
     if not request.is_sweep:
         return Adapting(results)
     trials = []
-    held_out_tokens = _held_out_tokens(request, base, parts, comparison, candidates.written)
+    held_out_tokens = _held_out_tokens(request, method, parts, comparison, candidates.written)
     for adaptation, tokens, result in zip(candidates.written, held_out_tokens, results, strict=True):
-        trial = size_trial(adaptation.asked_count, tokens, adaptation.occurrences)
+        trial = size_trial(adaptation.asked_size, tokens, list((adaptation.occurrences or {}).values()))
         trials.append(replace(trial, passed=result.passed))
     return Adapting(results, trials)
 
 
-def _with_inherited_record(request: AdaptingRequest, tokenizer: Tokenizer) -> Tokenizer:
+def _with_inherited_record(request: Request, tokenizer: Tokenizer) -> Tokenizer:
     """It keeps the tokens of its base, and perhaps a donor's, so the text that they learned from flatters it too."""
     record = training_record(request.base)
-    if request.donor and tokenizer.name.startswith(EXTENDING_METHODS["donor"].label):
+    if request.donor and tokenizer.name.startswith(METHODS["donor"].label):
         record |= training_record(request.donor)
     return replace(tokenizer, record_in_files=record)
 
 
-def _told_from_results(request: AdaptingRequest) -> Tokenizer:
+def _told_from_results(request: Request) -> Tokenizer:
     """The base, under a name that none of its adaptations has, since the scores are looked up by name."""
-    labels = [method.label for method in EXTENDING_METHODS.values()]
-    taken = {PRUNED, request.name, *labels, *map(request.name_of, request.counts)}
+    labels = [method.label for method in methods_for("extend").values()]
+    taken = {METHODS["prune"].label, request.name, *labels, *map(request.name_of, request.counts)}
     taken |= {f"{label} +{count}" for label in labels for count in request.counts}
     base = request.base
     if base.name not in taken:
@@ -385,7 +379,7 @@ def _told_from_results(request: AdaptingRequest) -> Tokenizer:
     return replace(base, name=f"{base.name} (base)", label=f"{base.label} (base)")
 
 
-def _check_folders(request: AdaptingRequest) -> None:
+def _check_folders(request: Request) -> None:
     for count in request.counts or [0]:
         folder = request.folder_of(count)
         check_folder_is_writable(folder)
@@ -394,56 +388,21 @@ def _check_folders(request: AdaptingRequest) -> None:
             raise OptionError(f"{folder} holds the base itself. Choose another folder, so that it is kept.")
 
 
-def _check_base(request: AdaptingRequest, engine: Engine) -> None:
-    label = request.base.label
-    if engine.model_type not in MODEL_TYPES:
-        raise OptionError(
-            f"{label} is a {engine.model_type} tokenizer. Only BPE, Unigram and WordPiece can be adapted."
-        )
-    if not request.add:
-        if request.keep and request.keep > engine.size:
-            raise OptionError(f"{label} has only {engine.size:,} tokens, so {request.keep:,} cannot be kept.")
-        return
-    methods = methods_suiting(engine)
-    if not methods:
-        raise OptionError(
-            f"{label} is a word-level BPE tokenizer. Of BPEs, only byte-level and SentencePiece-style can be extended."
-        )
-    if request.method not in methods:
-        names = ", ".join(methods)
-        raise OptionError(f"There is no method “{request.method}” for {label}. Choose from: {names}.")
-
-
-def _extend(request: AdaptingRequest, base: Base, parts: Partition) -> _Candidates:
-    groundwork = add_required_tokens(request, base.editable, base.engine, parts)
-    method = EXTENDING_METHODS[request.method]
-    proposal = method.propose(request, groundwork, parts)
-    written = []
-    for count in request.counts:
-        label = f"{method.label} +{count}" if request.is_sweep else method.label
-        written.append(replace(extended(request, base, groundwork, proposal, count, parts), label=label))
-    if request.is_sweep or request.keep is not None:
-        return _Candidates(written, notes=proposal.notes)
-
-    rivals = []
-    notes = list(proposal.notes)
-    for rival in methods_suiting(base.engine).values():
-        if rival is not method:
-            theirs = rival.propose(request, groundwork, parts)
-            additions = [*groundwork.additions, *theirs.additions][: request.counts[0]]
-            rivals.append(from_definition(rival.label, grown(base.editable, additions).definition(), "adapted"))
-            notes += theirs.notes
-    return _Candidates(written, rivals, notes)
+def _propose(method: AdaptingMethod, parts: Partition) -> _Candidates:
+    written = list(method.propose(parts))
+    rivals = rivals_of(method, parts)
+    notes = [note for one in (written[0], *rivals) for note in one.method_notes]
+    return _Candidates(written, [from_definition(one.label, one.definition, "adapted") for one in rivals], notes)
 
 
 def _in_order_of_methods(tokenizers: Sequence[Tokenizer]) -> list[Tokenizer]:
     """So that the scores read the same whichever method is written."""
-    position = {method.label: index for index, method in enumerate(EXTENDING_METHODS.values())}
+    position = {method.label: index for index, method in enumerate(methods_for("extend").values())}
     return sorted(tokenizers, key=lambda tokenizer: position.get(tokenizer.name, 0))
 
 
 def _held_out_tokens(
-    request: AdaptingRequest, base: Base, parts: Partition, comparison: Comparison, adaptations: Sequence[Adaptation]
+    request: Request, base: AdaptingMethod, parts: Partition, comparison: Comparison, adaptations: Sequence[Adaptation]
 ) -> Sequence[int | None]:
     """For each number of new tokens. The user's test must have no say in the choice, so other text is then held out."""
     if parts.test and not parts.tests:
@@ -453,7 +412,7 @@ def _held_out_tokens(
     if parts.tests and request.recipe.holdout:
         parts = partition(parts.texts, parts.tests, request.recipe, for_choosing=True)
         if parts.test:
-            rehearsed = _extend(request, base, parts).written
+            rehearsed = base.propose(parts)
             return [
                 total_tokens(from_definition("rehearsal", one.definition, "adapted"), parts.test) for one in rehearsed
             ]
@@ -508,7 +467,7 @@ def extend(
     if isinstance(words, str) or isinstance(special_tokens, str):
         raise OptionError("`words` and `special_tokens` each take a list of texts.")
     choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
-    request = AdaptingRequest(
+    request = Request(
         inputs=Inputs.of(files, choices, test),
         recipe=Recipe().with_options({"holdout": holdout}),
         out=Path(out),
@@ -555,5 +514,5 @@ def prune(
     recipe = Recipe().with_options({"holdout": holdout})
     choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
     inputs = Inputs.of(files, choices, test)
-    request = AdaptingRequest(inputs, recipe, Path(out), "my-pruned", base, keep=keep, with_model=model)
+    request = Request(inputs, recipe, Path(out), "my-pruned", base, keep=keep, with_model=model)
     return cast(Pruning, run_adapting(request, ThisProcess()).best)

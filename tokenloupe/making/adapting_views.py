@@ -12,7 +12,7 @@ from ..output.html import escape, finding_html, notes_html, table_html, warning_
 from .adapting_request import DEFAULT_METHOD, AdaptingRequest
 from .adapting_run import Adapting
 from .made import WARNING
-from .methods.adaptation import PRUNED
+from .methods.pruning import Pruning as PruningMethod
 from .result import Extension
 from .views import WHERE_IT_WENT, changes_sentence, checks_html, scores_table
 
@@ -32,7 +32,7 @@ def adapting_finding(adapting: Adapting) -> str:
         return best.failure
     size = counted(cast(int, best.stats["vocab_size"]), "token")
     made = f"Pruned to {size}."
-    label = PRUNED
+    label = PruningMethod.label
     if isinstance(best, Extension):
         new_tokens = counted(len(best.new_tokens), "new token")
         made = f"With {new_tokens}, it has {size} in all."

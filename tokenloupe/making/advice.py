@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..bootstrap import Interval
-from .methods.bpe import fallback_tokens
+from .methods.base import fallback_tokens
 from .recipe import Recipe
 from .words import digraph_merges
 

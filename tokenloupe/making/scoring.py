@@ -21,12 +21,13 @@ from .fairness import Fairness, aligned_corpus, fairness_evidence, fairness_text
 from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on
 from .held_out_scores import Scoring, total_tokens
 from .made import Evidence
-from .methods.bpe import Learned, build, count_words, learn_plainly, weighted_words
-from .methods.training_methods import method_of
+from .methods.bpe import Learned, build, learn_plainly
+from .methods.table import method_of
 from .partition import Partition, learned_shares, partition
 from .recipe import MODEL_SPLITS, Recipe
 from .size_advice import F1, FAIRNESS, GoalScore, SizeTrial, size_trial
 from .training_request import Candidate, TrainingRequest
+from .words import count_words
 
 # MERGED How often each learned token occurs in the training text.
 
@@ -108,7 +109,7 @@ class PlainRival:
 
 
 def _learn(recipe: Recipe, parts: Partition) -> Learned:
-    return learn_plainly(recipe, parts, weighted_words(recipe, parts), max(recipe.vocab_sizes))
+    return learn_plainly(recipe, parts, max(recipe.vocab_sizes))
 
 
 def price_evidence(tokens: Mapping[str, int], plain_tokens: Mapping[str, int], measured_on: str) -> Evidence:
@@ -235,7 +236,7 @@ class Assessor:
             return []
         text = fairness_text(self._request, parts, None) if self._recipe.method == "fair" else None
         figures = []
-        for candidate in method_of(self._recipe).train(self._request, parts):
+        for candidate in method_of(self._recipe)(self._request).propose(parts):
             tokenizer = from_definition("rehearsal", candidate.definition, "tokenizer.json")
             fairness = measure_fairness(tokenizer, text) if text else None
             figures.append((total_tokens(tokenizer, parts.test), fairness))

@@ -15,7 +15,7 @@ from ..bootstrap import Interval
 from ..errors import HubError, OptionError
 from ..hub.address import parse_address
 from ..hub.repository import Access, HubRepository
-from .methods.bpe import fallback_tokens
+from .methods.base import fallback_tokens
 from .recipe import Recipe
 from .words import digraph_merges
 

@@ -24,8 +24,8 @@ from .finishing import finish
 from .gold_scores import gold_notes, gold_to_learn_from
 from .held_out_scores import why_no_score
 from .made import Description, Draft, Evidence, Made
-from .methods.bpe import guaranteed_letters, special_ids
-from .methods.training_methods import method_of
+from .methods.base import guaranteed_letters, special_ids
+from .methods.table import method_of
 from .partition import Partition, partition, read_corpus
 from .preview import Preview, look_at_letters
 from .recipe import load_recipe
@@ -247,7 +247,7 @@ def check_training(request: TrainingRequest) -> None:
     """Refuse at once what can be refused before the corpus is read."""
     if request.sweep_up_to:
         request = _at_sizes(request, [request.sweep_up_to])
-    method_of(request.recipe).check(request)
+    method_of(request.recipe)(request)
 
 
 def run_training(
@@ -276,7 +276,7 @@ def run_training(
         import_for_reloading()  # Rather than sit idle for the second that the spelling check still needs.
         show_preview(Preview(parts.summaries, notes, *letters.result()))
 
-    candidates = list(method_of(recipe).train(request, parts))
+    candidates = list(method_of(recipe)(request).propose(parts))
     assessment = assessor.assess(candidates, _tokenizers(request.name, candidates))
     material = CheckMaterial(sample_texts(parts), guaranteed_letters(recipe, texts))
     drafts = [draft_trained(request, assessed, model, material) for assessed in assessment.sizes]

@@ -102,7 +102,7 @@ class Editable:
         return Definition(json.dumps({**self.rest, "model": model}, ensure_ascii=False), self.config)
 
     def structural_ids(self) -> set[int]:
-        """The ids that the file names outside its vocabulary: added tokens, the unknown token and those around a text."""
+        """The ids that the file names outside its vocabulary, such as the added tokens' and the unknown token's."""
         model = self.rest["model"]
         ids = {model.get("unk_id"), self.ids.get(model.get("unk_token"))}
         ids.update(token["id"] for token in self.rest["added_tokens"])

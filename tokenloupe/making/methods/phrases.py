@@ -63,9 +63,8 @@ class PhraseBPE(Method):
             phrases = weighted_words(recipe, sample)
             notes = [_UNGUARDED]
         for size in self.request.sizes:
-            yield bpe_candidate(
-                recipe, _across_words(recipe, within_words, phrases, size), size, notes, phrases.evidence
-            )
+            learned = _across_words(recipe, within_words, phrases, size)
+            yield bpe_candidate(recipe, learned, size, notes, phrases.evidence)
 
 
 def _distinct_phrases(recipe: Recipe, corpus: Partition) -> WeightedWords:

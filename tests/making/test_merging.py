@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 from tokenizers import models, pre_tokenizers, trainers
 
 from tokenloupe.making import merging
-from tokenloupe.making import merging as pair_index
-from tokenloupe.making.methods.bpe import learn, learn_from_words
+from tokenloupe.making.methods.bpe import learn_from_words
 from tokenloupe.making.recipe import load_recipe, recipe_names
-from tokenloupe.making.words import assemble, trainable
+from tokenloupe.making.words import assemble, count_words, trainable
 from tokenloupe.tokenizer.engine import BYTE_CHARACTERS
 
 from ..support import bundled_sample
@@ -36,19 +35,18 @@ def test_a_case_worked_by_hand():
     assert learned.merges == [("a", "a"), ("a", "b"), ("aa", "ab")]
 
 
-@pytest.mark.parametrize(("shortlist", "group", "bits"), [(1000, 500_000, 63), (3, 7, 0)])
+@pytest.mark.parametrize(("shortlist", "group"), [(1000, 500_000), (3, 7)])
 @given(
     words=st.dictionaries(st.text("abc𐐀", min_size=1, max_size=14), st.integers(1, 4), max_size=12),
     size=st.integers(1, 60),
     min_frequency=st.integers(0, 3),
 )
-def test_merges_on_words_full_of_ties_and_repeats(shortlist, group, bits, words, size, min_frequency):
+def test_merges_on_words_full_of_ties_and_repeats(shortlist, group, words, size, min_frequency):
     backend = tokenizers.Tokenizer(models.BPE())
     backend.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pair_index, "_SHORTLIST_SIZE", shortlist)
+        patch.setattr(merging, "_SHORTLIST_SIZE", shortlist)
         patch.setattr(merging, "_POSITIONS_PER_GROUP", group)
-        patch.setattr(merging, "_PACKED_BITS", bits)
         learned = learn_from_words(Counter(words), size, min_frequency)
     texts = list(Counter(words).elements())
     assert (learned.symbols, learned.merges) == plain_trainer(backend, texts, size, min_frequency)
@@ -59,7 +57,8 @@ def test_every_recipe_on_text_in_many_scripts(name):
     recipe = load_recipe(name)
     texts = [f"{article}\n" for article in bundled_sample(2)]
     alphabet = BYTE_CHARACTERS if recipe.style == "byte_level" else "▁q"
-    learned = learn(recipe, texts, 9000, alphabet)
+    as_bytes = recipe.style == "byte_level"
+    learned = learn_from_words(count_words(recipe, texts), 9000, recipe.min_frequency, alphabet, as_bytes=as_bytes)
     backend = assemble(recipe, models.BPE())
     expected = plain_trainer(backend, trainable(texts, recipe.special_tokens), 9000, recipe.min_frequency, alphabet)
     assert (learned.symbols, learned.merges) == expected
