@@ -28,8 +28,8 @@ from ...output.files import whole_file, write_json
 from ...progress import report
 from ...tokenizer.engine import Engine
 from ...tokenizer.export import quieten_transformers
+from ...tokenizer.folders import TokenizerFiles
 from ...tokenizer.handle import Tokenizer
-from ...tokenizer.loading import TokenizerFiles
 from ..request import NewToken
 from .safetensors import FLOAT_TYPES, Header, Tensor, TensorRows, header_bytes, read_header
 
