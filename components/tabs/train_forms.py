@@ -24,7 +24,8 @@ from tokenloupe.making.adapting_request import DEFAULT_METHOD, AdaptingRequest, 
 from tokenloupe.making.adapting_run import Adapting, check_adapting, run_adapting
 from tokenloupe.making.adapting_views import adapting_details, adapting_headline
 from tokenloupe.making.made import Made
-from tokenloupe.making.methods.table import method_of, methods_for
+from tokenloupe.making.methods.extending import EXTENDING_METHODS
+from tokenloupe.making.methods.training_methods import TRAINING_METHODS, method_of
 from tokenloupe.making.recipe import Recipe, load_recipe, read_recipe, recipe_names
 from tokenloupe.making.result import Training
 from tokenloupe.making.training_request import TrainingRequest
@@ -234,7 +235,7 @@ OPTION_ROWS = [
 ]
 
 # A recipe with one of these names is renamed when its method changes.
-_NAMES_BY_METHOD = {method: method for method in methods_for("train")} | {"bpe": "default"}
+_NAMES_BY_METHOD = {method: method for method in TRAINING_METHODS} | {"bpe": "default"}
 _LISTS = ("special_tokens", "probe_words", "digraphs")
 _TEXTS = ("name", "summary", "extra_letters")
 _OPTIONAL = ("alphabet", "chat_template", "first_special_id", "max_length", "temperature", "embedding_model")
@@ -598,7 +599,7 @@ class AdaptingForm:
                 words = gr.Textbox(label="Words", info="Each becomes one token. Put spaces between them.")
                 special_tokens = gr.Textbox(label="Special tokens", info="Markers for a model, such as <kab>.")
             with gr.Row():
-                methods = [(method.choice, name) for name, method in methods_for("extend").items()]
+                methods = [(method.choice, name) for name, method in EXTENDING_METHODS.items()]
                 method = gr.Radio(methods, value=DEFAULT_METHOD, label="Method", info="How new tokens are found.")
                 self._donor = dropdown(value=None, label="Donor", info="Empty trains one on your corpus.")
             translations = gr.Checkbox(label="Learn from a fieldwork file's translations too", container=False)
