@@ -26,7 +26,7 @@ def assert_marked_as_old(page):
 
 
 def test_each_section_of_the_inspector(page_with):
-    page = page_with("silbe-16384", "gpt2", "smollm2", "bytes")
+    page = page_with("silbe-16384", "gpt2", "smollm2", "bytes", "mbert")
     open_inspector(page, "Silbe-16384")
     fill(page, "#word", "Menschenrechtsschutz")
     last_step = page.locator("#inspection tr").last
@@ -65,6 +65,11 @@ def test_each_section_of_the_inspector(page_with):
     expect(page.locator("#overlap")).to_contain_text("nobody/nothing was not found")
     fill(page, "#query", "world")
     expect(page.locator("#inspection td").nth(1)).to_contain_text("world")
+
+    open_section(page, "Never produced")
+    choose(page, "#inspected", "mBERT")
+    expect(page.locator("#inspection")).to_contain_text("mBERT can never produce")
+    expect(page.locator("#inspection tbody tr").first).to_contain_text("[unused1]")
 
 
 def test_an_uploaded_gguf_works_in_other_tabs_and_exports(page_with, write, tmp_path):

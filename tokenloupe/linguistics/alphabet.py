@@ -273,6 +273,7 @@ def alphabet_blocks(
     return [
         Finding(_finding(fates, labels), source),
         grid(in_sight),
+        Note(f"These are the {len(in_sight)} most harmed of {len(rows):,} letters." if others else ""),
         Note(_MEANING),
         Details(f"The other letters: {len(others):,}", [grid(others)] if others else []),
         Details("How letters are checked", [Note(_METHOD)]),

@@ -17,8 +17,7 @@ from ..corpora.formats.flex import flex_document
 from ..corpora.loading import Inputs
 from ..corpora.reading import Text
 from ..errors import CorpusError, OptionError
-from ..output.blocks import Block, Code
-from ..output.blocks import Text as Paragraph
+from ..output.blocks import Block, Code, Note
 from ..output.files import whole_file
 from .gold import sources_with_tiers
 from .irregularities import Irregularity
@@ -80,7 +79,7 @@ def fix_names_blocks(reports: Sequence[SpellingReport]) -> list[Block]:
     lines = [f"--fix {key:22}{describe_fix(fix)}" for key, fix in _fixes_by_key(reports).items()]
     if not lines:
         return []
-    return [Paragraph("To fix a copy, add --out DIR with --fix all, or with some of these:"), Code("\n".join(lines))]
+    return [Note("To fix a copy, add --out DIR with --fix all, or with some of these:"), Code("\n".join(lines))]
 
 
 def _fixes(report: SpellingReport) -> list[Irregularity]:

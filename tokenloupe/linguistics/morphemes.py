@@ -300,6 +300,7 @@ def morphemes_blocks(result: MorphemeResult) -> list[Block]:
     if gold.model_labelled:
         blocks.append(Caution(_MODEL_LABELLED))
     blocks += [
+        Note("The words that are cut worst:"),
         Drawing(partial(_examples_html, result, examples), _examples_as_cuts(result, examples)),
         _scores_table(result),
     ]
@@ -540,7 +541,7 @@ def _examples_html(result: MorphemeResult, indices: Sequence[int]) -> str:
     for name, *words in zip(_names_html(result), *(_marked_words(result, index) for index in indices), strict=True):
         spans = " &emsp;".join(f'<span class="tl-cuts">{word}</span>' for word in words)
         lines += f"<dt>{name}</dt><dd>{spans}</dd>"
-    return f'<dl class="tl-facts">{lines}</dl>' + to_html(Note(f"The words that are cut worst. {_LEGEND}"))
+    return f'<dl class="tl-facts">{lines}</dl>' + to_html(Note(_LEGEND))
 
 
 def _words_html(result: MorphemeResult, indices: Sequence[int]) -> str:
