@@ -12,7 +12,7 @@ from functools import lru_cache
 
 import regex
 
-from ..output.blocks import Block, Cell, Table, Text, shown
+from ..output.blocks import Block, Cell, Heading, Table, Text, shown
 from ..output.html import escape, facts_list, folded, name_html, notes_html
 from ..text.characters import direction_of, graphemes, printable, readable, visible
 from ..tokenizer.engine import Token
@@ -60,7 +60,7 @@ def split_blocks(labels: Sequence[str], splits: Sequence[Split], *, with_tokens:
     """Each tokenizer's cut as a line of text, and then a table of what they cost."""
     blocks: list[Block] = []
     for label, split in zip(labels, splits, strict=True):
-        blocks += [Text(label), Text(f"  {segments_line(split)}"), Text("")]
+        blocks += [Heading(label), Text(f"  {segments_line(split)}")]
         if with_tokens:
             blocks.append(token_table(split))
     return [*blocks, figures_table(labels, splits)]
