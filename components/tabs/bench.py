@@ -331,7 +331,7 @@ class SpellingSection:
             visit.progress("Fixing")
             return visit.in_worker("reading", partial(write_ticked_copies, inputs, letters, chosen, folder), "Fixing")
 
-        copy = import_corpus(visit, write, name_of_several=name_of_copy(source))
+        copy = import_corpus(visit, write, name=name_of_copy(source))
         said = f"“{copy.name}” was added to your files, and chosen as the corpus of every tab."
         return {self._status: f'<div class="tl-actions">{to_html(Note(said))}{download_html(copy)}</div>'}
 
