@@ -1,5 +1,3 @@
-"""A premium needs texts that translate each other. The texts are invented: only the lengths of their lines matter."""
-
 import csv
 import io
 import random
@@ -11,7 +9,7 @@ import pytest
 from tokenloupe import compare, load_corpus, load_tokenizer
 
 from ..support import data, flores, lines
-from .samples import delimited
+from .samples import delimited, texts
 
 
 def sentences(count, seed=0):
@@ -237,3 +235,43 @@ def test_published_texts_that_do_not_translate_each_other(files):
     english, oromo = lines(flores("eng_Latn", "dev"))[:300], lines(flores("gaz_Latn", "dev"))[:301]
     assert not load_corpus(*files(eng=english, orm=lines(data("ntrex/newstest2019-ref.orm.txt"))[:300])).aligned
     assert abs(line_named(load_corpus(*files(eng=english, orm=oromo[:149] + oromo[150:]))) - 150) <= 3
+
+
+def test_unaligned_files_get_every_measure_but_premium_and_say_why(write):
+    corpus = load_corpus(write("eng.txt", "a b\nc\nd\n"), write("fra.txt", "a b\n"))
+    comparison = compare([load_tokenizer("bytes")], corpus)
+    assert [(row.tokens, row.premium) for row in comparison.rows] == [(5, None), (3, None)]
+    assert "English has 3 lines and French has 1" in " ".join(comparison.notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"t.csv": "en,fr\naa,bbbb\naaaaaaaa,\na,bb\n"},
+        {"en.txt": "aa\naaaaaaaa\na\n", "fr.txt": "bbbb\n\nbb\n\n"},
+    ],
+)
+def test_a_missing_translation_leaves_both_sides_of_the_premium(write, content):
+    corpus = load_corpus(*(write(name, text) for name, text in content.items()))
+    english, french = compare([load_tokenizer("bytes")], corpus).rows
+    assert (english.tokens, french.premium) == (11, 6 / 3)
+
+
+def saved(write, lines_by_code):
+    return [write(f"{code}.txt", "\n".join(lines)) for code, lines in lines_by_code.items()]
+
+
+def test_one_empty_line_in_place_of_a_unit_in_each_file_is_a_gap(write):
+    english = load_corpus().units("eng_Latn")
+    french = load_corpus().units("fra_Latn")
+    english[3] = ""
+    french[25] = ""
+    with_gaps = {"eng_Latn": english, "fra_Latn": french}
+    assert texts(*saved(write, with_gaps)) == with_gaps
+
+
+def test_one_empty_line_between_units_in_each_file_is_spacing(write):
+    english = load_corpus().units("eng_Latn")
+    french = load_corpus().units("fra_Latn")
+    spaced = {"eng_Latn": [*english[:3], "", *english[3:]], "fra_Latn": [*french[:25], "", *french[25:]]}
+    assert texts(*saved(write, spaced)) == {"eng_Latn": english, "fra_Latn": french}
