@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from ..corpora.formats.test_table_structure import workbook
+from ..corpora.formats.test_tables import workbook
 from .actions import LANGUAGE_ROWS, assert_fits, assert_harmless, open_tab, upload
 
 HOSTILE = "<img src=x onerror=window.hacked=1>"

@@ -56,7 +56,7 @@ def add_corpus(parser: argparse.ArgumentParser) -> None:
 
 
 def add_file_reading(parser: argparse.ArgumentParser) -> None:
-    """How one file is read. `text_of_file` follows these."""
+    """Add the options that say how one file is read, which `text_of_file` follows."""
     parser.add_argument(
         "--column",
         action="append",
@@ -69,7 +69,7 @@ def add_file_reading(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:
-    """How a corpus is read. `choices_of`, `corpus_from` and `inputs_of_files` follow these."""
+    """Add the options that say how a corpus is read, which `corpus_from` and `inputs_of_files` follow."""
     add_file_reading(parser)
     parser.add_argument(
         "--aligned",
@@ -101,13 +101,13 @@ def choices_of(options: argparse.Namespace) -> "Choices":
 
 
 def located(sources: Sequence[str], options: argparse.Namespace) -> list[Path]:
-    from ..corpora.loading import DataSetPart, locate_all
+    from ..corpora.gathering import DataSetPart, locate_all
 
     return locate_all(sources, DataSetPart(options.config, options.split, options.max_documents))
 
 
 def corpus_from(options: argparse.Namespace) -> "Corpus":
-    """The one that the options of `add_corpus` name."""
+    """The corpus that the options of `add_corpus` name."""
     from ..corpora.loading import load_corpus
 
     if options.language and not options.corpus:
@@ -166,7 +166,7 @@ def load_all(specs: Sequence[str]) -> list[Tokenizer]:
 
 
 def load_told_apart(specs: Sequence[str]) -> list[Tokenizer]:
-    """One for each spec, with a notice for any that had to be renamed."""
+    """Load each spec, with a notice for any tokenizer that had to be renamed."""
     loaded = [load(spec) for spec in specs]
     renamed = told_apart(loaded)
     for spec, given, shown in zip(specs, loaded, renamed, strict=True):

@@ -1,7 +1,7 @@
 import pytest
 
 from tokenloupe.corpora import files
-from tokenloupe.corpora.formats import delimited
+from tokenloupe.corpora.formats.delimited import plain_text_lines
 
 from ..samples import CLEAN, ENGLISH, ROWS, SPANISH, delimited, texts
 
@@ -17,7 +17,7 @@ def test_text_files_as_people_save_them(write, encoding, ending):
 def test_lines_are_the_same_wherever_a_block_ends(write, monkeypatch, block):
     monkeypatch.setattr(files, "_BLOCK_CHARACTERS", block)
     file = files.File(write("x.txt", b"ab\r\n\r\n\ncdefg\rh\n\n"))
-    assert list(delimited.plain_text_lines(file)) == ["ab", "", "", "cdefg", "h", ""]
+    assert list(plain_text_lines(file)) == ["ab", "", "", "cdefg", "h", ""]
 
 
 NUMBERED_ROWS = [[number, *row, "ok"] for number, row in enumerate(ROWS[1:])]

@@ -95,7 +95,7 @@ def test_headwords_count_and_the_rest_is_offered(write):
     }
 
 
-def test_a_real_export():
+def test_a_real_lift_export():
     assert len(texts(data("field/apalai.lift"))["apy_Latn"]) == 136
 
 
