@@ -6,8 +6,6 @@ from pathlib import Path
 from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.tokenizer.catalog import Catalog
 
-from .samples import Sample, read_samples, with_sample, write_samples  # noqa: F401
-
 _FIRST = "Kabyle"
 _SCRIPTS = {
     "Arabic": "arb_Arab",

@@ -28,13 +28,13 @@ from starlette.responses import (
 from starlette.routing import Route
 
 from tokenloupe.comparing.request import CompareRequest
-from tokenloupe.comparing.views import as_json
+from tokenloupe.comparing.views import as_json, comparison_blocks
 from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.limits import MB
-from tokenloupe.output.html import document, escape, notes_html, problem_html
+from tokenloupe.output.html import document, escape, notes_html, problem_html, to_html
 from tokenloupe.sharing.links import LinkState, read_link
-from tokenloupe.sharing.report import compact_comparison_html, compact_splits_html
+from tokenloupe.sharing.report import compact_splits_html
 from tokenloupe.splitting.views import split_as_json
 from tokenloupe.text.characters import encodable
 
@@ -195,7 +195,7 @@ def _draw_embed(visit: Visit, asked: _EmbedRequest) -> dict[str, str | None]:
 
 def _chart_html(visit: Visit, selection: Selection, settings: LinkState) -> str:
     comparison = compare_on_page(visit, selection, settings.request(selection.ready, bundled_corpus()))
-    return compact_comparison_html(comparison, settings.shown_measure, selection.colours, view=settings.view)
+    return to_html(*comparison_blocks(comparison, settings.shown_measure, selection.colours, view=settings.view))
 
 
 def _splits_html(visit: Visit, selection: Selection, text: str, options: list[str]) -> str:

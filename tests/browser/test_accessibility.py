@@ -64,6 +64,9 @@ def test_every_tab(visit, site):
     assert_accessible(page, "#splits .lost")
 
     enter(page, "languages")
+    expect(page.locator("#bars .bar").first).to_be_visible()
+    tab_to(page, "details:has(.tl-heat) > summary")
+    page.keyboard.press("Enter")
     assert_accessible(page, ".tl-heat")
     tab_to(page, ".tl-heat thead th:nth-child(2) button")
     for key in ("ArrowDown", "ArrowDown", "Enter"):

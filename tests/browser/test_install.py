@@ -65,7 +65,7 @@ def assert_page_works(visit, command, cwd, home, **variables):
         page = visit(url)
         expect(page.locator("#splits .tl-card")).to_have_css("border-radius", "10px")
         open_tab(page, "Languages")
-        expect(page.locator("#chart .bars .point")).to_have_count(12)
+        expect(page.locator("#bars .bar")).to_have_count(12)
 
 
 def assert_command_works(visit, environment, folder):

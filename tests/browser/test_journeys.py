@@ -28,7 +28,7 @@ def test_type_a_text_compare_languages_and_send_a_link(page, visit):
     expect(pieces(page, "bytes")).to_have_count(8)
 
     open_tab(page, "Languages")
-    expect(page.locator("#chart .bars .point")).to_have_count(12 * 2)
+    expect(page.locator("#bars .bar")).to_have_count(12 * 2)
     page.locator("#languages .token-remove").last.click()
     expect(page.locator(LANGUAGE_ROWS)).to_have_count(11)
     finding = page.locator("#finding .tl-finding").text_content()

@@ -29,9 +29,9 @@ def test_on_a_slow_line_the_chart_follows_the_settings_and_an_unwanted_count_is_
     page = default_page
     slow_down(page)
     open_tab(page, "Languages")
-    expect(page.locator("#chart .bars .point")).to_have_count(60)
+    expect(page.locator("#bars .bar")).to_have_count(60)
     page.locator("#languages .token-remove").first.click()
-    expect(page.locator("#chart .bars .point")).to_have_count(55)
+    expect(page.locator("#bars .bar")).to_have_count(55)
     choose(page, "#measure", "Round-trip rate")
     page.get_by_label("Every language of the corpus").check()
     expect(page.locator("#finding")).to_contain_text("So far: ")

@@ -17,7 +17,8 @@ def test_a_tap_shows_the_tokens_and_each_tab_fits(visit, site):
     assert_fits(page)
 
     open_tab(page, "Languages")
-    expect(page.locator("#chart .bars .point")).to_have_count(60)
+    expect(page.locator("#bars .bar")).to_have_count(60)
+    page.get_by_text("The figures, as a table").click()
     assert_in_sight(page.locator(".tl-heat tbody td:nth-of-type(1)"))
     assert_fits(page)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from components import visit as page_counting
+from components import counting
 from components.services import CountCache
 from components.visit import keyless_visit
 from tokenloupe import compare, load_corpus, load_tokenizer
@@ -30,12 +30,12 @@ def run(services, corpus=None, languages=None, reference=None, on_draft=None):
     selection = visit.select(["bytes"])
     visit.stage = None
     request = CompareRequest(selection.ready, corpus or load_corpus(), languages, reference)
-    comparison = page_counting.compare_on_page(visit, selection, request, on_draft)
+    comparison = counting.compare_on_page(visit, selection, request, on_draft)
     return comparison, visit.stage is not None
 
 
 def test_a_long_comparison_is_drawn_as_it_arrives_and_is_there_after_a_restart(services, monkeypatch):
-    monkeypatch.setattr(page_counting, "_DRAFT_SECONDS", 0)
+    monkeypatch.setattr(counting, "_DRAFT_SECONDS", 0)
     drafts = []
     whole, _ = run(services, languages=MANY, on_draft=drafts.append)
     assert whole == compare([load_tokenizer("bytes")], languages=MANY)
@@ -83,7 +83,7 @@ def test_no_visitor_can_probe_what_another_or_the_host_trained_on(services, kept
     def warnings_of(visit):
         selection = visit.select(["bytes"])
         request = CompareRequest(selection.ready, load_corpus(), MANY)
-        return page_counting.compare_on_page(visit, selection, request).warnings
+        return counting.compare_on_page(visit, selection, request).warnings
 
     assert warnings_of(maker)
     assert not warnings_of(keyless_visit(services))
