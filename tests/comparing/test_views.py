@@ -38,7 +38,7 @@ def test_names_stay_text_in_exports(cli, write):
     corpus = write("t.csv", 'en,"=1+1 <b>_x_|50% [a](b)"\nred kite,milan royal\n')
 
     def exported(form):
-        return cli("compare", "-t", "bytes", "--corpus", corpus, "--format", form)
+        return cli("compare", "-t", "bytes", "--corpus", corpus, "--header", "1", "--format", form)
 
     assert "'=1+1" in exported("csv")
     assert ",=1+1" not in exported("csv")
