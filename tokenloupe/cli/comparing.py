@@ -9,12 +9,11 @@ from pathlib import Path
 
 from ..corpora.files import File
 from ..corpora.reading import Choices
-from ..corpora.views import FileDescription, TextDescription, language_evidence, read_and_describe, shortened
+from ..corpora.views import description_blocks, read_and_describe
 from ..errors import CorpusError, OptionError, TokenloupeError
 from ..output.terminal import notice, print_blocks, print_json
 from ..splitting.segments import split
 from ..splitting.views import split_as_json, split_blocks
-from ..text.characters import printable
 from ..tokenizer.catalog import Catalog, Entry
 from ..tokenizer.handle import Tokenizer
 from ..tokenizer.loading import load_tokenizer
@@ -142,13 +141,11 @@ def run_compare(options: argparse.Namespace) -> None:
         print_blocks(*views.table_blocks(comparison, main, table), verbose=options.verbose)
 
 
-_LONGEST_LINE = 100
-
-
 def configure_corpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help=CORPUS_HELP)
     add_language(parser)
     add_reading(parser)
+    parser.add_argument("--verbose", action="store_true", help="list every file, however many there are")
     add_json(parser)
 
 
@@ -160,41 +157,9 @@ def run_corpus(options: argparse.Namespace) -> None:
     if options.json:
         print_json(asdict(description))
     else:
-        lines = []
-        for file in description.files:
-            lines += [*_file_lines(file), ""]
-        lines += description.notes
-        if not description.problem:
-            lines.append(description.summary)
-        print(*map(printable, lines), sep="\n")
+        print_blocks(*description_blocks(description), verbose=options.verbose)
     if description.problem:
         raise CorpusError(description.problem)
-
-
-def _file_lines(file: FileDescription) -> list[str]:
-    if not file.texts:
-        return [f"{file.file}: left out. {file.problem}"]
-    lines = [f"{file.file}: {file.format}, {file.encoding}"]
-    for text in file.texts:
-        lines.append(f"  {_heading(text)}")
-        shown = text.first_lines if text.counted else text.first_lines[:1]
-        lines += [f"        {shortened(line, _LONGEST_LINE)}" for line in shown]
-    return lines
-
-
-def _heading(text: TextDescription) -> str:
-    facts = []
-    if text.language:
-        facts.append(f"{text.language_name} ({text.language}), {language_evidence(text)}")
-    elif text.counted:
-        facts.append(language_evidence(text))
-    facts.append(text.size)
-    if text.is_gold:
-        facts.append("gives morphemes")
-    if text.left_out:
-        facts.append(f"left out: {text.left_out}")
-    tick = "[x]" if text.counted else "[ ]"
-    return f"{tick} {text.title}: {'; '.join(facts)}"
 
 
 def configure_claims(parser: argparse.ArgumentParser) -> None:

@@ -74,12 +74,6 @@ def compact_splits_html(
     return html
 
 
-def compact_comparison_html(
-    comparison: Comparison, measure: Measure, colours: Mapping[str, str], *, view: str | None = None
-) -> str:
-    return to_html(*comparison_blocks(comparison, measure, colours, view=view))
-
-
 def sample_text(corpus: Corpus, code: str) -> str:
     """The start of the language's first line that is not empty."""
     for unit in corpus.readers[code]():

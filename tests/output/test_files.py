@@ -80,8 +80,7 @@ def test_a_rename_that_fails_puts_everything_back(target, monkeypatch):
 def test_a_failure_leaves_the_old_folder_and_the_next_run_tidies_up(target, failure, said):
     program = f"""
 import os, pathlib, resource
-from tokenloupe.output.staging import staging
-from tokenloupe.output.writing import write_text
+from tokenloupe.output.files import staging, write_text
 resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 with staging(pathlib.Path({str(target)!r})) as stage:
     write_text(stage.folder / 'b.txt', 'new')
