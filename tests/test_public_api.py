@@ -15,7 +15,12 @@ from .support import ROOT
 PUBLIC = {name: getattr(tokenloupe, name) for name in tokenloupe.__all__}
 FUNCTIONS = [name for name in PUBLIC if inspect.isfunction(PUBLIC[name])]
 RESULT_TYPES = [name for name in PUBLIC if dataclasses.is_dataclass(PUBLIC[name])]
-INTERNAL_FIELDS = {"Tokenizer": ["read"], "Trained": ["trial", "evidence"], "Training": ["model"]}
+FOR_THE_VIEWS = ["trial", "evidence", "cuts"]
+INTERNAL_FIELDS = {
+    "Tokenizer": ["read"],
+    "Trained": [*FOR_THE_VIEWS, "model"],
+    **dict.fromkeys(["Made", "Extension", "Pruning"], FOR_THE_VIEWS),
+}
 
 
 def our_classes_in(annotation):

@@ -12,23 +12,23 @@ from .version import __version__
 if TYPE_CHECKING:
     from .comparing.compare import compare
     from .comparing.comparison import Comparison, Inequality, Row
-    from .corpora.corpus import Corpus
+    from .corpora.corpus import Corpus, Placement
     from .corpora.loading import load_corpus
-    from .making.adapting_run import extend, prune
+    from .making.advice import Recommendation
     from .making.checks import Check
     from .making.fairness import Fairness, LanguageCost
-    from .making.made import Made
     from .making.partition import TextSummary
+    from .making.pipeline import extend, prune, train
     from .making.recipe import Recipe
-    from .making.result import Extension, NewToken, Pruning, Trained, Training
-    from .making.size_advice import Recommendation
-    from .making.training_run import train
+    from .making.request import NewToken
+    from .making.result import Extension, Made, Pruning, Trained, Training
     from .splitting.segments import Segment, Split, split
     from .text.languages import Language
     from .tokenizer.engine import Token
     from .tokenizer.handle import Origin, Tokenizer
     from .tokenizer.llama_cpp import LlamaCppVerdict
     from .tokenizer.loading import build_tokenizer, load_tokenizer
+    from .tokenizer.training_record import TrainingRecord
 
 __all__ = [
     "Check",
@@ -43,6 +43,7 @@ __all__ = [
     "Made",
     "NewToken",
     "Origin",
+    "Placement",
     "Pruning",
     "Recipe",
     "Recommendation",
@@ -55,6 +56,7 @@ __all__ = [
     "TokenloupeError",
     "Trained",
     "Training",
+    "TrainingRecord",
     "__version__",
     "build_tokenizer",
     "compare",
@@ -77,12 +79,13 @@ _HOMES = {
     "Language": ".text.languages",
     "LanguageCost": ".making.fairness",
     "LlamaCppVerdict": ".tokenizer.llama_cpp",
-    "Made": ".making.made",
-    "NewToken": ".making.result",
+    "Made": ".making.result",
+    "NewToken": ".making.request",
     "Origin": ".tokenizer.handle",
+    "Placement": ".corpora.corpus",
     "Pruning": ".making.result",
     "Recipe": ".making.recipe",
-    "Recommendation": ".making.size_advice",
+    "Recommendation": ".making.advice",
     "Row": ".comparing.comparison",
     "Segment": ".splitting.segments",
     "Split": ".splitting.segments",
@@ -91,14 +94,15 @@ _HOMES = {
     "Tokenizer": ".tokenizer.handle",
     "Trained": ".making.result",
     "Training": ".making.result",
+    "TrainingRecord": ".tokenizer.training_record",
     "build_tokenizer": ".tokenizer.loading",
     "compare": ".comparing.compare",
-    "extend": ".making.adapting_run",
+    "extend": ".making.pipeline",
     "load_corpus": ".corpora.loading",
     "load_tokenizer": ".tokenizer.loading",
-    "prune": ".making.adapting_run",
+    "prune": ".making.pipeline",
     "split": ".splitting.segments",
-    "train": ".making.training_run",
+    "train": ".making.pipeline",
 }
 
 if not TYPE_CHECKING:

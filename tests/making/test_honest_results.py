@@ -3,25 +3,21 @@
 import json
 import re
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from tokenloupe import extend, load_corpus, load_tokenizer, prune, train
-from tokenloupe.making import adapting_run
+from tokenloupe.making import checks
 from tokenloupe.making.checks import Check
 from tokenloupe.making.partition import learned_shares
-from tokenloupe.making.training_views import training_findings
+from tokenloupe.making.views import findings
 
 from .sample_corpora import bundled_text
 from .small_bases import small_base
 from .weights.test_model_writing import tied_model
 
 SIZES = [280, 320, 360]
-
-
-@pytest.fixture
-def kabyle(write):
-    return write("kab_Latn.txt", bundled_text("kab_Latn"))
 
 
 @pytest.fixture
@@ -143,7 +139,7 @@ def test_overlap_is_found_however_the_lines_are_broken(code):
 def test_a_test_that_overlaps_the_training_text_is_flagged_and_wins_nothing(kabyle, write, tmp_path):
     test = write("test/kab.txt", rewrapped(bundled_text("kab_Latn")[:3000]).lower())
     training = train(kabyle, tmp_path / "out", vocab_size=400, test=test, baselines=[load_tokenizer("bytes")])
-    assert "learned from part of the test text" in training_findings(training)[-1]
+    assert "learned from part of the test text" in findings(training, training.featured)[-1]
     own = training.comparison.rows[0]
     assert (own.trained_on, own.rank, own.verdict) == (True, None, None)
     assert "Measured on held-out text" not in (training.results[0].folder / "README.md").read_text(encoding="utf-8")
@@ -178,9 +174,10 @@ def test_only_the_donor_method_is_flattered_by_what_the_donor_learned_from(kabyl
 
 def test_a_baseline_that_learned_from_the_held_out_text_is_not_the_best(kabyle, tmp_path):
     seen_all = train(kabyle, tmp_path / "old", vocab_size=900, holdout=0).results[0].tokenizer
-    training = train(kabyle, tmp_path / "new", vocab_size=400, baselines=[seen_all, load_tokenizer("bytes")])
-    finding = training_findings(training)[-1]
-    assert "The best baseline, UTF-8 bytes," in finding
+    unseen = replace(load_tokenizer("bytes"), name="unseen", label="Unseen")
+    training = train(kabyle, tmp_path / "new", vocab_size=400, baselines=[seen_all, unseen])
+    finding = findings(training, training.featured)[-1]
+    assert "The best baseline, Unseen," in finding
     assert finding.endswith("Not ranked, for having learned from this text: my-default-900.")
     assert training.comparison.of_tokenizer(seen_all.name)[0].rank is None
 
@@ -196,9 +193,9 @@ def test_a_failed_check_exits_with_1_and_is_not_recommended(cli, kabyle, write, 
 @pytest.mark.parametrize("command", [("extend", "--add", "10,20"), ("prune", "--keep", "400")])
 def test_a_failed_check_of_an_adaptation_exits_with_1(cli, kabyle, write, tmp_path, monkeypatch, command):
     small_base(write, "byte-level")
-    monkeypatch.setattr(adapting_run, "check_adaptation", lambda *_, **__: [Check("Old ids", False, "They moved.")])
+    monkeypatch.setattr(checks, "check_no_worse_round_trip", lambda *_: Check("Round trip", False, "Text is lost."))
     assert cli.run(*command, tmp_path / "base", kabyle, "--out", tmp_path / "out") == 1
-    assert "is not fit for use. Old ids: They moved." in cli.out
+    assert "is not fit for use. Round trip: Text is lost." in cli.out
     assert "Pick" not in cli.out
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tokenloupe.errors import OptionError
-from tokenloupe.making.size_advice import shape_from_config
+from tokenloupe.making.model_shape import shape_from_config
 
 from .sample_corpora import bundled_text
 

@@ -7,9 +7,9 @@ from tokenizers import models
 
 from tokenloupe import extend, load_corpus, load_tokenizer, prune
 from tokenloupe.errors import OptionError
-from tokenloupe.making import adapting_run
+from tokenloupe.making import checks
 from tokenloupe.making.checks import failures
-from tokenloupe.making.result import NewToken
+from tokenloupe.making.request import NewToken
 from tokenloupe.tokenizer.handle import engine_of
 
 from .small_bases import KINDS, small_base, stock
@@ -106,13 +106,13 @@ def test_each_check_can_fail(write):
     base = engine_of(bare(write, models.BPE({"?": 0, "a": 1, "b": 2}, [], unk_token="?"), "base"))
     wrong = engine_of(bare(write, models.BPE({"?": 0, "aa": 1, "a": 2}, [], unk_token="?"), "wrong"))
     with_specials = engine_of(small_base(write, "unigram"))
-    checks = [
-        adapting_run.check_old_ids(base, wrong),
-        adapting_run.check_new_tokens(wrong, [NewToken(1, "aa", ())]),
-        adapting_run.check_all_reachable(wrong),
-        adapting_run.check_characters(base, wrong),
-        adapting_run.check_special_tokens(with_specials, with_specials, dict.fromkeys(with_specials.added, 0)),
-        adapting_run.check_words(wrong, ["aa"]),
-        adapting_run.check_no_worse_round_trip(base, wrong, ["ab"]),
+    failing = [
+        checks.check_old_ids(base, wrong),
+        checks.check_new_tokens(wrong, [NewToken(1, "aa", ())]),
+        checks.check_all_reachable(wrong),
+        checks.check_characters(base, wrong),
+        checks.check_special_tokens(with_specials, with_specials, dict.fromkeys(with_specials.added, 0)),
+        checks.check_words(wrong, ["aa"]),
+        checks.check_no_worse_round_trip(base, wrong, ["ab"]),
     ]
-    assert failures(checks) == checks
+    assert failures(failing) == failing

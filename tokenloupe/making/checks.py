@@ -1,4 +1,8 @@
-"""Checks that any finished tokenizer can be put through."""
+"""The checks that a tokenizer must pass before it is handed over.
+
+A trained tokenizer is checked against its recipe, and an adapted one against its base; `drafts.py` says which checks
+apply. Every written folder is then loaded by the libraries that will use it, which must give the same ids.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,17 +12,21 @@ from pathlib import Path
 import tokenizers
 
 from ..errors import TokenizerError
+from ..linguistics.alphabet import count_digraph_cuts
 from ..tokenizer.engine import Engine
 from ..tokenizer.export import auto_tokenizer_ids, quieten_transformers
 from ..tokenizer.handle import comes_back, is_rankable
 from ..tokenizer.offsets import align
+from ..tokenizer.reachability import unreachable_ids
 from .partition import Partition
+from .request import NewToken
 
 _SAMPLE_TEXTS = 500
 _SAMPLE_CHARACTERS = 5000
+_CHARACTERS_PER_TEXT = 200
 _GENERIC_CLASS = "PreTrainedTokenizerFast"
 _WITH_GENERIC_CLASS = f"Reload with {_GENERIC_CLASS}"
-# Where pipelines tend to differ: spaces, digits, contractions, capitals, and accents that are not composed.
+# Pipelines tend to differ on these: spaces, digits, contractions, capitals, and accents that are not composed.
 _TELLING_TEXTS = ("row  7", " In 2026, I'M  here.\n\nOK ", "Café cafe\u0301 ﬁ", "x\t=\t(12345) 雨天 हिन्दी")
 
 
@@ -36,7 +44,7 @@ def failures(checks: Sequence[Check]) -> list[Check]:
 
 
 def sample_texts(parts: Partition) -> list[str]:
-    """Texts for the checks: unseen ones where there are any."""
+    """The texts that the checks are run on, which are unseen ones where there are any."""
     texts: list[str] = []
     if parts.test is None:
         texts += islice(parts.training_documents(), _SAMPLE_TEXTS)
@@ -102,13 +110,6 @@ def check_alphabet(engine: Engine, letters: Sequence[str], *, promised: bool = T
     return Check("Alphabet", True, f"Each of the {len(needed):,} letters is a token of its own.")
 
 
-def _check_bytes(engine: Engine) -> Check:
-    missing = " ".join(f"{byte:02X}" for byte in engine.missing_bytes())
-    if missing:
-        return Check("Alphabet", False, f"These bytes have no token: {missing}.")
-    return Check("Alphabet", True, "All 256 bytes have a token.")
-
-
 def check_special_ids(engine: Engine, expected: Mapping[str, int]) -> Check:
     wrong = []
     for token, ids in zip(expected, engine.ids(list(expected)), strict=True):
@@ -118,6 +119,99 @@ def check_special_ids(engine: Engine, expected: Mapping[str, int]) -> Check:
         listed = " ".join(wrong[:10])
         return Check("Special ids", False, f"These are not one token at the id intended: {listed}.")
     return Check("Special ids", True, f"Each special token ({len(expected)}) is one token at the id intended.")
+
+
+def check_digraphs(engine: Engine, digraphs: Sequence[str], samples: Sequence[str]) -> Check:
+    counts = count_digraph_cuts(engine, digraphs, samples).values()
+    occurrences = sum(count.occurrences for count in counts)
+    examples = [count.example for count in counts if count.example]
+    if not examples:
+        return Check("Digraphs", True, f"None of the {occurrences:,} digraphs in the sample texts is cut.")
+    cut = sum(count.cut for count in counts)
+    return Check("Digraphs", False, f"{cut:,} of {occurrences:,} in the sample texts are cut, as in {examples[0]}.")
+
+
+def check_old_ids(base: Engine, engine: Engine) -> Check:
+    ids_now = engine.backend.get_vocab()
+    moved = [token for token, id_ in base.backend.get_vocab().items() if ids_now.get(token) != id_]
+    if moved:
+        return Check("Old ids", False, f"{len(moved):,} tokens moved, such as {min(moved)}.")
+    return Check("Old ids", True, f"All {base.size:,} tokens keep their ids.")
+
+
+def check_new_tokens(engine: Engine, new_tokens: Sequence[NewToken]) -> Check:
+    unreachable = unreachable_ids(engine, [token.id for token in new_tokens])
+    for token in new_tokens:
+        if token.id in engine.added and token.id not in engine.ids([token.token])[0]:
+            unreachable.append(token.id)
+    if unreachable:
+        return Check("New tokens reachable", False, f"{len(unreachable):,} new tokens can never be produced.")
+    return Check("New tokens reachable", True, f"All {len(new_tokens):,} can be produced.")
+
+
+def check_all_reachable(engine: Engine) -> Check:
+    unreachable = unreachable_ids(engine)
+    if unreachable:
+        detail = f"{len(unreachable):,} tokens can never be produced, such as {engine.raw(unreachable[0])}."
+        return Check("Tokens reachable", False, detail)
+    return Check("Tokens reachable", True, f"All {engine.size:,} can be produced.")
+
+
+def check_characters(base: Engine, engine: Engine) -> Check:
+    lost = [f"<{byte:02X}>" for byte in engine.missing_bytes() if byte not in base.missing_bytes()]
+    if not base.spelling.byte_level:
+        known = sorted(set("".join(base.backend.get_vocab())))
+        texts = []
+        for start in range(0, len(known), _CHARACTERS_PER_TEXT):
+            # Each stands once at the start of a word, and once within it.
+            words = [f"{character} a{character}" for character in known[start : start + _CHARACTERS_PER_TEXT]]
+            texts.append(" ".join(words))
+        for text, before, after in zip(texts, align(base, texts), align(engine, texts), strict=True):
+            lost += [text[position] for position in sorted(set(after.lost) - set(before.lost))]
+    if lost:
+        listed = " ".join(list(dict.fromkeys(lost))[:30])
+        return Check("Characters", False, f"The base knew these, and they are now lost: {listed}.")
+    return Check("Characters", True, "No character that the base knew is lost.")
+
+
+def check_special_tokens(base: Engine, engine: Engine, id_map: Mapping[int, int]) -> Check:
+    wrong = []
+    for old_id, token in base.added.items():
+        if old_id not in id_map or engine.backend.token_to_id(token.content) != id_map[old_id]:
+            wrong.append(token.content)
+    if wrong:
+        listed = " ".join(wrong[:10])
+        return Check("Special tokens", False, f"These are not at the ids that id_map.json gives: {listed}.")
+    around_before = [id_map.get(id_) for id_ in (*base.start_ids, *base.end_ids)]
+    if around_before != [*engine.start_ids, *engine.end_ids]:
+        return Check("Special tokens", False, "Other tokens are put around a text than the base puts.")
+    return Check("Special tokens", True, f"All {len(base.added):,} are right under their new ids.")
+
+
+def check_words(engine: Engine, words: Sequence[str]) -> Check:
+    cut = [word for word, ids in zip(words, engine.ids(words), strict=True) if len(ids) != 1]
+    if cut:
+        listed = " ".join(cut[:10])
+        return Check("Your words", False, f"These are not one token: {listed}.")
+    return Check("Your words", True, f"Each ({len(words):,}) is one token.")
+
+
+def check_no_worse_round_trip(base: Engine, engine: Engine, texts: Sequence[str]) -> Check:
+    """What the base already changes or loses is not held against it. The scores show what is still lost."""
+    failed = []
+    for text, before, after in zip(texts, align(base, texts), align(engine, texts), strict=True):
+        (from_base,) = base.decode([before.ids])
+        (decoded,) = engine.decode([after.ids])
+        if after.lost or engine.unknown_id in after.ids:  # An unknown line break does not count as lost.
+            is_no_worse = set(after.lost) <= set(before.lost)
+        else:
+            is_no_worse = decoded == from_base or _is_as_whole(engine.normalise(text), decoded, from_base)
+        if not is_no_worse:
+            failed.append(text)
+    if failed:
+        detail = f"{len(failed):,} of {len(texts):,} sample texts do not come back. The first is “{failed[0][:60]}”."
+        return Check("Round trip", False, detail)
+    return Check("Round trip", True, f"All {len(texts):,} sample texts come back at least as whole as from the base.")
 
 
 def import_for_reloading() -> None:
@@ -148,6 +242,20 @@ def right_loader(checks: Sequence[Check]) -> str:
     if any(check.name == _WITH_GENERIC_CLASS and check.passed for check in checks):
         return _GENERIC_CLASS
     return "AutoTokenizer"
+
+
+def _check_bytes(engine: Engine) -> Check:
+    missing = " ".join(f"{byte:02X}" for byte in engine.missing_bytes())
+    if missing:
+        return Check("Alphabet", False, f"These bytes have no token: {missing}.")
+    return Check("Alphabet", True, "All 256 bytes have a token.")
+
+
+def _is_as_whole(text: str, decoded: str, from_base: str) -> bool:
+    if comes_back(text, from_base):
+        return comes_back(text, decoded)
+    # Such a base may keep no record of spaces, as BERT does not.
+    return "".join(decoded.split()) == "".join(text.split())
 
 
 def _check_loader(loader: str, folder: Path, texts: Sequence[str], expected: Sequence[list[int]]) -> Check:

@@ -10,9 +10,9 @@ from ..linguistics.gold import Gold, GoldWord
 from ..linguistics.morphemes import MorphemeScore, score_morphemes
 from ..output.blocks import Cell, Table, counted
 from ..tokenizer.handle import Tokenizer
-from .made import Evidence
+from .advice import too_close
 from .recipe import Recipe
-from .size_advice import too_close
+from .request import Evidence
 
 FOLDS = 5
 FEWEST_FOR_A_HEADLINE = 30

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..corpora.corpus import Corpus
-from ..corpora.loading import CorpusLike, Inputs, PathLike, corpus_from_files, locate
+from ..corpora.gathering import PathLike, locate
+from ..corpora.loading import CorpusLike, Inputs, corpus_from_files
 from ..corpora.reading import Choices, read_files
 from ..errors import OptionError
 from ..hub.repository import Access

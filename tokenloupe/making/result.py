@@ -1,27 +1,72 @@
-"""What pruning gives."""
+"""What the pipeline gives: an `Outcome` for the run, which holds a `Made` for each tokenizer that it wrote."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Generic, TypeVar
 
 from ..comparing.comparison import Comparison
+from ..output.blocks import Cuts
 from ..tokenizer.handle import Tokenizer
 from ..tokenizer.llama_cpp import LlamaCppVerdict
+from .advice import Recommendation, SizeTrial
+from .checks import Check
 from .fairness import Fairness
-from .made import Evidence, Made
+from .model_shape import ModelShape
 from .partition import TextSummary
 from .recipe import Recipe
-from .size_advice import ModelShape, Recommendation, SizeTrial
+from .request import Evidence, NewToken
 
-# MERGED What training gives.
-
+WARNING = "Warning: "
+"""A note that starts with this is a warning."""
 
 Probes = Mapping[str, tuple[tuple[str, ...], int]]
 """Each probe word's pieces, and its number of tokens."""
 
 
 @dataclass(frozen=True)
+class Made:
+    """A tokenizer that was trained or adapted, with its scores, its checks and its folder."""
+
+    tokenizer: Tokenizer
+    folder: Path
+    corpus: tuple[TextSummary, ...]
+    comparison: Comparison | None
+    """Its scores on held-out text, beside other tokenizers. None when nothing was held out."""
+    checks: tuple[Check, ...]
+    notes: tuple[str, ...]
+    stats: Mapping[str, object] = field(repr=False, compare=False)
+    """What the folder's stats.json holds."""
+
+    # These four are internal: they are what the views need beyond the fields above.
+    model_type: str = field(default="", repr=False, kw_only=True)
+    trial: SizeTrial = field(default=SizeTrial(0, None, 0, 0), repr=False, kw_only=True)
+    evidence: tuple[Evidence, ...] = field(default=(), repr=False, compare=False, kw_only=True)
+    cuts: tuple[Cuts, ...] = field(default=(), repr=False, compare=False, kw_only=True)
+    """A few of the corpus's words as cut. They are the user's own text, so they go into no file."""
+
+    @property
+    def passed(self) -> bool:
+        """False if a check failed. The folder is then only for finding the cause."""
+        return all(check.passed for check in self.checks)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """What is amiss, short of a failed check."""
+        warnings = [check.detail for check in self.checks if check.warning]
+        warnings += [note.removeprefix(WARNING) for note in self.notes if note.startswith(WARNING)]
+        return (*warnings, *(self.comparison.warnings if self.comparison else ()))
+
+    @property
+    def failure(self) -> str:
+        """The headline of a result that has not `passed`."""
+        causes = " ".join(f"{check.name}: {check.detail}" for check in self.checks if not check.passed)
+        return f"{self.tokenizer.label} failed a check, and is not fit for use. {causes}"
+
+
+@dataclass(frozen=True)
 class Trained(Made):
-    """The tokenizer of one size. Its `notes` are about that size alone."""
+    """A trained tokenizer of one size. Its `notes` are about that size alone."""
 
     asked_size: int
     size: int
@@ -29,33 +74,69 @@ class Trained(Made):
     probes: Probes
     llama_cpp: LlamaCppVerdict
     fairness: Fairness | None
-    # These two are internal. Their figures are in `stats`.
-    trial: SizeTrial = field(repr=False)
-    evidence: tuple[Evidence, ...] = field(repr=False, compare=False)
+    model: ModelShape = field(repr=False)
+    """The model that `embedding_share` is for. It is internal."""
 
 
 @dataclass(frozen=True)
-class Training:
+class Adapted(Made):
+    """A tokenizer that was made from another, its base."""
+
+    comparison: Comparison
+    """Its scores beside the base's, on held-out text and on English."""
+    base: Tokenizer
+    size: int
+    method_label: str
+    """The name of this tokenizer's rows in `comparison`."""
+    id_map: Mapping[int, int] | None = field(repr=False, compare=False)
+    """If it was pruned: from the id of each kept token in the base to its id now."""
+    model_loader: str | None = field(repr=False)
+    """The class of transformers that loads the model in the folder, if one was written. It is internal."""
+
+
+@dataclass(frozen=True)
+class Extension(Adapted):
+    """A base with new tokens."""
+
+    method: str
+    new_tokens: tuple[NewToken, ...]
+
+
+@dataclass(frozen=True)
+class Pruning(Adapted):
+    """A base with fewer tokens."""
+
+    id_map: Mapping[int, int] = field(repr=False, compare=False)
+
+
+Result_co = TypeVar("Result_co", bound=Made, covariant=True)
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[Result_co]):
+    """Everything that one run made."""
+
     recipe: Recipe
     corpus: tuple[TextSummary, ...]
-    results: tuple[Trained, ...]
-    """The smallest first."""
+    results: tuple[Result_co, ...]
+    """One for each size, the smallest first."""
     comparison: Comparison | None
-    """On held-out text, beside the baselines. None when nothing was held out."""
+    """Their scores on held-out text, beside the baselines. None when nothing was held out."""
     notes: tuple[str, ...]
-    model: ModelShape = field(repr=False)
-    """What the embedding shares are for. Internal."""
+    """The notes that are about the whole run."""
     recommended: Recommendation | None
-    """None unless several sizes were trained, and one of them passed its checks."""
+    """None unless several sizes were made, and one of them passed its checks."""
     baselines: tuple[str, ...] = ()
-    """Their names in `comparison`, which also has plain BPE where the method is another."""
+    """Their names in `comparison`, which also has other methods' tokenizers, such as plain BPE."""
     baseline_notes: tuple[str, ...] = ()
-    """From loading the baselines, such as that one was left out. They are not written to the folders."""
+    """Notes from loading the baselines, such as that one was left out. They are not written to the folders."""
+
+    # These two are internal: they say what the user asked to have measured.
     has_test: bool = field(default=False, repr=False)
-    """Whether `comparison` is on the user's own test. Internal."""
+    has_parallel: bool = field(default=False, repr=False)
 
     @property
-    def featured(self) -> Trained:
+    def featured(self) -> Result_co:
         """The recommended size, or else the first."""
         for result in self.results:
             if self.recommended and result.passed and result.trial.size == self.recommended.size:
@@ -63,37 +144,8 @@ class Training:
         return self.results[0]
 
 
-# MERGED What extending gives.
-
-
 @dataclass(frozen=True)
-class NewToken:
-    id: int
-    token: str
-    base_ids: tuple[int, ...]
-    """The base's pieces for the same text, by their ids in the base. Their embeddings give the new one its start."""
+class Training(Outcome[Trained]):
+    """The outcome of `train`."""
 
-
-@dataclass(frozen=True)
-class Extension(Made):
-    comparison: Comparison
-    """Beside the base, on held-out text and on English."""
-    base: Tokenizer
-    method: str
-    method_label: str
-    """The name of this tokenizer's rows in `comparison`."""
-    new_tokens: tuple[NewToken, ...]
-    id_map: Mapping[int, int] | None = field(default=None, repr=False, compare=False)
-    """If it was pruned too: from the id of each kept token in the base to its id now."""
-
-
-# MERGED What pruning gives.
-
-
-@dataclass(frozen=True)
-class Pruning(Made):
-    comparison: Comparison
-    """Beside the base, on held-out text and on English."""
-    base: Tokenizer
-    id_map: Mapping[int, int] = field(repr=False, compare=False)
-    """From the id of each kept token in the base to its id now."""
+    results: tuple[Trained, ...]

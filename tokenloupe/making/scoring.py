@@ -1,261 +1,210 @@
-"""Measure a method's candidates: on held-out text, beside plain BPE, across languages and against gold words."""
+"""Measure new tokenizers on text that they never saw.
+
+Every one is counted on the held-out text, or on the user's test, beside the baselines. A trained one is also set beside
+plain BPE of its size, and measured across languages and against gold words where there are any. An adapted one has its
+base as the baseline, and English among its texts. A further measure is one more `Evidence` from `Scorer._evidence`.
+"""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
 import numpy as np
 import tokenizers
-from numpy.typing import NDArray
 from tokenizers import pre_tokenizers
 
+from ..comparing.compare import summarise
 from ..comparing.comparison import Comparison
-from ..corpora.corpus import Corpus, batches
+from ..comparing.counting import Plan, Tally, plan_comparison, tally_plan
+from ..comparing.request import DEFAULT_CONTEXT
+from ..corpora.corpus import Corpus, batches, bundled_corpus
+from ..errors import TokenloupeError, WorkerError
+from ..linguistics.morphemes import MorphemeScore
 from ..output.blocks import Cell, Table
 from ..progress import report
-from ..tokenizer.handle import Tokenizer, from_definition, unload
+from ..text.languages import find_language
+from ..tokenizer.handle import Tokenizer, from_definition, told_apart, unload
 from ..workers import Executor
+from .advice import F1, FAIRNESS, GoalScore, SizeTrial
 from .fairness import Fairness, aligned_corpus, fairness_evidence, fairness_text, measure_fairness
 from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on
-from .held_out_scores import Scoring, total_tokens
-from .made import Evidence
-from .methods.bpe import Learned, build, learn_plainly
-from .methods.table import method_of
+from .methods.base import Method
+from .methods.bpe import build, learn_plainly
+from .methods.table import METHODS
 from .partition import Partition, learned_shares, partition
 from .recipe import MODEL_SPLITS, Recipe
-from .size_advice import F1, FAIRNESS, GoalScore, SizeTrial, size_trial
-from .training_request import Candidate, TrainingRequest
+from .request import BaselineLoader, Candidate, Evidence, Request
 from .words import count_words
 
-# MERGED How often each learned token occurs in the training text.
-
-
+_PLAIN = {"method": "bpe", "digraphs": (), "single_digits": False, "temperature": None, "shares": {}}
+_NEGLIGIBLE_CHANGE = 0.005
 _CHARACTERS_AT_ONCE = 5_000_000
 
-
-def learned_token_occurrences(recipe: Recipe, candidates: Sequence[Candidate], parts: Partition) -> list[list[int]]:
-    """For each candidate, a count for each of its learned tokens."""
-    counters = [candidate.occurrences for candidate in candidates if candidate.occurrences is not None]
-    if len(counters) < len(candidates):
-        counters = _count_by_cutting(recipe, candidates, parts)
-    occurrences = []
-    for candidate, counter in zip(candidates, counters, strict=True):
-        occurrences.append([counter[token] for token in candidate.learned_tokens])
-    return occurrences
-
-
-def _count_by_cutting(recipe: Recipe, candidates: Sequence[Candidate], parts: Partition) -> list[Counter[str]]:
-    """Only the distinct words of each batch are cut."""
-    backends = [_for_single_words(recipe, candidate) for candidate in candidates]
-    totals = [np.zeros(backend.get_vocab_size(), np.int64) for backend in backends]
-    for documents in batches(parts.training_documents(), _CHARACTERS_AT_ONCE):
-        words = count_words(recipe, documents)
-        report("Counting rare tokens")
-        for backend, total in zip(backends, totals, strict=True):
-            total += _uses_by_id(backend, words)
-    counters = []
-    for backend, total in zip(backends, totals, strict=True):
-        counters.append(Counter({token: int(total[id_]) for token, id_ in backend.get_vocab().items()}))
-    return counters
-
-
-def _for_single_words(recipe: Recipe, candidate: Candidate) -> tokenizers.Tokenizer:
-    whole = tokenizers.Tokenizer.from_str(candidate.definition.json)
-    backend = tokenizers.Tokenizer(whole.model)
-    if recipe.style == "byte_level":
-        backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
-    return backend
-
-
-def _uses_by_id(backend: tokenizers.Tokenizer, words: Counter[str]) -> NDArray[np.int64]:
-    ids = [encoding.ids for encoding in backend.encode_batch_fast(list(words))]
-    counts = np.repeat(list(words.values()), np.fromiter(map(len, ids), np.int64))
-    uses = np.bincount(np.fromiter(chain.from_iterable(ids), np.int64), counts, backend.get_vocab_size())
-    return uses.astype(np.int64)
-
-
-# MERGED Plain BPE of the same size, learned from the same text, and what a result costs beside it.
-
-
-_PLAIN = {"method": "bpe", "digraphs": (), "single_digits": False, "temperature": None, "shares": {}}
-_NEGLIGIBLE = 0.005
-
-
-def plain_recipe(recipe: Recipe) -> Recipe:
-    """`recipe` without the choices that have a price. It is `recipe` itself if that is plain BPE."""
-    plain = recipe.with_options(_PLAIN)
-    if recipe.split in MODEL_SPLITS:
-        return plain.with_options({"split": "words"})
-    return plain
-
-
-class PlainRival:
-    """The executor learns it while the method learns."""
-
-    def __init__(self, recipe: Recipe, parts: Partition, executor: Executor) -> None:
-        self._recipe = plain_recipe(recipe)
-        self._pending = executor.submit(partial(_learn, self._recipe, parts), what="Plain BPE", seconds=None)
-
-    def at_sizes(self, sizes: list[int]) -> list[Tokenizer]:
-        learned = self._pending.result()
-        tokenizers = []
-        for size in sizes:
-            built = build(self._recipe, learned, size)
-            tokenizer = from_definition(f"plain-bpe-{size}", built.definition, "tokenizer.json")
-            tokenizers.append(replace(tokenizer, label=f"Plain BPE, {built.size:,}"))
-        return tokenizers
-
-
-def _learn(recipe: Recipe, parts: Partition) -> Learned:
-    return learn_plainly(recipe, parts, max(recipe.vocab_sizes))
-
-
-def price_evidence(tokens: Mapping[str, int], plain_tokens: Mapping[str, int], measured_on: str) -> Evidence:
-    """The counts are by language name."""
-    changes = {language: tokens[language] / max(plain_tokens[language], 1) - 1 for language in tokens}
-    value = []
-    rows: list[list[Cell]] = []
-    for language, change in changes.items():
-        own = tokens[language]
-        plain = plain_tokens[language]
-        value.append({"language": language, "tokens": own, "plain_tokens": plain, "change": change})
-        rows.append([language, _in_words(change), own, plain])
-    table = Table(["Language", "Costs", "Tokens", "With plain BPE"], rows, [f"Measured on {measured_on}."])
-    return Evidence("price", value, "Beside plain BPE", table, _price_sentence(changes))
-
-
-def _price_sentence(changes: Mapping[str, float]) -> str:
-    """Names the language that gains most and the one that loses most."""
-    ranked = sorted(changes, key=changes.__getitem__)
-    best = ranked[0]
-    worst = ranked[-1]
-    sentence = f"Beside plain BPE of the same size, {best} costs {_in_words(changes[best])}"
-    if worst == best:
-        return f"{sentence}."
-    return f"{sentence}, {worst} {_in_words(changes[worst])}."
-
-
-def _in_words(change: float) -> str:
-    if abs(change) < _NEGLIGIBLE:
-        return "about the same"
-    if change < 0:
-        return f"{-change:.0%} less"
-    return f"{change:.0%} more"
-
-
-# MERGED Measure a method's candidates: on held-out text, beside plain BPE, across languages and against gold words.
+_Counted = tuple[Tokenizer, dict[str, Tally]]
+"""A tokenizer, and its tally of each language."""
 
 
 @dataclass(frozen=True)
-class Assessed:
-    candidate: Candidate
+class Contender:
+    """A new tokenizer under the name that it has among the scores, with what its method already knows of it."""
+
     tokenizer: Tokenizer
     trial: SizeTrial
-    fairness: Fairness | None
-    evidence: tuple[Evidence, ...]
+    cross_validated: MorphemeScore | None = None
 
 
 @dataclass(frozen=True)
-class Assessment:
-    sizes: list[Assessed]
+class Measured:
+    """What scoring found out about one contender."""
+
+    trial: SizeTrial
+    fairness: Fairness | None
+    evidence: Sequence[Evidence]
+
+
+@dataclass(frozen=True)
+class Scores:
+    measured: Sequence[Measured]
     comparison: Comparison | None
     baselines: tuple[str, ...]
-    """The names in `comparison` that are neither new nor plain BPE."""
+    """The names in `comparison` that are neither a contender's nor a rival's."""
     baseline_notes: tuple[str, ...]
 
 
-class Assessor:
-    """Made before the learning, so that a faulty guide is refused early and the executor has work meanwhile."""
+class Scorer:
+    """It is made before the learning, so that a faulty guide is refused early and the executor has work meanwhile."""
 
-    def __init__(self, request: TrainingRequest, parts: Partition, executor: Executor) -> None:
+    def __init__(self, method: Method, parts: Partition, executor: Executor) -> None:
+        request = method.request
         recipe = request.recipe
+        self._method = method
         self._request = request
-        self._recipe = recipe
         self._parts = parts
-        aligned_test = _aligned_test(request, parts)
-        self._fairness_text = fairness_text(request, parts, aligned_test)
         self._gold = gold_to_score_on(request.gold, recipe) if request.gold else None
-        test = aligned_test or parts.test
-        self._learned = learned_shares(test.readers, parts.training_documents()) if test and parts.tests else {}
+        aligned_test = None if request.base else _aligned_test(request, parts)
+        self._fairness_text = None if request.base else fairness_text(request, parts, aligned_test)
+        text = _with_english(parts.test) if request.base else aligned_test or parts.test
+
+        # What the partition held out is unseen by construction. Any other text may overlap the training text.
+        self._held_out_codes = set(parts.test.readers) if parts.test and not parts.tests else set()
+        others = {code: read for code, read in text.readers.items() if code not in self._held_out_codes} if text else {}
+        self._learned = learned_shares(others, parts.training_documents())
         self._guided = {}
-        if test and parts.tests and request.parallel and recipe.method == "fair" and not recipe.temperature:
+        if request.parallel and recipe.method == "fair" and not recipe.temperature:
             guide_lines = chain.from_iterable(read() for read in request.parallel.readers.values())
-            self._guided = learned_shares(test.readers, guide_lines)
+            self._guided = learned_shares(others, guide_lines)
         if self._learned and aligned_test and self._fairness_text:
             description = f"{self._fairness_text.description}, part of which it learned from"
             self._fairness_text = replace(self._fairness_text, description=description)
 
-        self._rival = None
-        can_compare = test or self._fairness_text or self._gold
-        if can_compare and plain_recipe(recipe) != recipe:
-            self._rival = PlainRival(recipe, parts, executor)
-        self._scoring = None
-        if test:
-            self._scoring = Scoring(test, executor, request.baselines, request.load_baselines, forgiving=True)
+        self._plain = None
+        if not request.base and (text or self._fairness_text or self._gold) and plain_recipe(recipe) != recipe:
+            learn = partial(learn_plainly, plain_recipe(recipe), parts, max(request.sizes))
+            self._plain = executor.submit(learn, what="Plain BPE", seconds=None)
+        self._plan = plan_comparison(text, None, None, {}) if text else None
+        if self._plan:
+            baselines = [request.base] if request.base else request.baselines
+            count = partial(_count_baselines, self._plan, baselines, request.load_baselines, not request.base)
+            self._baselines = executor.submit(count, what="Counting the baselines", seconds=None)
 
-    def assess(self, candidates: Sequence[Candidate], tokenizers: Sequence[Tokenizer]) -> Assessment:
-        occurrences = learned_token_occurrences(self._recipe, candidates, self._parts)
-        rivals = []
-        if self._rival:
-            rivals = self._rival.at_sizes([candidate.reached_size for candidate in candidates])
+    def score(self, contenders: Sequence[Contender], rivals: Sequence[Tokenizer]) -> Scores:
+        """`rivals` are other methods' tokenizers, which are counted and nothing more."""
+        plain = self._plain_at([contender.trial.size for contender in contenders])
         report("Scoring on held-out text")
-        learned = [self._learned | self._guided] * len(tokenizers) + [self._learned] * len(rivals)
-        comparison = self._scoring.compare([*tokenizers, *rivals], learned) if self._scoring else None
+        own = [contender.tokenizer for contender in contenders]
+        comparison, baseline_notes = self._compare(own, [*rivals, *plain])
 
-        needs_rehearsal = self._parts.tests and len(candidates) > 1 and not self._goal_score(candidates[0], None)
-        rehearsed = self._rehearse() if needs_rehearsal else []
-        sizes = []
-        for number, (candidate, tokenizer) in enumerate(zip(candidates, tokenizers, strict=True)):
-            fairness, evidence = self._measure(candidate, tokenizer, rivals[number] if rivals else None, comparison)
-            held_out_tokens, held_out_fairness = None, None
-            if rehearsed:
-                held_out_tokens, held_out_fairness = rehearsed[number]
-            elif comparison and not self._parts.tests:
-                held_out_tokens = sum(row.tokens for row in comparison.of_tokenizer(tokenizer.name))
-                held_out_fairness = fairness
-            trial = size_trial(candidate.reached_size, held_out_tokens, occurrences[number])
-            trial = replace(trial, score=self._goal_score(candidate, held_out_fairness))
-            sizes.append(Assessed(candidate, tokenizer, trial, fairness, (*evidence, *candidate.evidence)))
-        if self._scoring is None or comparison is None:
-            return Assessment(sizes, None, (), ())
-        own_names = {tokenizer.name for tokenizer in [*tokenizers, *rivals]}
-        baselines = tuple(name for name in comparison.labels if name not in own_names)
-        return Assessment(sizes, comparison, baselines, self._scoring.baseline_notes)
+        is_choice_open = len(contenders) > 1 and not self._goal_score(contenders[0], None)
+        rehearsed = self._rehearsed() if self._parts.tests and is_choice_open else []
+        measured = []
+        for number, contender in enumerate(contenders):
+            fairness, evidence = self._evidence(contender, plain[number] if plain else None, comparison)
+            tokens, unseen_fairness = rehearsed[number] if rehearsed else (None, None)
+            if comparison and self._held_out_codes:
+                rows = comparison.of_tokenizer(contender.tokenizer.name)
+                tokens = sum(row.tokens for row in rows if row.language in self._held_out_codes)
+                unseen_fairness = fairness
+            trial = replace(contender.trial, held_out_tokens=tokens, score=self._goal_score(contender, unseen_fairness))
+            measured.append(Measured(trial, fairness, evidence))
 
-    def _rehearse(self) -> list[tuple[int, Fairness | None]]:
+        new_names = {tokenizer.name for tokenizer in [*own, *rivals, *plain]}
+        baselines = tuple(name for name in comparison.labels if name not in new_names) if comparison else ()
+        return Scores(measured, comparison, baselines, tuple(baseline_notes))
+
+    def _plain_at(self, sizes: Sequence[int]) -> list[Tokenizer]:
+        if self._plain is None:
+            return []
+        learned = self._plain.result()
+        plain = []
+        for size in sizes:
+            built = build(plain_recipe(self._request.recipe), learned, size)
+            tokenizer = from_definition(f"plain-bpe-{size}", built.definition, "tokenizer.json")
+            plain.append(replace(tokenizer, label=f"Plain BPE, {built.size:,}"))
+        return plain
+
+    def _compare(self, own: Sequence[Tokenizer], rivals: Sequence[Tokenizer]) -> tuple[Comparison | None, list[str]]:
+        """The new tokenizers keep their names, and a baseline that has one of those is renamed."""
+        if self._plan is None:
+            return None, []
+        new = [(tokenizer, _count(self._plan, tokenizer, self._learned | self._guided)) for tokenizer in own]
+        new += [(tokenizer, _count(self._plan, tokenizer, self._learned)) for tokenizer in rivals]
+        try:
+            baselines, notes = self._baselines.result()
+        except WorkerError as error:
+            if self._request.base:
+                raise
+            baselines, notes = [], [f"Measuring without baselines. {error}"]
+
+        by_name: dict[str, _Counted] = {}
+        named = told_apart([tokenizer for tokenizer, _ in new + baselines])
+        for tokenizer, (_, tallies) in zip(named, new + baselines, strict=True):
+            by_name.setdefault(tokenizer.name, (tokenizer, tallies))
+        order = list(by_name)
+        if self._request.base:
+            # The base leads and the methods keep their order, so the scores read the same whichever is written.
+            place = {method.label: index for index, method in enumerate(METHODS.values())}
+            order = order[len(new) :] + sorted(order[: len(new)], key=lambda name: place.get(name, 0))
+        listed = [by_name[name][0] for name in order]
+        return summarise(self._plan, listed, {name: by_name[name][1] for name in order}, None, DEFAULT_CONTEXT), notes
+
+    def _rehearsed(self) -> list[tuple[int, Fairness | None]]:
         """Each size's tokens and fairness on held-out text, since the user's test must have no say in the choice.
 
-        It takes a training of its own, so that the written tokenizers still learn from all of the corpus.
+        It takes a run of its own, so that the written tokenizers still learn from all of the corpus.
         """
-        if not self._recipe.holdout:
+        recipe = self._request.recipe
+        if not recipe.holdout:
             return []
-        parts = partition(self._parts.texts, self._parts.tests, self._recipe, for_choosing=True)
+        parts = partition(self._parts.texts, self._parts.tests, recipe, for_choosing=True)
         if parts.test is None:
             return []
-        text = fairness_text(self._request, parts, None) if self._recipe.method == "fair" else None
+        plan = plan_comparison(parts.test, None, None, {})
+        text = fairness_text(self._request, parts, None) if recipe.method == "fair" else None
         figures = []
-        for candidate in method_of(self._recipe)(self._request).propose(parts):
+        for candidate in self._method.propose(parts):
             tokenizer = from_definition("rehearsal", candidate.definition, "tokenizer.json")
             fairness = measure_fairness(tokenizer, text) if text else None
-            figures.append((total_tokens(tokenizer, parts.test), fairness))
+            tokens = sum(int(tally.tokens.sum()) for tally in _count(plan, tokenizer, {}).values())
+            figures.append((tokens, fairness))
         return figures
 
-    def _goal_score(self, candidate: Candidate, fairness: Fairness | None) -> GoalScore | None:
-        morphemes = candidate.cross_validated
+    def _goal_score(self, contender: Contender, fairness: Fairness | None) -> GoalScore | None:
+        morphemes = contender.cross_validated
         if morphemes and morphemes.f1 is not None and morphemes.words_scored >= FEWEST_FOR_A_HEADLINE:
             return GoalScore(F1, morphemes.f1, morphemes.f1_interval)
-        if fairness and self._recipe.method == "fair":
+        if fairness and self._request.recipe.method == "fair":
             return GoalScore(FAIRNESS, fairness.dearest_over_cheapest, fairness.dearest_over_cheapest_interval)
         return None
 
-    def _measure(
-        self, candidate: Candidate, tokenizer: Tokenizer, plain: Tokenizer | None, comparison: Comparison | None
+    def _evidence(
+        self, contender: Contender, plain: Tokenizer | None, comparison: Comparison | None
     ) -> tuple[Fairness | None, list[Evidence]]:
+        tokenizer = contender.tokenizer
         evidence = []
         if self._gold:
-            evidence.append(gold_evidence(tokenizer, candidate.cross_validated, plain, self._gold))
+            evidence.append(gold_evidence(tokenizer, contender.cross_validated, plain, self._gold))
         fairness = self._fairness_of(tokenizer)
         plain_fairness = self._fairness_of(plain)
         if fairness:
@@ -276,7 +225,66 @@ class Assessor:
         return fairness
 
 
-def _aligned_test(request: TrainingRequest, parts: Partition) -> Corpus | None:
+def plain_recipe(recipe: Recipe) -> Recipe:
+    """`recipe` without the choices that have a price. It equals `recipe` if that is plain BPE."""
+    plain = recipe.with_options(_PLAIN)
+    if recipe.split in MODEL_SPLITS:
+        return plain.with_options({"split": "words"})
+    return plain
+
+
+def price_evidence(tokens: Mapping[str, int], plain_tokens: Mapping[str, int], measured_on: str) -> Evidence:
+    """What each language costs beside plain BPE. The finding names those that gain most and lose most."""
+    changes = {language: tokens[language] / max(plain_tokens[language], 1) - 1 for language in tokens}
+    value = []
+    rows: list[list[Cell]] = []
+    for language, change in changes.items():
+        own = tokens[language]
+        plain = plain_tokens[language]
+        value.append({"language": language, "tokens": own, "plain_tokens": plain, "change": change})
+        rows.append([language, _in_words(change), own, plain])
+    table = Table(["Language", "Costs", "Tokens", "With plain BPE"], rows, [f"Measured on {measured_on}."])
+    best, *others = sorted(changes, key=changes.__getitem__)
+    finding = f"Beside plain BPE of the same size, {best} costs {_in_words(changes[best])}"
+    if others:
+        finding += f", {others[-1]} {_in_words(changes[others[-1]])}"
+    return Evidence("price", value, "Beside plain BPE", table, f"{finding}.")
+
+
+def learned_token_occurrences(recipe: Recipe, candidates: Sequence[Candidate], parts: Partition) -> list[list[int]]:
+    """For each candidate, how often each of its learned tokens occurs in the training text."""
+    counters = [candidate.occurrences for candidate in candidates if candidate.occurrences is not None]
+    if len(counters) < len(candidates):
+        counters = _count_by_cutting(recipe, candidates, parts)
+    return [
+        [counter[token] for token in candidate.learned_tokens]
+        for candidate, counter in zip(candidates, counters, strict=True)
+    ]
+
+
+def _count_by_cutting(recipe: Recipe, candidates: Sequence[Candidate], parts: Partition) -> list[Counter[str]]:
+    """Only the distinct words of each batch are cut, by the bare model, and each is weighed by its count."""
+    backends = []
+    for candidate in candidates:
+        backend = tokenizers.Tokenizer(tokenizers.Tokenizer.from_str(candidate.definition.json).model)
+        if recipe.style == "byte_level":
+            backend.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)
+        backends.append(backend)
+    totals = [np.zeros(backend.get_vocab_size(), np.int64) for backend in backends]
+    for documents in batches(parts.training_documents(), _CHARACTERS_AT_ONCE):
+        words = count_words(recipe, documents)
+        report("Counting rare tokens")
+        for backend, total in zip(backends, totals, strict=True):
+            ids = [encoding.ids for encoding in backend.encode_batch_fast(list(words))]
+            counts = np.repeat(list(words.values()), np.fromiter(map(len, ids), np.int64))
+            total += np.bincount(np.fromiter(chain.from_iterable(ids), np.int64), counts, total.size).astype(np.int64)
+    return [
+        Counter({token: int(total[id_]) for token, id_ in backend.get_vocab().items()})
+        for backend, total in zip(backends, totals, strict=True)
+    ]
+
+
+def _aligned_test(request: Request, parts: Partition) -> Corpus | None:
     """The user's test files as one aligned corpus, if all of them line up."""
     if parts.test is None or request.recipe.documents != "line":
         return None
@@ -285,6 +293,50 @@ def _aligned_test(request: TrainingRequest, parts: Partition) -> Corpus | None:
     if corpus and len(corpus.languages) == len(parts.test.languages):
         return corpus
     return None
+
+
+def _with_english(test: Corpus | None) -> Corpus:
+    """Adapting can harm what the model already knows, so English is always scored too."""
+    if test and find_language(test.languages, "eng"):
+        return test
+    bundled = bundled_corpus()
+    bundled_languages = {language.code: language for language in bundled.languages}
+    english = replace(bundled_languages["eng_Latn"], name="English, UDHR")
+    english_reader = {english.code: partial(bundled.units, english.code)}
+    if test is None:
+        return Corpus("UDHR", (english,), english_reader, aligned=False)
+    return Corpus(f"{test.name}+UDHR", (*test.languages, english), {**test.readers, **english_reader}, aligned=False)
+
+
+def _count_baselines(
+    plan: Plan, baselines: Iterable[Tokenizer], load_more: BaselineLoader | None, are_optional: bool
+) -> tuple[list[_Counted], list[str]]:
+    """An optional baseline that fails is left out with a note, so that the new tokenizers are still scored."""
+    notes: list[str] = []
+    if load_more:
+        baselines = chain(baselines, load_more(notes.append))
+    counts = []
+    for baseline in baselines:
+        try:
+            counts.append((baseline, _count(plan, baseline, {})))
+        except (TokenloupeError, OSError) as error:
+            if not are_optional:
+                raise
+            notes.append(f"Measuring without {baseline.label}. {error}")
+    return counts, notes
+
+
+def _count(plan: Plan, tokenizer: Tokenizer, learned: Mapping[str, float]) -> dict[str, Tally]:
+    """`learned` has the share of each language's text that the tokenizer learned from, where there is any."""
+    tallies = tally_plan(tokenizer, plan)
+    unload(tokenizer)  # Only one is in memory at a time.
+    return tallies | {code: replace(tallies[code], trained_on_share=share) for code, share in learned.items()}
+
+
+def _in_words(change: float) -> str:
+    if abs(change) < _NEGLIGIBLE_CHANGE:
+        return "about the same"
+    return f"{-change:.0%} less" if change < 0 else f"{change:.0%} more"
 
 
 def _tokens_by_language(comparison: Comparison, tokenizer: Tokenizer) -> dict[str, int]:
@@ -298,7 +350,7 @@ def _costs(fairness: Fairness) -> dict[str, int]:
 
 
 def _distinct_names(names: dict[str, str]) -> dict[str, str]:
-    """By code. One language in two scripts may have one name."""
+    """The names get their codes too if any two are equal, as they may be for one language in two scripts."""
     if len(set(names.values())) == len(names):
         return names
     return {code: f"{name} ({code})" for code, name in names.items()}

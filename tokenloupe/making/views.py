@@ -1,22 +1,56 @@
-"""What adapting did to each language's cost, in words."""
+"""An outcome as blocks, which the command, the page and each folder's README all show.
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+In sight are the advice and the finding, a few of the user's words as cut, one table or chart, and one line on the
+checks. A figure is in sight only if it bears on the request: premiums for fair training, F1 where there is gold, and
+llama.cpp's verdict for a model's split. Everything else is in `detail_blocks`.
+"""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..comparing.comparison import Comparison, Row
 from ..comparing.views import reading_table, usual_measures
-from ..output.blocks import Cell, Table, percent
-from ..output.html import folded, problem_html, table_html, warning_html
+from ..corpora.corpus import Corpus
+from ..output.blocks import (
+    Block,
+    Caution,
+    Cell,
+    Chart,
+    Code,
+    Details,
+    Finding,
+    Heading,
+    Note,
+    Problem,
+    Table,
+    Text,
+    counted,
+    percent,
+)
 from ..output.markdown import markdown_text, to_markdown
+from ..text.languages import name_of
 from ..text.scripts import script_name
+from .advice import GoalScore, rare_tokens_note
 from .checks import Check, failures, right_loader
-from .made import WARNING, Description, Made
+from .fairness import fairness_table
+from .methods.table import METHODS, method_of
 from .partition import TextSummary
+from .recipe import MODEL_SPLITS, Recipe
+from .request import DEFAULT_METHOD, Evidence, Request
+from .result import WARNING, Adapted, Extension, Made, Outcome, Trained
 
-# MERGED The tables that describe any result: its corpus, its scores and its checks.
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
-
-# From a field of TextSummary to its column's heading.
+# A token for each byte is a floor that every tokenizer beats, so it is never the baseline to be measured against.
+_BYTES = "bytes"
+_MOST_LANGUAGE_COLUMNS = 4
+_MOST_NAMED_FILES = 4
+_MODEL_OPTIONS = ("embedding_model", "embedding_width", "other_parameters")
 _COUNT_HEADINGS = {
     "characters": "Characters",
     "documents": "Documents",
@@ -28,179 +62,487 @@ _COUNT_HEADINGS = {
     "trained_on": "Trained on",
 }
 
+_TRAINED_COLOUR = "#c2410c"
+_MARKERS = ("circle", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
+_MOST_IN_LEGEND = 12
+
+
+def summary_blocks(outcome: Outcome[Made]) -> list[Block]:
+    return [*headline_blocks(outcome), *remark_blocks(outcome)]
+
+
+def headline_blocks(outcome: Outcome[Made]) -> list[Block]:
+    """The advice, what was found, and the user's words as cut."""
+    made = outcome.featured
+    advice = [outcome.recommended.reason] if outcome.recommended else []
+    first, *others = [*advice, *findings(outcome, made)]
+    return [Finding(first), *map(Text, others), *(made.cuts if made.passed else ())]
+
+
+def remark_blocks(outcome: Outcome[Made]) -> list[Block]:
+    """Failed checks, warnings and notes. What is only said of a size that was not picked is folded away."""
+    featured = outcome.featured
+    problems = [
+        Problem(f"{made.tokenizer.label} FAILED the check “{check.name}”. {check.detail}")
+        for made in outcome.results
+        for check in failures(made.checks)
+    ]
+    notes = [*outcome.baseline_notes, *outcome.notes]
+    folded: list[Block] = []
+    for made in outcome.results:
+        for note in made.notes:
+            if outcome.recommended and note == rare_tokens_note(made.trial):  # The table has the figure.
+                folded.append(Note(note))
+            elif not note.startswith(WARNING):
+                is_of_another_size = isinstance(made, Adapted) and note not in featured.notes
+                notes.append(f"{made.tokenizer.label}: {note}" if is_of_another_size else note)
+        others = [warning for warning in made.warnings if warning not in featured.warnings]
+        folded += [Caution(f"{WARNING}{made.tokenizer.label}: {warning}") for warning in others]
+    return [
+        *problems,
+        *(Caution(WARNING + warning) for warning in featured.warnings),
+        *map(Note, dict.fromkeys(notes)),
+        *([Details("Notes on the other sizes", folded)] if folded else []),
+    ]
+
+
+def figure_blocks(outcome: Outcome[Made], colours: Mapping[str, str] | None = None) -> list[Block]:
+    """The one table or chart that shows the finding. `colours` are the baselines', by name."""
+    made = outcome.featured
+    if len(outcome.results) > 1:
+        table = _sizes_table(outcome, in_full=False)
+        # Where the advice follows another goal, a chart of token counts would seem to contradict it.
+        if outcome.comparison and isinstance(made, Trained) and not made.trial.score:
+            return [Chart(partial(sweep_chart, outcome, outcome.comparison, colours or {}), [table])]
+        return [table]
+    for evidence in _evidence_asked_for(outcome, made):
+        if evidence.table and evidence.key in ("morphemes", "fairness"):
+            return [evidence.table]
+    return [_brief_scores(outcome, outcome.comparison)] if outcome.comparison else []
+
+
+def detail_blocks(outcome: Outcome[Made]) -> list[Block]:
+    """One line on the checks, and every table, folded."""
+    featured = outcome.featured
+    checks = [check for made in outcome.results for check in made.checks]
+    passed = sum(check.passed for check in checks)
+    line = f"All {passed} checks passed." if passed == len(checks) else f"{passed} of {len(checks)} checks passed."
+
+    figures: list[Block] = []
+    if len(outcome.results) > 1 or isinstance(featured, Trained):
+        figures.append(replace(_sizes_table(outcome, in_full=True), title="Sizes"))
+    figures += _measured_tables(outcome, outcome.results, featured)
+    figures.append(replace(corpus_table(outcome.corpus), title="Corpus"))
+    if isinstance(featured, Trained) and outcome.recipe.split not in MODEL_SPLITS:
+        figures.append(Note(featured.llama_cpp.sentence))
+    by_result = [replace(checks_table(made.checks), title=made.tokenizer.label) for made in outcome.results]
+    return [Text(line), Details("All figures", figures), Details("Checks", by_result)]
+
+
+def written_blocks(outcome: Outcome[Made]) -> list[Block]:
+    """Where the folders are on the user's own computer, and what to do next."""
+    sound = [str(made.folder) for made in outcome.results if made.passed]
+    broken = [str(made.folder) for made in outcome.results if not made.passed]
+    blocks: list[Block] = [Text(f"Wrote {', '.join(sound)}.")] if sound else []
+    blocks += [Problem(f"Wrote {folder} only for finding the cause, so do not use it.") for folder in broken]
+    made = outcome.featured
+    if not made.passed:
+        return blocks
+    if isinstance(made, Adapted) and not made.model_loader:
+        blocks.append(Text("The base's weights do not fit it. The same command with --model writes weights that do."))
+    command = shlex.join(["tokenloupe", "split", "-t", str(made.folder), "a text of your own"])
+    return [*blocks, Text("Try it:"), Code(command)]
+
+
+def model_blocks(request: Request, outcome: Outcome[Made]) -> list[Block]:
+    """How to get an adapted tokenizer's model, which is too large for the page to write."""
+    if request.base is None or not outcome.featured.passed:
+        return []
+    if not request.base.origin.url:
+        text = "This base is not from the Hub. To write weights too, run tokenloupe with --model on its model's folder."
+        return [Heading("Write the model too"), Note(text)]
+    blocks: list[Block] = [
+        Heading("Write the model too"),
+        Note(
+            "A model's weights are too large for this page. On your own computer, with tokenloupe installed and your "
+            "text in the same folder, this makes the tokenizer again and writes the model with it:"
+        ),
+        Code(model_command(request, outcome)),
+    ]
+    choices = request.inputs.choices
+    if choices.ticks or choices.file_encodings or choices.file_headers or request.recipe.train_on_translations:
+        text = "You changed how your files are read. Give the command the same with --column, --header or --encoding."
+        blocks.append(Note(text))
+    return blocks
+
+
+def model_command(request: Request, outcome: Outcome[Made]) -> str:
+    """It names files as they were called on the user's own computer, never by their paths here."""
+    inputs = request.inputs
+    options: list[tuple[str, object]] = [("--add", outcome.featured.trial.size), ("--keep", request.keep)]
+    options += [("--word", word) for word in request.words]
+    options += [("--special-token", token) for token in request.special_tokens]
+    if request.add and request.method != DEFAULT_METHOD:
+        options += [("--method", request.method), ("--donor", request.donor and request.donor.name)]
+    options += [("--test", name) for name in _file_names(inputs.test_files)]
+    options += [("--column", column) for column in inputs.choices.columns]
+    options += [("--encoding", inputs.choices.encoding), ("--header", inputs.choices.header)]
+
+    words = ["tokenloupe", "extend" if request.add else "prune", request.required_base.name, *_file_names(inputs.files)]
+    if inputs.choices.drop_duplicates:
+        words.append("--drop-duplicates")
+    for flag, value in options:
+        if str(value).startswith("-"):  # Standing alone, it would be read as an option.
+            words.append(f"{flag}={value}")
+        elif value:
+            words += [flag, str(value)]
+    return shlex.join([*words, "--model", "--out", "my-model"])
+
+
+def model_card(outcome: Outcome[Made], made: Made) -> str:
+    """A folder's README, which is its card on the Hub. It may be published, so it shows none of the user's words."""
+    loader = right_loader(made.checks)
+    blocks: list[Block] = [] if made.passed else [Problem(made.failure)]
+    blocks.append(Text(_origin(outcome.recipe, made)))
+    if made.passed:
+        blocks += map(Text, findings(outcome, made))
+    blocks += [*map(Note, [*made.notes, *outcome.notes]), Heading("Use"), _loading_code("tokenizer", loader)]
+    if loader != "AutoTokenizer":
+        text = (
+            "Do not load it with AutoTokenizer, or let a pipeline find it. Because of this folder's config.json, "
+            "they replace the tokenizer's pipeline, and give other ids."
+        )
+        blocks.append(Caution(text))
+    if isinstance(made, Trained):
+        blocks.append(Text(made.llama_cpp.sentence))
+    if isinstance(made, Adapted):
+        blocks += _model_section(made)
+    blocks += _measured_tables(outcome, [made], made)
+    blocks += [replace(corpus_table(made.corpus), title="Corpus"), replace(checks_table(made.checks), title="Checks")]
+    front_matter = f"---\nlibrary_name: transformers\ntags:\n  - tokenizer\n  - {made.model_type.lower()}\n---"
+    return f"{front_matter}\n\n# {markdown_text(made.tokenizer.label)}\n\n{to_markdown(*blocks)}"
+
+
+def findings(outcome: Outcome[Made], made: Made) -> list[str]:
+    """What the method achieved and at what price, and then how the tokenizer stands among the baselines."""
+    if not made.passed:
+        return [made.failure]
+    if isinstance(made, Adapted):
+        return [_changes(made)]
+    sentences = [evidence.finding for evidence in _evidence_asked_for(outcome, made) if evidence.finding]
+    if isinstance(made, Trained) and outcome.recipe.split in MODEL_SPLITS:
+        sentences.append(made.llama_cpp.sentence)
+    if outcome.comparison:
+        rows = outcome.comparison.of_tokenizer(made.tokenizer.name)
+        has_other_goal = sentences and outcome.recipe.method in ("fair", "morphemes")
+        if not has_other_goal or any(row.trained_on or not row.rankable for row in rows):
+            sentences.append(_standing(outcome.comparison, rows, outcome.baselines))
+    return sentences or [f"{made.tokenizer.label} is ready."]
+
+
+def corpus_sentence(summaries: Sequence[TextSummary]) -> str:
+    names = list(dict.fromkeys(f"{summary.file} ({name_of(summary.language)})" for summary in summaries))
+    listed = ", ".join(names[:_MOST_NAMED_FILES])
+    if len(names) > _MOST_NAMED_FILES:
+        listed += f" and {len(names) - _MOST_NAMED_FILES:,} more"
+    documents = counted(sum(summary.documents for summary in summaries), "document")
+    return f"Learning from {sum(summary.trained_on for summary in summaries):,} of {documents} in {listed}."
+
 
 def corpus_table(summaries: Sequence[TextSummary], notes: Sequence[str] = ()) -> Table:
-    counts = [count for count in _COUNT_HEADINGS if _is_worth_a_column(count, summaries)]
-    columns = ["File", "Language", "Script", "Encoding"]
-    columns += [_COUNT_HEADINGS[count] for count in counts]
+    """A reason for dropping documents has a column only if it dropped any."""
+    counts = [
+        count
+        for count in _COUNT_HEADINGS
+        if not count.startswith("dropped") or any(getattr(summary, count) for summary in summaries)
+    ]
     rows = []
     for summary in summaries:
         script = script_name(summary.script) if summary.script else None
-        row: list[Cell] = [summary.file, summary.language, script, summary.encoding]
-        row += [getattr(summary, count) for count in counts]
-        rows.append(row)
-    return Table(columns, rows, notes)
-
-
-def _is_worth_a_column(count: str, summaries: Sequence[TextSummary]) -> bool:
-    if not count.startswith("dropped"):
-        return True
-    return any(getattr(summary, count) for summary in summaries)
-
-
-def scores_table(comparison: Comparison) -> Table:
-    """The size with the fewest tokens is seldom the one to pick, so it is not called the best."""
-    table = reading_table(comparison, usual_measures(comparison))
-    column = table.columns.index("Standing")
-    rows = [list(row) for row in table.rows]
-    for row in rows:
-        if row[column] == "best":
-            row[column] = "fewest tokens"
-    return replace(table, rows=rows)
+        row: list[Cell] = [summary.file, name_of(summary.language), script, summary.encoding]
+        rows.append(row + [getattr(summary, count) for count in counts])
+    return Table(["File", "Language", "Script", "Encoding", *(_COUNT_HEADINGS[count] for count in counts)], rows, notes)
 
 
 def checks_table(checks: Sequence[Check]) -> Table:
     rows = []
     for check in checks:
         result = "✓ passed" if check.passed else "✗ FAILED"
-        if check.warning:
-            result = "! warning"
-        rows.append([check.name, result, check.detail])
+        rows.append([check.name, "! warning" if check.warning else result, check.detail])
     return Table(["Check", "Result", "Detail"], rows)
 
 
-# MERGED A result's README, which is its model card on the Hub.
+def sweep_chart(outcome: Outcome[Made], comparison: Comparison, colours: Mapping[str, str]) -> "Figure":
+    """Characters per token against size. With several languages each has a line, and the baselines have none."""
+    from ..output.charts import blank_figure, label
 
-
-_FRONT_MATTER = """---
-library_name: transformers
-tags:
-  - tokenizer
-  - {model_tag}
----"""
-
-_USAGE = """## Use
-
-```python
-from transformers import {loader}
-
-tokenizer = {loader}.from_pretrained("path/to/this/folder")
-```"""
-_NOT_AUTO = (
-    "Do not load it with `AutoTokenizer`, or let `pipeline` find it. Because of this folder's `config.json`, "
-    "they replace the tokenizer's pipeline, and give other ids."
-)
-
-
-def result_card(made: Made, description: Description, model_type: str, notes: Sequence[str]) -> str:
-    blocks = [
-        _FRONT_MATTER.format(model_tag=model_type.lower()),
-        f"# {markdown_text(made.tokenizer.label)}",
-        *([] if made.passed else [f"**{markdown_text(made.failure)}**"]),
-        description.intro,
-        *map(markdown_text, notes),
-        _usage(made),
-        *description.instructions,
-    ]
-    if made.comparison:
-        heading = (
-            "Measured, partly on text that was learned from"
-            if made.comparison.warnings
-            else "Measured on held-out text"
+    figure = blank_figure(380)
+    sizes = [made.trial.size for made in outcome.results]
+    by_language = list(zip(*(comparison.of_tokenizer(made.tokenizer.name) for made in outcome.results), strict=True))
+    if len(by_language) == 1:
+        figure.add_scatter(
+            name="yours",
+            x=sizes,
+            y=[row.chars_per_token for row in by_language[0]],
+            text=list(map(_fit, by_language[0])),
+            mode="lines+markers+text",
+            textposition="top center",
+            cliponaxis=False,
+            line={"color": _TRAINED_COLOUR, "width": 3},
+            marker={"size": 9},
         )
-        blocks.append(_section(heading, scores_table(made.comparison)))
-    for evidence in description.evidence:
-        if evidence.table:
-            blocks.append(_section(evidence.heading, evidence.table))
-    blocks.append(_section("Corpus", corpus_table(made.corpus)))
-    blocks.append(_section("Checks", checks_table(made.checks)))
-    return "\n\n".join(blocks) + "\n"
-
-
-def _usage(made: Made) -> str:
-    loader = right_loader(made.checks)
-    usage = _USAGE.format(loader=loader)
-    if loader == "AutoTokenizer":
-        return usage
-    return f"{usage}\n\n{_NOT_AUTO}"
-
-
-def _section(heading: str, table: Table) -> str:
-    return f"## {heading}\n\n{to_markdown(table).rstrip()}"
-
-
-# MERGED What the page shows of any result.
-
-
-WHERE_IT_WENT = "It has joined the tokenizers at the top of the page, for the other tabs. Download it to keep it."
-
-
-def checks_html(made: Made) -> str:
-    """Failed checks and warnings stand in the open, above the folded table of all."""
-    label = made.tokenizer.label
-    failed = failures(made.checks)
-    problems = ""
-    for check in failed:
-        problems += problem_html(f"{label} failed the check “{check.name}”. {check.detail}")
-    for check in made.checks:
-        if check.warning:
-            problems += warning_html(f"{label}: {check.detail}")
-    summary = f"{label}: {len(made.checks) - len(failed)} of {len(made.checks)} checks passed"
-    return problems + folded(summary, table_html(checks_table(made.checks), "Checks"))
-
-
-# MERGED What adapting did to each language's cost, in words.
-
-
-_WORRYING_RATIO = 1.1
-
-
-@dataclass(frozen=True)
-class _Change:
-    language: str
-    before: Row
-    after: Row
-
-    @property
-    def ratio(self) -> float:
-        return self.after.tokens / max(self.before.tokens, 1)
-
-
-def changes_sentence(comparison: Comparison, base_name: str, label: str) -> str:
-    """Tokens are not compared where the base loses the text, since that made its count low."""
-    counts = []
-    losses = []
-    for change in _changes(comparison, base_name, label):
-        if change.before.rankable:
-            caveat = ""
-            if change.before.trained_on:
-                caveat = " (on text that the base learned from)"
-            elif change.after.trained_on:
-                caveat = " (on text that it partly learned from)"
-            counts.append(f"{change.language} {change.ratio - 1:+.1%}{caveat}")
-        else:
-            before = percent(change.before.lost_share)
-            after = percent(change.after.lost_share)
-            losses.append(f"The share of {change.language} that is lost goes from {before} to {after}.")
-    sentences = []
-    if counts:
-        listed = "; ".join(counts)
-        sentences.append(f"The token count changes by: {listed}.")
-    return " ".join(losses + sentences)
-
-
-def cost_warnings(comparison: Comparison, base_name: str, label: str, remedy: str) -> list[str]:
-    warnings = []
-    for change in _changes(comparison, base_name, label):
-        if change.before.rankable and change.ratio > _WORRYING_RATIO:
-            warnings.append(
-                f"{WARNING}{change.language} gets longer, to {change.ratio:.2f}× the base's tokens, "
-                f"and the model has not seen it cut so. {remedy}"
+        for row in comparison.rows:
+            if row.tokenizer in outcome.baselines and row.tokenizer != _BYTES:
+                figure.add_scatter(
+                    name=f"{label(comparison.labels[row.tokenizer])} {_fit(row)}",
+                    x=[sizes[0], sizes[-1]],
+                    y=[row.chars_per_token] * 2,
+                    mode="lines",
+                    line={"color": colours.get(row.tokenizer), "dash": "dash", "width": 1.5},
+                )
+    else:
+        for number, (language, rows) in enumerate(zip(comparison.languages, by_language, strict=True)):
+            figure.add_scatter(
+                name=label(language.name) + ("" if all(row.rankable for row in rows) else " (loses text)"),
+                x=sizes,
+                y=[row.chars_per_token for row in rows],
+                mode="lines+markers",
+                marker={"size": 8, "symbol": _MARKERS[number % len(_MARKERS)]},
+                showlegend=len(by_language) <= _MOST_IN_LEGEND,
             )
-    return warnings
+    if _asks_about_a_model(outcome.recipe):
+        figure.add_scatter(
+            name="embedding share (right axis)",
+            x=sizes,
+            y=[made.embedding_share for made in outcome.results if isinstance(made, Trained)],
+            yaxis="y2",
+            mode="lines+markers",
+            line={"color": "#808080", "dash": "dot"},
+            marker={"symbol": "square"},
+        )
+        right = {"overlaying": "y", "side": "right", "showgrid": False, "automargin": True, "tickmode": "auto"}
+        figure.update_layout(yaxis2=right | {"tickformat": ".0%", "range": [0, 1]})
+    picked = outcome.recommended.size if outcome.recommended else None
+    ticks = [f"{size:,} ✓" if size == picked else f"{size:,}" for size in sizes]
+    return figure.update_layout(
+        xaxis={"title": "Vocabulary size", "type": "log", "tickvals": sizes, "ticktext": ticks},
+        yaxis={"title": "Characters per token (higher is better)", "rangemode": "tozero"},
+    )
 
 
-def _changes(comparison: Comparison, base_name: str, label: str) -> Iterator[_Change]:
-    rows = zip(comparison.of_tokenizer(base_name), comparison.of_tokenizer(label), strict=True)
-    for language, (before, after) in zip(comparison.languages, rows, strict=True):
-        yield _Change(language.name, before, after)
+def _evidence_asked_for(outcome: Outcome[Made], made: Made) -> list[Evidence]:
+    """Any aligned corpus gives premiums, but they are news only to one who asked about fairness."""
+    asks_about_fairness = outcome.recipe.method == "fair" or outcome.has_parallel
+    return [evidence for evidence in made.evidence if evidence.key != "fairness" or asks_about_fairness]
+
+
+def _asks_about_a_model(recipe: Recipe) -> bool:
+    return any(getattr(recipe, option) != Recipe.model_fields[option].default for option in _MODEL_OPTIONS)
+
+
+def _standing(comparison: Comparison, rows: Sequence[Row], baselines: Sequence[str]) -> str:
+    """Languages are counted, never pooled: a character is not worth the same in each."""
+    label = comparison.labels[rows[0].tokenizer]
+    if any(row.trained_on for row in rows):
+        finding = f"{label} learned from part of the test text, which flatters it, so it is not ranked"
+        if len(rows) == 1:
+            return f"{finding}. There it fits {rows[0].chars_per_token or 0:.2f} characters in a token."
+        names = {language.code: language.name for language in comparison.languages}
+        return f"{finding} in {', '.join(names[row.language] for row in rows if row.trained_on)}."
+
+    best_baselines = []
+    for row in rows:
+        others = [other for other in comparison.of_language(row.language) if other.tokenizer in baselines]
+        others = [other for other in others if other.rankable and not other.trained_on and other.tokenizer != _BYTES]
+        best_baselines.append(min(others, key=lambda other: other.tokens, default=None))
+    if len(rows) == 1:
+        standing = _in_one_language(comparison, rows[0], best_baselines[0])
+    else:
+        standing = _in_several_languages(rows, best_baselines)
+    finding = f"On text that it never saw, {label} {standing}."
+    flattered = dict.fromkeys(comparison.labels[row.tokenizer] for row in comparison.rows if row.trained_on)
+    if flattered:
+        return f"{finding} Not ranked, for having learned from this text: {', '.join(flattered)}."
+    return finding
+
+
+def _in_one_language(comparison: Comparison, row: Row, best: Row | None) -> str:
+    fit = f"fits {row.chars_per_token or 0:.2f} characters in a token"
+    if not row.rankable:
+        return f"{fit}, but loses too much of that text to be ranked"
+    if best is None:
+        return fit
+    finding = f"{fit}. The best baseline, {comparison.labels[best.tokenizer]}, fits {best.chars_per_token or 0:.2f}"
+    return f"{finding}, which is too close to call" if best.tokenizer in row.too_close_to else finding
+
+
+def _in_several_languages(rows: Sequence[Row], best_baselines: Sequence[Row | None]) -> str:
+    if not any(best_baselines):
+        fits = sorted(row.chars_per_token or 0 for row in rows)
+        return f"fits from {fits[0]:.2f} to {fits[-1]:.2f} characters in a token, across {len(rows)} languages"
+    wins = 0
+    too_close = 0
+    for row, best in zip(rows, best_baselines, strict=True):
+        if best and best.tokenizer in row.too_close_to:
+            too_close += 1
+        elif row.rankable and (best is None or row.tokens < best.tokens):
+            wins += 1
+    finding = f"needs fewer tokens than every baseline in {wins} of {len(rows)} languages"
+    return f"{finding}, and is too close to call in {too_close}" if too_close else finding
+
+
+def _changes(made: Adapted) -> str:
+    """Tokens are not compared where the base loses the text, since that made its count low."""
+    size = counted(made.size, "token")
+    sentences = [f"Pruned to {size}."]
+    if isinstance(made, Extension):
+        sentences = [f"With {counted(len(made.new_tokens), 'new token')}, it has {size} in all."]
+    comparison = made.comparison
+    rows = comparison.of_tokenizer(made.base.name), comparison.of_tokenizer(made.method_label)
+    counts = []
+    for language, before, after in zip(comparison.languages, *rows, strict=True):
+        if not before.rankable:
+            shares = f"from {percent(before.lost_share)} to {percent(after.lost_share)}"
+            sentences.append(f"The share of {language.name} that is lost goes {shares}.")
+            continue
+        caveat = ""
+        if before.trained_on:
+            caveat = " (on text that the base learned from)"
+        elif after.trained_on:
+            caveat = " (on text that it partly learned from)"
+        counts.append(f"{language.name} {after.tokens / max(before.tokens, 1) - 1:+.1%}{caveat}")
+    if counts:
+        sentences.append(f"The token count changes by: {'; '.join(counts)}.")
+    return " ".join(sentences)
+
+
+def _sizes_table(outcome: Outcome[Made], *, in_full: bool) -> Table:
+    rows: list[dict[str, Cell]] = []
+    for made in outcome.results:
+        trial = made.trial
+        mark = " ✓ pick" if outcome.recommended and made is outcome.featured else ""
+        row: dict[str, Cell] = {"Tokenizer": made.tokenizer.label + (mark if made.passed else " ✗ failed")}
+        if trial.score:
+            row[trial.score.goal.name.capitalize()] = _with_interval(trial.score)
+        if trial.held_out_tokens is not None:
+            row["Held-out tokens"] = trial.held_out_tokens
+        if outcome.has_test and outcome.comparison and isinstance(made, Trained):
+            row["Test tokens"] = sum(scored.tokens for scored in outcome.comparison.of_tokenizer(made.tokenizer.name))
+        row["Rare tokens"] = f"{trial.rare:,} ({trial.rare_share:.0%})"
+        if isinstance(made, Trained) and (in_full or _asks_about_a_model(outcome.recipe)):
+            row["Embedding share"] = percent(made.embedding_share)
+        if isinstance(made, Trained) and in_full:
+            row |= {"Size asked": made.asked_size, "Real size": made.size}
+        rows.append(row)
+    columns = [column for column in rows[0] if all(column in row for row in rows)]
+    notes = ["Fewer tokens are better. A rare token occurs five times or fewer in the training text."]
+    if "Embedding share" in columns and isinstance(outcome.featured, Trained):
+        model = outcome.featured.model.description
+        notes.append(f"Embedding share: the part of a model that only stores tokens, for {model}.")
+    if outcome.has_test and outcome.recommended:
+        notes.append("The test had no say in the choice of a size.")
+    return Table(columns, [[row[column] for column in columns] for row in rows], notes)
+
+
+def _brief_scores(outcome: Outcome[Made], comparison: Comparison) -> Table:
+    """Characters per token, with a column for each language unless there are many."""
+    shown = [name for name in comparison.labels if name != _BYTES or isinstance(outcome.featured, Adapted)]
+    grid = [["Tokenizer", *(language.name for language in comparison.languages)]]
+    grid += [[comparison.labels[name], *map(_fit, comparison.of_tokenizer(name))] for name in shown]
+    if len(comparison.languages) > _MOST_LANGUAGE_COLUMNS:
+        grid[0][0] = "Language"
+        grid = [list(column) for column in zip(*grid, strict=True)]
+    text = "the test text" if outcome.has_test else "held-out text"
+    return Table(grid[0], grid[1:], [f"Characters per token on {text}. Higher is better."])
+
+
+def _measured_tables(outcome: Outcome[Made], results: Sequence[Made], featured: Made) -> list[Block]:
+    """The scores, the featured result's evidence, and what can be set side by side for all of `results`."""
+    tables: list[Block] = []
+    comparison = outcome.comparison
+    if comparison:
+        title = "Measured on the test text" if outcome.has_test else "Measured on held-out text"
+        if comparison.warnings:
+            title = "Measured, partly on text that was learned from"
+        tables.append(replace(_scores_table(comparison), title=title))
+    trained = [made for made in results if isinstance(made, Trained)]
+    premiums = {made.tokenizer.label: made.fairness for made in trained if made.fairness}
+    for evidence in featured.evidence:
+        if evidence.key == "fairness" and len(premiums) > 1:
+            tables.append(replace(fairness_table(premiums), title="Premiums at every size"))
+        elif evidence.table:
+            title = f"{evidence.heading} ({featured.tokenizer.label})" if len(results) > 1 else evidence.heading
+            tables.append(replace(evidence.table, title=title))
+    return [*tables, *_probe_tables(trained)]
+
+
+def _probe_tables(results: Sequence[Trained]) -> list[Block]:
+    rows: list[list[Cell]] = [
+        [word, made.size, count, " · ".join(pieces)]
+        for made in results
+        for word, (pieces, count) in made.probes.items()
+    ]
+    return [Table(["Probe word", "Size", "Tokens", "Pieces"], rows, title="Probe words")] if rows else []
+
+
+def _scores_table(comparison: Comparison) -> Table:
+    """The size with the fewest tokens is seldom the one to pick, so it is not called the best."""
+    table = reading_table(comparison, usual_measures(comparison))
+    standing = table.columns.index("Standing")
+    rows = [list(row) for row in table.rows]
+    for row in rows:
+        if row[standing] == "best":
+            row[standing] = "fewest tokens"
+    return replace(table, rows=rows)
+
+
+def _fit(row: Row) -> str:
+    caveat = " (learned from it)" if row.trained_on else ""
+    return f"{row.chars_per_token or 0:.2f}{caveat if row.rankable else ' (loses text)'}"
+
+
+def _with_interval(score: GoalScore) -> str:
+    if score.interval is None:
+        return f"{score.value:.2f}"
+    low, high = score.interval
+    return f"{score.value:.2f} [{low:.2f}, {high:.2f}]"
+
+
+def _origin(recipe: Recipe, made: Made) -> str:
+    if not isinstance(made, Adapted):
+        return (
+            f"A {method_of(recipe).label} tokenizer with {made.stats['vocab_size']:,} ids, trained with tokenloupe. "
+            "recipe.yaml rebuilds it from the same files."
+        )
+    changes = []
+    if isinstance(made, Extension):
+        changes.append(f"with {len(made.new_tokens):,} new tokens ({METHODS[made.method].label})")
+    if made.id_map is not None:
+        changes.append(f"pruned to {made.size:,} tokens")
+    base = f"{made.base.label} (version {made.base.version})"
+    return f"{base} {', '.join(changes)}, made with tokenloupe. The base's licence applies."
+
+
+def _model_section(made: Adapted) -> list[Block]:
+    blocks: list[Block] = [Heading("The model")]
+    if made.model_loader:
+        blocks.append(_loading_code("model", made.model_loader))
+    else:
+        text = "The base's weights do not fit this tokenizer. The same command with --model writes weights that do."
+        blocks.append(Text(text))
+    if isinstance(made, Extension):
+        blocks.append(
+            Text("new_tokens.json lists each new token's pieces in the base. Its embedding starts as their mean.")
+        )
+    if made.id_map is not None:
+        blocks.append(Text("id_map.json gives the new id of each kept token, by its id in the base."))
+    return blocks
+
+
+def _loading_code(variable: str, loader: str) -> Code:
+    code = f'from transformers import {loader}\n\n{variable} = {loader}.from_pretrained("path/to/this/folder")'
+    return Code(code, "python")
+
+
+def _file_names(files: Sequence[Path] | Corpus) -> list[str]:
+    return [files.name] if isinstance(files, Corpus) else [file.name for file in files]

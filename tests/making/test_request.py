@@ -6,7 +6,7 @@ import pytest
 
 from tokenloupe import extend, load_corpus, load_tokenizer, prune, train
 from tokenloupe.errors import CorpusError
-from tokenloupe.making.training_views import training_findings
+from tokenloupe.making.views import findings
 from tokenloupe.tokenizer.handle import learned_words
 
 from ..corpora.formats.flex_exports import flex_export
@@ -63,7 +63,7 @@ def test_no_headline_rests_on_a_few_words(write, tmp_path, count):
     gold = write("gold.txt", "\n".join(WORDS[:count]))
     corpus = write("x.txt", "\n".join(WORDS).replace("|", ""))
     training = train(corpus, tmp_path / "out", vocab_size=[270, 290], recipe="morphemes", gold=gold)
-    assert "F1" not in " ".join([*training_findings(training), training.recommended.reason])
+    assert "F1" not in " ".join([*findings(training, training.featured), training.recommended.reason])
 
 
 def test_the_advice_for_morphemes_follows_f1(fieldwork, tmp_path):
@@ -131,5 +131,5 @@ def test_a_test_that_guided_fair_training_is_not_called_unseen(tmp_path):
 
     guide = articles(slice(20, 30))
     training = train(articles(slice(20)), tmp_path / "out", recipe="fair", vocab_size=300, parallel=guide, test=guide)
-    assert "learned from part of the test text" in training_findings(training)[-1]
+    assert "learned from part of the test text" in findings(training, training.featured)[-1]
     assert {row.tokenizer for row in training.comparison.rows if row.trained_on} == {"my-fair-300"}

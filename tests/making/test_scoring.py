@@ -5,10 +5,10 @@ import pytest
 
 from tokenloupe import load_corpus, load_tokenizer, train
 from tokenloupe.errors import TokenizerError
+from tokenloupe.making.advice import sensible_sizes
 from tokenloupe.making.recipe import Recipe
 from tokenloupe.making.scoring import price_evidence
-from tokenloupe.making.size_advice import sensible_sizes
-from tokenloupe.making.training_views import sweep_chart, training_findings
+from tokenloupe.making.views import findings, sweep_chart
 
 from .sample_corpora import bundled_text
 
@@ -30,13 +30,14 @@ def test_rare_tokens_are_those_of_the_training_text_cut_again(two_languages, tmp
     assert f"{rare} of the 543 learned tokens" in result.notes[-1]
 
 
-def test_a_sweep_ends_in_its_advice_and_marks_that_row(cli, write, tmp_path):
+def test_a_sweep_opens_with_its_advice_and_marks_that_row(cli, write, tmp_path):
     corpus = write("eng.txt", bundled_text("eng_Latn"))
     command = ("train", corpus, "--vocab-size", "280,320,900", "--baseline", "bytes", "--out", tmp_path / "out")
     printed = cli(*command)
-    assert printed.splitlines()[-1].startswith("Pick 320: it needs")
+    _, advice, *_ = printed.splitlines()
+    assert advice.startswith("Pick 320: it needs")
     assert "my-default-320 ✓ pick" in printed
-    assert cli.json(*command)["recommended"] == {"size": 320, "reason": printed.splitlines()[-1]}
+    assert cli.json(*command)["recommended"] == {"size": 320, "reason": advice}
 
 
 def test_a_tokenizer_is_named_for_its_real_size_and_its_folder_for_the_size_asked(write, tmp_path):
@@ -61,8 +62,9 @@ def articles():
 
 
 def test_several_languages_are_never_pooled(two_languages, tmp_path):
-    training = train(two_languages, tmp_path / "out", vocab_size=[400, 600], baselines=[load_tokenizer("bytes")])
-    assert training_findings(training)[-1].endswith("fewer tokens than every baseline in 2 of 2 languages.")
+    baseline = replace(load_tokenizer("bytes"), name="other")
+    training = train(two_languages, tmp_path / "out", vocab_size=[400, 600], baselines=[baseline])
+    assert findings(training, training.featured)[-1].endswith("fewer tokens than every baseline in 2 of 2 languages.")
     assert all(result.fairness.measured_on.startswith("held-out text") for result in training.results)
     lines = sweep_chart(training, training.comparison, {}).data
     assert [line.name for line in lines[:2]] == ["English", "Tamil"]

@@ -1,4 +1,6 @@
-from tokenloupe.making.size_advice import F1, FAIRNESS, GoalScore, SizeTrial, rare_tokens_note, recommend, size_trial
+from dataclasses import replace
+
+from tokenloupe.making.advice import F1, FAIRNESS, GoalScore, SizeTrial, rare_tokens_note, recommend, size_trial
 
 
 def test_a_token_is_rare_at_five_occurrences_and_not_at_six():
@@ -43,6 +45,22 @@ def test_for_morphemes_the_best_f1_wins_and_overlapping_intervals_are_too_close(
     advice = recommend(scored(F1, 0.7, 0.68, 0.5))
     assert advice.size == 1000
     assert advice.reason.endswith("too close to call beside 0.68 at 2,000.")
+
+
+def test_a_lead_in_f1_that_is_too_close_to_call_does_not_outweigh_rare_tokens():
+    def trials(*rare_counts):
+        return [replace(trial, rare=rare) for trial, rare in zip(scored(F1, 0.7, 0.69, 0.71), rare_counts, strict=True)]
+
+    advice = recommend(trials(3, 10, 73))
+    assert advice.size == 1000
+    assert advice.reason.endswith("fewer of its tokens are rare (3%, against 73% at 4,000).")
+    assert recommend(trials(3, 10, 20)).size == 4000
+    assert recommend(trials(40, 60, 73)).size == 1000
+
+
+def test_a_clear_lead_in_f1_wins_despite_rare_tokens():
+    small, large = scored(F1, 0.5, 0.7)
+    assert recommend([small, replace(large, rare=73)]).size == 2000
 
 
 def test_the_fairest_wins_and_of_those_too_close_the_cheaper():

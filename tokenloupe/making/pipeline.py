@@ -1,0 +1,411 @@
+"""The one way in which a tokenizer is made: read, partition, propose, measure, check, write.
+
+`make` runs a `Request` through those steps. Training, extending and pruning differ only in the `Method` that proposes
+the tokens. `train`, `extend` and `prune` are the public functions, which build a request and call `make`.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+import regex
+
+from ..comparing.comparison import Comparison
+from ..comparing.views import as_json
+from ..corpora.gathering import PathLike
+from ..corpora.loading import CorpusLike, Inputs
+from ..corpora.reading import Choices, listed, parse_header
+from ..errors import OptionError
+from ..linguistics.alphabet import is_digraph
+from ..output.blocks import Cuts
+from ..output.files import Staging, check_folder_is_writable, staging, write_json, write_text
+from ..progress import report
+from ..splitting.segments import split
+from ..tokenizer.export import (
+    MODEL_FILES,
+    commit_tokenizer,
+    digest_of,
+    keeps_model_config,
+    write_tokenizer_files,
+    zip_folder,
+)
+from ..tokenizer.handle import Tokenizer, engine_of, training_record, unload, with_record
+from ..tokenizer.loading import from_path
+from ..tokenizer.training_record import TrainingRecord
+from ..workers import Executor, ThisProcess
+from .advice import recommend, sensible_sizes
+from .checks import check_reloading, import_for_reloading, sample_texts
+from .drafts import Draft, as_scored, propose, with_distinct_base
+from .gold_scores import gold_notes, gold_to_learn_from
+from .methods.table import rivals_of, start
+from .model_shape import model_shape
+from .partition import Partition, partition, read_corpus
+from .preview import Preview, look_at_letters
+from .recipe import Recipe, load_recipe
+from .request import GoldLike, Request, with_parallel_and_gold
+from .result import Extension, Made, Outcome, Pruning, Training
+from .scoring import Measured, Scorer
+from .views import model_card
+from .words import with_lowercase_rules
+
+_EXAMPLE_WORDS = 6
+_EXAMPLE_PHRASES = 2
+# A word here is up to 20 graphemes, so that a script without spaces gives short examples too.
+_WORD = regex.compile(r"(?=\p{L})(?:(?=[\p{L}'’\u200c\u200d])\X){1,20}")
+_PHRASE = regex.compile(r"\p{L}\S{0,19}(?: \S{1,20}){4}(?!\S)")
+_SHORTEST_EXAMPLE = 6
+
+
+def check_request(request: Request) -> None:
+    """Refuse at once what can be refused before the corpus is read or the base is loaded."""
+    if request.base is None:
+        start(_at_largest_size(request))
+        return
+    if not request.add and request.keep is None:
+        raise OptionError("Say how many tokens to add, or how many to keep.")
+    if request.add and min(request.add) < 1:
+        raise OptionError("Add at least 1 token.")
+    if not request.add and (request.words or request.special_tokens):
+        raise OptionError("Your own words and special tokens are new tokens. Say how many tokens to add.")
+    for token in (*request.words, *request.special_tokens):
+        if len(token.split()) != 1 or token != token.strip():
+            raise OptionError(f"“{token}” cannot be one token: give one word, with no space in it.")
+
+
+def make(request: Request, executor: Executor, show_preview: Callable[[Preview], None] | None = None) -> Outcome[Made]:
+    """Make, score, check and write a tokenizer for each size. No folder changes until all of them are ready.
+
+    The learning is done here, and `executor` gets what can be done meanwhile: spelling, plain BPE and the baselines.
+    `show_preview` is called once the corpus is read, before anything is learned or written.
+    """
+    check_request(request)
+    _check_folders(request)
+    request = with_distinct_base(request)
+    method = start(_at_largest_size(request))
+    shape = model_shape(request.recipe, request.access)
+
+    texts, tests, reading_notes = read_corpus(request.inputs, request.recipe)
+    recipe, casing_notes = with_lowercase_rules(request.recipe, texts)
+    request = replace(request, recipe=recipe)
+    reading_notes += casing_notes
+    if show_preview:
+        letters = executor.submit(partial(look_at_letters, texts), what="The spelling check", seconds=None)
+
+    parts = partition(texts, tests, recipe)
+    if request.sweep_up_to:
+        request = request.at_sizes(sensible_sizes(recipe, parts.training_characters, request.sweep_up_to))
+    if request.base is None:  # The corpus has only now settled the recipe's casing rules and sizes.
+        method = start(request)
+    samples = sample_texts(parts)
+    examples = _examples(request, samples)
+    base_cuts = [_cuts(request.base, examples)] if request.base else []
+    scorer = Scorer(method, parts, executor)
+    if show_preview:
+        import_for_reloading()  # This fills the second that the spelling check still needs.
+        show_preview(Preview(parts.summaries, reading_notes, *letters.result()))
+
+    drafts = propose(method, parts, shape)
+    rivals = rivals_of(method, parts)
+    scores = scorer.score([draft.contender for draft in drafts], [as_scored(request, rival) for rival in rivals])
+    method_notes = [*drafts[0].method_notes, *(note for rival in rivals for note in rival.method_notes)]
+    notes = (*method_notes, *_notes_on_options(request, parts), *reading_notes)
+    run = _Run(parts, scores.comparison, notes, samples, examples, base_cuts)
+
+    with ExitStack() as open_stages:
+        stages = []
+        results = []
+        for draft, measured in zip(drafts, scores.measured, strict=True):
+            report("Checking", len(results) / len(drafts))
+            stages.append(open_stages.enter_context(staging(draft.folder)))
+            results.append(_write_and_check(run, draft, measured, stages[-1]))
+        outcome = Outcome(
+            recipe=request.recipe,
+            corpus=parts.summaries,
+            results=tuple(results),
+            comparison=scores.comparison,
+            notes=notes,
+            recommended=recommend([result.trial for result in results]) if len(results) > 1 else None,
+            baselines=scores.baselines,
+            baseline_notes=scores.baseline_notes,
+            has_test=bool(tests),
+            has_parallel=bool(request.parallel),
+        )
+        for stage, result in zip(stages, results, strict=True):
+            write_text(stage.folder / "README.md", model_card(outcome, result))
+            zip_folder(stage.folder)
+        commit = partial(_commit, _record(request, parts), request.records)
+        return replace(outcome, results=tuple(map(commit, stages, results)))
+
+
+def train(
+    files: CorpusLike,
+    out: PathLike,
+    *,
+    vocab_size: int | Sequence[int] | None = None,
+    recipe: PathLike = "default",
+    test: CorpusLike = (),
+    baselines: Sequence[Tokenizer] = (),
+    languages: Sequence[str] = (),
+    column: str | Sequence[str] | None = None,
+    parallel: CorpusLike | None = None,
+    gold: GoldLike | None = None,
+    hyphen: bool = False,
+    encoding: str | None = None,
+    header: int | str | None = None,
+    aligned: bool = False,
+    drop_duplicates: bool = False,
+    **options: Any,
+) -> Training:
+    """Train a tokenizer and write `out/<size>/` for each size. `options` override the recipe's.
+
+    `parallel` is the same text in each language: it guides the recipe `fair`, and gives any recipe premiums.
+    `gold` is words cut into morphemes: the recipe `morphemes` learns from them, and any recipe is scored on them.
+    With none, that recipe takes the corpus's own tier of morphemes. All files are read by the same options.
+    """
+    if vocab_size is not None:
+        options["vocab_sizes"] = vocab_size
+    chosen = load_recipe(os.fspath(recipe)).with_options(options)
+    choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
+    request = Request(Inputs.of(files, choices, test), chosen, Path(out), f"my-{chosen.name}", baselines=baselines)
+    request = with_parallel_and_gold(request, parallel, gold, hyphen=hyphen)
+    return Training(**vars(make(request, ThisProcess())))
+
+
+def extend(
+    base: Tokenizer,
+    files: CorpusLike,
+    out: PathLike,
+    *,
+    add: int | Sequence[int],
+    method: str = "continued",
+    donor: Tokenizer | None = None,
+    test: CorpusLike = (),
+    holdout: float = 0.1,
+    languages: Sequence[str] = (),
+    column: str | Sequence[str] | None = None,
+    keep: int | None = None,
+    words: Sequence[str] = (),
+    special_tokens: Sequence[str] = (),
+    model: bool = False,
+    encoding: str | None = None,
+    header: int | str | None = None,
+    aligned: bool = False,
+    drop_duplicates: bool = False,
+) -> Extension:
+    """Give `base` up to `add` new tokens for the language of `files`, and write the result to `out`.
+
+    Every old token keeps its id, unless `keep` prunes the result to that size. `model` also writes the base's model.
+    Several numbers in `add` write `out/<number>/` for each, and the recommended one is returned.
+    """
+    counts = list(add) if isinstance(add, Sequence) else [add]
+    if not counts:
+        raise OptionError("Add at least 1 token.")
+    if isinstance(words, str) or isinstance(special_tokens, str):
+        raise OptionError("`words` and `special_tokens` each take a list of texts.")
+    choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
+    request = Request(
+        inputs=Inputs.of(files, choices, test),
+        recipe=Recipe().with_options({"holdout": holdout}),
+        out=Path(out),
+        name="my-extended",
+        base=base,
+        add=counts,
+        keep=keep,
+        method=method,
+        donor=donor,
+        words=words,
+        special_tokens=special_tokens,
+        with_model=model,
+    )
+    return cast(Extension, _featured_with_all_notes(make(request, ThisProcess())))
+
+
+def prune(
+    base: Tokenizer,
+    files: CorpusLike,
+    out: PathLike,
+    *,
+    keep: int,
+    test: CorpusLike = (),
+    holdout: float = 0.1,
+    languages: Sequence[str] = (),
+    column: str | Sequence[str] | None = None,
+    model: bool = False,
+    encoding: str | None = None,
+    header: int | str | None = None,
+    aligned: bool = False,
+    drop_duplicates: bool = False,
+) -> Pruning:
+    """Cut `base` down to `keep` tokens for the languages of `files`, and write the result to `out`.
+
+    `model` also writes the base's model.
+    """
+    recipe = Recipe().with_options({"holdout": holdout})
+    choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
+    request = Request(
+        Inputs.of(files, choices, test), recipe, Path(out), "my-pruned", base, keep=keep, with_model=model
+    )
+    return cast(Pruning, _featured_with_all_notes(make(request, ThisProcess())))
+
+
+@dataclass(frozen=True)
+class _Run:
+    """What all the drafts of one run share."""
+
+    parts: Partition
+    comparison: Comparison | None
+    notes: Sequence[str]
+    samples: Sequence[str]
+    examples: Sequence[str]
+    base_cuts: Sequence[Cuts]
+
+
+def _at_largest_size(request: Request) -> Request:
+    """Until the corpus has chosen the sizes, a recipe is refused only if it cannot work at the largest allowed."""
+    return request.at_sizes([request.sweep_up_to]) if request.sweep_up_to else request
+
+
+def _check_folders(request: Request) -> None:
+    for size in (request.counts or [0]) if request.base else request.sizes:
+        folder = request.folder_of(size)
+        check_folder_is_writable(folder)
+        existing = folder / "tokenizer.json"
+        if request.base and existing.is_file() and existing.read_bytes() == request.base.read().json.encode():
+            raise OptionError(f"{folder} holds the base itself. Choose another folder, so that it is kept.")
+
+
+def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging) -> Made:
+    """Write all of a draft's files but the README and the zip, and check that they load as the same tokenizer."""
+    write_tokenizer_files(draft.tokenizer.read(), stage.folder)
+    for name, text in draft.files.items():
+        write_text(stage.folder / name, text)
+    model_files: Mapping[str, str] = {}
+    if draft.model:
+        model_files = {name: digest_of(stage.folder / name) for name in draft.model.write(stage.folder)}
+    elif keeps_model_config(stage.target):  # It bears on how the finished folder loads, so the checks must see it.
+        shutil.copy2(stage.target / "config.json", stage.folder)
+
+    engine = engine_of(draft.tokenizer)
+    checks = (
+        *draft.check(engine, run.parts, run.samples),
+        *check_reloading(engine, stage.folder, [*run.samples, *draft.promised_tokens]),
+    )
+    cuts = (*run.base_cuts, _cuts(draft.tokenizer, run.examples)) if run.examples else ()
+    unload(draft.tokenizer)  # A sweep would otherwise hold all its sizes at once.
+
+    comparison = run.comparison
+    passed = all(check.passed for check in checks)
+    notes = (*(draft.warnings(comparison) if comparison else ()), *draft.notes)
+    evidence = (*measured.evidence, *draft.evidence)
+    stats = {
+        "tokenizer": draft.tokenizer.name,
+        **draft.facts,
+        "notes": [*notes, *run.notes],
+        "corpus": [asdict(summary) for summary in run.parts.summaries],
+        "held_out": as_json(comparison) if comparison else None,
+        **{piece.key: piece.value for piece in evidence},
+        "checks": [asdict(check) for check in checks],
+        "passed": passed,
+        **({MODEL_FILES: model_files} if model_files else {}),
+    }
+    write_json(stage.folder / "stats.json", stats)
+    made = Made(
+        tokenizer=draft.tokenizer,
+        folder=draft.folder,
+        corpus=run.parts.summaries,
+        comparison=comparison,
+        checks=checks,
+        notes=notes,
+        stats=stats,
+        model_type=engine.model_type,
+        trial=replace(measured.trial, passed=passed),
+        evidence=evidence,
+        cuts=cuts,
+    )
+    return draft.result(made, measured.fairness)
+
+
+def _record(request: Request, parts: Partition) -> TrainingRecord:
+    """All that the new tokenizers learned from, which includes what their base and donor did."""
+    gold_words = gold_to_learn_from(request.gold, request.recipe) if request.gold else []
+    record = parts.record(gold_word.word for gold_word in gold_words)
+    for inherited in filter(None, [request.base, request.donor]):
+        record |= training_record(inherited)
+    return record
+
+
+def _commit(record: TrainingRecord, records: Path, stage: Staging, made: Made) -> Made:
+    """`record` could confirm a line of the corpus, so it goes into the private folder `records`, and no other."""
+    notes = list(made.notes)
+    copy_note = commit_tokenizer(stage)
+    if copy_note:  # It is in no file: the same inputs give the same bytes, whatever the folder held.
+        notes.append(copy_note)
+    written = replace(from_path(made.folder, made.tokenizer.name), trusted=made.tokenizer.trusted)
+    try:
+        written = with_record(written, record, records)
+    except OSError as error:
+        notes.append(
+            f"The record of its training text could not be kept ({error.strerror}), so no comparison can warn of it."
+        )
+    return replace(made, tokenizer=written, notes=tuple(notes))
+
+
+def _featured_with_all_notes(outcome: Outcome[Made]) -> Made:
+    """`extend` and `prune` return one result, so it carries the advice and the run's notes too."""
+    advice = [outcome.recommended.reason] if outcome.recommended else []
+    return replace(outcome.featured, notes=(*advice, *outcome.featured.notes, *outcome.notes))
+
+
+def _notes_on_options(request: Request, parts: Partition) -> list[str]:
+    recipe = request.recipe
+    notes = []
+    if parts.test is None:
+        reason = (
+            "The corpus has too few distinct documents to hold any out" if recipe.holdout else "Nothing was held out"
+        )
+        notes.append(f"{reason}, so there is no score: one on the training text would flatter the tokenizer.")
+    if request.gold:
+        notes += gold_notes(request.gold, recipe)
+    taken_apart = list(filter(is_digraph, recipe.extra_letters.split()))
+    if set(taken_apart) - set(recipe.digraphs):
+        notes.append(
+            f"Extra letters are single characters, so “{taken_apart[0]}” was taken as several. "
+            "To keep such a letter whole, list it among the digraphs."
+        )
+    discarded = sum(summary.dropped_for_balance for summary in parts.summaries)
+    if discarded:
+        share = discarded / (discarded + sum(summary.trained_on for summary in parts.summaries))
+        notes.append(f"Balancing the languages discarded {share:.0%} of the documents. Fair training discards none.")
+    return notes
+
+
+def _examples(request: Request, samples: Sequence[str]) -> list[str]:
+    """A few of the user's words to show as cut, or phrases if tokens may span words.
+
+    Those that the request names come first. The others are spread evenly over the samples, and so over the languages.
+    Gold words are passed over where others exist, since a tokenizer that learned their cuts would look too good.
+    """
+    text = "\n".join(samples)
+    phrases = _PHRASE.findall(text) if request.recipe.method == "phrases" else []
+    words = list(dict.fromkeys(_WORD.findall(text)))
+    gold = {gold_word.word.casefold() for gold_word in request.gold.words} if request.gold else set()
+    new_words = [word for word in words if word.casefold() not in gold] or words
+    pool = phrases or [word for word in new_words if len(word) >= _SHORTEST_EXAMPLE] or new_words
+    count = min(_EXAMPLE_PHRASES if phrases else _EXAMPLE_WORDS, len(pool))
+    asked_for = [*request.words, *request.recipe.probe_words][:_EXAMPLE_WORDS]
+    spread = [pool[len(pool) * number // count] for number in range(count)]
+    return list(dict.fromkeys(asked_for + spread))[:_EXAMPLE_WORDS]
+
+
+def _cuts(tokenizer: Tokenizer, examples: Sequence[str]) -> Cuts:
+    """Each example follows a space, as it does in running text."""
+    words = []
+    for example in examples:
+        pieces = [segment.text.strip() for segment in split(tokenizer, f" {example}").segments]
+        words.append(list(filter(None, pieces)))
+    return Cuts(f"As {tokenizer.label} cuts your text", words)
