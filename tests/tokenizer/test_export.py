@@ -91,7 +91,7 @@ def commands(write, tmp_path):
     corpus = [write("kab.txt", bundled_text("kab_Latn")), "--holdout", 0]
     out = tmp_path / "out"
     return {
-        "train": ["train", *corpus, "--vocab-size", "300, 600", "--out", out],
+        "train": ["train", *corpus, "--vocab-size", "300, 600", "--baseline", "bytes", "--out", out],
         "extend": ["extend", "bytes", *corpus, "--add", 300, "--out", out / "300"],
         "convert": ["convert", "bytes", "--overwrite", "--out", out / "300"],
     }
@@ -142,7 +142,7 @@ def test_a_users_own_zip_proves_nothing(cli, commands, write, tmp_path):
 
 
 FULL_DISK = "resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))"
-KILL = "tokenloupe.making.finishing.zip_folder = lambda folder: os.kill(os.getpid(), 9)"
+KILL = "zipfile.ZipFile.writestr = lambda *_: os.kill(os.getpid(), 9)"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size.")
@@ -156,9 +156,10 @@ KILL = "tokenloupe.making.finishing.zip_folder = lambda folder: os.kill(os.getpi
     ids=["a full disk", "a full disk at a sweep's second size", "a kill"],
 )
 def test_a_failure_leaves_the_old_folder(cli, commands, write, tmp_path, name, failure, said):
-    cli("train", write("old.txt", "the old text\n" * 9), "--vocab-size", 300, "--holdout", 0, "--out", tmp_path / "out")
+    old = [write("old.txt", "the old text\n" * 9), "--vocab-size", 300, "--holdout", 0, "--baseline", "bytes"]
+    cli("train", *old, "--out", tmp_path / "out")
     before = contents(tmp_path / "out")
-    program = f"import os, resource, sys, tokenloupe.making.finishing, tokenloupe.cli.main as cli; {failure}; "
+    program = f"import os, resource, sys, zipfile, tokenloupe.cli.main as cli; {failure}; "
     program += "sys.exit(cli.main(sys.argv[1:]))"
     arguments = map(str, commands[name])
     ended = subprocess.run([sys.executable, "-B", "-c", program, *arguments], capture_output=True, text=True)

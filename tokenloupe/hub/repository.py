@@ -45,6 +45,10 @@ class UnreachableError(HubError):
     """A failure that may pass, so a copy from an earlier download may serve."""
 
 
+class TransferError(UnreachableError):
+    """The download of a file started, and did not finish."""
+
+
 @dataclass(frozen=True)
 class Access:
     """Whose rights a download uses. The default is the user's own login and cache."""
@@ -166,7 +170,7 @@ class HubRepository:
                 endpoint=endpoint(),
             )
         except (RuntimeError, ValueError):  # Xet, which carries large files, has no exceptions of its own.
-            raise UnreachableError(f"The download of {self.address.repo} from the Hub's storage failed.") from None
+            raise TransferError(f"The download of {self.address.repo} from the Hub's storage failed.") from None
         return Path(path)
 
     def _download_start(self, name: str, url: str, metadata: hub.HfFileMetadata, read_start: ReadStart) -> Path:
@@ -223,12 +227,12 @@ def explaining_failures(address: Address) -> Iterator[None]:
     except httpx2.TimeoutException:
         raise UnreachableError(f"The Hub did not answer in time for {repo}.") from None
     except (httpx2.RemoteProtocolError, httpx2.ReadError):
-        raise UnreachableError(f"The download of {repo} broke off. Try again.") from None
+        raise TransferError(f"The download of {repo} broke off. Try again.") from None
     except (httpx2.HTTPError, errors.OfflineModeIsEnabled, errors.LocalEntryNotFoundError):
         raise UnreachableError(f"{repo} cannot be fetched: the Hub is out of reach (offline).") from None
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else "the file was incomplete"
-        raise UnreachableError(f"The download of {repo} failed: {cause}.") from None
+        raise TransferError(f"The download of {repo} failed: {cause}.") from None
 
 
 def _login_advice(response: httpx2.Response) -> str:

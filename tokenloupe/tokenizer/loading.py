@@ -21,13 +21,12 @@ from tokenizers import decoders, models, pre_tokenizers
 
 from ..errors import HubError, OptionError, TokenizerError
 from ..hub.address import Address, is_url, parse_address
-from ..hub.repository import Access, GatedError, HubRepository, NotFoundError
+from ..hub.repository import Access, GatedError, HubRepository, NotFoundError, TransferError
 from ..limits import check_size
 from .catalog import Catalog, Entry
 from .engine import BYTE_CHARACTERS, Definition, failing_as
 from .export import USUAL_SPECIALS, ZIP_NAME
 from .folders import HubFolder, LocalFolder, ZippedFiles, find_files, open_zip
-from .folders import TokenizerFiles as TokenizerFiles
 from .formats import assembly
 from .handle import Origin, Tokenizer, from_definition, opened
 from .patterns import choose_pattern
@@ -285,7 +284,7 @@ def _from_id_or_missing_folder(spec: str, catalog: Catalog) -> Tokenizer:
         parent = place.rpartition("/")[0]
         if parent and os.path.isdir(parent):  # noqa: PTH112 (Path.is_dir raises an error on a very long name)
             raise TokenizerError(f"There is no file or folder {place}. Taken as a Hub id: {error}") from None
-        if isinstance(error, GatedError):
+        if isinstance(error, GatedError | TransferError):  # The repository exists, so no folder was meant.
             raise
         raise HubError(f"{error} There is no file or folder of that name here, either.") from None
 

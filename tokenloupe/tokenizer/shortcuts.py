@@ -138,12 +138,3 @@ def _split_regexes(splits: list[Step], to_bytes: Step) -> tuple[str | None, ...]
     if to_bytes["use_regex"]:
         return (*regexes, GPT2)
     return regexes
-
-
-def __getattr__(name: str) -> object:
-    """Until comparing/counting.py imports these names from bulk.py."""
-    if name not in ("BulkEncoder", "WordCounter", "bulk_encoder", "suits_word_counting"):
-        raise AttributeError(name)
-    from . import bulk
-
-    return getattr(bulk, name)
