@@ -1,48 +1,94 @@
-"""The Train tab: a corpus in; a new or adapted tokenizer out, with the evidence."""
+"""The Train tab: a corpus goes in, and a new or adapted tokenizer comes out, with the evidence.
 
+The open form builds a `Request`, and one background job hands it to the making pipeline in a worker. The job belongs to
+the workspace, so it outlives a reload. Its result is drawn once, and is shown for as long as its corpus is chosen.
+"""
+
+import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import gradio as gr
 
+from tokenloupe.comparing.counting import tally
+from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.loading import Inputs
-from tokenloupe.errors import CorpusError, OptionError
+from tokenloupe.errors import CorpusError, OptionError, TokenizerError
+from tokenloupe.making.pipeline import check_request, make
 from tokenloupe.making.preview import preview_corpus
-from tokenloupe.making.views import corpus_table
-from tokenloupe.output.html import escape, notes_html, problem_html, progress_html, table_html, warning_html
+from tokenloupe.making.recipe import OPTIONS
+from tokenloupe.making.request import Request
+from tokenloupe.making.result import Made, Outcome
+from tokenloupe.making.views import corpus_table, detail_blocks, figure_blocks, model_blocks, summary_blocks
+from tokenloupe.output.blocks import Block, Caution, Chart, Details, Finding, Note, Problem, Text
+from tokenloupe.output.html import escape, progress_html, to_html
+from tokenloupe.progress import append_to, run_reporting
+from tokenloupe.tokenizer.export import zip_path
+from tokenloupe.tokenizer.handle import Tokenizer
+from tokenloupe.workers import ThisProcess
 
 from ..examples import TRAINING_EXAMPLES, TrainingExample
 from ..importing import import_corpus
 from ..routes import download_html
-from ..visit import BUNDLED, BackgroundJob, Updates, Visit
+from ..visit import BUNDLED, BackgroundJob, Selection, Updates, Visit
 from ..widgets.corpus_bar import CorpusChoice
 from ..widgets.events import changes, in_browser, show_by_choice
-from ..widgets.frame import Page, button_html, output, section_radio, shown
-from .train_forms import (
-    CORPUS_OPTIONS,
-    TAB,
-    AdaptingForm,
-    MakingForm,
-    Outcome,
-    TrainingForm,
-    Values,
-    in_form_words,
-    make_in_background,
-)
+from ..widgets.frame import Page, button_html, output, section_radio, shown, upload_button
+from ..widgets.import_step import ImportStep
+from ..workspace import OwnTokenizer
+from .train_forms import TAB, AdaptingForm, Form, TrainingForm, Values, recipe_of, reworded
 
-_FIRST_STEP = "Press “Use your own text” at the top of the page, or try an example. Then press Train."
+_FIRST_STEP = "Use your own text, or try an example. Then press Train."
+_NEXT_STEP = "is now one of your tokenizers. Try it in Split, or publish it in Share."
+_TRANSLATIONS_LEFT_OUT = "Only the language itself is learned from"
+_MADE_EARLIER = "What you made earlier may have seen the held-out text, and so is not among the baselines"
+# A baseline is first tried on this much of the corpus.
+_TRIAL_LANGUAGES = 5
+_TRIAL_UNITS = 100
+_TRIAL_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
-class _Asked:
+class _Settings:
+    """All that the visitor has chosen. A job keeps them, to tell whether its result still answers the page."""
+
     corpus: str
-    editions: tuple[str, str]
-    """Of the corpus and of the test corpus."""
+    corpus_edition: str
+    test: str
+    test_edition: str
     mode: str
     values: Values
+
+    @classmethod
+    def read(cls, visit: Visit, corpus: str, test: str, mode: str, **fields: Any) -> "_Settings":
+        """`fields` are those of both forms, each named as in `new.seed`."""
+        prefix = f"{mode}."
+        values = {name.removeprefix(prefix): value for name, value in fields.items() if name.startswith(prefix)}
+        return cls(corpus, visit.edition_of(corpus), test, visit.edition_of(test), mode, values)
+
+    def inputs(self, visit: Visit) -> Inputs:
+        own = visit.own_corpus(self.corpus)
+        if own is None:
+            raise CorpusError("Upload your text first, or try an example.")
+        own_test = visit.own_corpus(self.test)
+        return own.inputs.tested_on(own_test.inputs) if own_test else own.inputs
+
+
+@dataclass(frozen=True)
+class _Result:
+    """A finished job, as it is shown."""
+
+    made: Sequence[Made]
+    recommended: Path | None
+    """The folder of the tokenizer to pick, if there are several."""
+    finding_html: str
+    figure: object
+    details_html: str
 
 
 class TrainTab:
@@ -50,33 +96,38 @@ class TrainTab:
         self._page = page
         self._summary = output("train-summary", "buttons.js")
         with gr.Row(elem_classes="tl-buttons"):
+            upload = upload_button("train-files", "Upload your text…", page.services.limits.corpus_mb)
             examples = {title: gr.Button(f"Example: {title}", size="sm") for title in TRAINING_EXAMPLES}
+        ImportStep(page, "train-corpus", page.corpus, upload, only_unread=True)
         example_status = output("example-status")
-        self._mode = section_radio({"new": TrainingForm.title, "extend": AdaptingForm.title}, "What to make", "mode")
-        with gr.Column() as training_part:
-            training = TrainingForm(page)
-        with gr.Column(visible=False) as adapting_part:
-            adapting = AdaptingForm(page)
-        self._forms: dict[str, MakingForm] = {"new": training, "extend": adapting}
-        self._digraphs = training.inputs["digraphs"]
+
+        kinds = {"new": TrainingForm, "extend": AdaptingForm}
+        self._mode = section_radio({mode: kind.title for mode, kind in kinds.items()}, "What to make", "mode")
+        self._forms: dict[str, Form] = {}
+        self._buttons = []
+        parts = {}
+        for mode, kind in kinds.items():
+            with gr.Column(visible=mode == "new") as part:
+                self._forms[mode] = kind(page)
+            parts[part] = [mode]
         with gr.Accordion("Score on a test file of your own", open=False):
             self._test = CorpusChoice(page, TAB, "test", "Score on this, and hold nothing out", "None: hold some out")
-        parts = {training_part: ["new"], adapting_part: ["extend"]}
         for mode, form in self._forms.items():
-            # The fold above serves both forms, so their buttons move below it.
-            with gr.Column(visible=mode == "new") as button_part:
-                form.button.unrender().render()
-            parts[button_part] = [mode]
+            with gr.Column(visible=mode == "new") as part:
+                self._buttons.append(gr.Button(form.verb, variant="primary", elem_id=form.verb.lower()))
+            parts[part] = [mode]
+        show_by_choice([page.refreshes[TAB].change], self._mode, parts)
+
         self._refusal = output("train-refusal")
         self._status = output("train-status", "buttons.js")
-        self._headline = output("train-finding")
+        self._finding = output("train-finding")
         self._chart = gr.Plot(
             show_label=False, container=False, visible=False, elem_id="sweep", elem_classes="tl-chart"
         )
+        self._downloads = output("downloads")
         self._details = output("train-details")
 
-        show_by_choice([page.refreshes[TAB].change], self._mode, parts)
-        sizes = training.inputs["vocab_sizes"]
+        sizes = self._forms["new"].inputs["vocab_sizes"]
         for title, button in examples.items():
             use = partial(_use_example, TRAINING_EXAMPLES[title], sizes)
             page.events.task(button.click, use, {}, [sizes], status=example_status)
@@ -86,135 +137,214 @@ class TrainTab:
     def _wire(self) -> None:
         page = self._page
         events = page.events
-        refresh = page.refreshes[TAB]
-        fields: dict[str, Any] = {}
-        for mode, form in self._forms.items():
-            fields |= {f"{mode}.{name}": component for name, component in form.inputs.items()}
+        fields = {f"{mode}.{name}": field for mode, form in self._forms.items() for name, field in form.inputs.items()}
         known = list(page.remembered.values())
         page.remembered.update({name: field for name, field in fields.items() if field not in known})
         page.remembered.update(train_mode=self._mode)
         inputs = {"corpus": page.corpus, "test": self._test.name, "mode": self._mode, **fields}
+        choices = [page.refreshes[TAB], self._test.name, self._mode]
 
-        corpus_options = [fields[f"new.{name}"] for name in CORPUS_OPTIONS]
-        corpus_options.append(fields["extend.adapt_translations"])
-        triggers = changes(refresh, self._test.name, self._mode, self._digraphs, *corpus_options)
-        events.view(TAB, triggers, self._summarise, inputs, [self._summary])
-        outputs = [page.bench_section, page.tabs, page.active]
-        events.call([self._summary.select], self._open_spelling, {}, outputs)
-        events.call([self._summary.submit], self._keep_digraphs, {}, [self._digraphs], with_data=True)
+        digraphs = fields["new.digraphs"]
+        corpus_options = [form.inputs[name] for form in self._forms.values() for name in form.corpus_options]
+        events.view(TAB, changes(*choices, digraphs, *corpus_options), self._summarise, inputs, [self._summary])
+        events.call([self._summary.select], self._open_spelling, {}, [page.bench_section, page.tabs, page.active])
+        events.call([self._summary.submit], partial(_keep_digraphs, digraphs), {}, [digraphs], with_data=True)
 
-        buttons = [form.button for form in self._forms.values()]
-        results = [self._headline, self._status, self._chart, self._details]
-        events.view(
-            TAB,
-            changes(refresh, self._test.name, self._mode, *fields.values()),
-            self._show,
-            inputs,
-            results,
-            also=buttons,
-        )
-        for button in buttons:
+        for button in self._buttons:
             events.task(button.click, self._start, inputs | {"specs": page.picker}, status=self._refusal)
         in_browser(changes(page.corpus, self._mode, *fields.values()), "() => ''", outputs=[self._refusal])
         events.call([self._status.stop], _cancel, {}, [])
+        results = [self._finding, self._status, self._chart, self._downloads, self._details]
+        events.view(TAB, changes(*choices, *fields.values()), self._show, inputs, results, also=self._buttons)
 
-    def _summarise(self, visit: Visit, corpus: str, test: str, mode: str, **fields: Any) -> Updates:
-        if corpus == BUNDLED:
-            return {self._summary: notes_html([_FIRST_STEP])}
-        inputs = _inputs(visit, corpus, test)
-        values = _values_of(mode, fields)
+    def _summarise(self, visit: Visit, **chosen: Any) -> Updates:
+        """What will be learned from, and what could be put right first."""
+        if chosen["corpus"] == BUNDLED:
+            return {self._summary: to_html(Text(_FIRST_STEP))}
+        settings = _Settings.read(visit, **chosen)
+        form = self._forms[settings.mode]
         visit.progress("Reading")
-        with _in_form_words():
-            recipe = self._forms[mode].corpus_options(values)
-            read = partial(visit.in_worker, "counting", partial(preview_corpus, inputs, recipe), "Reading")
-            question = (visit.edition_of(corpus), visit.edition_of(test), recipe)
-            preview = visit.workspace.recall("preview", question, read)
-        html = table_html(corpus_table(preview.summaries, preview.notes), "Your corpus")
+        with _errors_reworded():
+            recipe = recipe_of({name: settings.values[name] for name in form.corpus_options})
+            look = partial(preview_corpus, settings.inputs(visit), recipe)
+            question = (settings.corpus_edition, settings.test_edition, recipe)
+            preview = visit.workspace.recall("preview", question, partial(visit.in_worker, "counting", look, "Reading"))
+        html = to_html(corpus_table(preview.summaries, [_note_for_the_page(note, form) for note in preview.notes]))
         if preview.spelling_warning:
             check = button_html("Check the spelling", "select")
             html += f'<div class="tl-warning tl-actions"><span>{escape(preview.spelling_warning)}</span>{check}</div>'
-        if mode == "new":
-            html += _digraphs_html(preview.digraphs, values["digraphs"] or "")
+        if "digraphs" in settings.values:
+            html += _digraphs_html(preview.digraphs, settings.values["digraphs"] or "")
         return {self._summary: html}
-
-    def _keep_digraphs(self, visit: Visit, event: gr.EventData) -> Updates:
-        return {self._digraphs: str(event.digraphs)}
 
     def _open_spelling(self, visit: Visit) -> Updates:
         return {self._page.bench_section: "spelling"} | self._page.go_to("bench")
 
-    def _start(self, visit: Visit, corpus: str, test: str, mode: str, specs: list[str], **fields: Any) -> Updates:
-        form = self._forms[mode]
-        inputs = _inputs(visit, corpus, test)
-        asked = _asked(visit, corpus, test, mode, fields)
+    def _start(self, visit: Visit, specs: list[str], **chosen: Any) -> Updates:
+        """What cannot work is refused here, at once. The rest is left to the job."""
+        settings = _Settings.read(visit, **chosen)
+        form = self._forms[settings.mode]
+        inputs = settings.inputs(visit)
         visit.progress("Starting")
-        with visit.workspace.new_folder() as folder, _in_form_words():
-            order = form.order(visit, inputs, folder / "made", specs, asked.values | {"corpus": corpus})
-            job = BackgroundJob(visit, form.activity, asked)
-            job.start(partial(make_in_background, order, folder / "made", corpus))
+        with visit.workspace.new_folder() as folder, _errors_reworded():
+            request = form.request(visit, inputs, folder / "made", settings.values)
+            check_request(request)
+            # An adapted tokenizer is compared with its base alone.
+            baselines = _baselines(visit, specs, visit.corpus(settings.corpus)) if request.base is None else None
+            if baselines:
+                request = replace(request, baselines=baselines.ready)
+            BackgroundJob(visit, form.activity, settings).start(partial(_make, request, baselines))
         return {}
 
-    def _show(self, visit: Visit, corpus: str, test: str, mode: str, **fields: Any) -> Updates:
+    def _show(self, visit: Visit, **chosen: Any) -> Updates:
         job = visit.workspace.job
         is_running = job is not None and job.is_running
-        updates: Updates = {self._status: "", self._headline: "", self._chart: shown(False), self._details: ""}
-        for form in self._forms.values():
-            updates[form.button] = gr.update(interactive=not is_running)
+        updates: Updates = dict.fromkeys([self._status, self._finding, self._downloads, self._details], "")
+        updates[self._chart] = shown(False)
+        updates |= {button: gr.update(interactive=not is_running) for button in self._buttons}
         if job is None:
             return updates
         if is_running:
             return updates | {self._status: _progress_html(job)}
-        if shown_job := visit.workspace.successful_job:
-            updates |= self._outcome(
-                visit, shown_job.result, shown_job.asked, _asked(visit, corpus, test, mode, fields)
-            )
+        if last := visit.workspace.successful_job:
+            updates |= self._show_result(visit, last.result, last.asked, _Settings.read(visit, **chosen))
         if job.problem:
-            problem = f"{in_form_words(job.problem)} The corpus was {job.asked.corpus}."
-            if updates[self._headline]:
+            problem = f"{reworded(job.problem)} The corpus was {job.asked.corpus}."
+            if updates[self._finding]:
                 problem += " Your earlier result is below."
-            updates[self._status] = problem_html(problem) + updates[self._status]
+            updates[self._status] = to_html(Problem(problem)) + updates[self._status]
         return updates
 
-    def _outcome(self, visit: Visit, outcome: Outcome, asked: _Asked, now: _Asked) -> Updates:
-        folders = [made.folder for made in outcome.made]
+    def _show_result(self, visit: Visit, result: _Result, asked: _Settings, now: _Settings) -> Updates:
+        folders = [made.folder for made in result.made]
         kept = [own for own in visit.workspace.tokenizers.values() if own.folder in folders]
-        if not kept and any(made.passed for made in outcome.made):  # The visitor has removed them.
+        if not kept and any(made.passed for made in result.made):  # The visitor has removed them.
             return {}
-        if asked.editions[0] != now.editions[0]:
+        if asked.corpus_edition != now.corpus_edition:
+            last = f"What you last made, from {asked.corpus},"
             if not kept:
-                return {self._status: warning_html(f"What you last made, from {asked.corpus}, failed its checks.")}
+                return {self._status: to_html(Caution(f"{last} failed its checks."))}
             names = ", ".join(own.name for own in kept)
-            elsewhere = f"What you last made, from {asked.corpus}, is under “Your files and tokenizers”: {names}."
-            return {self._status: notes_html([elsewhere])}
-        status = notes_html([f"Made from {asked.corpus}."])
-        if asked != now:
-            status = warning_html(f"This was made from {asked.corpus} with other settings than those above.")
-        downloads = ""
-        for own in kept:
-            is_recommended = outcome.recommended is not None and own.folder == outcome.recommended.folder
-            mark = " ✓" if is_recommended else ""
-            downloads += download_html(own, f"Download {own.name}{mark}")
-        if failed := [made.tokenizer.name for made in outcome.made if not made.passed]:
-            status += problem_html(f"Not kept, since a check failed: {', '.join(failed)}. The checks below say why.")
+            return {self._status: to_html(Note(f"{last} is under “Your files and tokenizers”: {names}."))}
+
+        status: list[Block] = [Note(f"Made from {asked.corpus}.")]
+        if (asked.test_edition, asked.mode, asked.values) != (now.test_edition, now.mode, now.values):
+            status = [Caution(f"This was made from {asked.corpus} with other settings than those above.")]
+        if failed := ", ".join(made.tokenizer.name for made in result.made if not made.passed):
+            status.append(Problem(f"Not kept, since a check failed: {failed}. The checks below say why."))
         return {
-            self._status: status,
-            self._headline: f'{outcome.headline}<div class="tl-actions" id="downloads">{downloads}</div>',
-            self._chart: gr.update(value=outcome.figure, visible=outcome.figure is not None),
-            self._details: outcome.details,
+            self._status: to_html(*status),
+            self._finding: result.finding_html,
+            self._chart: gr.update(value=result.figure, visible=result.figure is not None),
+            self._downloads: _downloads_html(kept, result.recommended),
+            self._details: result.details_html,
         }
 
 
+def _make(request: Request, baselines: Selection | None, job: BackgroundJob) -> _Result:
+    """The job: run the pipeline, draw its outcome, and add what it made to the workspace."""
+    visit = job.visit
+    with visit.workspace.filling(request.out.parent):
+        job.log = request.out.with_name("progress")
+        work = partial(run_reporting, partial(make, request, ThisProcess()), partial(append_to, job.log))
+        result = _draw(request, visit.in_worker("training", work, job.what), baselines)
+        visit.check()
+    keep_passed(visit, result.made, result.recommended, job.asked.corpus)
+    return result
+
+
+def keep_passed(visit: Visit, results: Sequence[Made], recommended: Path | None, source: str) -> None:
+    """A tokenizer that failed a check is deleted, so that it cannot be chosen, downloaded or published."""
+    kept = []
+    for made in results:
+        if not made.passed:
+            shutil.rmtree(made.folder, ignore_errors=True)
+            continue
+        name = made.tokenizer.name
+        own = OwnTokenizer(
+            name=name,
+            description=f"Made from {source}",
+            folder=made.folder,
+            files=[zip_path(made.folder).rename(made.folder / f"{name}.zip")],
+            tokenizer=made.tokenizer,
+            exported=made.folder,
+            was_made_here=True,
+            # Selecting every size of a sweep would crowd the other tabs, and fill the picker in three runs.
+            chosen_at_once=recommended in (None, made.folder),
+        )
+        kept.append(own)
+    visit.workspace.add(*kept)
+
+
+def _draw(request: Request, outcome: Outcome, baselines: Selection | None) -> _Result:
+    """A chart goes to Gradio's plot, between the two areas of HTML."""
+    pictures = figure_blocks(outcome, baselines.colours if baselines else None)
+    chart = next((block for block in pictures if isinstance(block, Chart)), None)
+    above = [*summary_blocks(outcome), *(block for block in pictures if block is not chart)]
+    below = [*model_blocks(request, outcome), *detail_blocks(outcome)]
+    if chart:
+        below.append(Details("The chart as a table", chart.plain))
+    if baselines:
+        below.append(Details("About the baselines", [Note(note) for note in baselines.notes]))
+    return _Result(
+        made=outcome.results,
+        recommended=outcome.featured.folder if outcome.recommended else None,
+        finding_html=to_html(*map(_block_reworded, above)),
+        figure=chart.figure() if chart else None,
+        details_html=to_html(*map(_block_reworded, below)),
+    )
+
+
+def _baselines(visit: Visit, specs: list[str], corpus: Corpus) -> Selection:
+    """The selected tokenizers that a new one can fairly and safely be compared with."""
+    selection = visit.select(specs)
+    # One that hangs or crashes on this text does so here, in a worker of its own, and not in the training's.
+    with suppress(TokenizerError):  # Raised when none is left, which stops no training.
+        visit.run_each(selection, _try_out, corpus)
+    selection.notes = [f"Not among the baselines. {note}" for note in selection.notes]
+    made_here = {name for name, own in visit.workspace.tokenizers.items() if own.was_made_here}
+    if left_out := [tokenizer.label for tokenizer in selection.ready if tokenizer.name in made_here]:
+        selection.ready = [tokenizer for tokenizer in selection.ready if tokenizer.name not in made_here]
+        selection.notes.append(f"{_MADE_EARLIER}: {', '.join(left_out)}.")
+    return selection
+
+
+def _try_out(tokenizer: Tokenizer, corpus: Corpus) -> None:
+    if tokenizer.trusted:
+        return
+    for read in islice(corpus.readers.values(), _TRIAL_LANGUAGES):
+        tally(tokenizer, [unit[:_TRIAL_CHARACTERS] for unit in islice(read(), _TRIAL_UNITS)])
+
+
 @contextmanager
-def _in_form_words() -> Iterator[None]:
+def _errors_reworded() -> Iterator[None]:
     try:
         yield
     except (OptionError, CorpusError) as error:
-        raise type(error)(in_form_words(str(error))) from None
+        raise type(error)(reworded(str(error))) from None
+
+
+def _block_reworded(block: Block) -> Block:
+    match block:
+        case Finding() | Text() | Note() | Caution() | Problem():
+            return replace(block, text=reworded(block.text))
+        case Details(title, blocks):
+            return Details(title, [_block_reworded(inner) for inner in blocks])
+    return block
+
+
+def _note_for_the_page(note: str, form: Form) -> str:
+    """The reader's note about translations ends in advice for the command line, and the page has a tick instead."""
+    if not note.startswith(_TRANSLATIONS_LEFT_OUT):
+        return note
+    left_out, _, _ = note.partition(" To learn from both")
+    tick = OPTIONS["train_on_translations"].label
+    return f"{left_out} To learn from both, open “{form.fold}” below, and tick “{tick}”."
 
 
 def _digraphs_html(offered: Sequence[str], typed: str) -> str:
     if typed.strip():
-        return notes_html([f"These digraphs will never be cut: {typed}"])
+        return to_html(Note(f"These digraphs will never be cut: {typed}"))
     if not offered:
         return ""
     listed = " ".join(offered)
@@ -222,28 +352,23 @@ def _digraphs_html(offered: Sequence[str], typed: str) -> str:
     return f'<div class="tl-actions"><span>The alphabet has digraphs: <bdi>{escape(listed)}</bdi></span>{button}</div>'
 
 
-def _inputs(visit: Visit, corpus: str, test: str) -> Inputs:
-    own = visit.own_corpus(corpus)
-    if own is None:
-        raise CorpusError("Use your own text first, at the top of the page, or try an example.")
-    own_test = visit.own_corpus(test)
-    return own.inputs.tested_on(own_test.inputs) if own_test else own.inputs
-
-
-def _asked(visit: Visit, corpus: str, test: str, mode: str, fields: Values) -> _Asked:
-    return _Asked(corpus, (visit.edition_of(corpus), visit.edition_of(test)), mode, _values_of(mode, fields))
-
-
-def _values_of(mode: str, fields: Values) -> Values:
-    prefix = f"{mode}."
-    return {name.removeprefix(prefix): value for name, value in fields.items() if name.startswith(prefix)}
-
-
 def _progress_html(job: BackgroundJob) -> str:
     """`presence.js` moves the bar on."""
     bar = progress_html(*job.stage) + button_html("Cancel", "stop")
-    note = f"{job.what} on {job.asked.corpus}. It goes on if you reload or close the page."
-    return f'<div class="tl-working" data-job>{bar}</div>{notes_html([note])}'
+    note = Note(f"{job.what} on {job.asked.corpus}. It goes on if you reload or close the page.")
+    return f'<div class="tl-working" data-job>{bar}</div>{to_html(note)}'
+
+
+def _downloads_html(kept: Sequence[OwnTokenizer], recommended: Path | None) -> str:
+    if not kept:
+        return ""
+    links = [download_html(own, f"Download {own.name}{' ✓' if own.folder == recommended else ''}") for own in kept]
+    featured = next((own for own in kept if own.folder == recommended), kept[0])
+    return f'<div class="tl-actions">{"".join(links)}</div>' + to_html(Note(f"{featured.name} {_NEXT_STEP}"))
+
+
+def _keep_digraphs(digraphs: gr.Textbox, visit: Visit, event: gr.EventData) -> Updates:
+    return {digraphs: str(event.digraphs)}
 
 
 def _cancel(visit: Visit) -> Updates:

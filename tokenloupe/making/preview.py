@@ -18,10 +18,10 @@ _MOST_CHARACTERS_CHECKED = 300_000
 class Preview:
     summaries: tuple[TextSummary, ...]
     notes: Sequence[str]
-    """What was assumed in reading the files."""
+    """What was assumed in reading the files, and what was left out."""
     spelling_warning: str | None
     digraphs: Sequence[str] = ()
-    """Those of the languages' alphabets, to offer."""
+    """The digraphs in the alphabets of the corpus's languages, which the user may want to keep whole."""
 
 
 def preview_corpus(inputs: Inputs, recipe: Recipe, *, with_spelling: bool = True) -> Preview:
@@ -33,12 +33,12 @@ def preview_corpus(inputs: Inputs, recipe: Recipe, *, with_spelling: bool = True
 
 
 def look_at_letters(texts: Sequence[Text]) -> tuple[str | None, list[str]]:
-    """A preview's spelling warning and digraphs."""
+    """The spelling warning and the digraphs of a `Preview`, apart, so that a worker can look during training."""
     return spelling_warning(texts), digraphs_of(text.language for text in texts[:_MOST_TEXTS_CHECKED])
 
 
 def spelling_warning(texts: Sequence[Text]) -> str | None:
-    """From a quick look at the start of each text, for irregularities that can be fixed."""
+    """Names the irregularities that can be fixed. Only the start of each text is checked, so that it is quick."""
     kinds = []
     for text in texts[:_MOST_TEXTS_CHECKED]:
         report = check_spelling(text, [], most_characters=_MOST_CHARACTERS_CHECKED)
