@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from tokenloupe.making.pipeline import check_request, make
 
 from tokenloupe.comparing.counting import tally
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.loading import Inputs
 from tokenloupe.errors import CorpusError, OptionError, TokenizerError
-from tokenloupe.making.pipeline import check_request, make
 from tokenloupe.making.preview import preview_corpus
 from tokenloupe.making.recipe import OPTIONS
 from tokenloupe.making.request import Request

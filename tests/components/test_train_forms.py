@@ -1,6 +1,6 @@
 import pytest
 
-from components.tabs.train_forms import OPTION_ROWS, form_values, in_form_words, recipe_of
+from components.tabs.train_forms import form_values, recipe_of, reworded
 from tokenloupe.errors import OptionError
 from tokenloupe.making.recipe import Recipe, load_recipe, recipe_names
 
@@ -15,12 +15,15 @@ UNUSUAL = Recipe(
     shares={"a, b.txt": 0.0001, "code": 0.25},
     embedding_model="owner/name",
 )
+COMMAS = Recipe(special_tokens=("<a,b>", "[CLS]"), vocab_sizes=(300, 500), chat_template="a\n b ", seed=2**63 - 1)
 
 
-@pytest.mark.parametrize("recipe", [*map(load_recipe, recipe_names()), UNUSUAL, Recipe(shares={"my code": 0.1})])
+@pytest.mark.parametrize(
+    "recipe", [*map(load_recipe, recipe_names()), UNUSUAL, Recipe(shares={"my code": 0.1}), COMMAS]
+)
 def test_the_form_loses_no_option(recipe):
     values = form_values(recipe)
-    assert values.keys() == {"method", "vocab_sizes"}.union(*OPTION_ROWS)
+    assert values.keys() == Recipe.model_fields.keys() - {"version"} | {"unigram"}
     assert recipe_of(values) == recipe
 
 
@@ -33,13 +36,16 @@ def test_each_answer_is_the_recipe_of_that_name(method):
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
-        ({"holdout": None}, "“Held-out share” must be a number."),
-        ({"first_special_id": "ten"}, "“Id of the first” must be a whole number."),
-        ({"roles": "end=<|endoftext|>"}, "“Their roles” must be 'bos', 'eos', 'unk', 'pad' or 'mask'."),
+        ({"holdout": None}, "“Held-out share” must be a number. For example: 0.1"),
+        ({"first_special_id": "ten"}, "“Id of the first” must be a whole number. For example: 32000"),
+        (
+            {"roles": "end=<|endoftext|>"},
+            "“Their roles” must be 'bos', 'eos', 'unk', 'pad' or 'mask'. For example: eos=<|endoftext|>",
+        ),
         ({"method": "fair", "unigram": True}, "“Fair between languages” needs BPE. Untick “Unigram instead of BPE”."),
     ],
 )
 def test_a_refusal_names_the_field_as_the_form_does(typed, message):
     with pytest.raises(OptionError) as refusal:
         recipe_of(form_values(Recipe()) | typed)
-    assert in_form_words(str(refusal.value)) == message
+    assert reworded(str(refusal.value)) == message
