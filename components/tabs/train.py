@@ -276,14 +276,12 @@ def keep_passed(visit: Visit, results: Sequence[Made], recommended: Path | None,
     visit.workspace.add(*kept)
 
 
-def _draw(request: Request, outcome: Outcome, baselines: Selection | None) -> _Result:
+def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None) -> _Result:
     """A chart goes to Gradio's plot, between the two areas of HTML."""
     pictures = figure_blocks(outcome, baselines.colours if baselines else None)
     chart = next((block for block in pictures if isinstance(block, Chart)), None)
     above = [*summary_blocks(outcome), *(block for block in pictures if block is not chart)]
     below = [*model_blocks(request, outcome), *detail_blocks(outcome)]
-    if chart:
-        below.append(Details("The chart as a table", chart.plain))
     if baselines:
         below.append(Details("About the baselines", [Note(note) for note in baselines.notes]))
     return _Result(
