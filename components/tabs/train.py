@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from tokenloupe.making.pipeline import check_request, make
 
 from tokenloupe.comparing.counting import tally
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.loading import Inputs
+from tokenloupe.corpora.reading import ONLY_THE_LANGUAGE
 from tokenloupe.errors import CorpusError, OptionError, TokenizerError
+from tokenloupe.making.pipeline import check_request, make
 from tokenloupe.making.preview import preview_corpus
 from tokenloupe.making.recipe import OPTIONS
 from tokenloupe.making.request import Request
@@ -45,7 +46,6 @@ from .train_forms import TAB, AdaptingForm, Form, TrainingForm, Values, recipe_o
 
 _FIRST_STEP = "Use your own text, or try an example. Then press Train."
 _NEXT_STEP = "is now one of your tokenizers. Try it in Split, or publish it in Share."
-_TRANSLATIONS_LEFT_OUT = "Only the language itself is learned from"
 _MADE_EARLIER = "What you made earlier may have seen the held-out text, and so is not among the baselines"
 # A baseline is first tried on this much of the corpus.
 _TRIAL_LANGUAGES = 5
@@ -333,7 +333,7 @@ def _block_reworded(block: Block) -> Block:
 
 def _note_for_the_page(note: str, form: Form) -> str:
     """The reader's note about translations ends in advice for the command line, and the page has a tick instead."""
-    if not note.startswith(_TRANSLATIONS_LEFT_OUT):
+    if not note.startswith(ONLY_THE_LANGUAGE):
         return note
     left_out, _, _ = note.partition(" To learn from both")
     tick = OPTIONS["train_on_translations"].label

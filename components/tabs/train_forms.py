@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import gradio as gr
-from tokenloupe.making.methods.table import method_of, methods_for
 
 from tokenloupe.corpora.loading import Inputs
 from tokenloupe.errors import CorpusError, OptionError
 from tokenloupe.limits import check_count
 from tokenloupe.linguistics.gold import Gold, gold_of_corpus, gold_text, parse_gold
+from tokenloupe.making.methods.table import method_of, methods_for
 from tokenloupe.making.recipe import CORPUS, OPTIONS, Recipe, in_form_words, load_recipe, read_recipe, recipe_names
 from tokenloupe.making.request import DEFAULT_METHOD, Request, parse_counts, parse_final_size
 from tokenloupe.output.blocks import Heading, Note

@@ -41,15 +41,20 @@ def train_and_download(tab, name):
 def test_a_sweep_is_advised_scored_and_kept_for_this_visitor_only(tab, visit, site, write):
     add_tokenizer(tab, "HuggingFaceTB/SmolLM2-135M-Instruct")
     add_tokenizer(tab, "nobody/nothing")
-    use_corpus(tab, write("kab_Latn.txt", made_up_text("kab_Latn", 997)))
+    upload(tab, "#train-files", write("kab_Latn.txt", made_up_text("kab_Latn", 997)))
+    expect(tab.locator("#train-summary td")).to_contain_text(["kab_Latn.txt", "Kabyle"])
+    expect(tab.locator(".tl-reading")).to_have_count(1)
     stock, stats, recipe = train_and_download(tab, "✓")
     name = stats["tokenizer"]
     assert len(recipe["vocab_sizes"]) == 4
     expect(tab.locator("#train-finding .tl-finding")).to_contain_text(f"Pick {stock.get_vocab_size():,}: ")
+    expect(tab.locator("#train-finding .tl-cut-words").first).to_be_visible()
+    expect(tab.locator("#train-details table").filter(visible=True)).to_have_count(0)
+    tab.get_by_text("All figures").click()
     expect(tab.locator("#train-details td", has_text="✓ pick")).to_contain_text(name)
     expect(tab.locator("#train-details tr", has_text="SmolLM2")).to_be_visible()
-    expect(tab.locator("#train-finding")).to_contain_text("Not among the baselines. nobody/nothing")
-    expect(tab.locator("#sweep .scatterlayer .trace")).to_have_count(4)
+    expect(tab.locator("#train-details")).to_contain_text("Not among the baselines. nobody/nothing")
+    expect(tab.locator("#sweep .scatterlayer .trace")).to_have_count(2)  # Its own line, and SmolLM2's.
     expect(tab.locator("#picker .token", has_text="my-default")).to_contain_text([name])
     expect(tab.locator("#picker .token", has_text="my-default")).to_have_count(1)
 
@@ -78,14 +83,15 @@ def test_fair_from_upload_to_download(tab, write):
     use_corpus(tab, english, write("tam.txt", made_up_text("tam_Taml", 100)))
     guide = [write(f"guide/{code}.txt", bundled_text(code) * 3) for code in ("eng_Latn", "tam_Taml")]
     upload(tab, "#parallel-files", *guide)
-    expect(tab.locator("#parallel-chooser input")).to_have_value("2 files (2)")
+    expect(tab.locator("#parallel-chooser input")).to_have_value("eng_Latn.txt and tam_Taml.txt")
     _, stats, _ = train_and_download(tab, "my-fair-750")
     assert stats["fairness"]["gini"] < stats["fairness"]["plain_bpe"]["gini"]
     expect(tab.locator("#train-finding")).to_contain_text("Beside plain BPE of the same size, Tamil costs")
+    tab.get_by_text("All figures").click()
     expect(tab.get_by_role("group", name="Premiums at every size")).to_contain_text("Gini")
     tab.reload()
-    expect(tab.locator("#parallel-chooser input")).to_have_value("2 files (2)")
-    expect(tab.locator("#train-status")).to_have_text("Made from 2 files.")
+    expect(tab.locator("#parallel-chooser input")).to_have_value("eng_Latn.txt and tam_Taml.txt")
+    expect(tab.locator("#train-status")).to_have_text("Made from eng.txt and tam.txt.")
 
 
 def test_morphemes_and_then_phrases_from_upload_to_download(tab, write):
@@ -108,7 +114,7 @@ def test_morphemes_and_then_phrases_from_upload_to_download(tab, write):
     expect(tab.locator("#train-status")).to_contain_text("with other settings")
     stock, _, _ = train_and_download(tab, "my-phrases-300")
     assert len(stock.encode("we saw a").ids) == 1
-    expect(tab.locator("#train-finding")).to_contain_text("is not among the baselines: my-morphemes-300.")
+    expect(tab.locator("#train-details")).to_contain_text("is not among the baselines: my-morphemes-300.")
     tab.get_by_role("button", name="Your files and tokenizers").click()
     earlier = tab.locator("#belongings li", has_text="my-morphemes-300").get_by_role("link", name="Download")
     assert json.loads(downloaded_zip(tab, earlier)["stats.json"]) == stats
@@ -161,7 +167,7 @@ def test_a_fieldwork_file_gives_its_language_and_morphemes_and_its_translations_
     phrases = [(" ".join(words[start : start + 3]), "the house by the river") for start in range(0, len(words), 3)]
     use_corpus(tab, write("tale.flextext", flex_export(phrases)))
     texts = tab.locator("#train-summary tbody tr")
-    expect(texts).to_contain_text(["tur_Latn"])
+    expect(texts).to_contain_text(["Turkish"])
     expect(texts).to_have_count(1)
     tab.fill(SIZES, "290")
     tab.get_by_label("Follows morphemes").check()
@@ -169,11 +175,14 @@ def test_a_fieldwork_file_gives_its_language_and_morphemes_and_its_translations_
     assert stats["morphemes"]["words_scored"] == len(words)
     assert len(stock.encode("house").ids) == len("house")
 
-    # The note names the tick, which must be found under that name in both forms.
-    label = re.search("tick “(.+?)”", tab.locator("#train-summary").text_content())[1]
-    tick = tab.get_by_label(label).filter(visible=True)
-    tab.get_by_role("button", name=OPTIONS).click()
-    tick.check()
+    def follow_the_note():
+        note = tab.locator("#train-summary").text_content()
+        assert "--column" not in note
+        fold, label = re.search("open “(.+?)” below, and tick “(.+?)”", note).groups()
+        tab.get_by_role("button", name=fold).click()
+        tab.get_by_label(label).filter(visible=True).check()
+
+    follow_the_note()
     expect(texts).to_have_count(2)
     tab.fill(SIZES, "300")
     stock, _, _ = train_and_download(tab, "300")
@@ -181,8 +190,7 @@ def test_a_fieldwork_file_gives_its_language_and_morphemes_and_its_translations_
 
     tab.get_by_label("Adapt a model's tokenizer").check()
     expect(texts).to_have_count(1)
-    tab.get_by_role("button", name="Your own words").click()
-    tick.check()
+    follow_the_note()
     expect(texts).to_have_count(2)
 
 
@@ -218,7 +226,7 @@ def test_recipes_fill_the_form_and_digraphs_are_offered(tab, write):
     use_corpus(tab, write("hun.txt", bundled_text("hun_Latn")))
     tab.get_by_label("Minimum frequency").fill("-1")
     tab.click("#train")
-    expect(tab.locator("#train-refusal")).to_have_text("“Minimum frequency” must be 0 or more.")
+    expect(tab.locator("#train-refusal")).to_have_text("“Minimum frequency” must be 0 or more. For example: 2")
     uploaded = {"name": "mine", "method": "phrases", "vocab_sizes": [650], "special_tokens": ["<a b>"]}
     upload(tab, "#recipe-file", write("recipe.yaml", yaml.safe_dump(uploaded)))
     expect(tab.get_by_label("Fewest tokens")).to_be_checked()
