@@ -171,10 +171,10 @@ def _presence(services: Services) -> gr.HTML:
 
 
 def _list_html(visit: Visit, items: list[WorkspaceItem]) -> str:
-    items = "".join(map(_item_html, items))
+    rows = "".join(map(_item_html, items))
     note = notes_html([f"Only this browser can open them. {visit.keeping_note()}"])
     delete = button_html("Delete everything", "clear", confirm="Press again to delete everything")
-    return f'<ul class="tl-belongings">{items}</ul>{note}<div class="tl-actions">{delete}</div>'
+    return f'<ul class="tl-belongings">{rows}</ul>{note}<div class="tl-actions">{delete}</div>'
 
 
 def _item_html(item: WorkspaceItem) -> str:
