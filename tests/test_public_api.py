@@ -17,7 +17,7 @@ FUNCTIONS = [name for name in PUBLIC if inspect.isfunction(PUBLIC[name])]
 RESULT_TYPES = [name for name in PUBLIC if dataclasses.is_dataclass(PUBLIC[name])]
 FOR_THE_VIEWS = ["trial", "evidence", "cuts"]
 INTERNAL_FIELDS = {
-    "Tokenizer": ["read"],
+    "Tokenizer": ["read", "record_in_files"],
     "Trained": [*FOR_THE_VIEWS, "model"],
     **dict.fromkeys(["Made", "Extension", "Pruning"], FOR_THE_VIEWS),
 }

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from .tokenizer.handle import Origin, Tokenizer
     from .tokenizer.llama_cpp import LlamaCppVerdict
     from .tokenizer.loading import build_tokenizer, load_tokenizer
-    from .tokenizer.training_record import TrainingRecord
 
 __all__ = [
     "Check",
@@ -56,7 +55,6 @@ __all__ = [
     "TokenloupeError",
     "Trained",
     "Training",
-    "TrainingRecord",
     "__version__",
     "build_tokenizer",
     "compare",
@@ -94,7 +92,6 @@ _HOMES = {
     "Tokenizer": ".tokenizer.handle",
     "Trained": ".making.result",
     "Training": ".making.result",
-    "TrainingRecord": ".tokenizer.training_record",
     "build_tokenizer": ".tokenizer.loading",
     "compare": ".comparing.compare",
     "extend": ".making.pipeline",

@@ -55,7 +55,8 @@ def test_a_lead_in_f1_that_is_too_close_to_call_does_not_outweigh_rare_tokens():
     assert advice.size == 1000
     assert advice.reason.endswith("fewer of its tokens are rare (3%, against 73% at 4,000).")
     assert recommend(trials(3, 10, 20)).size == 4000
-    assert recommend(trials(40, 60, 73)).size == 1000
+    assert recommend(trials(40, 55, 73)).size == 1000
+    assert recommend(trials(85, 90, 95)).size == 4000
 
 
 def test_a_clear_lead_in_f1_wins_despite_rare_tokens():

@@ -122,13 +122,14 @@ def _by_goal(scores: Mapping[SizeTrial, GoalScore]) -> tuple[SizeTrial, str]:
     best_of, superlative = (max, "highest") if goal.higher_is_better else (min, "lowest")
     best = best_of(scores, key=lambda trial: scores[trial].value)
     tied = [trial for trial in scores if too_close(scores[trial].interval, scores[best].interval)]
-    sound = [trial for trial in tied if not trial.has_too_many_rare]
     if goal.tokens_break_ties:
         chosen, _ = _by_tokens(tied)
-    elif sound:
-        chosen = best_of(sound, key=lambda trial: scores[trial].value)
     else:
-        chosen = min(tied, key=lambda trial: trial.rare_share)
+        # If all have too many rare tokens, the allowance is counted from the size that has the smallest share.
+        least = min(trial.rare_share for trial in tied)
+        allowed = MOST_RARE_SHARE + (least if least > MOST_RARE_SHARE else 0)
+        sound = [trial for trial in tied if trial.rare_share <= allowed]
+        chosen = best_of(sound, key=lambda trial: scores[trial].value)
 
     why = f"its {goal.name}, {scores[chosen].value:.2f}, is"
     others = " and ".join(f"{scores[trial].value:.2f} at {trial.size:,}" for trial in tied if trial != chosen)
