@@ -18,9 +18,9 @@ from statistics import geometric_mean, median
 import numpy as np
 
 from ..bootstrap import Floats, Interval, interval, ratio_interval, resampled_sums
+from ..comparing.charts import GINI_MEANING
 from ..comparing.comparison import gini
 from ..comparing.counting import tally_each
-from ..comparing.views import GINI_MEANING
 from ..config import FOLDER
 from ..corpora import alignment as lining_up
 from ..corpora.corpus import Corpus, Units, bundled_corpus

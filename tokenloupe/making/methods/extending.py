@@ -264,12 +264,3 @@ def _base_cut(base: Engine, addition: Addition) -> list[int]:
     if base.unknown_id is None and not base.spelling.byte_fallback:
         return []  # The base drops this character.
     return [piece.id for piece in base.backend.model.tokenize(base.spelling.bare(addition.token))]
-
-
-def __getattr__(name: str) -> object:
-    """The former name of a part of `table.py`, until the Train tab has moved over."""
-    if name != "EXTENDING_METHODS":
-        raise AttributeError(name)
-    from .table import methods_for
-
-    return methods_for("extend")
