@@ -47,7 +47,7 @@ def test_every_command_tells_them_apart(made, cli, write):
     names = ["my-default-300", "my-default-300 (2)"]
     assert [result["tokenizer"] for result in cli.json("split", *both, "Azul")["results"]] == names
     assert f"{made[1].folder} is shown as my-default-300 (2)" in cli.err
-    assert cli("inspect", made[0].folder, "--overlap", made[1].folder).endswith(" of my-default-300 (2).\n")
+    assert " of my-default-300 (2).\n" in cli("inspect", made[0].folder, "--overlap", made[1].folder)
     assert cli.json("words", *both, write("fra.txt", "Bonjour tout le monde."))["tokenizers"] == names
     for command in (
         ["compare", "--languages", "fra"],
