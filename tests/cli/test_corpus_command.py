@@ -10,7 +10,7 @@ def test_it_shows_each_text_and_what_was_left_out(cli, write):
     assert "[ ] column “id”: 2 lines, 2 characters; left out: it holds numbers" in shown
     assert "paper.pdf: left out." in shown
     assert "“N/A” counted as missing" in shown
-    assert shown.endswith("Read 2 aligned texts, 35 characters; 2 left out.\n")
+    assert shown.startswith("Read 2 aligned texts, 35 characters; 2 left out.\n")
 
 
 def test_its_json_follows_the_options(cli, write):

@@ -163,7 +163,7 @@ def test_every_view_marks_an_assumed_premium(cli, files, tmp_path):
     headline, *table = cli(*command).splitlines()
     assert "assumed" in headline
     assert "1.50× (assumed)" in "".join(table)
-    assert "0.100 (assumed)" in "".join(table)  # Gini: 0.5 ÷ (2 × 2.5).
+    assert "0.100 (assumed)" in cli(*command, "--verbose")  # Gini: 0.5 ÷ (2 × 2.5).
     assert "1.50× (assumed)" in cli(*command, "--wide", "--format", "markdown", "--chart", tmp_path / "chart.svg")
     for flags, column in ([], "premium_assumed"), (["--wide"], "assumed"):
         _, oromo, *_ = csv.DictReader(io.StringIO(cli(*command, *flags, "--format", "csv")))

@@ -36,8 +36,6 @@ from .reading import (
     sample_of_units,
 )
 
-__all__ = ["CorpusLike", "Inputs", "PathLike", "corpus_from_files", "load_corpus", "locate", "read_one_text"]
-
 CorpusLike = PathLike | Sequence[PathLike] | Corpus
 
 _MOST_NOTES = 20

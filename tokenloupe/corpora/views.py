@@ -177,7 +177,7 @@ def _file_blocks(file: FileDescription) -> list[Block]:
         if text.left_out:
             facts.append(f"left out: {text.left_out}")
         blocks.append(Text(f"{'[x]' if text.counted else '[ ]'} {text.title}: {'; '.join(facts)}"))
-        lines = [shortened(" ".join(line.splitlines()), _LONGEST_LINE_SHOWN) for line in text.lines_shown]
+        lines = [_shortened(" ".join(line.splitlines()), _LONGEST_LINE_SHOWN) for line in text.lines_shown]
         blocks.append(Code("\n".join(lines), "text"))
     return blocks
 
@@ -210,7 +210,7 @@ def _describe_text(found: Found) -> TextDescription:
         units += 1
         characters += len(unit)
         if units <= _FIRST_LINES:
-            first_lines.append(shortened(unit, _LONGEST_LINE))
+            first_lines.append(_shortened(unit, _LONGEST_LINE))
     language = found.text().language
     is_named = found.naming.evidence is not None
     return TextDescription(
@@ -229,7 +229,7 @@ def _describe_text(found: Found) -> TextDescription:
     )
 
 
-def shortened(line: str, length: int) -> str:
+def _shortened(line: str, length: int) -> str:
     if len(line) <= length:
         return line
     return f"{line[: length - 1]}…"
