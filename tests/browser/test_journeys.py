@@ -29,7 +29,7 @@ def test_type_a_text_compare_languages_and_send_a_link(page, visit):
 
     open_tab(page, "Languages")
     expect(page.locator("#bars .bar")).to_have_count(12 * 2)
-    page.locator("#languages .token-remove").last.click()
+    page.locator("#languages .token-remove").first.click()
     expect(page.locator(LANGUAGE_ROWS)).to_have_count(11)
     finding = page.locator("#finding .tl-finding").text_content()
     page.click("#copy-link")
