@@ -45,7 +45,7 @@ def test_a_flex_export_goes_from_upload_to_a_chart_and_a_morpheme_score(page_wit
     open_tab(page, "Languages")
     use_corpus(page, write("tale.flextext", flex_export(PHRASES)))
     expect(page.locator(LANGUAGE_ROWS)).to_have_count(2)
-    expect(page.locator(LANGUAGE_ROWS, has_text="Turkish")).to_be_visible()
+    expect(page.locator(LANGUAGE_ROWS, has_text="Turkish")).to_have_count(1)
 
     open_tab(page, BENCH)
     for is_reloaded in (False, True):
