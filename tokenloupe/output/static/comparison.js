@@ -20,8 +20,6 @@ element.addEventListener("click", (event) => {
   if (language) trigger("select", { language });
   else if (heading) sortBy(heading);
 });
-  else if (button) sortBy(button.closest("th"));
-});
 
 // Tab stops only at the headings, however many languages there are. The arrow keys go on from there.
 element.addEventListener("keydown", (event) => {
