@@ -35,21 +35,21 @@ _MOST_IDS = 16
 _MOST_RAW_TOKENS = 200
 _TOO_MANY_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")  # Unicode's stream-safe format allows 30.
 # For each mark that a segment can have, a sample of it and its meaning.
-_LEGEND = {
+LEGEND = {
     "many": '<span class="tl-key count" data-n="2">é</span> the number is how many tokens it costs',
     "lost": '<span class="tl-key lost">ẓ</span> lost: unknown or dropped',
     "changed": '<span class="tl-key changed">A</span> changed before cutting',
     "special": '<span class="tl-key special">&lt;s&gt;</span> special or inserted token',
 }
-_MEANINGS = {
+MEANINGS = {
     "tokens": "The pieces that a model reads, and that its use is priced by. A shaded segment is one.",
     "chars per token": "Characters in each token. Higher is cheaper.",
     "tokens per word": "Lower is cheaper. There is none for text that is written without spaces.",
     "lost characters": "Characters that a model never gets to see.",
     "text comes back": "Whether turning the tokens back into text gives just what you typed.",
 }
-_LOSES_TEXT = "It loses over 1% of the text, so its low count of tokens means nothing."
-_NOT_NFC = "This text is not in composed form (NFC): some accents are separate characters. It is cut as given."
+LOSES_TEXT = "It loses over 1% of the text, so its low count of tokens means nothing."
+NOT_NFC = "This text is not in composed form (NFC): some accents are separate characters. It is cut as given."
 _COPY_BUTTONS = (
     '<span class="tl-copy">Copy <button type="button" data-copy="ids">ids</button>'
     '<button type="button" data-copy="table">token table</button></span>'
@@ -176,14 +176,14 @@ def splits_html(results: Sequence[tuple[Tokenizer, str, Split]], *, raw: bool = 
 
     notes = ""
     if not all(split.is_nfc for split in splits):
-        notes = notes_html([_NOT_NFC])
-    legend = "".join(f"<span>{entry}</span>" for mark, entry in _LEGEND.items() if mark in marks)
+        notes = notes_html([NOT_NFC])
+    legend = "".join(f"<span>{entry}</span>" for mark, entry in LEGEND.items() if mark in marks)
     return f'<div class="tl-legend">{legend}</div>{notes}<div class="tl-cards">{cards}</div>'
 
 
 def glossary_html() -> str:
     """The cards' titles say the same, but a phone and a keyboard cannot show those."""
-    meanings = _MEANINGS | {"loses text": _LOSES_TEXT}
+    meanings = MEANINGS | {"loses text": LOSES_TEXT}
     return folded("What do these figures mean?", facts_list(meanings), "tl-note")
 
 
@@ -200,7 +200,7 @@ def _fewest_tokens(splits: Sequence[Split]) -> int | None:
 
 def _tag(split: Split, fewest: int | None) -> str:
     if not split.rankable:
-        return f'<span class="tl-tag bad" title="{_LOSES_TEXT}">loses text</span>'
+        return f'<span class="tl-tag bad" title="{LOSES_TEXT}">loses text</span>'
     if len(split.ids) == fewest:
         return '<span class="tl-tag">fewest tokens here</span>'
     return ""
@@ -244,7 +244,7 @@ def _with_counts_apart(drawings: Sequence[DrawnSegment]) -> tuple[str, bool]:
 def _figures(split: Split) -> str:
     items = ""
     for name, value in split_figures(split).items():
-        attributes = f'title="{_MEANINGS[name]}"'
+        attributes = f'title="{MEANINGS[name]}"'
         if name == "lost characters" and value:
             attributes += " class=bad"
         if isinstance(value, int) and value == 1:
