@@ -8,9 +8,8 @@ import time
 from collections.abc import Callable
 
 from tokenloupe.comparing.compare import run_comparison
-from tokenloupe.comparing.comparison import Comparison
+from tokenloupe.comparing.comparison import CompareRequest, Comparison
 from tokenloupe.comparing.counting import Batch, Counting, Plan, Progress, Tallies, plan_comparison
-from tokenloupe.comparing.request import CompareRequest
 from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.limits import check_count

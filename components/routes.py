@@ -27,7 +27,7 @@ from starlette.responses import (
 )
 from starlette.routing import Route
 
-from tokenloupe.comparing.request import CompareRequest
+from tokenloupe.comparing.comparison import CompareRequest
 from tokenloupe.comparing.views import as_json, comparison_blocks
 from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.errors import TokenloupeError

@@ -8,10 +8,9 @@ from typing import Any
 
 import gradio as gr
 
-from tokenloupe.comparing.comparison import Comparison
+from tokenloupe.comparing.comparison import DEFAULT_CONTEXT, Comparison
 from tokenloupe.comparing.counting import default_reference
 from tokenloupe.comparing.measures import MEASURES
-from tokenloupe.comparing.request import DEFAULT_CONTEXT
 from tokenloupe.comparing.views import EXPORT_FORMATS, VIEW_TITLES, comparison_blocks, export, usual_measures
 from tokenloupe.corpora.corpus import Corpus, bundled_corpus
 from tokenloupe.errors import OptionError

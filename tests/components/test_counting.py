@@ -7,7 +7,7 @@ from components.services import CountCache
 from components.visit import keyless_visit
 from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.comparing import compare as archive
-from tokenloupe.comparing.request import CompareRequest
+from tokenloupe.comparing.comparison import CompareRequest
 from tokenloupe.tokenizer.training_record import own_records, record_of, store_record
 
 MANY = [language.code for language in load_corpus().languages[:70]]

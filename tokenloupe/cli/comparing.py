@@ -77,8 +77,8 @@ def _text(options: argparse.Namespace) -> str:
 
 
 def configure_compare(parser: argparse.ArgumentParser) -> None:
+    from ..comparing.comparison import DEFAULT_CONTEXT
     from ..comparing.measures import MEASURES
-    from ..comparing.request import DEFAULT_CONTEXT
     from ..comparing.views import EXPORT_FORMATS
 
     add_tokenizers(parser)

@@ -21,10 +21,9 @@ from ..corpora.corpus import Corpus, bundled_corpus
 from ..errors import OptionError, TokenizerError, WorkerError
 from ..hub.disk_cache import store
 from ..tokenizer.handle import Tokenizer, distinct, is_rankable, signature_of, told_apart
-from .comparison import Comparison, Inequality, Row, Verdict, gini
+from .comparison import DEFAULT_CONTEXT, CompareRequest, Comparison, Inequality, Row, Verdict, gini
 from .counting import Counting, Plan, Progress, Tallies, Tally, default_reference
 from .measures import MEASURES, Counts, Sum
-from .request import DEFAULT_CONTEXT, CompareRequest
 
 MOST_KEPT = 50
 _FEW_UNITS = 20

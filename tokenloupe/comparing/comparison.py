@@ -9,9 +9,28 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..bootstrap import Interval
+from ..corpora.corpus import Corpus
 from ..text.languages import Language
+from ..tokenizer.handle import Tokenizer
 
 Verdict = Literal["best", "too close to call"]
+
+DEFAULT_CONTEXT = 4096
+
+
+@dataclass(frozen=True)
+class CompareRequest:
+    """A comparison as it is asked for."""
+
+    tokenizers: Sequence[Tokenizer]
+    corpus: Corpus
+    languages: Sequence[str] | None = None
+    """Codes or names. None leaves the choice to the corpus."""
+    reference: str | None = None
+    baselines: Sequence[str] = ()
+    """Names of tokenizers. Savings are against the first of them that could be counted."""
+    context: int = DEFAULT_CONTEXT
+    detailed: bool = False
 
 
 @dataclass(frozen=True)

@@ -32,9 +32,8 @@ from ..tokenizer.engine import Engine
 from ..tokenizer.handle import Tokenizer, engine_of, training_record
 from ..tokenizer.offsets import align, count_lost, may_drop
 from ..tokenizer.training_record import TrainingRecord
-from .comparison import Comparison
+from .comparison import CompareRequest, Comparison
 from .measures import MEASURES, AlignedBatch, renyi_efficiency
-from .request import CompareRequest
 
 EVERY_LANGUAGE = "all"
 

@@ -16,9 +16,8 @@ import tokenizers
 from tokenizers import pre_tokenizers
 
 from ..comparing.compare import summarise
-from ..comparing.comparison import Comparison
+from ..comparing.comparison import DEFAULT_CONTEXT, Comparison
 from ..comparing.counting import Plan, Tally, plan_comparison, tally_plan
-from ..comparing.request import DEFAULT_CONTEXT
 from ..corpora.corpus import Corpus, batches, bundled_corpus
 from ..errors import TokenloupeError, WorkerError
 from ..linguistics.morphemes import MorphemeScore

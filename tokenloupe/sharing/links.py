@@ -11,9 +11,9 @@ from urllib.parse import parse_qs, unquote
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from ..comparing.comparison import DEFAULT_CONTEXT, CompareRequest
 from ..comparing.counting import EVERY_LANGUAGE
 from ..comparing.measures import MEASURES, Measure
-from ..comparing.request import DEFAULT_CONTEXT, CompareRequest
 from ..corpora.corpus import Corpus
 from ..errors import LinkError
 from ..text.characters import encodable
