@@ -41,7 +41,7 @@ from ..widgets.corpus_bar import CorpusChoice
 from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, shown, upload_button
 from ..widgets.import_step import ImportStep
-from ..workspace import OwnTokenizer
+from ..workspace import OwnTokenizer, WorkspaceJob
 from .train_forms import TAB, AdaptingForm, Form, TrainingForm, Values, recipe_of, reworded
 
 _FIRST_STEP = "Use your own text, or try an example. Then press Train."
@@ -101,7 +101,7 @@ class TrainTab:
         ImportStep(page, "train-corpus", page.corpus, upload, only_unread=True)
         example_status = output("example-status")
 
-        kinds = {"new": TrainingForm, "extend": AdaptingForm}
+        kinds: dict[str, type[Form]] = {"new": TrainingForm, "extend": AdaptingForm}
         self._mode = section_radio({mode: kind.title for mode, kind in kinds.items()}, "What to make", "mode")
         self._forms: dict[str, Form] = {}
         self._buttons = []
@@ -350,7 +350,7 @@ def _digraphs_html(offered: Sequence[str], typed: str) -> str:
     return f'<div class="tl-actions"><span>The alphabet has digraphs: <bdi>{escape(listed)}</bdi></span>{button}</div>'
 
 
-def _progress_html(job: BackgroundJob) -> str:
+def _progress_html(job: WorkspaceJob) -> str:
     """`presence.js` moves the bar on."""
     bar = progress_html(*job.stage) + button_html("Cancel", "stop")
     note = Note(f"{job.what} on {job.asked.corpus}. It goes on if you reload or close the page.")

@@ -81,6 +81,8 @@ class Form(Protocol):
     corpus_options: list[str]
     """The names of those `inputs` that are a recipe's options about what is learned from, and what is held out."""
 
+    def __init__(self, page: Page) -> None: ...
+
     def request(self, visit: Visit, inputs: Inputs, out: Path, values: Values) -> Request: ...
 
 
@@ -278,22 +280,20 @@ class _RecipeFields:
 
 
 def _option_groups(initial: Values) -> dict[str, Any]:
-    """Under each group's heading, a row of what is typed or chosen, and then a row of ticks."""
+    """Under each heading, a row of what is typed or chosen, and then the ticks, which a row would squeeze."""
     groups: dict[str, list[str]] = {}
     for name, option in OPTIONS.items():
         if name not in ("vocab_sizes", "method"):  # These two stand above the fold.
             groups.setdefault(option.group, []).append(name)
-    widgets = {}
+    widgets: dict[str, Any] = {}
     for number, (group, names) in enumerate(groups.items()):
         output(f"recipe-group-{number}", value=to_html(Heading(group)))
         ticks = [name for name in names if isinstance(initial[name], bool)]
         with gr.Row():
             widgets |= {name: _option_widget(name, initial[name]) for name in names if name not in ticks}
-        if ticks:
-            with gr.Row():
-                widgets |= {name: _option_widget(name, initial[name]) for name in ticks}
-                if group == OPTIONS["method"].group:
-                    widgets["unigram"] = gr.Checkbox(label=_UNIGRAM_LABEL, elem_id="recipe-unigram", min_width=220)
+        widgets |= {name: _option_widget(name, initial[name]) for name in ticks}
+        if group == OPTIONS["method"].group:
+            widgets["unigram"] = gr.Checkbox(label=_UNIGRAM_LABEL, elem_id="recipe-unigram")
     return widgets
 
 
@@ -304,7 +304,7 @@ def _option_widget(name: str, value: str | bool) -> Any:
         "info": option.help or None,
         "elem_id": f"recipe-{name}",
         "interactive": True,
-        "min_width": 220,
+        "min_width": 270,
     }
     if isinstance(value, bool):
         return gr.Checkbox(value, **shared)
@@ -312,7 +312,6 @@ def _option_widget(name: str, value: str | bool) -> Any:
         return gr.Dropdown([(title, choice) for choice, title in option.choices.items()], value=value, **shared)
     if name == "vocab_sizes":
         return gr.Textbox(value, placeholder="Try several, and recommend one", max_lines=1, **shared)
-    # A box of one line would drop a template's line ends.
     return gr.Textbox(value, lines=2 if name == "chat_template" else 1, **shared)
 
 
