@@ -65,7 +65,7 @@ class Gold:
 
 def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
     """Read a typed list. `-` and `=` are spelling, unless `hyphen` makes them boundaries, as in Leipzig glosses."""
-    gold = _parsed(text, hyphen)
+    gold = parse_entries(text, hyphen)
     if not _has_boundaries(gold):
         raise _nothing_to_score(gold)
     return gold
@@ -76,8 +76,8 @@ def read_gold(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices |
     choices = choices or Choices()
     golds = []
     for path in paths:
-        text, sentences = _read_as_typed(path, None, choices)
-        gold = replace(_parsed(text, hyphen, finds_headings=choices.header is None), sentences=sentences)
+        text, sentences = read_as_typed(path, None, choices)
+        gold = replace(parse_entries(text, hyphen, finds_headings=choices.header is None), sentences=sentences)
         if not _has_boundaries(gold):
             raise _nothing_to_score(gold, f" of {path.name}")
         if len(paths) > 1:
@@ -92,7 +92,7 @@ def read_gold(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices |
 
 def gold_of_corpus(inputs: Inputs, *, hyphen: bool = False) -> Gold | None:
     """The gold in the corpus's own morpheme tiers. None if it has none, or if they give no boundary to score."""
-    gold = _parsed(_tiers_as_text(inputs.gold_sources()), hyphen)
+    gold = parse_entries(_tiers_as_text(inputs.gold_sources()), hyphen)
     if not _has_boundaries(gold):
         return None
     texts, _, _ = replace(inputs, test_files=(), with_translations=False).read_for_making()
@@ -105,7 +105,7 @@ def has_morpheme_tiers(inputs: Inputs) -> bool:
 
 def gold_text(path: Path, max_mb: int | None = None) -> str:
     """What `parse_gold` takes, from a list, a table, or any corpus file that has morphemes."""
-    text, _ = _read_as_typed(path, max_mb, Choices())
+    text, _ = read_as_typed(path, max_mb, Choices())
     return text
 
 
@@ -129,9 +129,19 @@ def is_inside(word: str, position: int) -> bool:
     return 0 < position < len(word) and not word[position].isspace() and not word[position - 1].isspace()
 
 
-def _parsed(text: str, hyphen: bool, *, finds_headings: bool = True) -> Gold:
+def gold_word_of(entry: Entry, hyphen: bool) -> GoldWord | str:
+    """The word with its cuts, or why it cannot be used."""
+    return _gold_word(entry, _separator(hyphen), hyphen)
+
+
+def _separator(hyphen: bool) -> re.Pattern[str]:
     marks = _MARKS + _LEIPZIG_MARKS if hyphen else _MARKS
-    separator = re.compile(rf"\s*(?:@@|[{re.escape(marks)}])\s*")
+    return re.compile(rf"\s*(?:@@|[{re.escape(marks)}])\s*")
+
+
+def parse_entries(text: str, hyphen: bool, *, finds_headings: bool = True) -> Gold:
+    """As `parse_gold`, but the list need have no boundary."""
+    separator = _separator(hyphen)
     lines = text.splitlines()
 
     def is_usable(entry: Entry) -> bool:
@@ -222,7 +232,7 @@ def _nothing_to_score(gold: Gold, of_file: str = "") -> CorpusError:
     )
 
 
-def _read_as_typed(path: Path, max_mb: int | None, choices: Choices) -> tuple[str, tuple[str, ...]]:
+def read_as_typed(path: Path, max_mb: int | None, choices: Choices) -> tuple[str, tuple[str, ...]]:
     """The gold of a file, folder or archive as it would be typed, and the first sentences that its tiers analyse."""
     analysed: list[Units] = []
     lines: list[str] = []

@@ -102,6 +102,11 @@ def read_list(
     return found
 
 
+def is_heading_line(line: str) -> bool:
+    """Whether it names two columns or more, or ends in a colon as a title does."""
+    return _count_headings(_filled(re.split(r"[\t,;]", line))) > 1 or line.rstrip().endswith(":")
+
+
 def fold_spelling(text: str) -> str:
     """The form in which a word and its parts are compared, since they may differ in case and in encoding of accents."""
     return unicodedata.normalize("NFD", text).casefold()
