@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+from importlib import import_module
 
 import gradio as gr
 from huggingface_hub.utils import disable_progress_bars
@@ -21,6 +22,7 @@ from .static import scripts, styles
 _SCRIPTS = ("event_stream.js", "page.js", "memory.js", "results.js")
 # Gradio keeps a copy of the whole layout for each session, by default for the last 10,000.
 _SESSIONS = 200
+_QUEUED_ON_ZERO_GPU = 1_000
 
 
 def serve(host: str | None = None, port: int | None = None) -> None:
@@ -34,6 +36,8 @@ def serve(host: str | None = None, port: int | None = None) -> None:
     try:
         services.start()
         page = build_page(services)
+        if os.environ.get("SPACES_ZERO_GPU") == "true":
+            _fit_zero_gpu(page)
         gc.freeze()  # Otherwise each collection walks all of Gradio, which a typist feels.
         gc.enable()
         page.launch(
@@ -57,6 +61,13 @@ def serve(host: str | None = None, port: int | None = None) -> None:
         raise OptionError(f"The page cannot start: {cause}.") from None
     finally:
         services.close()
+
+
+def _fit_zero_gpu(page: gr.Blocks) -> None:
+    """ZeroGPU stops an app that declares no GPU function. This one is never called, so it uses nobody's quota."""
+    import_module("spaces").GPU(lambda: None)  # The Space's builder installs that package.
+    # There, Gradio's default is to refuse an event while one other is waiting.
+    page.queue(max_size=_QUEUED_ON_ZERO_GPU)
 
 
 def _theme() -> gr.themes.Base:

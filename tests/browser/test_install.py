@@ -94,7 +94,7 @@ def test_an_install_from_git_runs_the_page_and_the_cli(visit, clone, environment
 def test_app_py_runs_uninstalled_after_what_a_space_installs(visit, clone, environment, tmp_path):
     front = front_matter()
     assert front["sdk"] == "gradio"
-    assert front["python_version"] == "3.11"
+    assert front["python_version"] == "3.12"  # ZeroGPU has only 3.10 and 3.12.
     assert len(front["short_description"]) <= 60
     gradio = f"gradio[oauth,mcp]=={front['sdk_version']}"
     assert "tokenloupe" not in install(environment, "-r", clone / "requirements.txt", gradio)
