@@ -114,8 +114,16 @@ def has_sign_in() -> bool:
 
 
 def sign_in_address(ticket: str, page_url: str) -> str:
+    """The Hub sends the visitor back to the Space's first host, so the trip's cookie must be set there."""
     query = page_url.partition("#")[0].partition("?")[2]
-    return "sign-in?" + urlencode({"ticket": ticket} | _space_pass(query))
+    address = "sign-in?" + urlencode({"ticket": ticket} | _space_pass(query))
+    hosts = _space_hosts()
+    return f"https://{hosts[0]}/{address}" if hosts else address
+
+
+def _space_hosts() -> list[str]:
+    """The Space's host on hf.space, and then any custom domain."""
+    return os.environ.get("SPACE_HOST", "").lower().replace(",", " ").split()
 
 
 def sign_in_routes() -> list[Route]:
@@ -128,13 +136,23 @@ def _leave(request: Request) -> Response:
     trip = HUB_ACCOUNTS.start_trip(request.query_params.get("ticket", ""))
     # A link from anywhere else may hold someone else's ticket, and would give them this visitor's token.
     # The ticket is spent all the same, so that a reload fails too.
-    is_from_our_page = request.headers.get("Sec-Fetch-Site") == "same-origin"
-    if trip is None or not is_from_our_page:
-        return _page("This sign-in link is used up, or did not come from your own page.", _TRY_AGAIN, 403)
+    if trip is None or not _is_from_our_page(request):
+        advice = _TRY_AGAIN
+        if trip and (hosts := _space_hosts()):
+            advice += f" If your page is at another address, signing in needs it opened at https://{hosts[0]}/."
+        return _page("This sign-in link is used up, or did not come from your own page.", advice, 403)
     request.session[_TRIP] = trip
     space_pass = _space_pass(request.url.query)
     way_back = "/signed-in?" + urlencode(space_pass)
     return RedirectResponse("/login/huggingface?" + urlencode({"_target_url": way_back} | space_pass))
+
+
+def _is_from_our_page(request: Request) -> bool:
+    """The browser sets both headers, and no page can forge them. On a custom domain, only the second can tell."""
+    if request.headers.get("Sec-Fetch-Site") == "same-origin":
+        return True
+    referrer = request.headers.get("Referer", "")
+    return any(referrer.startswith(f"https://{host}/") for host in _space_hosts())
 
 
 def _return(request: Request) -> Response:

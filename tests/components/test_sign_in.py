@@ -3,10 +3,16 @@ import math
 import weakref
 
 import pytest
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.testclient import TestClient
 
-from components.sign_in import Account, HubAccounts
+from components.sign_in import HUB_ACCOUNTS, Account, HubAccounts, sign_in_address, sign_in_routes
 from components.workspace import Workspaces
 from tokenloupe.limits import Limits
+
+from ..support import SPACE_VARIABLES
 
 KEY = "a" * 32
 
@@ -63,3 +69,21 @@ def test_the_token_goes_with_a_workspace_that_expires(accounts, workspaces):
     workspaces.close()
     gc.collect()
     assert kept() is None
+
+
+@pytest.mark.parametrize(
+    ("referrer", "starts"),
+    [("https://loupe.example/", True), ("https://loupe.example.other.example/", False), ("", False)],
+)
+def test_from_a_custom_domain_the_trip_starts_on_the_host_where_it_will_end(workspaces, monkeypatch, referrer, starts):
+    for name, value in (SPACE_VARIABLES | {"SPACE_HOST": "host-tokenloupe.hf.space,loupe.example"}).items():
+        monkeypatch.setenv(name, value)
+    address = sign_in_address(HUB_ACCOUNTS.ticket(workspaces.open(KEY)), "https://loupe.example/")
+    assert address.startswith("https://host-tokenloupe.hf.space/sign-in?ticket=")
+
+    app = Starlette(routes=sign_in_routes(), middleware=[Middleware(SessionMiddleware, secret_key="secret")])
+    headers = {"Sec-Fetch-Site": "cross-site", "Referer": referrer}
+    reply = TestClient(app).get(address, headers=headers, follow_redirects=False)
+    assert reply.status_code == (307 if starts else 403)
+    assert ("session" in reply.cookies) == starts
+    assert ("opened at https://host-tokenloupe.hf.space/" in reply.text) != starts
