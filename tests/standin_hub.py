@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import mimetypes
 import re
 import threading
 from contextlib import suppress
@@ -13,6 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 HOST_TOKEN = "hf_token_of_the_host"
 USER_TOKEN = "hf_token_of_the_user"
+_MOST_PLAIN_BYTES = 10_000_000
 
 
 class Request(NamedTuple):
@@ -35,6 +37,9 @@ class Repo:
     files: dict = field(default_factory=dict)
     behaviour: str | int = "open"  # Or "gated", "private", "hang", "drop", or an HTTP status.
     licence: str | None = None
+    sdk: str | None = None
+    hardware: str | None = None
+    is_writable: bool = True
 
     @property
     def commit(self):
@@ -50,6 +55,8 @@ class StandInHub(ThreadingHTTPServer):
         self.repos = {}
         self.requests = []
         self.bytes_sent = 0
+        self.rate_limits = []  # Each refuses one request, and is the seconds that its header names.
+        self.creation_refusals = {}  # From a repository's name to an HTTP status.
         self.stopped = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
@@ -74,6 +81,10 @@ class _Handler(BaseHTTPRequestHandler):
         path = unquote(urlsplit(self.path).path)
         token = self.headers.get("Authorization")
         self.server.requests.append(Request(self.command, path, token))
+        if self.server.rate_limits:
+            return self.reply(429, headers={"RateLimit": f'"api";r=0;t={self.server.rate_limits.pop(0)}'})
+        if page := re.fullmatch(r"/static/([^/]+/[^/]+)/(.*)", path):
+            return self.send_static_file(self.server.repos[f"spaces/{page[1]}"], page[2] or "index.html")
         file = re.fullmatch(r"/(.+?)/resolve/([^/]+)/(.+)", path)
         info = re.fullmatch(r"/api/(?:models/)?(.+?)(?:/revision/([^/]+))?", path)
         match = file or info
@@ -128,15 +139,18 @@ class _Handler(BaseHTTPRequestHandler):
         name = f"user/{asked['name']}"
         if asked.get("type") == "space":
             name = f"spaces/{name}"
+        if name in self.server.creation_refusals:
+            return self.reply(self.server.creation_refusals[name])
         repo = self.server.add(name)
+        repo.sdk, repo.hardware = asked.get("sdk"), asked.get("hardware")
         if asked.get("private") or asked.get("visibility") == "private":
             repo.behaviour = "private"
         return self.send_json({"url": f"{self.server.url}/{name}"})
 
     def accept_files(self, files):
         modes = [{"path": file["path"], "uploadMode": "regular", "shouldIgnore": False} for file in files]
-        for mode in modes:
-            if mode["path"].endswith(".safetensors"):
+        for mode, file in zip(modes, files, strict=True):
+            if mode["path"].endswith(".safetensors") or file["size"] > _MOST_PLAIN_BYTES:
                 mode["uploadMode"] = "lfs"
         self.send_json({"files": modes})
 
@@ -147,6 +161,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def commit_files(self, name, body):
         repo = self.server.repos[name]
+        if not repo.is_writable:
+            return self.reply(403)
         sent = {}
         for line in body.splitlines():
             operation = json.loads(line)
@@ -157,7 +173,7 @@ class _Handler(BaseHTTPRequestHandler):
                 file = operation["value"]
                 sent[file["path"]] = f"sha256:{file['oid']}".encode()
         repo.files |= sent
-        self.send_json({"commitUrl": f"{self.server.url}/{name}/commit/{repo.commit}", "commitOid": repo.commit})
+        return self.send_json({"commitUrl": f"{self.server.url}/{name}/commit/{repo.commit}", "commitOid": repo.commit})
 
     def send_info(self, repo, name):
         info = {
@@ -167,7 +183,15 @@ class _Handler(BaseHTTPRequestHandler):
             "siblings": [{"rfilename": file} for file in repo.files],
             "cardData": {"license": repo.licence},
         }
+        if repo.sdk:
+            info |= {"sdk": repo.sdk, "host": f"{self.server.url}/static/{name.removeprefix('spaces/')}/"}
         self.send_json(info)
+
+    def send_static_file(self, repo, name):
+        """As the host of a static Space does."""
+        if repo.sdk != "static" or name not in repo.files:
+            return self.reply(404)
+        return self.reply(200, repo.files[name], {"Content-Type": mimetypes.guess_type(name)[0]})
 
     def send_file(self, repo, name):
         headers = {"X-Repo-Commit": repo.commit}
@@ -193,7 +217,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def reply(self, status, body=b"", headers=None, cut=False):
         self.send_response(status)
-        for name, value in {"Content-Length": len(body), **(headers or {})}.items():
+        for_browsers = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "*"}
+        for name, value in {"Content-Length": len(body), **for_browsers, **(headers or {})}.items():
             self.send_header(name, str(value))
         self.end_headers()
         if self.command == "HEAD":

@@ -24,7 +24,7 @@ def first_four_bytes(read_range, _size):
     [
         ("private", "not found"),
         ("gated", "is gated"),
-        (429, "rate-limiting"),
+        (429, "rate-limiting requests, so some/repo must wait. Try again in five minutes."),
         (503, "error 503"),
         ("hang", "in time"),
     ],
@@ -97,3 +97,19 @@ def test_a_range_request_carries_the_users_login_and_none_for_a_visitor(hub, mon
     open_repository(Access(tmp_path / "visitors")).fetch("file.txt", first_four_bytes)
     tokens = [token for method, path, token in hub.requests if method == "GET" and path.endswith("file.txt")]
     assert tokens == [f"Bearer {HOST_TOKEN}", None]
+
+
+def test_a_short_rate_limit_is_sat_out_and_a_long_one_is_named(hub, monkeypatch):
+    waits = []
+    monkeypatch.setattr("tokenloupe.hub.rate_limit.time.sleep", waits.append)
+    hub.add("some/repo", FILES)
+    hub.rate_limits = [217]
+    with pytest.raises(HubError, match="Try again in 217 seconds"):
+        open_repository().fetch("file.txt")
+    assert waits == []
+
+    hub.rate_limits = [3]
+    assert open_repository().fetch("file.txt").read_bytes() == FILES["file.txt"]
+    hub.rate_limits = [4]
+    assert open_repository().names() == ["file.txt"]
+    assert list(map(int, waits)) == [3, 4]

@@ -24,6 +24,7 @@ from ..errors import HubError
 from ..limits import check_size
 from .address import Address, endpoint
 from .disk_cache import ABSENCES, FILE_STARTS, own_cache, store
+from .rate_limit import retrying, when_to_retry
 
 TIMEOUT_SECONDS = 10
 
@@ -84,7 +85,7 @@ class HubRepository:
                 return path
         try:
             with explaining_failures(self.address):
-                return self._download(name, read_start)
+                return retrying(partial(self._download, name, read_start))
         except UnreachableError:
             path = self._cached(name, self.address.revision)
             if self.commit or path is None:
@@ -98,7 +99,7 @@ class HubRepository:
         url = hub.hf_hub_url(
             self.address.repo, name, repo_type=self._type, revision=self._revision, endpoint=endpoint()
         )
-        return partial(self._read_range, name, url)
+        return lambda start, count: retrying(partial(self._read_range, name, url, start, count))
 
     def names(self) -> list[str]:
         return [sibling.rfilename for sibling in self._info().siblings or []]
@@ -118,10 +119,10 @@ class HubRepository:
         return self.access.anonymous_cache or own_cache()
 
     def _info(self) -> "hub.ModelInfo":  # Quoted, since naming it imports the whole client.
-        api = hub.HfApi(endpoint=endpoint())
+        api = hub.HfApi(endpoint=endpoint(), token=self.access.token)
         with explaining_failures(self.address):
-            return api.model_info(
-                self.address.repo, revision=self._revision, timeout=TIMEOUT_SECONDS, token=self.access.token
+            return retrying(
+                partial(api.model_info, self.address.repo, revision=self._revision, timeout=TIMEOUT_SECONDS)
             )
 
     def _download(self, name: str, read_start: ReadStart | None) -> Path | None:
@@ -247,7 +248,7 @@ def _login_advice(response: httpx2.Response) -> str:
 def _error_for_status(repo: str, response: httpx2.Response) -> HubError:
     status = response.status_code
     if status == 429:
-        return UnreachableError(f"The Hub is rate-limiting requests, so {repo} must wait. Try again in a minute.")
+        return UnreachableError(f"The Hub is rate-limiting requests, so {repo} must wait. {when_to_retry(response)}")
     if status >= 500:
         return UnreachableError(f"The Hub is having trouble (error {status}), so {repo} must wait.")
     if status == 404:
