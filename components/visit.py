@@ -256,8 +256,7 @@ class BackgroundJob(WorkspaceJob):
 
     def _run(self, work: Callable[["BackgroundJob"], object]) -> None:
         try:
-            self.result = work(self)
-            self.visit.workspace.successful_job = self
+            work(self)
         except TokenloupeError as error:
             self.problem = str(error)
         except Exception:  # Nobody is waiting on this thread, so the visitor would never hear of it.

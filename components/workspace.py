@@ -29,6 +29,7 @@ from tokenloupe.output.charts import COLOURS
 from tokenloupe.tokenizer.handle import Tokenizer
 
 from .pools import WorkerSlots
+from .training_result import TrainingResult
 
 OWN_PREFIX = "my-"
 """Starts the name of each of a visitor's tokenizers, which keeps them apart from the catalog's."""
@@ -67,6 +68,8 @@ class Imported(WorkspaceItem):
     reading: Description
     stored_in: list[Path]
     """The folders of the last two readings. A count may still be using the earlier one."""
+    corrections: dict[str, frozenset[int]] = field(default_factory=dict)
+    """The words whose cuts the visitor has corrected, each with the positions at which it should be cut."""
 
 
 @dataclass(kw_only=True)
@@ -101,7 +104,6 @@ class WorkspaceJob(ABC):
     asked: Any
     """The request, so that a page can tell whether the result still answers its settings."""
     is_running: bool = True
-    result: Any = None
     problem: str | None = None
 
     @property
@@ -142,8 +144,8 @@ class Workspace:
         self.folder = root / self._id
         self.records = self.folder / "training"
         """What this visitor's tokenizers learned from, which no other visitor may probe."""
-        self.successful_job: WorkspaceJob | None = None
-        """The latest job that gave a result. One that is cancelled, or fails, does not take its place."""
+        self.result: TrainingResult | None = None
+        """The latest result. A job that is cancelled, or fails, leaves it in place."""
         self._items: dict[str, WorkspaceItem] = {}
         self._colours: dict[str, str] = {}
 

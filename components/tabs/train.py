@@ -7,8 +7,8 @@ the workspace, so it outlives a reload. Its result is drawn once, and is shown f
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -36,13 +36,14 @@ from tokenloupe.workers import ThisProcess
 from ..examples import TRAINING_EXAMPLES, TrainingExample
 from ..importing import import_corpus
 from ..routes import download_html
+from ..training_result import Asked, TrainingResult
 from ..visit import BUNDLED, BackgroundJob, Selection, Updates, Visit
 from ..widgets.corpus_bar import CorpusChoice
 from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, shown, upload_button
 from ..widgets.import_step import ImportStep
 from ..workspace import OwnTokenizer, WorkspaceJob
-from .train_forms import TAB, AdaptingForm, Form, TrainingForm, Values, recipe_of, reworded
+from .train_forms import TAB, AdaptingForm, Form, TrainingForm, recipe_of, reworded
 
 _FIRST_STEP = "Use your own text, or try an example. Then press Train."
 _NEXT_STEP = "is now one of your tokenizers. Try it in Split, or publish it in Share."
@@ -53,17 +54,7 @@ _TRIAL_UNITS = 100
 _TRIAL_CHARACTERS = 1000
 
 
-@dataclass(frozen=True)
-class _Settings:
-    """All that the visitor has chosen. A job keeps them, to tell whether its result still answers the page."""
-
-    corpus: str
-    corpus_edition: str
-    test: str
-    test_edition: str
-    mode: str
-    values: Values
-
+class _Settings(Asked):
     @classmethod
     def read(cls, visit: Visit, corpus: str, test: str, mode: str, **fields: Any) -> "_Settings":
         """`fields` are those of both forms, each named as in `new.seed`."""
@@ -77,18 +68,6 @@ class _Settings:
             raise CorpusError("Upload your text first, or try an example.")
         own_test = visit.own_corpus(self.test)
         return own.inputs.tested_on(own_test.inputs) if own_test else own.inputs
-
-
-@dataclass(frozen=True)
-class _Result:
-    """A finished job, as it is shown."""
-
-    made: Sequence[Made]
-    recommended: Path | None
-    """The folder of the tokenizer to pick, if there are several."""
-    finding_html: str
-    figure: object
-    details_html: str
 
 
 class TrainTab:
@@ -202,23 +181,21 @@ class TrainTab:
         updates: Updates = dict.fromkeys([self._status, self._finding, self._downloads, self._details], "")
         updates[self._chart] = shown(False)
         updates |= {button: gr.update(interactive=not is_running) for button in self._buttons}
-        if job is None:
-            return updates
-        if is_running:
+        if job and is_running:
             return updates | {self._status: _progress_html(job)}
-        if last := visit.workspace.successful_job:
-            updates |= self._show_result(visit, last.result, last.asked, _Settings.read(visit, **chosen))
-        if job.problem:
+        if result := visit.workspace.result:
+            updates |= self._show_result(visit, result, _Settings.read(visit, **chosen))
+        if job and job.problem:
             problem = f"{reworded(job.problem)} The corpus was {job.asked.corpus}."
             if updates[self._finding]:
                 problem += " Your earlier result is below."
             updates[self._status] = to_html(Problem(problem)) + updates[self._status]
         return updates
 
-    def _show_result(self, visit: Visit, result: _Result, asked: _Settings, now: _Settings) -> Updates:
-        folders = [made.folder for made in result.made]
-        kept = [own for own in visit.workspace.tokenizers.values() if own.folder in folders]
-        if not kept and any(made.passed for made in result.made):  # The visitor has removed them.
+    def _show_result(self, visit: Visit, result: TrainingResult, now: _Settings) -> Updates:
+        asked = result.asked
+        kept = [own for own in visit.workspace.tokenizers.values() if own.token in result.tokens]
+        if result.tokens and not kept:  # The visitor has removed them.
             return {}
         if asked.corpus_edition != now.corpus_edition:
             last = f"What you last made, from {asked.corpus},"
@@ -228,32 +205,37 @@ class TrainTab:
             return {self._status: to_html(Note(f"{last} is under “Your files and tokenizers”: {names}."))}
 
         status: list[Block] = [Note(f"Made from {asked.corpus}.")]
-        if (asked.test_edition, asked.mode, asked.values) != (now.test_edition, now.mode, now.values):
+        # A result from a project of another release may have other options than this form.
+        is_changed = any(asked.values.get(name, value) != value for name, value in now.values.items())
+        if is_changed or (asked.test_edition, asked.mode) != (now.test_edition, now.mode):
             status = [Caution(f"This was made from {asked.corpus} with other settings than those above.")]
-        if failed := ", ".join(made.tokenizer.name for made in result.made if not made.passed):
+        if failed := ", ".join(result.failed):
             status.append(Problem(f"Not kept, since a check failed: {failed}. The checks below say why."))
         return {
             self._status: to_html(*status),
-            self._finding: result.finding_html,
-            self._chart: gr.update(value=result.figure, visible=result.figure is not None),
+            self._finding: to_html(*result.summary),
+            self._chart: gr.update(value=result.chart.figure(), visible=True) if result.chart else shown(False),
             self._downloads: _downloads_html(kept, result.recommended),
-            self._details: result.details_html,
+            self._details: to_html(*result.details),
         }
 
 
-def _make(request: Request, baselines: Selection | None, job: BackgroundJob) -> _Result:
+def _make(request: Request, baselines: Selection | None, job: BackgroundJob) -> None:
     """The job: run the pipeline, draw its outcome, and add what it made to the workspace."""
     visit = job.visit
     with visit.workspace.filling(request.out.parent):
         job.log = request.out.with_name("progress")
         work = partial(run_reporting, partial(make, request, ThisProcess()), partial(append_to, job.log))
-        result = _draw(request, visit.in_worker("training", work, job.what), baselines)
+        outcome = visit.in_worker("training", work, job.what)
+        result = _draw(request, outcome, baselines, job.asked)
         visit.check()
-    keep_passed(visit, result.made, result.recommended, job.asked.corpus)
-    return result
+    recommended = outcome.featured.folder if outcome.recommended else None
+    with visit.workspace.holding_still():
+        kept = keep_passed(visit, outcome.results, recommended, job.asked.corpus)
+        visit.workspace.result = replace(result, tokens=[own.token for own in kept])
 
 
-def keep_passed(visit: Visit, results: Sequence[Made], recommended: Path | None, source: str) -> None:
+def keep_passed(visit: Visit, results: Sequence[Made], recommended: Path | None, source: str) -> list[OwnTokenizer]:
     """A tokenizer that failed a check is deleted, so that it cannot be chosen, downloaded or published."""
     kept = []
     for made in results:
@@ -274,9 +256,10 @@ def keep_passed(visit: Visit, results: Sequence[Made], recommended: Path | None,
         )
         kept.append(own)
     visit.workspace.add(*kept)
+    return kept
 
 
-def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None) -> _Result:
+def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None, asked: Asked) -> TrainingResult:
     """A chart goes to Gradio's plot, between the two areas of HTML."""
     pictures = figure_blocks(outcome, baselines.colours if baselines else None)
     chart = next((block for block in pictures if isinstance(block, Chart)), None)
@@ -284,12 +267,14 @@ def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None)
     below = [*model_blocks(request, outcome), *detail_blocks(outcome)]
     if baselines:
         below.append(Details("About the baselines", [Note(note) for note in baselines.notes]))
-    return _Result(
-        made=outcome.results,
-        recommended=outcome.featured.folder if outcome.recommended else None,
-        finding_html=to_html(*map(_block_reworded, above)),
-        figure=chart.figure() if chart else None,
-        details_html=to_html(*map(_block_reworded, below)),
+    return TrainingResult(
+        asked=asked,
+        tokens=[],
+        recommended=outcome.featured.tokenizer.name if outcome.recommended else None,
+        failed=[made.tokenizer.name for made in outcome.results if not made.passed],
+        summary=list(map(_block_reworded, above)),
+        chart=Chart(cache(chart.figure), chart.plain) if chart else None,
+        details=list(map(_block_reworded, below)),
     )
 
 
@@ -357,11 +342,11 @@ def _progress_html(job: WorkspaceJob) -> str:
     return f'<div class="tl-working" data-job>{bar}</div>{to_html(note)}'
 
 
-def _downloads_html(kept: Sequence[OwnTokenizer], recommended: Path | None) -> str:
+def _downloads_html(kept: Sequence[OwnTokenizer], recommended: str | None) -> str:
     if not kept:
         return ""
-    links = [download_html(own, f"Download {own.name}{' ✓' if own.folder == recommended else ''}") for own in kept]
-    featured = next((own for own in kept if own.folder == recommended), kept[0])
+    links = [download_html(own, f"Download {own.name}{' ✓' if own.name == recommended else ''}") for own in kept]
+    featured = next((own for own in kept if own.name == recommended), kept[0])
     return f'<div class="tl-actions">{"".join(links)}</div>' + to_html(Note(f"{featured.name} {_NEXT_STEP}"))
 
 

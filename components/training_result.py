@@ -1,0 +1,35 @@
+"""What the Train tab last made, and what was asked of it. It is plain data, so that a project can hold it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tokenloupe.output.blocks import Block, Chart
+
+
+@dataclass(frozen=True)
+class Asked:
+    """All that the visitor had chosen. It tells whether a result still answers the page."""
+
+    corpus: str
+    corpus_edition: str
+    test: str
+    test_edition: str
+    mode: str
+    values: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class TrainingResult:
+    asked: Asked
+    tokens: Sequence[str]
+    """Those of the workspace's items for the tokenizers that passed their checks."""
+    recommended: str | None
+    """The name of the tokenizer to pick, if there are several."""
+    failed: Sequence[str]
+    """The names of the tokenizers that failed a check, and were not kept."""
+    summary: Sequence[Block]
+    chart: Chart | None
+    details: Sequence[Block]
+    words: Sequence[tuple[str, frozenset[int], int]] = ()
+    """The words to check, each with its cuts and its count."""
