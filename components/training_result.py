@@ -33,3 +33,5 @@ class TrainingResult:
     details: Sequence[Block]
     words: Sequence[tuple[str, frozenset[int], int]] = ()
     """The words to check, each with its cuts and its count."""
+    corrections: Sequence[tuple[str, frozenset[int]]] = ()
+    """The corrected words that it was trained with, each with its cuts."""

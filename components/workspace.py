@@ -28,6 +28,7 @@ from tokenloupe.limits import MB, Limits
 from tokenloupe.output.charts import COLOURS
 from tokenloupe.tokenizer.handle import Tokenizer
 
+from .corrections import Corrections
 from .pools import WorkerSlots
 from .training_result import TrainingResult
 
@@ -68,8 +69,8 @@ class Imported(WorkspaceItem):
     reading: Description
     stored_in: list[Path]
     """The folders of the last two readings. A count may still be using the earlier one."""
-    corrections: dict[str, frozenset[int]] = field(default_factory=dict)
-    """The words whose cuts the visitor has corrected, each with the positions at which it should be cut."""
+    corrections: Corrections = field(default_factory=Corrections)
+    """The words whose cuts the visitor has corrected."""
 
 
 @dataclass(kw_only=True)

@@ -2,7 +2,7 @@
 
     Note("Made from kab.txt.")  <->  {"kind": "note", "text": "Made from kab.txt."}
 
-What is read may have been written by anyone. So it holds no HTML and no link, and a chart keeps only its lines and axes.
+What is read may have been written by anyone. So it holds no HTML and no link, and a chart only lines and axes.
 """
 
 import json
