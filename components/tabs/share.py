@@ -13,7 +13,7 @@ from tokenloupe.comparing.measures import Measure
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.errors import OptionError
 from tokenloupe.hub.upload import check_repository_name, publish
-from tokenloupe.output.html import escape, notes_html, warning_html
+from tokenloupe.output.html import escape, notes_html, to_html, warning_html
 from tokenloupe.sharing.card_kit import (
     MOST_LANGUAGES,
     SECTION,
@@ -25,7 +25,7 @@ from tokenloupe.sharing.card_kit import (
 )
 from tokenloupe.sharing.links import LANGUAGE_KEYS, LinkState, base_of, make_link
 from tokenloupe.sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
-from tokenloupe.sharing.report import REPORT_CHARACTERS, public_sample_text, report_html
+from tokenloupe.sharing.report import contents, public_sample_text, report_entry, report_html
 
 from ..counting import compare_on_page
 from ..links import Shown, link_inputs, public_part, read_shown
@@ -47,15 +47,7 @@ class ShareTab:
     """Built last, since it reads what the other tabs have linked."""
 
     def __init__(self, page: Page) -> None:
-        heading(
-            "report-help",
-            "Report",
-            "One HTML file that opens offline, with your text cut and your language comparison. "
-            "It includes tokenizers and corpora of your own.",
-        )
-        with gr.Row(elem_classes="tl-buttons"):
-            report = gr.Button("Download the report", variant="primary", elem_id="report")
-        page.events.hand_over(report.click, _report, link_inputs(page), "save")
+        ReportSection(page, TAB)
 
         heading(
             "embed-help",
@@ -84,24 +76,72 @@ class ShareTab:
         return {self._snippet: html}
 
 
-def _report(visit: Visit, **values: Any) -> dict[str, str]:
-    shown = read_shown(**values)
-    state = shown.state
-    options = state.options or []
-    selection = visit.select(state.tokenizers)
-    splits = visit.split_each(selection, state.text or "", options, range(REPORT_CHARACTERS))
-    comparison = compare_on_page(visit, selection, state.request(selection.ready, visit.corpus(shown.corpus)))
-    html = report_html(
-        selection.ready,
-        splits,
-        comparison,
-        state.shown_measure,
-        selection.colours,
-        options=options,
-        notes=selection.notes,
-        view=state.view,
-    )
-    return {"name": "tokenloupe-report.html", "text": html}
+class ReportSection:
+    def __init__(self, page: Page, tab: str) -> None:
+        heading(
+            "report-help",
+            "Report",
+            "One HTML file to send to a colleague. With nothing installed and no network, it cuts what they type, "
+            "and shows your language comparison. It will hold:",
+        )
+        self._contents = output("report-contents")
+        self._quote = gr.Checkbox(label="Include the text from my corpus", visible=False, elem_id="report-quote")
+        with gr.Row(elem_classes="tl-buttons"):
+            download = gr.Button("Download the report", variant="primary", elem_id="report")
+        inputs = {"quote": self._quote, **link_inputs(page)}
+        triggers = changes(page.refreshes[tab], self._quote)
+        page.events.view(tab, triggers, self._show_contents, inputs, [self._contents], also=[self._quote])
+        page.events.hand_over(download.click, self._make, inputs, "save")
+
+    def _show_contents(self, visit: Visit, quote: bool, **values: Any) -> Updates:
+        shown = read_shown(**values)
+        corpus = visit.corpus(shown.corpus)
+        selection = visit.select(shown.state.tokenizers)
+        selection.require_any()
+        own_labels = [label for name, label in selection.labels.items() if name in visit.workspace.tokenizers]
+        text = _report_text(shown, corpus, quote)
+        html = to_html(contents(list(selection.labels.values()), own_labels, text, corpus.name))
+        if not shown.has_private_text:  # A tick must not outlast the text that it was for.
+            return {self._contents: html, self._quote: gr.update(visible=False, value=False)}
+        outcome = "the report will hold it, as you asked" if quote else "a line of the bundled text takes its place"
+        html += warning_html(f"The text in Split is from your corpus, and {outcome}.")
+        return {self._contents: html, self._quote: gr.update(visible=True)}
+
+    def _make(self, visit: Visit, quote: bool, **values: Any) -> dict[str, str]:
+        shown = read_shown(**values)
+        state = shown.state
+        options = state.options or []
+        corpus = visit.corpus(shown.corpus)
+        text = _report_text(shown, corpus, quote)
+        selection = visit.select(state.tokenizers)
+        # A tokenizer that fails in either of these steps leaves the selection, with a note.
+        visit.split_each(selection, text, options, range(1))
+        comparison = compare_on_page(visit, selection, state.request(selection.ready, corpus))
+
+        entries = []
+        for tokenizer in selection.ready:
+            own = visit.workspace.tokenizers.get(tokenizer.name)
+            work = partial(report_entry, tokenizer, text, options, own.exported if own else None)
+            # Packing a large vocabulary takes too long for the pool that answers keystrokes.
+            entries.append(work() if tokenizer.trusted else visit.in_worker("reading", work, tokenizer.label))
+        html = report_html(
+            entries,
+            text,
+            comparison,
+            state.shown_measure,
+            selection.colours,
+            options=options,
+            notes=selection.notes,
+            view=state.view,
+        )
+        return {"name": "tokenloupe-report.html", "text": html}
+
+
+def _report_text(shown: Shown, corpus: Corpus, quote: bool) -> str:
+    """What the page itself took from the visitor's corpus was not typed, so it goes in only if they ask."""
+    if shown.has_private_text and not quote:
+        return public_sample_text(corpus.languages[0].code)
+    return shown.state.text or ""
 
 
 class KitSection:

@@ -75,6 +75,8 @@ def assert_command_works(visit, environment, folder):
     (folder / "kab.txt").write_text("azul fell-awen\n")
     run(command, "train", "kab.txt", "--recipe", "kabyle", "--out", "out", cwd=folder)
     assert (folder / "out/48000/tokenizer.json").exists()
+    run(command, "report", "-t", "bytes", "--corpus", "kab.txt", "--out", "report.html", cwd=folder)
+    assert visit((folder / "report.html").as_uri(), offline=True).evaluate("tokenloupe.encode('bytes', 'a')") == [97]
     assert not list(environment.glob("**/site-packages/components"))
     assert_page_works(visit, [command, "serve"], folder, folder)
 

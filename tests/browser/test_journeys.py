@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from .actions import (
     LANGUAGE_ROWS,
+    assert_fits,
     card,
     copied,
     download,
@@ -41,10 +42,11 @@ def test_type_a_text_compare_languages_and_send_a_link(page, visit):
     expect(pieces(colleague, "gpt2")).to_have_text(["red", " k", "ite"])
 
 
-def test_upload_a_corpus_train_on_it_and_download_the_tokenizer(page_with, write):
+def test_upload_a_corpus_train_on_it_and_send_the_tokenizer_in_a_report(page_with, visit, write, tmp_path):
     page = page_with("bytes")
     open_tab(page, "Train")
-    upload(page, "#corpus-files", write("stories.txt", made_up_text("kab_Latn", 300)))
+    corpus = made_up_text("kab_Latn", 300)
+    upload(page, "#corpus-files", write("stories.txt", corpus))
     expect(page.locator("#train-summary")).to_contain_text("stories.txt")
     fill(page, "#recipe-vocab_sizes", "500")
     page.click("#train")
@@ -58,6 +60,27 @@ def test_upload_a_corpus_train_on_it_and_download_the_tokenizer(page_with, write
     ids = pieces(page, "my-default-500").evaluate_all("spans => spans.map(span => Number(span.dataset.ids))")
     assert ids == stock.encode("deg tmurt").ids
     assert len(ids) < len("deg tmurt")
+
+    open_tab(page, "Share")
+    expect(page.locator("#report-contents")).to_contain_text("my-default-500: the reader can save it")
+    saved = download(page, page.locator("#report")).rename(tmp_path / "report.html")
+    page.close()
+    assert not any(line in saved.read_text(encoding="utf-8") for line in corpus.splitlines())
+
+    report = visit(saved.as_uri(), width=390, offline=True, color_scheme="dark")
+    sentence = "Iẓri n tmeṭṭut deg tmurt, بيت 🫖 ሰላም\nकिताब"
+    report.locator("textarea").fill(sentence)
+    cut = report.locator('[data-name="my-default-500"] .tl-text')
+    expect(cut).to_have_text(sentence)
+    shown = cut.locator("> span").evaluate_all(
+        "spans => spans.flatMap(span => span.dataset.ids.split(' ').map(Number))"
+    )
+    assert shown == stock.encode(sentence).ids
+    assert report.evaluate("text => tokenloupe.encode('my-default-500', text)", sentence) == shown
+    expect(report.get_by_role("heading", name="How my-default-500 scored")).to_be_visible()
+    kept = downloaded_zip(report, report.get_by_role("button", name="Save my-default-500"))
+    assert kept["tokenizer.json"] == files["tokenizer.json"]
+    assert_fits(report)
 
 
 def test_bring_translations_come_back_to_them_and_take_away_a_report(page_with, visit, write, tmp_path):

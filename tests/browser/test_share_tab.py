@@ -164,7 +164,7 @@ def test_what_is_private_is_not_linked_but_is_reported_and_gets_a_kit(page, visi
     assert "tokenizer.json" in downloaded_zip(page, page.get_by_role("link", name="Download my-default-600"))
 
 
-def test_a_sample_of_a_private_corpus_is_in_no_link_embed_or_kit(page_with, write):
+def test_a_sample_of_a_private_corpus_is_in_no_link_embed_kit_or_report(page_with, write):
     page = page_with("bytes")
     upload(page, "#corpus-files", write("notes.csv", "English;Kabyle\nThe secret.;Lbaḍna.\nA secret.;Sser.\n"))
     expect(page.locator("#corpus-chooser input")).to_have_value("notes.csv")
@@ -185,6 +185,18 @@ def test_a_sample_of_a_private_corpus_is_in_no_link_embed_or_kit(page_with, writ
     expect(page.locator("#kit-text")).to_contain_text("The text in Split is from your corpus")
     assert "secret" not in settings_in(badge)["text"]
     assert "secret" not in "".join(ElementTree.fromstring(kit["tokenloupe-split-light.svg"]).itertext())
+
+    contents = page.locator("#report-contents")
+    expect(contents).to_contain_text("a line of the bundled text takes its place")
+    assert "The secret" not in download(page, page.locator("#report")).read_text(encoding="utf-8")
+    page.get_by_label("Include the text from my corpus").check()
+    expect(contents).to_contain_text("“Edited. The secret.”")
+    assert "Edited. The secret." in download(page, page.locator("#report")).read_text(encoding="utf-8")
+    open_tab(page, "Split")
+    type_text(page, "Mine")
+    open_tab(page, "Share")
+    expect(contents).to_contain_text("“Mine” (4 characters)")
+    expect(page.get_by_label("Include the text from my corpus")).to_be_hidden()
 
 
 def test_the_kit_and_its_badge_follow_the_languages_tab(visit, site):

@@ -1,10 +1,19 @@
+import base64
+import io
 import json
 import re
+import shutil
+import zipfile
 from html import unescape
 
 import pytest
 
-from ..support import HOSTILE
+import tokenloupe
+from tokenloupe.sharing.report import demo_html
+
+from ..support import HOSTILE, ROOT, bundled_sample
+
+STORED_FOLDER = ROOT / "tests/release/stored/exported"
 
 
 @pytest.fixture
@@ -30,6 +39,17 @@ def text_shown(page):
     return unescape(re.sub(r"<[^>]*>", "", segments))
 
 
+def in_box(page):
+    return unescape(re.search(r"<textarea[^>]*>\n(.*?)</textarea>", page, re.DOTALL)[1])
+
+
+def saved_files(page):
+    """What the report's one “Save” button gives."""
+    (packed,) = re.findall(r'"zip": "(.*?)"', page)
+    with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
 def test_the_report_holds_the_text_the_finding_and_the_signature(report, corpus, cli):
     page = report("azul", "--corpus", corpus, "--measure", "premium", "--json")
     assert text_shown(page) == "azul"
@@ -48,20 +68,82 @@ def test_a_measure_that_is_slow_to_count_is_counted(report, write):
     assert 'data-value="1.0"' in page
 
 
-def test_without_a_text_a_line_of_the_first_language_is_shown(report, corpus):
-    assert text_shown(report("--corpus", corpus, "--languages", "kab,eng")) == "aɣ b"
+def test_a_line_of_the_corpus_is_shown_only_if_asked_for(report, corpus, cli):
+    page = report("--corpus", corpus, "--languages", "kab,eng")
+    assert in_box(page) == tokenloupe.load_corpus().units("kab_Latn")[0][:300]
+    assert "aɣ b" not in page
+    assert "but none of its lines" in " ".join(cli.out.split())
+    assert text_shown(report("--corpus", corpus, "--languages", "kab,eng", "--quote-corpus")) == "aɣ b"
 
 
-def test_a_long_file_is_shown_in_part_and_counted_whole(report, corpus, write):
+def test_a_long_file_is_shown_a_page_at_a_time_and_counted_whole(report, corpus, write):
     page = report("--file", write("long.txt", "abcd " * 2_500, "utf-16"), "--corpus", corpus)
-    assert text_shown(page) == "abcd " * 2_000
-    assert "The first 10,000 characters are shown" in page
+    assert in_box(page) == "abcd " * 2_500
+    assert text_shown(page) == "abcd " * 200
     assert "<dd>12,500</dd>" in page
+
+    page = report("--file", write("longer.txt", "abcd " * 40_002), "--corpus", corpus)
+    assert len(in_box(page)) == 200_000
+    assert '<td data-heading="Tokens"><bdi>200,010</bdi>' in page
+
+
+@pytest.mark.slow
+def test_a_made_tokenizer_brings_its_scores_and_files_but_no_row_of_its_corpus(report, write, tmp_path):
+    lines = [line.replace("\t", " ").replace('"', "") for line in bundled_sample()[:60]]
+    rows = "".join(f"{number}\t{line}\n" for number, line in enumerate(lines))
+    corpus = write("notes.tsv", f"Told in confidence by Yemma\n\nid\ttext\n{rows}")
+    stems = [
+        first + second for first in ("ta", "ki", "mu", "so", "le", "ra") for second in ("n", "l", "r", "m", "s", "t")
+    ]
+    gold = write("gold.tsv", "".join(f"{stem}ler\t{stem} ler\n" for stem in stems))
+    training = tokenloupe.train(corpus, tmp_path / "made", vocab_size=400, recipe="morphemes", gold=gold)
+    (made,) = training.results
+    assert "Told in confidence" in " ".join(training.notes)
+
+    (morphemes,) = [evidence for evidence in made.evidence if evidence.key == "morphemes"]
+    (row,) = made.comparison.of_tokenizer(made.tokenizer.name)
+    for given in (made.folder, made.folder / "tokenizer.json", made.folder / "tokenizer.zip"):
+        page = report("-t", given, "--corpus", corpus)
+        assert morphemes.finding in unescape(page)
+        assert f"<bdi>{row.chars_per_token:.2f} [" in page
+        saved = saved_files(page)
+        for name in ("tokenizer.json", "tokenizer_config.json", "recipe.yaml"):
+            assert saved[name] == (made.folder / name).read_text(encoding="utf-8")
+        everything = unescape(page) + "".join(saved.values())
+        own_lines = [line for line in lines if line[:40] not in in_box(page)]
+        assert [text for text in ("in confidence", "tanler", str(tmp_path), *own_lines) if text in everything] == []
+
+
+def test_a_stored_folder_gives_its_scores_unless_it_has_changed_or_failed(report, corpus, tmp_path):
+    folder = shutil.copytree(STORED_FOLDER, tmp_path / "mine")
+    stats = json.loads((folder / "stats.json").read_bytes())
+    figure = f"<bdi>{stats['held_out']['rows'][0]['chars_per_token']:.2f}"
+    demo = demo_html(folder, "user/mine")
+    assert figure in demo
+    assert "German" in demo.partition("What each language costs")[2]
+    assert "tokenloupe_training_sketch" not in "".join(saved_files(demo).values())
+
+    stats["checks"][0] |= {"passed": False, "detail": "The first is “a secret”."}
+    (folder / "stats.json").write_text(json.dumps(stats), encoding="utf-8")
+    page = report("-t", folder, "--corpus", corpus)
+    assert "is not fit for use" in page
+    assert "a secret" not in page
+    assert '"zip": ' not in page
+
+    with (folder / "tokenizer.json").open("a", encoding="utf-8") as file:
+        file.write(" ")
+    assert "It has been changed since then" in report("-t", folder, "--corpus", corpus)
+
+    (folder / "stats.json").write_text("[]", encoding="utf-8")
+    page = report("-t", folder, "--corpus", corpus)
+    assert "when it was made" not in page
+    assert "tokenizer.json" in saved_files(page)
 
 
 def test_the_report_loads_nothing_and_text_stays_text(report, corpus):
     page = report(HOSTILE, "--corpus", corpus)
     assert text_shown(page) == HOSTILE
+    assert in_box(page) == HOSTILE
     assert re.findall(r'<[^<>]* (?:src|href)="?([^" >]*)', page) == ["data:,"]
 
 

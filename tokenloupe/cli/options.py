@@ -158,11 +158,16 @@ def load(spec: str, say: Callable[[str], None] = notice) -> Tokenizer:
 
 
 def load_all(specs: Sequence[str]) -> list[Tokenizer]:
+    return distinct(load_by_spec(specs).values())
+
+
+def load_by_spec(specs: Sequence[str]) -> dict[str, Tokenizer]:
     for spec in specs:
         if "," in spec and not is_local(spec):
             separately = " -t ".join(comma_list(spec))
             raise OptionError(f"Give each tokenizer its own option, as in -t {separately}.")
-    return distinct(load_told_apart(list(dict.fromkeys(specs))))
+    once_each = list(dict.fromkeys(specs))
+    return dict(zip(once_each, load_told_apart(once_each), strict=True))
 
 
 def load_told_apart(specs: Sequence[str]) -> list[Tokenizer]:

@@ -15,18 +15,21 @@ from ..comparing.measures import MEASURES
 from ..corpora.corpus import bundled_corpus
 from ..errors import LinkError, OptionError
 from ..hub.upload import check_repository_name, publish
+from ..output.blocks import Block, Text
 from ..output.charts import COLOURS
 from ..output.files import check_file_is_writable, check_folder_is_writable, staging, write_text
-from ..output.terminal import notice, print_json
+from ..output.terminal import notice, print_blocks, print_json
+from ..sharing.browser_tokenizer import MOST_CHARACTERS
 from ..sharing.card_kit import SECTION, USUAL_MEASURE, card_kit, checked_hub_id, make_badge
 from ..sharing.links import LinkState, make_link
 from ..sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
-from ..sharing.report import REPORT_CHARACTERS, public_sample_text, report_html, sample_text
+from ..sharing.report import contents, public_sample_text, report_entry, report_html, sample_text
 from ..splitting.segments import split, split_window
+from ..splitting.views import figures_table
 from ..text.languages import find_language, require_language
 from ..tokenizer.catalog import CATALOG_VARIABLE, Catalog
 from ..tokenizer.handle import Tokenizer, distinct
-from ..tokenizer.loading import is_local
+from ..tokenizer.loading import is_local, split_choice
 from .options import (
     SPEC_HELP,
     add_baselines,
@@ -36,8 +39,8 @@ from .options import (
     comma_list,
     corpus_from,
     load,
-    load_all,
     load_baselines,
+    load_by_spec,
     text_of_file,
 )
 
@@ -80,8 +83,9 @@ def _check_tokenizers(specs: Sequence[str]) -> None:
 def configure_report(parser: argparse.ArgumentParser) -> None:
     add_tokenizers(parser)
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("text", nargs="?", metavar="TEXT", help="shown cut; default: a line of the first language")
+    source.add_argument("text", nargs="?", metavar="TEXT", help="shown cut; default: a line of the bundled text")
     source.add_argument("--file", type=Path, help="read the text from a file")
+    source.add_argument("--quote-corpus", action="store_true", help="take the corpus's first line as the text")
     add_corpus(parser)
     parser.add_argument("--languages", type=comma_list, metavar="A,B", help="codes or names, or `all`")
     parser.add_argument("--reference", metavar="CODE", help="the language that premiums are against; default: English")
@@ -104,7 +108,8 @@ def run_report(options: argparse.Namespace) -> None:
     text = options.text
     if options.file:
         text = text_of_file(options.file, options)
-    tokenizers = load_all(options.tokenizer)
+    by_spec = load_by_spec(options.tokenizer)
+    tokenizers = distinct(by_spec.values())
     corpus = corpus_from(options)
     for note in corpus.notes:
         notice(note)
@@ -114,19 +119,35 @@ def run_report(options: argparse.Namespace) -> None:
         tokenizers, corpus, languages=options.languages, reference=options.reference, detailed=measure.detailed
     )
     if text is None:
-        text = sample_text(corpus, comparison.languages[0].code)
-    shown = range(REPORT_CHARACTERS)
-    splits = {}
-    for tokenizer in tokenizers:
-        splits[tokenizer.name] = split_window(tokenizer, text, shown, bos_eos=False, specials_as_text=False)
-
-    colours = dict(zip(comparison.labels, cycle(COLOURS)))
-    html = report_html(tokenizers, splits, comparison, measure, colours)
-    write_text(options.out, html)
+        code = comparison.languages[0].code
+        text = sample_text(corpus, code) if options.quote_corpus else public_sample_text(code)
+    about_text = _whole_text_blocks(tokenizers, text)
+    text = text[:MOST_CHARACTERS]
+    paths = {}
+    for spec, tokenizer in by_spec.items():
+        if tokenizer.origin.is_local:
+            paths[tokenizer.name] = Path(split_choice(spec.strip())[0]).expanduser()
+    entries = [report_entry(tokenizer, text, own=paths.get(tokenizer.name)) for tokenizer in tokenizers]
+    write_text(options.out, report_html(entries, text, comparison, measure, about_text=about_text))
     if options.json:
         print_json({"file": str(options.out), "signature": comparison.signature})
-    else:
-        print(f"Wrote {options.out}. It opens in any browser, offline.")
+        return
+    own_labels = [entry.packed.tokenizer.label for entry in entries if entry.packed.can_be_saved]
+    print_blocks(
+        Text(f"Wrote {options.out}. It opens in any browser, offline. It holds:"),
+        contents(list(comparison.labels.values()), own_labels, text, corpus.name),
+    )
+
+
+def _whole_text_blocks(tokenizers: Sequence[Tokenizer], text: str) -> list[Block]:
+    """The figures of a text that is too long for the report's box."""
+    if len(text) <= MOST_CHARACTERS:
+        return []
+    splits = [split_window(tokenizer, text, range(1), False, False) for tokenizer in tokenizers]
+    return [
+        Text(f"The box came with the first {MOST_CHARACTERS:,} of {len(text):,} characters. These count them all:"),
+        figures_table([tokenizer.label for tokenizer in tokenizers], splits),
+    ]
 
 
 def configure_card(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """A comparison as blocks, for the page, the terminal, reports and model cards, and as files to export."""
 
 import json
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields, replace
 from itertools import cycle
@@ -104,6 +105,20 @@ def card_blocks(comparison: Comparison, measure: Measure) -> list[Block]:
         rows = [[*cells, premium] for cells, premium in zip(table.rows, premiums, strict=True)]
         table = replace(table, columns=[*table.columns, f"{PREMIUM.title_in(comparison)}, {label}"], rows=rows)
     return [Finding(finding(comparison, measure)), table]
+
+
+def without_quotations(comparison: Comparison) -> Comparison:
+    """For a file that is passed on. A note on how a corpus was read may quote a row of it."""
+
+    def elided(notes: Sequence[str]) -> tuple[str, ...]:
+        return tuple(re.sub("“.*”", "“…”", note, flags=re.DOTALL) for note in notes)
+
+    return replace(
+        comparison,
+        notes=elided(comparison.notes),
+        warnings=elided(comparison.warnings),
+        alignment_notes=elided(comparison.alignment_notes),
+    )
 
 
 def usual_measures(comparison: Comparison, *extra: Measure) -> list[Measure]:

@@ -69,22 +69,29 @@ def gold_notes(gold: Gold, recipe: Recipe) -> list[str]:
 def gold_evidence(
     tokenizer: Tokenizer, cross_validated: MorphemeScore | None, plain: Tokenizer | None, gold: Gold
 ) -> Evidence:
-    score = cross_validated or score_morphemes(tokenizer, gold)
-    words = counted(score.words_scored, "model-labelled word" if gold.model_labelled else "word")
-    opening = f"Cross-validated on {words}" if cross_validated else f"On {words} that it did not learn from"
-    finding = f"{opening}, its cuts match the morphemes with an F1 of {_f1(score)}"
-    rows = [_score_row(tokenizer.label, score)]
-    value = _as_json(replace(score, tokenizer=tokenizer.name)) | {"folds": FOLDS if cross_validated else None}
+    scores = {tokenizer.label: replace(cross_validated or score_morphemes(tokenizer, gold), tokenizer=tokenizer.name)}
     if plain:
-        plain_score = score_morphemes(plain, gold)
-        finding += f", against {_f1(plain_score)} for plain BPE"
-        if too_close(score.f1_interval, plain_score.f1_interval):
+        scores[plain.label] = score_morphemes(plain, gold)
+    return morpheme_evidence(scores, folds=FOLDS if cross_validated else None, model_labelled=gold.model_labelled)
+
+
+def morpheme_evidence(scores: Mapping[str, MorphemeScore], *, folds: int | None, model_labelled: bool) -> Evidence:
+    """`scores` are by label: the tokenizer's, and then any of plain BPE. `folds` is None unless cross-validated."""
+    score, *others = scores.values()
+    words = counted(score.words_scored, "model-labelled word" if model_labelled else "word")
+    opening = f"Cross-validated on {words}" if folds else f"On {words} that it did not learn from"
+    finding = f"{opening}, its cuts match the morphemes with an F1 of {_f1(score)}"
+    rows = [_score_row(label, each) for label, each in scores.items()]
+    value = _as_json(score) | {"folds": folds, "model_labelled": model_labelled}
+    if others:
+        (plain,) = others
+        finding += f", against {_f1(plain)} for plain BPE"
+        if too_close(score.f1_interval, plain.f1_interval):
             finding += ", which is too close to call"
-        rows.append(_score_row(plain.label, plain_score))
-        value["plain_bpe"] = _as_json(plain_score)
+        value["plain_bpe"] = _as_json(plain)
     if score.words_scored < FEWEST_FOR_A_HEADLINE:
         finding = f"With {words}, there is too little to judge its cuts by: cut {FEWEST_FOR_A_HEADLINE} words or more"
-    notes = [_F1_MEANING, _CROSS_VALIDATED] if cross_validated else [_F1_MEANING]
+    notes = [_F1_MEANING, _CROSS_VALIDATED] if folds else [_F1_MEANING]
     table = Table(["Tokenizer", "F1", "F1 by chance", "Precision", "Recall"], rows, notes)
     return Evidence("morphemes", value, "Morphemes", table, f"{finding}.")
 

@@ -464,7 +464,7 @@ def _measured_tables(outcome: Outcome[Made], results: Sequence[Made], featured: 
         title = "Measured on the test text" if outcome.has_test else "Measured on held-out text"
         if comparison.warnings:
             title = "Measured, partly on text that was learned from"
-        tables.append(replace(_scores_table(comparison), title=title))
+        tables.append(replace(scores_table(comparison), title=title))
     trained = [made for made in results if isinstance(made, Trained)]
     premiums = {made.tokenizer.label: made.fairness for made in trained if made.fairness}
     for evidence in featured.evidence:
@@ -485,7 +485,7 @@ def _probe_tables(results: Sequence[Trained]) -> list[Block]:
     return [Table(["Probe word", "Size", "Tokens", "Pieces"], rows, title="Probe words")] if rows else []
 
 
-def _scores_table(comparison: Comparison) -> Table:
+def scores_table(comparison: Comparison) -> Table:
     """The size with the fewest tokens is seldom the one to pick, so it is not called the best."""
     table = reading_table(comparison, usual_measures(comparison))
     standing = table.columns.index("Standing")

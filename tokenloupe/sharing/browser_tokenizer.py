@@ -52,6 +52,10 @@ class Packed:
     first_cut: Split | None
     """The page's text as the library cuts it, which shows at once. None if the tokenizer fails on that text."""
 
+    @property
+    def can_be_saved(self) -> bool:
+        return "zip" in self.source
+
 
 def pack(tokenizer: Tokenizer, text: str, options: Collection[str] = (), archive: bytes | None = None) -> Packed:
     """`text` and `options` are the page's. `archive` is a zip of the tokenizer, which the reader can then save.
@@ -131,7 +135,7 @@ def _settings(packed: Sequence[Packed], colours: Mapping[str, str], options: Col
             "label": each.tokenizer.label,
             "note": each.tokenizer.origin.note,
             "colour": colours[each.tokenizer.name],
-            "canBeSaved": "zip" in each.source,
+            "canBeSaved": each.can_be_saved,
         }
         for each in packed
     ]
