@@ -15,7 +15,8 @@ from ..making.pipeline import check_request, make
 from ..making.preview import Preview, preview_corpus
 from ..making.recipe import Recipe, load_recipe, recipe_names, settings_help
 from ..making.request import DEFAULT_METHOD, Request, parse_counts, parse_final_size, with_parallel_and_gold
-from ..making.result import Made, Outcome
+from ..making.result import Made, Outcome, Trained
+from ..making.review import review_json, words_to_check_table
 from ..making.views import (
     corpus_sentence,
     corpus_table,
@@ -66,7 +67,17 @@ def configure_train(parser: argparse.ArgumentParser) -> None:
         help="words cut into morphemes, for --recipe morphemes and to score on; repeat for more; "
         "default for that recipe: the corpus's own tier",
     )
-    parser.add_argument("--hyphen", action="store_true", help="in --gold, read - and = as boundaries")
+    parser.add_argument(
+        "--corrections",
+        action="append",
+        metavar="FILE",
+        help="words that must be cut exactly so, written as in --gold; repeat for more, of which the last wins",
+    )
+    parser.add_argument("--hyphen", action="store_true", help="in --gold and --corrections, read - and = as boundaries")
+    parser.add_argument(
+        "--words-to-check", type=int, default=0, metavar="N", help="list so many words as cut, the most useful first"
+    )
+    parser.add_argument("--earlier", metavar="SPEC", help="say what changed against this tokenizer")
     add_baselines(parser)
     parser.add_argument("--dry-run", action="store_true", help="only summarise the corpus")
 
@@ -76,7 +87,11 @@ def run_train(options: argparse.Namespace) -> None:
     settings = [*options.set, *(f"{key}={value}" for key, value in given.items() if value is not None)]
     recipe = load_recipe(options.recipe).with_settings(settings)
     request = Request(inputs_of_files(options, options.test), recipe, options.out, f"my-{recipe.name}")
-    request = with_parallel_and_gold(request, options.parallel, options.gold, hyphen=options.hyphen)
+    request = with_parallel_and_gold(
+        request, options.parallel, options.gold, hyphen=options.hyphen, corrections=options.corrections
+    )
+    earlier = load(options.earlier) if options.earlier else None
+    request = replace(request, earlier=earlier, words_to_check=options.words_to_check)
     check_request(request)
     if options.dry_run:
         preview = preview_corpus(request.inputs, recipe, with_spelling=False)
@@ -203,13 +218,15 @@ def _report(
     with redirect_stdout(sys.stderr):
         print_blocks(*remark_blocks(outcome), verbose=options.verbose or options.json)
     if options.json:
-        results = [{"folder": str(made.folder), **made.stats} for made in outcome.results]
+        results = [{"folder": str(made.folder), **made.stats, **_review_json(made)} for made in outcome.results]
         recommended = asdict(outcome.recommended) if outcome.recommended else None
         is_lone_adaptation = request.base and not request.is_sweep
         print_json(results[0] if is_lone_adaptation else {"results": results, "recommended": recommended})
     else:
-        blocks = [*headline_blocks(outcome), *figure_blocks(outcome), *detail_blocks(outcome), *written_blocks(outcome)]
-        print_blocks(*blocks, verbose=options.verbose)
+        blocks = [*headline_blocks(outcome), *figure_blocks(outcome)]
+        if isinstance(outcome.featured, Trained) and outcome.featured.review.words:
+            blocks.append(words_to_check_table(outcome.featured.review.words))
+        print_blocks(*blocks, *detail_blocks(outcome), *written_blocks(outcome), verbose=options.verbose)
 
     failed = sum(len(failures(made.checks)) for made in outcome.results)
     if failed:
@@ -217,6 +234,10 @@ def _report(
     warnings = [*corpus_warnings, *(warning for made in outcome.results for warning in made.warnings)]
     if options.strict and warnings:
         raise TokenizerError(f"--strict allows no warning. {warnings[0]}")
+
+
+def _review_json(made: Made) -> dict[str, object]:
+    return review_json(made.review) if isinstance(made, Trained) else {}
 
 
 def _with_progress(work: Callable[[], Outcome[Made]]) -> Outcome[Made]:

@@ -16,7 +16,7 @@ from ..tokenizer.engine import Engine, Step, steps
 from ..tokenizer.export import auto_tokenizer_ids_for, special_roles
 from ..tokenizer.formats.assembly import moves_a_stand_in
 from ..tokenizer.handle import Tokenizer, engine_of
-from ..tokenizer.patterns import LETTERS, PATTERNS, RECIPE_PATTERNS, after_metaspace
+from ..tokenizer.patterns import AFTER_PINNED_PIECES, LETTERS, PATTERNS, PINNED_WORDS, RECIPE_PATTERNS, after_metaspace
 
 _NEVER_IN_UTF8 = {0xC0, 0xC1, *range(0xF5, 0x100)}
 # Texts on which two pipelines are likeliest to differ: runs of spaces, digits, accents and other scripts.
@@ -247,6 +247,11 @@ def _metaspace(step: Step) -> str:
 
 def _split(step: Step) -> str:
     pattern = _pattern(step)
+    if pattern.startswith(PINNED_WORDS):
+        return "sets corrected words apart"
+    if AFTER_PINNED_PIECES in pattern:
+        own_step = {**step, "pattern": {"Regex": pattern.rpartition(AFTER_PINNED_PIECES)[2]}}
+        return f"cuts those words as corrected, and otherwise {_split(own_step)}"
     if not step.get("invert"):
         if step["behavior"] == "Isolated" and pattern in _SPLITS:
             return _SPLITS[pattern]

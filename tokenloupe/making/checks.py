@@ -28,6 +28,8 @@ _GENERIC_CLASS = "PreTrainedTokenizerFast"
 _WITH_GENERIC_CLASS = f"Reload with {_GENERIC_CLASS}"
 # Pipelines tend to differ on these: spaces, digits, contractions, capitals, and accents that are not composed.
 _TELLING_TEXTS = ("row  7", " In 2026, I'M  here.\n\nOK ", "Café cafe\u0301 ﬁ", "x\t=\t(12345) 雨天 हिन्दी")
+# What stands before and after a corrected word as it is checked.
+_CORRECTION_CONTEXTS = (("", ""), ("1 ", ""), ("1 ", ", 1"), ("(", ")."), ("1\n", "!"))
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,21 @@ def check_digraphs(engine: Engine, digraphs: Sequence[str], samples: Sequence[st
         return Check("Digraphs", True, f"None of the {occurrences:,} digraphs in the sample texts is cut.")
     cut = sum(count.cut for count in counts)
     return Check("Digraphs", False, f"{cut:,} of {occurrences:,} in the sample texts are cut, as in {examples[0]}.")
+
+
+def check_corrections(engine: Engine, spellings: Sequence[Sequence[str]]) -> Check:
+    """Each piece of each spelling must be one token, which may start with the space before the word."""
+    wrong = set()
+    for before, after in _CORRECTION_CONTEXTS:
+        texts = [before + "".join(pieces) + after for pieces in spellings]
+        for pieces, ids in zip(spellings, engine.ids(texts), strict=True):
+            tokens = b"\xff".join(engine.bytes_of(id_).removeprefix(b" ") for id_ in ids)  # No text has that byte.
+            if b"\xff".join([b"", *map(str.encode, pieces), b""]) not in b"\xff" + tokens + b"\xff":
+                wrong.add(tuple(pieces))
+    if wrong:
+        return Check("Corrections", False, f"{len(wrong):,} of {len(spellings):,} spellings are cut otherwise.")
+    detail = f"All {len(spellings):,} spellings are cut as corrected: alone, after a space and beside punctuation."
+    return Check("Corrections", True, detail)
 
 
 def check_old_ids(base: Engine, engine: Engine) -> Check:

@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ..comparing.comparison import Comparison
+from ..output.blocks import counted
 from ..splitting.segments import split
 from ..tokenizer.engine import Engine
 from ..tokenizer.handle import Tokenizer, from_definition, training_record
@@ -26,6 +27,7 @@ from .model_shape import ModelShape
 from .partition import Partition
 from .request import DEFAULT_METHOD, Candidate, Evidence, Request
 from .result import WARNING, Extension, Made, Pruning, Trained
+from .review import Review, come_back_evidence, corrections_evidence, unreadable
 from .scoring import Contender, learned_token_occurrences
 from .weights.model import ModelPlan, plan_model
 
@@ -109,6 +111,22 @@ class TrainedDraft(Draft):
         by_word = {word: {"pieces": pieces, "tokens": count} for word, (pieces, count) in self._probes.items()}
         self.evidence = [*candidate.evidence, Evidence("probe_words", by_word, "Probe words", None)]
 
+        corrected = candidate.corrected
+        self.review = Review(not_kept=corrected.not_kept)
+        if request.gold:
+            evidence, missed = come_back_evidence(self.tokenizer, request.gold, request.corrections)
+            self.evidence.insert(0, evidence)
+            self.review = replace(self.review, gold_missed=missed)
+        if request.corrections:
+            self.review = replace(self.review, not_kept=(*unreadable(request.corrections), *corrected.not_kept))
+            self.evidence.insert(0, corrections_evidence(request.corrections, corrected))
+            self.promised_tokens = [
+                *self.promised_tokens,
+                *(f"{word} {word}." for word in map("".join, corrected.kept)),
+            ]
+            if self.review.not_kept:
+                self.notes.append(f"{WARNING}{counted(len(self.review.not_kept), 'correction')} could not be kept.")
+
     def check(self, engine: Engine, parts: Partition, samples: Sequence[str]) -> list[Check]:
         promised = guaranteed_letters(self._recipe, parts.texts)
         letters = promised or list(filter(str.isalpha, dict.fromkeys("".join(samples))))
@@ -119,6 +137,8 @@ class TrainedDraft(Draft):
         ]
         if self._recipe.digraphs:
             found.append(checks.check_digraphs(engine, self._recipe.digraphs, samples))
+        if self._candidate.corrected.kept:
+            found.append(checks.check_corrections(engine, self._candidate.corrected.kept))
         return found
 
     def result(self, made: Made, fairness: Fairness | None) -> Trained:
@@ -131,6 +151,7 @@ class TrainedDraft(Draft):
             llama_cpp=self._llama_cpp,
             fairness=fairness,
             model=self._shape,
+            review=self.review,
         )
 
 

@@ -6,10 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..linguistics.corrections import without_corrected
 from ..linguistics.gold import Gold, GoldWord
 from ..linguistics.morphemes import MorphemeScore, score_morphemes
 from ..output.blocks import Cell, Table, counted
 from ..tokenizer.handle import Tokenizer
+from ..tokenizer.training_record import HeldOutCut
 from .advice import too_close
 from .recipe import Recipe
 from .request import Evidence
@@ -20,21 +22,25 @@ _F1_MEANING = "F1 is 1 when the cuts are exactly the morphemes' boundaries. Brac
 _CROSS_VALIDATED = f"Each word is cut by one of {FOLDS} trainings like this one, which did not learn from it."
 
 
-def gold_to_learn_from(gold: Gold, recipe: Recipe) -> list[GoldWord]:
-    if recipe.method != "morphemes":
+def gold_to_learn_from(gold: Gold | None, recipe: Recipe, corrections: Gold | None = None) -> list[GoldWord]:
+    """A corrected word is left out, here and in scoring: its correction is what is learned."""
+    if gold is None or recipe.method != "morphemes":
         return []
-    words = _distinct_and_shuffled(gold, recipe)
+    words = without_corrected(_distinct_and_shuffled(gold, recipe), corrections)
     held_back = int(recipe.holdout * len(words)) if recipe.hold_back_gold else 0
     if any(gold_word.cuts for gold_word in words[:held_back]):
         return words[held_back:]
     return words
 
 
-def gold_to_score_on(gold: Gold, recipe: Recipe) -> Gold | None:
-    if recipe.method != "morphemes":
-        return gold
-    words = _distinct_and_shuffled(gold, recipe)
-    if not recipe.holdout or len(words) < FOLDS:
+def gold_to_score_on(gold: Gold | None, recipe: Recipe, corrections: Gold | None = None) -> Gold | None:
+    if gold is None:
+        return None
+    learns = recipe.method == "morphemes"
+    words = without_corrected(_distinct_and_shuffled(gold, recipe) if learns else gold.words, corrections)
+    if learns and (not recipe.holdout or len(words) < FOLDS):
+        return None
+    if corrections and not any(gold_word.cuts for gold_word in words):
         return None
     return replace(gold, words=tuple(words))
 
@@ -52,7 +58,7 @@ def _distinct_and_shuffled(gold: Gold, recipe: Recipe) -> list[GoldWord]:
     return [distinct[number] for number in np.random.default_rng(recipe.seed).permutation(len(distinct))]
 
 
-def gold_notes(gold: Gold, recipe: Recipe) -> list[str]:
+def gold_notes(gold: Gold, recipe: Recipe, corrections: Gold | None) -> list[str]:
     notes = list(gold.notes)
     if gold.unusable:
         first = gold.unusable[0]
@@ -60,16 +66,24 @@ def gold_notes(gold: Gold, recipe: Recipe) -> list[str]:
             f"{counted(len(gold.unusable), 'line')} of the cut words could not be used. "
             f"In line {first.line}, {first.reason}."
         )
-    if gold_to_score_on(gold, recipe) is None:
-        count = len(gold_to_learn_from(gold, recipe))
+    corrected = len(gold.words) - len(without_corrected(gold.words, corrections))
+    if corrected:
+        notes.append(f"Gold words that were corrected, and so are in no score: {corrected:,}.")
+    count = len(gold_to_learn_from(gold, recipe, corrections))
+    if count and gold_to_score_on(gold, recipe, corrections) is None:
         notes.append(f"All {count:,} cut words were learned from, so none is left to score the cuts on.")
     return notes
 
 
+def held_out_cuts(score: MorphemeScore, gold: Gold) -> frozenset[HeldOutCut]:
+    pairs = zip(gold.words, score.words, strict=True)
+    return frozenset((entry.word, tuple(sorted(cut.cuts)), cut.inside) for entry, cut in pairs if not cut.lost)
+
+
 def gold_evidence(
-    tokenizer: Tokenizer, cross_validated: MorphemeScore | None, plain: Tokenizer | None, gold: Gold
+    tokenizer: Tokenizer, score: MorphemeScore, plain: Tokenizer | None, gold: Gold, *, cross_validated: bool
 ) -> Evidence:
-    scores = {tokenizer.label: replace(cross_validated or score_morphemes(tokenizer, gold), tokenizer=tokenizer.name)}
+    scores = {tokenizer.label: replace(score, tokenizer=tokenizer.name)}
     if plain:
         scores[plain.label] = score_morphemes(plain, gold)
     return morpheme_evidence(scores, folds=FOLDS if cross_validated else None, model_labelled=gold.model_labelled)

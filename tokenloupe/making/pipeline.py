@@ -6,6 +6,7 @@ the tokens. `train`, `extend` and `prune` are the public functions, which build 
 
 import os
 import shutil
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
@@ -40,7 +41,7 @@ from ..tokenizer.training_record import TrainingRecord
 from ..workers import Executor, ThisProcess
 from .advice import recommend, sensible_sizes
 from .checks import check_reloading, import_for_reloading, sample_texts
-from .drafts import Draft, as_scored, propose, with_distinct_base
+from .drafts import Draft, TrainedDraft, as_scored, propose, with_distinct_base
 from .gold_scores import gold_notes, gold_to_learn_from
 from .methods.table import rivals_of, start
 from .model_shape import model_shape
@@ -49,6 +50,7 @@ from .preview import Preview, look_at_letters
 from .recipe import Recipe, load_recipe
 from .request import GoldLike, Request, with_parallel_and_gold
 from .result import Extension, Made, Outcome, Pruning, Training
+from .review import completed, count_corpus_words
 from .scoring import Measured, Scorer
 from .views import model_card
 from .words import with_lowercase_rules
@@ -63,6 +65,8 @@ _SHORTEST_EXAMPLE = 6
 
 def check_request(request: Request) -> None:
     """Refuse at once what can be refused before the corpus is read or the base is loaded."""
+    if request.words_to_check < 0:
+        raise OptionError("The number of words to check cannot be negative.")
     if request.base is None:
         start(_at_largest_size(request))
         return
@@ -115,6 +119,8 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
     method_notes = [*drafts[0].method_notes, *(note for rival in rivals for note in rival.method_notes)]
     notes = (*method_notes, *_notes_on_options(request, parts), *reading_notes)
     run = _Run(parts, scores.comparison, notes, samples, examples, base_cuts)
+    is_reviewed = request.words_to_check or request.earlier
+    counts = count_corpus_words(unit for text in texts for unit in text.units()) if is_reviewed else Counter()
 
     with ExitStack() as open_stages:
         stages = []
@@ -122,6 +128,8 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
         for draft, measured in zip(drafts, scores.measured, strict=True):
             report("Checking", len(results) / len(drafts))
             stages.append(open_stages.enter_context(staging(draft.folder)))
+            if isinstance(draft, TrainedDraft):
+                draft.review = completed(draft.review, request, draft.tokenizer, measured.held_out_cuts, counts)
             results.append(_write_and_check(run, draft, measured, stages[-1]))
         outcome = Outcome(
             recipe=request.recipe,
@@ -138,8 +146,9 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
         for stage, result in zip(stages, results, strict=True):
             write_text(stage.folder / "README.md", model_card(outcome, result))
             zip_folder(stage.folder)
-        commit = partial(_commit, _record(request, parts), request.records)
-        return replace(outcome, results=tuple(map(commit, stages, results)))
+        record = _record(request, parts)
+        records = [replace(record, held_out_cuts=measured.held_out_cuts) for measured in scores.measured]
+        return replace(outcome, results=tuple(map(partial(_commit, request.records), records, stages, results)))
 
 
 def train(
@@ -154,6 +163,9 @@ def train(
     column: str | Sequence[str] | None = None,
     parallel: CorpusLike | None = None,
     gold: GoldLike | None = None,
+    corrections: GoldLike | None = None,
+    earlier: Tokenizer | None = None,
+    words_to_check: int = 0,
     hyphen: bool = False,
     encoding: str | None = None,
     header: int | str | None = None,
@@ -166,13 +178,16 @@ def train(
     `parallel` is the same text in each language: it guides the recipe `fair`, and gives any recipe premiums.
     `gold` is words cut into morphemes: the recipe `morphemes` learns from them, and any recipe is scored on them.
     With none, that recipe takes the corpus's own tier of morphemes. All files are read by the same options.
+    `corrections` is words that any BPE must cut exactly so. Each result's `review` lists those that it cannot keep,
+    up to `words_to_check` of the corpus's words, and what changed against an `earlier` tokenizer.
     """
     if vocab_size is not None:
         options["vocab_sizes"] = vocab_size
     chosen = load_recipe(os.fspath(recipe)).with_options(options)
     choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
     request = Request(Inputs.of(files, choices, test), chosen, Path(out), f"my-{chosen.name}", baselines=baselines)
-    request = with_parallel_and_gold(request, parallel, gold, hyphen=hyphen)
+    request = with_parallel_and_gold(request, parallel, gold, hyphen=hyphen, corrections=corrections)
+    request = replace(request, earlier=earlier, words_to_check=words_to_check)
     return Training(**vars(make(request, ThisProcess())))
 
 
@@ -332,14 +347,15 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
 
 def _record(request: Request, parts: Partition) -> TrainingRecord:
     """All that the new tokenizers learned from, which includes what their base and donor did."""
-    gold_words = gold_to_learn_from(request.gold, request.recipe) if request.gold else []
+    gold_words = gold_to_learn_from(request.gold, request.recipe, request.corrections)
+    gold_words += request.corrections.words if request.corrections else ()
     record = parts.record(gold_word.word for gold_word in gold_words)
     for inherited in filter(None, [request.base, request.donor]):
         record |= training_record(inherited)
     return record
 
 
-def _commit(record: TrainingRecord, records: Path, stage: Staging, made: Made) -> Made:
+def _commit(records: Path, record: TrainingRecord, stage: Staging, made: Made) -> Made:
     """`record` could confirm a line of the corpus, so it goes into the private folder `records`, and no other."""
     notes = list(made.notes)
     copy_note = commit_tokenizer(stage)
@@ -370,7 +386,9 @@ def _notes_on_options(request: Request, parts: Partition) -> list[str]:
         )
         notes.append(f"{reason}, so there is no score: one on the training text would flatter the tokenizer.")
     if request.gold:
-        notes += gold_notes(request.gold, recipe)
+        notes += gold_notes(request.gold, recipe, request.corrections)
+    if request.corrections:
+        notes += request.corrections.notes
     taken_apart = list(filter(is_digraph, recipe.extra_letters.split()))
     if set(taken_apart) - set(recipe.digraphs):
         notes.append(
@@ -393,7 +411,7 @@ def _examples(request: Request, samples: Sequence[str]) -> list[str]:
     text = "\n".join(samples)
     phrases = _PHRASE.findall(text) if request.recipe.method == "phrases" else []
     words = list(dict.fromkeys(_WORD.findall(text)))
-    gold = {gold_word.word.casefold() for gold_word in request.gold.words} if request.gold else set()
+    gold = {entry.word.casefold() for given in (request.gold, request.corrections) if given for entry in given.words}
     new_words = [word for word in words if word.casefold() not in gold] or words
     pool = phrases or [word for word in new_words if len(word) >= _SHORTEST_EXAMPLE] or new_words
     count = min(_EXAMPLE_PHRASES if phrases else _EXAMPLE_WORDS, len(pool))

@@ -16,12 +16,14 @@ from ..corpora.loading import CorpusLike, Inputs, corpus_from_files
 from ..corpora.reading import Choices, read_files
 from ..errors import OptionError
 from ..hub.repository import Access
+from ..linguistics.corrections import corrections_of, read_corrections
 from ..linguistics.gold import Gold, gold_of_corpus, read_gold
 from ..linguistics.morphemes import MorphemeScore
 from ..output.blocks import Table
 from ..tokenizer.engine import Definition
 from ..tokenizer.handle import Tokenizer
 from ..tokenizer.training_record import own_records
+from .pinning import Corrected
 from .recipe import Recipe, parse_sizes
 
 DEFAULT_METHOD = "continued"
@@ -61,6 +63,12 @@ class Request:
     """It guides fair training, and premiums are measured on it."""
     gold: Gold | None = None
     """The morphemes method learns from it, and cuts are scored against it."""
+    corrections: Gold | None = None
+    """Words that must be cut exactly so. They beat the gold, and are in no held-out score."""
+    earlier: Tokenizer | None = None
+    """The result says what changed against it. This changes no file."""
+    words_to_check: int = 0
+    """How many of the corpus's words the result lists as cut. This changes no file."""
     sweep_up_to: int | None = None
     """If given, sizes that suit the corpus take the place of the recipe's, and none is larger than this."""
 
@@ -130,6 +138,7 @@ class Candidate:
     """How often each learned token occurs in the training text, if the method knows without cutting it again."""
     cross_validated: MorphemeScore | None = None
     """Given by a method that learns from the gold, whose own tokenizer cannot be scored on it."""
+    corrected: Corrected = field(default_factory=Corrected)
 
     @property
     def reached_size(self) -> int:
@@ -166,7 +175,12 @@ def parse_final_size(text: str) -> int:
 
 
 def with_parallel_and_gold(
-    request: Request, parallel: CorpusLike | None, gold: GoldLike | None, *, hyphen: bool
+    request: Request,
+    parallel: CorpusLike | None,
+    gold: GoldLike | None,
+    *,
+    hyphen: bool,
+    corrections: GoldLike | None = None,
 ) -> Request:
     """Read both by the corpus's options. With no `gold`, the morphemes method gets the corpus's own.
 
@@ -174,6 +188,12 @@ def with_parallel_and_gold(
     """
     inputs = request.inputs
     choices = replace(inputs.choices, languages=())
+    if isinstance(corrections, Gold):
+        distinct = replace(corrections, words=corrections_of(corrections.words).words)
+        request = replace(request, corrections=distinct if distinct.words else None)
+    elif corrections:  # A list has its own layout, whatever columns and header the corpus has.
+        reading = Choices(encoding=choices.encoding)
+        request = replace(request, corrections=read_corrections(_located(corrections), hyphen=hyphen, choices=reading))
     guide = parallel if isinstance(parallel, Corpus) else _located(parallel or ())
     gold_paths = [] if isinstance(gold, Gold) else _located(gold or ())
     in_guide = _columns_in(guide, choices)

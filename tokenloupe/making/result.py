@@ -16,6 +16,7 @@ from .model_shape import ModelShape
 from .partition import TextSummary
 from .recipe import Recipe
 from .request import Evidence, NewToken
+from .review import Review
 
 WARNING = "Warning: "
 """A note that starts with this is a warning."""
@@ -76,6 +77,8 @@ class Trained(Made):
     fairness: Fairness | None
     model: ModelShape = field(repr=False)
     """The model that `embedding_share` is for. It is internal."""
+    review: Review = field(default_factory=Review, repr=False, compare=False, kw_only=True)
+    """The corrections that could not be kept, the words to check next, and what changed."""
 
 
 @dataclass(frozen=True)

@@ -20,15 +20,16 @@ from ..comparing.comparison import DEFAULT_CONTEXT, Comparison
 from ..comparing.counting import Plan, Tally, plan_comparison, tally_plan
 from ..corpora.corpus import Corpus, batches, bundled_corpus
 from ..errors import TokenloupeError, WorkerError
-from ..linguistics.morphemes import MorphemeScore
+from ..linguistics.morphemes import MorphemeScore, score_morphemes
 from ..output.blocks import Cell, Table
 from ..progress import report
 from ..text.languages import find_language
 from ..tokenizer.handle import Tokenizer, from_definition, told_apart, unload
+from ..tokenizer.training_record import HeldOutCut
 from ..workers import Executor
 from .advice import F1, FAIRNESS, GoalScore, SizeTrial
 from .fairness import Fairness, aligned_corpus, fairness_evidence, fairness_text, measure_fairness
-from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on
+from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on, held_out_cuts
 from .methods.base import Method
 from .methods.bpe import build, learn_plainly
 from .methods.table import METHODS
@@ -61,6 +62,7 @@ class Measured:
     trial: SizeTrial
     fairness: Fairness | None
     evidence: Sequence[Evidence]
+    held_out_cuts: frozenset[HeldOutCut]
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Scorer:
         self._method = method
         self._request = request
         self._parts = parts
-        self._gold = gold_to_score_on(request.gold, recipe) if request.gold else None
+        self._gold = gold_to_score_on(request.gold, recipe, request.corrections)
         aligned_test = None if request.base else _aligned_test(request, parts)
         self._fairness_text = None if request.base else fairness_text(request, parts, aligned_test)
         text = _with_english(parts.test) if request.base else aligned_test or parts.test
@@ -99,7 +101,8 @@ class Scorer:
             self._fairness_text = replace(self._fairness_text, description=description)
 
         self._plain = None
-        if not request.base and (text or self._fairness_text or self._gold) and plain_recipe(recipe) != recipe:
+        is_plain = plain_recipe(recipe) == recipe and not request.corrections
+        if not request.base and (text or self._fairness_text or self._gold) and not is_plain:
             learn = partial(learn_plainly, plain_recipe(recipe), parts, max(request.sizes))
             self._plain = executor.submit(learn, what="Plain BPE", seconds=None)
         self._plan = plan_comparison(text, None, None, {}) if text else None
@@ -119,14 +122,18 @@ class Scorer:
         rehearsed = self._rehearsed() if self._parts.tests and is_choice_open else []
         measured = []
         for number, contender in enumerate(contenders):
-            fairness, evidence = self._evidence(contender, plain[number] if plain else None, comparison)
+            on_gold = contender.cross_validated
+            if self._gold and not on_gold:
+                on_gold = score_morphemes(contender.tokenizer, self._gold)
+            fairness, evidence = self._evidence(contender, on_gold, plain[number] if plain else None, comparison)
             tokens, unseen_fairness = rehearsed[number] if rehearsed else (None, None)
             if comparison and self._held_out_codes:
                 rows = comparison.of_tokenizer(contender.tokenizer.name)
                 tokens = sum(row.tokens for row in rows if row.language in self._held_out_codes)
                 unseen_fairness = fairness
             trial = replace(contender.trial, held_out_tokens=tokens, score=self._goal_score(contender, unseen_fairness))
-            measured.append(Measured(trial, fairness, evidence))
+            cuts = held_out_cuts(on_gold, self._gold) if on_gold and self._gold else frozenset()
+            measured.append(Measured(trial, fairness, evidence, cuts))
 
         new_names = {tokenizer.name for tokenizer in [*own, *rivals, *plain]}
         baselines = tuple(name for name in comparison.labels if name not in new_names) if comparison else ()
@@ -198,12 +205,17 @@ class Scorer:
         return None
 
     def _evidence(
-        self, contender: Contender, plain: Tokenizer | None, comparison: Comparison | None
+        self,
+        contender: Contender,
+        on_gold: MorphemeScore | None,
+        plain: Tokenizer | None,
+        comparison: Comparison | None,
     ) -> tuple[Fairness | None, list[Evidence]]:
         tokenizer = contender.tokenizer
         evidence = []
-        if self._gold:
-            evidence.append(gold_evidence(tokenizer, contender.cross_validated, plain, self._gold))
+        if self._gold and on_gold:
+            is_folded = contender.cross_validated is not None
+            evidence.append(gold_evidence(tokenizer, on_gold, plain, self._gold, cross_validated=is_folded))
         fairness = self._fairness_of(tokenizer)
         plain_fairness = self._fairness_of(plain)
         if fairness:

@@ -42,6 +42,7 @@ from .partition import TextSummary
 from .recipe import MODEL_SPLITS, Recipe
 from .request import DEFAULT_METHOD, Evidence, Request
 from .result import WARNING, Adapted, Extension, Made, Outcome, Trained
+from .review import not_kept_blocks, review_blocks
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -76,7 +77,8 @@ def headline_blocks(outcome: Outcome[Made]) -> list[Block]:
     made = outcome.featured
     advice = [outcome.recommended.reason] if outcome.recommended else []
     first, *others = [*advice, *findings(outcome, made)]
-    return [Finding(first), *map(Text, others), *(made.cuts if made.passed else ())]
+    review = review_blocks(made.review) if isinstance(made, Trained) else []
+    return [Finding(first), *map(Text, others), *([*made.cuts, *review] if made.passed else ())]
 
 
 def remark_blocks(outcome: Outcome[Made]) -> list[Block]:
@@ -98,9 +100,11 @@ def remark_blocks(outcome: Outcome[Made]) -> list[Block]:
                 notes.append(f"{made.tokenizer.label}: {note}" if is_of_another_size else note)
         others = [warning for warning in made.warnings if warning not in featured.warnings]
         folded += [Caution(f"{WARNING}{made.tokenizer.label}: {warning}") for warning in others]
+        folded += _not_kept_blocks(made) if made is not featured else []
     return [
         *problems,
         *(Caution(WARNING + warning) for warning in featured.warnings),
+        *_not_kept_blocks(featured),
         *map(Note, dict.fromkeys(notes)),
         *([Details("Notes on the other sizes", folded)] if folded else []),
     ]
@@ -328,6 +332,12 @@ def sweep_chart(outcome: Outcome[Made], comparison: Comparison, colours: Mapping
         xaxis={"title": "Vocabulary size", "type": "log", "tickvals": sizes, "ticktext": ticks},
         yaxis={"title": "Characters per token (higher is better)", "rangemode": "tozero"},
     )
+
+
+def _not_kept_blocks(made: Made) -> list[Block]:
+    if not isinstance(made, Trained) or not made.review.not_kept:
+        return []
+    return not_kept_blocks(made.review.not_kept, f"Not kept in {made.tokenizer.label}")
 
 
 def _evidence_asked_for(outcome: Outcome[Made], made: Made) -> list[Evidence]:

@@ -11,6 +11,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain, pairwise, product
 
@@ -22,7 +23,7 @@ from ..corpora.corpus import batches
 from ..corpora.reading import Text, sample_of_units
 from ..text.characters import code_points
 from ..tokenizer.engine import byte_level_spelling
-from ..tokenizer.patterns import BEFORE_LOWERCASING, PATTERNS, RECIPE_PATTERNS, after_metaspace
+from ..tokenizer.patterns import AFTER_PINNED_PIECES, BEFORE_LOWERCASING, PATTERNS, RECIPE_PATTERNS, after_metaspace
 from .recipe import MODEL_SPLITS, Recipe
 
 Merge = tuple[str, str]
@@ -54,13 +55,23 @@ _NAMED_CLASS = r"\\p\{\w+\}|\\s"
 _BRACKETED_CLASS = r"\[[^\]]*\]"
 
 
-def assemble(recipe: Recipe, model: models.Model) -> tokenizers.Tokenizer:
+@dataclass(frozen=True)
+class PinPatterns:
+    """The patterns that set corrected words apart, and that match their pieces. `pinning.py` makes them."""
+
+    words: str
+    pieces: str
+
+
+def assemble(recipe: Recipe, model: models.Model, pins: PinPatterns | None = None) -> tokenizers.Tokenizer:
     """Put `model` in the pipeline that the recipe asks for."""
     backend = tokenizers.Tokenizer(model)
     normaliser = normaliser_of(recipe)
     if normaliser is not None:
         backend.normalizer = normaliser
     patterns = [_DIGIT, _split_pattern(recipe)] if recipe.single_digits else [_split_pattern(recipe)]
+    if pins:
+        patterns = [pins.words, *patterns[:-1], pins.pieces + AFTER_PINNED_PIECES + patterns[-1]]
     if recipe.style == "byte_level":
         backend.pre_tokenizer = _byte_level_pre_tokenizer(patterns, recipe.prefix_space)
         backend.post_processor = processors.ByteLevel(trim_offsets=False)

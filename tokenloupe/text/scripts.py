@@ -57,6 +57,11 @@ def written_with_spaces(text: str) -> bool:
     return _count_matching(_UNSPACED, counts) <= _count_matching(_LETTER, counts) / 3
 
 
+def is_unspaced(word: str) -> bool:
+    """Whether it has a letter of a script that puts no spaces between words."""
+    return _UNSPACED.search(word) is not None
+
+
 def count_words(text: str) -> tuple[int, int]:
     """The number of words, which are runs between whitespace, and the number of characters in them."""
     words = text.split()

@@ -41,6 +41,19 @@ _DOTTED_I = (r"\x{0130}|I\x{0307}", "i")
 _DOTLESS_I = (r"I(?!\p{M})", "\N{LATIN SMALL LETTER DOTLESS I}")
 BEFORE_LOWERCASING = {"turkic": (_DOTTED_I, _DOTLESS_I), "mixed": (_DOTTED_I,)}
 
+# These bound a word whose cuts are pinned, as `making/pinning.py` explains.
+_IN_WORD = r"[\p{L}\p{M}\p{N}\x{200C}\x{200D}]"
+WORD_START = rf"(?<!{_IN_WORD})(?<![\p{{L}}\p{{M}}]['’])"
+WORD_END = rf"(?!{_IN_WORD}|['’]\p{{L}})"
+# Without spaces, a word may stand anywhere but inside a syllable: after a Thai or Lao vowel that is written first, or
+# a sign that stacks the next consonant, and before a mark or a vowel that is written last.
+SYLLABLE_START = r"(?<![\x{0E40}-\x{0E44}\x{0EC0}-\x{0EC4}\x{1039}\x{17D2}])"
+SYLLABLE_END = r"(?![\p{M}\x{0E30}\x{0E32}\x{0E33}\x{0EB0}\x{0EB2}\x{0EB3}])"
+PINNED_WORDS = tuple(f"{space}?(?:{start}" for space in " ▁" for start in (WORD_START, SYLLABLE_START))
+"""How the pattern starts that sets pinned words apart."""
+AFTER_PINNED_PIECES = "|(?!)|"
+"""It matches nothing, and shows where the pinned pieces end and the recipe's own pattern starts."""
+
 
 def after_metaspace(pattern: str) -> str:
     """A recipe's pattern, for text in which each space has become `▁`."""

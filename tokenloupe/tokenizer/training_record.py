@@ -24,6 +24,9 @@ _LEAST_SHARE_FOR_SHORT_LINES = 0.25
 _HASH_BYTES = 6
 _OWNER_ONLY = 0o700
 
+HeldOutCut = tuple[str, tuple[int, ...], tuple[int, ...]]
+"""A gold word, the positions of its cuts, and those of the characters that are cut inside."""
+
 
 @dataclass(frozen=True)
 class Sketch:
@@ -48,12 +51,15 @@ class TrainingRecord:
     """There is one for each corpus, since an extended tokenizer has learned from its base's too."""
     gold_words: frozenset[str] = frozenset()
     """The words whose morphemes it learned from."""
+    held_out_cuts: frozenset[HeldOutCut] = frozenset()
+    """The gold as it was cut for the held-out score, so that a later training can be compared on the same words."""
 
     def __bool__(self) -> bool:
         return bool(self.sketches or self.gold_words)
 
     def __or__(self, other: "TrainingRecord") -> "TrainingRecord":
-        return TrainingRecord(self.sketches | other.sketches, self.gold_words | other.gold_words)
+        held_out_cuts = self.held_out_cuts or other.held_out_cuts
+        return TrainingRecord(self.sketches | other.sketches, self.gold_words | other.gold_words, held_out_cuts)
 
     def look_for(self, texts: Iterable[str]) -> tuple[int, int]:
         """How many lines of `texts` fall in the sample, and how many of those were trained on.
@@ -94,7 +100,11 @@ def own_records() -> Path:
 
 
 def store_record(folder: Path, fingerprint: str, record: TrainingRecord) -> None:
-    stored = {"sketches": sorted(map(str, record.sketches)), "gold_words": sorted(record.gold_words)}
+    stored = {
+        "sketches": sorted(map(str, record.sketches)),
+        "gold_words": sorted(record.gold_words),
+        "held_out_cuts": sorted(record.held_out_cuts),
+    }
     folder.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
     store(folder / f"{fingerprint}.json", json.dumps(stored).encode())
 
@@ -103,8 +113,9 @@ def stored_record(folder: Path, fingerprint: str) -> TrainingRecord:
     """The record in `folder`. It is empty if the file is missing or damaged: the tokenizer works without it."""
     try:
         stored = json.loads((folder / f"{fingerprint}.json").read_bytes())
-        return TrainingRecord(_parse_sketches(stored["sketches"]), frozenset(stored["gold_words"]))
-    except (OSError, ValueError, KeyError, TypeError):
+        held_out = [(word, tuple(cuts), tuple(inside)) for word, cuts, inside in stored.get("held_out_cuts", ())]
+        return TrainingRecord(_parse_sketches(stored["sketches"]), frozenset(stored["gold_words"]), frozenset(held_out))
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return TrainingRecord()
 
 

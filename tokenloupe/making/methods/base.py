@@ -9,6 +9,7 @@ tokens come first, or stand among them from the recipe's `first_special_id`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any, ClassVar, Literal
 
 from tokenizers import AddedToken, models
@@ -18,11 +19,14 @@ from ...errors import OptionError
 from ...text.alphabets import find_alphabet, require_alphabet
 from ...tokenizer.engine import BYTE_CHARACTERS, BYTE_TOKENS, Definition
 from ..partition import Partition
+from ..pinning import Pins
 from ..recipe import Recipe
 from ..request import Candidate, Request
-from ..words import assemble, digraph_merges, digraph_spellings, normaliser_of
+from ..words import PinPatterns, assemble, digraph_merges, digraph_spellings, normaliser_of
 
 Job = Literal["train", "extend", "prune"]
+_SAMPLE_DOCUMENTS = 1000
+_SAMPLE_CHARACTERS = 1000
 
 
 class Method(ABC):
@@ -43,6 +47,14 @@ class Method(ABC):
     @abstractmethod
     def propose(self, corpus: Partition) -> Iterator[Candidate]:
         """Give a tokenizer for each size that the request asks for, the smallest first."""
+
+    def pins(self, corpus: Partition) -> Pins:
+        """The request's corrections, as this recipe and this corpus spell them."""
+        if self.request.corrections is None:
+            return Pins(self.recipe)
+        starts = (islice(text.units(), _SAMPLE_DOCUMENTS) for text in corpus.texts)
+        sample = "\n".join(unit[:_SAMPLE_CHARACTERS] for units in starts for unit in units)
+        return Pins(self.recipe, self.request.corrections, sample)
 
 
 def starting_symbols(recipe: Recipe, texts: Sequence[Text]) -> list[str]:
@@ -104,6 +116,7 @@ def trained_candidate(
     tokens: Sequence[str],
     learned_tokens: Sequence[str],
     model_of: Callable[[list[str]], models.Model],
+    pins: PinPatterns | None = None,
 ) -> Candidate:
     """Lay out `tokens` around the special ones, and make a tokenizer of them.
 
@@ -128,13 +141,13 @@ def trained_candidate(
             f"The vocabulary has {len(vocabulary):,} ids, of which {len(vocabulary) - filled:,} are reserved padding "
             f"that keeps the special tokens at their fixed ids, from {recipe.first_special_id}."
         )
-    definition = define(recipe, model_of(vocabulary))
+    definition = define(recipe, model_of(vocabulary), pins)
     return Candidate(definition, size, len(vocabulary), tuple(notes), learned_tokens=learned_tokens)
 
 
-def define(recipe: Recipe, model: models.Model) -> Definition:
+def define(recipe: Recipe, model: models.Model, pins: PinPatterns | None = None) -> Definition:
     """Give `model` the recipe's pipeline, special tokens and configuration."""
-    backend = assemble(recipe, model)
+    backend = assemble(recipe, model, pins)
     backend.add_special_tokens([AddedToken(token, special=True, normalized=False) for token in recipe.special_tokens])
     config: dict[str, Any] = {f"{role}_token": token for role, token in recipe.roles.items()}
     if recipe.max_length:

@@ -24,6 +24,7 @@ from ...text.characters import code_points
 from ...tokenizer.engine import BYTE_CHARACTERS
 from ..merging import GAP, Ids, Merger, by_position
 from ..partition import Part, Partition, parts_of
+from ..pinning import Pins
 from ..recipe import Recipe
 from ..request import Candidate, Evidence
 from ..words import Merge, count_words, digraph_merges
@@ -69,11 +70,13 @@ class PlainBPE(Method):
 
     def propose(self, corpus: Partition) -> Iterator[Candidate]:
         words = weighted_words(self.recipe, corpus)
+        pins = self.pins(corpus)
+        pins.cut_up(words.counts)
         learned = learn_plainly(self.recipe, corpus, max(self.request.sizes), words)
         if self.recipe.weighs_texts:  # Uses that were counted by weight say nothing of how rare a token is.
             learned = replace(learned, uses=())
         for size in self.request.sizes:
-            yield bpe_candidate(self.recipe, learned, size, evidence=words.evidence)
+            yield bpe_candidate(self.recipe, learned, size, pins, evidence=words.evidence)
 
 
 def learn_plainly(recipe: Recipe, corpus: Partition, size: int, words: WeightedWords | None = None) -> Learned:
@@ -154,11 +157,16 @@ def number_symbols(text: str, alphabet: Sequence[str], *, as_bytes: bool) -> tup
 
 
 def bpe_candidate(
-    recipe: Recipe, learned: Learned, size: int, notes: Sequence[str] = (), evidence: Sequence[Evidence] = ()
+    recipe: Recipe,
+    learned: Learned,
+    size: int,
+    pins: Pins,
+    notes: Sequence[str] = (),
+    evidence: Sequence[Evidence] = (),
 ) -> Candidate:
     """What a BPE method proposes at `size`: the tokenizer, and all that the method knows of it."""
     check_room(recipe, learned.symbols)  # The corpus may have brought more characters.
-    candidate = build(recipe, learned, size)
+    candidate = build(recipe, learned, size, pins)
     candidate = replace(candidate, notes=(*notes, *candidate.notes), evidence=tuple(evidence))
     if not learned.uses:
         return candidate
@@ -171,25 +179,23 @@ def bpe_candidate(
     return replace(candidate, occurrences=occurrences)
 
 
-def build(recipe: Recipe, learned: Learned, size: int) -> Candidate:
-    """The tokenizer with as many of the first merges as fill `size`. Two merges can make the same token."""
-    tokens = dict.fromkeys([*fallback_tokens(recipe), *learned.symbols])
-    merges = []
-    for left, right in learned.merges:
-        if len(tokens) + len(recipe.special_tokens) >= size:
-            break
-        tokens[left + right] = None
-        merges.append((left, right))
+def build(recipe: Recipe, learned: Learned, size: int, pins: Pins | None = None) -> Candidate:
+    """The tokenizer with as many of the first merges as fill `size`, beside the pieces of pinned words."""
+    pins = pins or Pins(recipe)
+    fit = pins.fit([*fallback_tokens(recipe), *learned.symbols], learned.merges, size, len(digraph_merges(recipe)))
 
     def model_of(vocabulary: list[str]) -> models.Model:
         return models.BPE(
             {token: id_ for id_, token in enumerate(vocabulary)},
-            merges,
+            fit.merges,
             unk_token=recipe.roles.get("unk") if recipe.style == "metaspace" else None,
             byte_fallback=bool(fallback_tokens(recipe)),
+            ignore_merges=bool(fit.pinned),
         )
 
-    return trained_candidate(recipe, size, list(tokens), list(map("".join, merges)), model_of)
+    learned_tokens = list(map("".join, fit.merges))
+    candidate = trained_candidate(recipe, size, fit.tokens, learned_tokens, model_of, pins.patterns(fit.pinned))
+    return replace(candidate, corrected=fit.corrected)
 
 
 def weighted_words(recipe: Recipe, corpus: Partition) -> WeightedWords:

@@ -83,6 +83,9 @@ class FairBPE(Method):
         check_several(languages)
         steering = _steering(self.request, corpus, languages)
         counted = count_parts(recipe, corpus, recipe.temperature or math.inf)
+        pins = self.pins(corpus)
+        for part in counted:
+            pins.cut_up(part.words)
         weights = [part.weight for part in counted]
         learner = _Learner(recipe, weights, starting_symbols(recipe, corpus.texts), max(self.request.sizes))
 
@@ -95,12 +98,13 @@ class FairBPE(Method):
             for part in counted:
                 guide = steering.by.lines[part.part.language] if steering.by and part.part.is_language else ()
                 words.append(_Words(part.words, count_words(recipe, guide)))
+                pins.cut_up(words[-1].guide)
         learned, _ = learner.learn(words, steering.firmness, scales)
 
         table_notes = ["The languages start from these shares, and their costs move them."] if steering.by else []
         evidence = mixture_evidence(counted, table_notes)
         for size in self.request.sizes:
-            yield bpe_candidate(recipe, learned, size, [steering.note], [evidence])
+            yield bpe_candidate(recipe, learned, size, pins, [steering.note], [evidence])
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,7 @@ from ...tokenizer.handle import from_definition, unload
 from ..gold_scores import FOLDS, curve_evidence, folds, gold_to_learn_from, gold_to_score_on
 from ..merging import Counts, Ids, Merger, by_position
 from ..partition import Partition
+from ..pinning import Pins
 from ..recipe import Recipe
 from ..request import Candidate, Request
 from ..words import count_words, digraph_merges
@@ -55,13 +56,12 @@ class MorphemeBPE(Method):
     label = "morpheme-following BPE"
 
     def __init__(self, request: Request) -> None:
-        if request.gold is None:
+        if request.gold is None and request.corrections is None:
             raise OptionError(
                 "To follow morphemes, bring some words cut into their parts as `--gold`: one a line, as in "
                 "yewwi|-t|-id. A few hundred are enough."
             )
         super().__init__(request)
-        self._gold = request.gold
 
     def propose(self, corpus: Partition) -> Iterator[Candidate]:
         recipe = self.recipe
@@ -71,16 +71,19 @@ class MorphemeBPE(Method):
         # Gold from the corpus's own tier has the held-out text's words, which must stay unseen.
         held_out = () if recipe.hold_back_gold else corpus.held_out_documents()
         held_out_words = set(map(_bare, count_words(recipe, held_out)))
+        pins = self.pins(corpus)
+        corrections = self.request.corrections
+        corrected = corrections.words if corrections else ()
 
         def learner(fewest_words: int) -> _Learner:
             common_words = Counter(dict(words.counts.most_common(max(4 * max(sizes), fewest_words))))
-            return _Learner(recipe, common_words, words.unit, held_out_words, alphabet, max(sizes))
+            return _Learner(recipe, common_words, words.unit, held_out_words, alphabet, max(sizes), corrected, pins)
 
-        gold = gold_to_learn_from(self._gold, recipe)
-        report(f"Learning from {len(gold):,} cut words")
+        gold = gold_to_learn_from(self.request.gold, recipe, corrections)
+        report(f"Learning from {len(gold) + len(corrected):,} cut words")
         learned = learner(_FEWEST_WORDS_KEPT).learn(gold)
-        candidates = [bpe_candidate(recipe, learned, size, evidence=words.evidence) for size in sizes]
-        scored = gold_to_score_on(self._gold, recipe)
+        candidates = [bpe_candidate(recipe, learned, size, pins, evidence=words.evidence) for size in sizes]
+        scored = gold_to_score_on(self.request.gold, recipe, corrections)
         if scored is None:
             yield from candidates
             return
@@ -97,7 +100,8 @@ class MorphemeBPE(Method):
             for gold_count in filter(None, (len(learned_from) // divisor for divisor in _CURVE_DIVISORS)):
                 learned = learner.learn(learned_from[:gold_count])
                 for size, curve in cuts.items():
-                    tokenizer = from_definition("fold", build(self.recipe, learned, size).definition, "tokenizer.json")
+                    definition = build(self.recipe, learned, size, learner.pins).definition
+                    tokenizer = from_definition("fold", definition, "tokenizer.json")
                     curve[gold_count] += cut_words(tokenizer, replace(gold, words=tuple(held_out)))
                     unload(tokenizer)
         return [{count: score_cuts("fold", gold, words) for count, words in curve.items()} for curve in cuts.values()]
@@ -113,10 +117,12 @@ class _Learner:
     held_out_words: Container[str]
     alphabet: Sequence[str]
     size: int
+    corrected: Sequence[GoldWord]
+    pins: Pins
 
     def learn(self, gold: Sequence[GoldWord]) -> Learned:
         recipe = self.recipe
-        gold = [_normalised(gold_word, recipe) for gold_word in gold]
+        gold = [_normalised(gold_word, recipe) for gold_word in (*gold, *self.corrected)]
         words = self.words.copy()
         for word in count_words(recipe, [f" {gold_word.word}" for gold_word in gold]):
             if word in words or _bare(word) not in self.held_out_words:
@@ -124,13 +130,18 @@ class _Learner:
         as_bytes = recipe.style == "byte_level"
         symbols, ids = number_symbols(join_words(words), self.alphabet, as_bytes=as_bytes)
 
-        tagger = _BoundaryTagger(gold)
+        tagger = BoundaryTagger(gold)
         gains: list[float] = []
+        corrected_cuts: list[int] = []
         for word in words:
+            *before_cuts, _ = self.pins.pieces_of(word)
+            widths = (len(piece.encode() if as_bytes else piece) for piece in before_cuts)
+            corrected_cuts += (len(gains) + 1 + width for width in accumulate(widths))
             gains += _gains_of_joining(word, tagger, as_bytes)
         counts = by_position(ids, np.fromiter(words.values(), np.int64)) / self.unit
         # Each word has the same say on morphemes, however frequent it is, while saved tokens count by frequency.
         weights = counts + _MORPHEME_WEIGHT * counts.mean() * np.array(gains)
+        weights[corrected_cuts] -= counts[corrected_cuts]  # No merge can save a token there.
         merger = _GapMerger(ids, np.rint(np.append(weights, 0) * UNIT).astype(np.int64), len(symbols))
         learned = learn_with(merger, symbols, self.size, recipe.min_frequency * UNIT, digraph_merges(recipe))
         return replace(learned, uses=())  # They are weights, which say nothing of how rare a token is.
@@ -144,7 +155,7 @@ class _GapMerger(Merger):
         return self._weight_at[right_starts]
 
 
-class _BoundaryTagger:
+class BoundaryTagger:
     """A conditional random field over the letters on each side of a gap, which says where morphemes end."""
 
     def __init__(self, gold: Sequence[GoldWord]) -> None:
@@ -158,13 +169,15 @@ class _BoundaryTagger:
             self._known[word] = list(map(float, is_cut))
             if is_cut:
                 trainer.append(_features(word), [_CUT if cut else _JOINED for cut in is_cut])
+        self._has_seen_a_cut = any(gold_word.cuts for gold_word in gold)
+        if not self._has_seen_a_cut:
+            return
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "boundaries"
             trainer.train(str(path))
             self._model = path.read_bytes()  # The tagger reads from these bytes for as long as it lives.
         self._tagger = pycrfsuite.Tagger()
         self._tagger.open_inmemory(self._model)
-        self._has_seen_a_cut = _CUT in self._tagger.labels()
 
     def boundary_chances(self, word: str) -> list[float]:
         """For each gap between two characters of `word`, the chance that a morpheme ends there."""
@@ -192,7 +205,7 @@ def _features(word: str) -> list[list[str]]:
     return gaps
 
 
-def _gains_of_joining(word: str, tagger: _BoundaryTagger, as_bytes: bool) -> list[float]:
+def _gains_of_joining(word: str, tagger: BoundaryTagger, as_bytes: bool) -> list[float]:
     """For the gap before `word` and each of its symbols: what F1 gains if that is joined to the symbol before."""
     letters = word.lstrip(" ▁")
     gains = [0.0] * len(word)

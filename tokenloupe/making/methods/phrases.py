@@ -52,7 +52,11 @@ class PhraseBPE(Method):
 
     def propose(self, corpus: Partition) -> Iterator[Candidate]:
         recipe = self.recipe
-        within_words = learn_plainly(recipe.with_options({"method": "bpe"}), corpus, max(self.request.sizes))
+        pins = self.pins(corpus)
+        word_recipe = recipe.with_options({"method": "bpe"})
+        words = weighted_words(word_recipe, corpus)
+        pins.cut_up(words.counts)
+        within_words = learn_plainly(word_recipe, corpus, max(self.request.sizes), words)
         sample = corpus.thinned(_MOST_PHRASE_CHARACTERS)
         if recipe.guard_phrases:
             phrases = _distinct_phrases(recipe, sample)
@@ -62,9 +66,10 @@ class PhraseBPE(Method):
         else:
             phrases = weighted_words(recipe, sample)
             notes = [_UNGUARDED]
+        pins.cut_up(phrases.counts)
         for size in self.request.sizes:
             learned = _across_words(recipe, within_words, phrases, size)
-            yield bpe_candidate(recipe, learned, size, notes, phrases.evidence)
+            yield bpe_candidate(recipe, learned, size, pins, notes, phrases.evidence)
 
 
 def _distinct_phrases(recipe: Recipe, corpus: Partition) -> WeightedWords:

@@ -31,6 +31,8 @@ METHODS: dict[str, type[Method]] = {
 
 def start(request: Request) -> Method:
     """The method that `request` asks for, ready to propose. What it cannot do is refused before any text is read."""
+    if request.corrections and (request.base or method_of(request.recipe) is Unigram):
+        raise OptionError("Corrections are kept only in training a BPE. Choose a recipe with another `method`.")
     if request.base is None:
         return method_of(request.recipe)(request)
     check_can_be_adapted(request.base)
