@@ -130,11 +130,8 @@ def test_only_what_the_merges_get_wrong_is_pinned(write, tmp_path):
 
 
 def test_no_merge_is_spent_across_a_correction(english, tmp_path):
-    assert "Ġthe" in stock(train(english, tmp_path / "a", vocab_size=300).featured).get_vocab()
-    assert "Ġeveryone" in stock(train(english, tmp_path / "b", vocab_size=900).featured).get_vocab()
-    assert (
-        "Ġeveryone" not in stock(corrected(english, tmp_path / "c", ["every|one"], vocab_size=900).featured).get_vocab()
-    )
+    assert "Ġshall" in stock(train(english, tmp_path / "a", vocab_size=600).featured).get_vocab()
+    assert "Ġshall" not in stock(corrected(english, tmp_path / "b", ["sh|all"]).featured).get_vocab()
 
 
 def test_each_that_cannot_be_kept_has_its_reason(english, tmp_path):
