@@ -17,21 +17,7 @@ import numpy as np
 from ..bootstrap import RESAMPLES, SEED, Floats, Interval, ratio_interval, resampled_sums
 from ..corpora.loading import Inputs
 from ..errors import CorpusError
-from ..output.blocks import (
-    Block,
-    Caution,
-    Cell,
-    Cuts,
-    Details,
-    Drawing,
-    Finding,
-    Note,
-    Table,
-    Text,
-    counted,
-    percent,
-    to_csv,
-)
+from ..output.blocks import Block, Caution, Cell, Cuts, Details, Drawing, Finding, Note, Table, counted, percent, to_csv
 from ..output.html import escape, name_html, scrolling, to_html
 from ..tokenizer.handle import Tokenizer, align_words, is_rankable, signature_of, training_record
 from ..tokenizer.offsets import Alignment
@@ -92,9 +78,6 @@ class WordCuts:
 
     def errors(self, gold: GoldWord) -> int:
         return len(self.cuts ^ gold.cuts) + len(self.inside)
-
-    def comes_back(self, gold: GoldWord) -> bool:
-        return not self.lost and not self.errors(gold)
 
 
 @dataclass(frozen=True)
@@ -316,12 +299,7 @@ def morphemes_blocks(result: MorphemeResult) -> list[Block]:
     blocks: list[Block] = [Finding(morphemes_finding(result.scores, labels))]
     if gold.model_labelled:
         blocks.append(Caution(_MODEL_LABELLED))
-    come_back = [
-        f"{sum(map(WordCuts.comes_back, score.words, gold.words)):,} with {labels[score.tokenizer]}"
-        for score in result.scores
-    ]
     blocks += [
-        Text(f"Of {counted(len(gold.words), 'gold word')}, these many come back as cut: {', '.join(come_back)}."),
         Note("The words that are cut worst:"),
         Drawing(partial(_examples_html, result, examples), _examples_as_cuts(result, examples)),
         _scores_table(result),
