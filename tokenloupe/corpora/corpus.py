@@ -11,9 +11,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..text.languages import Language
+
+if TYPE_CHECKING:
+    from .loading import Inputs
 
 Units = Callable[[], Iterable[str]]
 """Gives the units of one text afresh at each call."""
@@ -64,6 +67,8 @@ class Corpus:
     """Those of the notes that say why texts are not aligned, or are only assumed to be."""
     translations: tuple[str, ...] = field(default=(), repr=False)
     """The codes of the texts that only translate a fieldwork file's language, and that the user did not pick."""
+    inputs: "Inputs | None" = field(default=None, repr=False, compare=False)
+    """The files that it was read from, and how, for the record of what a tokenizer is made from. It is internal."""
 
     def alignment(self, codes: Iterable[str]) -> Alignment | None:
         """On what grounds unit n says the same in each of these languages. None if it does not."""

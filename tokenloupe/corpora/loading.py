@@ -77,7 +77,8 @@ def load_corpus(
 
 
 def corpus_from_files(paths: Sequence[Path], choices: Choices | None = None, *, max_mb: int | None = None) -> Corpus:
-    return corpus_of(read_files(paths, choices or Choices(), max_mb), corpus_name(paths))
+    inputs = Inputs(paths, choices=choices or Choices())
+    return replace(corpus_of(read_files(paths, inputs.choices, max_mb), corpus_name(paths)), inputs=inputs)
 
 
 def corpus_of(reading: Reading, name: str) -> Corpus:
