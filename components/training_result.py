@@ -33,5 +33,8 @@ class TrainingResult:
     details: Sequence[Block]
     words: Sequence[tuple[str, frozenset[int], int]] = ()
     """The words to check, each with its cuts and its count."""
+    checked: str = ""
+    """The name of the tokenizer whose cuts those are."""
+    checked_size: int = 0
     corrections: Sequence[tuple[str, frozenset[int]]] = ()
     """The corrected words that it was trained with, each with its cuts."""

@@ -89,6 +89,8 @@ class OwnTokenizer(WorkspaceItem):
     exported: Path
     """A Hugging Face tokenizer folder, which is what is published."""
     was_made_here: bool = False
+    succeeds: str | None = None
+    """The name of the tokenizer that it improves on, and whose place it takes among the selected."""
 
 
 @dataclass(kw_only=True)
