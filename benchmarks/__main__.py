@@ -21,6 +21,7 @@ BENCHMARKS = {
         starting.start,
         commands.split,
         commands.scaling,
+        commands.segment,
         model_memory.weights,
         whole_catalog.catalog,
         crowd.load,

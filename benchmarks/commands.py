@@ -98,6 +98,21 @@ def scaling() -> Iterator[Figure]:
         yield from _reading_scaling(folder)
 
 
+def segment() -> Iterator[Figure]:
+    """Each form on a usual corpus, and on ten times as much of the same language."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        sentences = prose(250_000).replace(". ", ".\n").encode()
+        corpora = [folder / "3.txt", folder / "30.txt"]
+        for corpus in corpora:
+            corpus.write_bytes(sentences * (int(corpus.stem) * MB // len(sentences)))
+        for suffix in (".txt", ".xlsx", ".flextext"):
+            command = (*OURS, "segment", "-t", "gpt2", "--out", folder / f"out{suffix}")
+            usual, tenfold = side_by_side(*((*command, corpus) for corpus in corpora), rounds=1)
+            yield Figure(f"`segment` to {suffix}, 30 MB", "3 MB", tenfold.seconds, usual.seconds, "s", at_most=12)
+            yield _memory(tenfold, usual, at_most=1.25)
+
+
 def _reading_scaling(folder: Path) -> Iterator[Figure]:
     """Many files, and many languages in one table. The tokenizer is the cheapest, so that the reading shows."""
     command = (*OURS, "compare", "-t", "bytes", "--json", "--corpus")

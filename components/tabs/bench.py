@@ -1,4 +1,4 @@
-"""The Linguist's bench tab, with its four sections: morphemes, alphabet, spelling and worst words.
+"""The Linguist's bench tab, with its sections: morphemes, alphabet, spelling, worst words, and the segmented corpus.
 
 One section is open at a time, and only that one is drawn. All work on the chosen corpus, or on the bundled text of the
 chosen language. Whatever reads a visitor's files runs in a worker.
@@ -35,6 +35,7 @@ from tokenloupe.linguistics.morphemes import (
     score_and_present,
     score_morphemes,
 )
+from tokenloupe.linguistics.segmenting import FORMS, SEPARATOR, segmented_blocks, write_for_download
 from tokenloupe.linguistics.spelling import (
     SpellingFinding,
     SpellingReport,
@@ -57,7 +58,13 @@ from ..widgets.events import Handler, Named, changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, shown, upload_button
 
 TAB = "bench"
-_TITLES = {"morphemes": "Morphemes", "alphabet": "Alphabet", "spelling": "Spelling", "words": "Worst words"}
+_TITLES = {
+    "morphemes": "Morphemes",
+    "alphabet": "Alphabet",
+    "spelling": "Spelling",
+    "words": "Worst words",
+    "segment": "Segmented corpus",
+}
 _EXAMPLE_LANGUAGE = "kab_Latn"
 _MOST_WORDS = 20
 _LONGEST_LETTER = 8
@@ -90,8 +97,9 @@ class BenchTab:
         page.linked.update(bench_section=section, bench_language=language)
 
         bench = Bench(page, section, language)
-        parts = {language_part: ["alphabet", "spelling", "words"]}
-        for key, build in zip(_TITLES, (MorphemesSection, AlphabetSection, SpellingSection, WordsSection), strict=True):
+        parts = {language_part: ["alphabet", "spelling", "words", "segment"]}
+        sections = (MorphemesSection, AlphabetSection, SpellingSection, WordsSection, SegmentSection)
+        for key, build in zip(_TITLES, sections, strict=True):
             with gr.Column(visible=key == section.value) as part:
                 build(bench)
             parts[part] = [key]
@@ -400,6 +408,55 @@ class WordsSection:
         visit.progress("Counting words")
         found = visit.in_worker("counting", partial(costly_words, inputs, tokenizers, _MOST_WORDS), "Counting words")
         return {self._results: to_html(*words_blocks(found, tokenizers, source))}
+
+
+class SegmentSection:
+    def __init__(self, bench: Bench) -> None:
+        page = bench.page
+        with gr.Row():
+            tokenizer = gr.Dropdown([], label="Tokenizer", allow_custom_value=True, elem_id="segment-tokenizer")
+            with gr.Column(min_width=160) as separator_part:
+                separator = gr.Textbox(label="Mark for a cut", placeholder=SEPARATOR, max_lines=1, elem_id="separator")
+        form = gr.Radio(
+            [(f"{form.title} ({suffix})", suffix) for suffix, form in FORMS.items()],
+            value=".txt",
+            label="Form",
+            info="A word list can be edited, and then trained on as corrections. ELAN gets your file with a new tier.",
+            elem_id="segment-form",
+        )
+        with gr.Row(elem_classes="tl-buttons"):
+            make = gr.Button("Make the file", variant="primary", elem_id="segment-make")
+        status = output("segment-status")
+        self._result = output("segmented")
+        page.offer_selected(TAB, tokenizer, default=0)
+        page.remembered.update(segment_tokenizer=tokenizer, segment_form=form, separator=separator)
+        running_text = [suffix for suffix in FORMS if not FORMS[suffix].is_word_list]
+        show_by_choice([page.refreshes[TAB].change], form, {separator_part: running_text})
+
+        inputs = {
+            "spec": tokenizer,
+            "corpus": page.corpus,
+            "language": bench.language,
+            "suffix": form,
+            "separator": separator,
+        }
+        outdated = changes(*inputs.values())
+        page.events.action(make.click, self._make, inputs, [self._result], status=status, withdrawn_by=outdated)
+        in_browser(outdated, "() => ''", outputs=[status])
+
+    def _make(
+        self, visit: Visit, spec: str | None, corpus: str, language: str | None, suffix: str, separator: str | None
+    ) -> Updates:
+        tokenizer = visit.one(spec)
+        inputs, _ = _inputs(visit, corpus, language)
+        visit.progress("Cutting the corpus")
+        with visit.workspace.new_folder() as folder:
+            write = partial(write_for_download, tokenizer, inputs, folder, suffix, separator or None)
+            result = visit.in_worker("counting", write, "Cutting the corpus")
+        export = visit.workspace.add_export("segmented corpus", result.path)
+        link = download_html(export, f"Download {result.path.name}", "tl-button primary")
+        finding, *rest = segmented_blocks(result, tokenizer)
+        return {self._result: f'{to_html(finding)}<div class="tl-actions">{link}</div>{to_html(*rest)}'}
 
 
 def _inputs(visit: Visit, corpus: str, language: str | None) -> tuple[Inputs, str]:

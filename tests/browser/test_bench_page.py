@@ -165,3 +165,31 @@ def test_a_fixed_copy_keeps_its_morphemes(page_with, write):
     expect(page.locator("#gold-sources")).to_contain_text("the morphemes of tale.flextext, spelling fixed")
     expect(page.locator("#morphemes")).to_contain_text("aɣrum|is")
     expect(page.locator("#morphemes")).to_contain_text("This rests on only 2 words")
+
+
+def test_the_corpus_is_downloaded_as_it_is_cut(page_with, write):
+    page = page_with("bytes")
+    open_section(page, "Segmented corpus")
+    use_corpus(page, write("kab.txt", f"Ur iẓri | ara\n{HOSTILE}\n"))
+    result = page.locator("#segmented")
+    make = page.get_by_role("button", name="Make the file")
+    make.click()
+    expect(page.locator("#segment-status")).to_contain_text("Choose a separator")
+
+    page.get_by_label("Mark for a cut").fill("¦")
+    make.click()
+    expect(result).to_contain_text("U¦r i¦ẓ¦r¦i | a¦r¦a")
+    assert (
+        download(page, result.get_by_role("link")).read_text(encoding="utf-8").replace("¦", "")
+        == f"Ur iẓri | ara\n{HOSTILE}\n"
+    )
+    assert_harmless(page)
+    page.screenshot(path="/tmp/scratch/segment/a.png", full_page=True)
+
+    page.get_by_label("Word list as CSV").check()
+    expect(result.get_by_role("link")).to_be_hidden()
+    make.click()
+    expect(result.get_by_role("link")).to_have_text("Download kab.segmented.csv")
+    assert "iẓri,i|ẓ|r|i,1," in download(page, result.get_by_role("link")).read_text(encoding="utf-8")
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.screenshot(path="/tmp/scratch/segment/b.png", full_page=True)

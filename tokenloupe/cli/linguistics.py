@@ -1,4 +1,4 @@
-"""The commands of the linguist's bench: `morphemes`, `alphabet`, `spelling` and `words`.
+"""The commands of the linguist's bench: `morphemes`, `alphabet`, `spelling`, `words` and `segment`.
 
 Each imports its own feature when it runs, so that `alphabet`, say, does not wait for numpy.
 """
@@ -12,6 +12,8 @@ from ..errors import OptionError
 from ..output.files import check_file_is_writable, check_folder_is_writable, write_text
 from ..output.terminal import notice, print_blocks, print_json
 from .options import (
+    CORPUS_HELP,
+    SPEC_HELP,
     add_json,
     add_language,
     add_reading,
@@ -19,6 +21,7 @@ from .options import (
     choices_of,
     comma_list,
     inputs_of_files,
+    load,
     load_all,
     located,
 )
@@ -187,3 +190,37 @@ def run_words(options: argparse.Namespace) -> None:
         print_json(words_json(words, tokenizers))
     else:
         print_blocks(*words_blocks(words, tokenizers), verbose=options.verbose)
+
+
+def configure_segment(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help=CORPUS_HELP)
+    parser.add_argument("-t", "--tokenizer", required=True, metavar="SPEC", help=SPEC_HELP)
+    parser.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        help="its suffix chooses the form: .txt for text, .csv or .xlsx for a word list to correct, "
+        ".eaf for a copy of an ELAN file with a new tier (.zip for several), .flextext for FLEx",
+    )
+    parser.add_argument("--separator", metavar="MARK", help="what marks a cut inside a word; default: |")
+    add_language(parser)
+    add_reading(parser)
+    add_json(parser)
+
+
+def run_segment(options: argparse.Namespace) -> None:
+    from ..linguistics import segmenting
+    from ..tokenizer.loading import is_local
+
+    segmenting.form_of(options.out, options.separator)  # A wrong suffix should not wait for a download.
+    if is_local(options.tokenizer):
+        segmenting.check_is_no_input(options.out, [Path(options.tokenizer)])
+    inputs = inputs_of_files(options)
+    tokenizer = load(options.tokenizer)
+    result = segmenting.write_segmented(tokenizer, inputs, options.out, options.separator)
+    if options.json:
+        for remark in (*result.warnings, *result.notes):
+            notice(remark)
+        print_json(segmenting.segmented_json(result))
+    else:
+        print_blocks(*segmenting.segmented_blocks(result, tokenizer))

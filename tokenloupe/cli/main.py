@@ -35,6 +35,7 @@ COMMANDS = {
     "alphabet": ("linguistics", "Show what tokenizers do to each letter of a language."),
     "spelling": ("linguistics", "Find look-alike letters and other irregular spelling in a corpus, and fix a copy."),
     "words": ("linguistics", "List the words of a corpus that cost most."),
+    "segment": ("linguistics", "Write a corpus as a tokenizer cuts it: as text, a word list, or for ELAN or FLEx."),
     "link": ("sharing", "Print a link that opens a text in the web page."),
     "report": ("sharing", "Write a text's cuts and a comparison as one HTML file that opens offline."),
     "card": ("sharing", "Write a section for a model card, with its images."),

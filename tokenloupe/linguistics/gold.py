@@ -14,10 +14,10 @@ from pathlib import Path
 from ..corpora.corpus import Units
 from ..corpora.files import File, SegmentedWord, Source
 from ..corpora.formats.recognition import format_of
-from ..corpora.gathering import gather_with_notes
+from ..corpora.gathering import PathLike, gather_with_notes, locate
 from ..corpora.loading import Inputs
-from ..corpora.reading import Choices, Naming, positions_named, source_namings
-from ..errors import CorpusError
+from ..corpora.reading import Choices, Names, Naming, listed, parse_header, positions_named, source_namings
+from ..errors import CorpusError, OptionError
 from ..text.languages import fold_name
 from .gold_lists import Entry, fold_spelling, read_list
 
@@ -55,7 +55,7 @@ class Unusable:
 @dataclass(frozen=True)
 class Gold:
     words: tuple[GoldWord, ...]
-    unusable: tuple[Unusable, ...]
+    unusable: tuple[Unusable, ...] = ()
     model_labelled: bool = False
     notes: tuple[str, ...] = ()
     """What else was left out, besides the `unusable` entries."""
@@ -69,6 +69,20 @@ def parse_gold(text: str, *, hyphen: bool = False) -> Gold:
     if not _has_boundaries(gold):
         raise _nothing_to_score(gold)
     return gold
+
+
+def load_gold(
+    *sources: PathLike,
+    hyphen: bool = False,
+    column: Names = None,
+    encoding: str | None = None,
+    header: int | str | None = None,
+) -> Gold:
+    """Read lists, tables, or fieldwork files with a tier of morphemes, by the options of `load_corpus`."""
+    if not sources:
+        raise OptionError("Give at least one file of gold.")
+    choices = Choices(listed(column), encoding, header=parse_header(header))
+    return read_gold(list(map(locate, sources)), hyphen=hyphen, choices=choices)
 
 
 def read_gold(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices | None = None) -> Gold:

@@ -15,13 +15,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bootstrap import RESAMPLES, SEED, Floats, Interval, ratio_interval, resampled_sums
+from ..corpora.gathering import PathLike
 from ..corpora.loading import Inputs
 from ..errors import CorpusError
 from ..output.blocks import Block, Caution, Cell, Cuts, Details, Drawing, Finding, Note, Table, counted, percent, to_csv
 from ..output.html import escape, name_html, scrolling, to_html
 from ..tokenizer.handle import Tokenizer, align_words, is_rankable, signature_of, training_record
 from ..tokenizer.offsets import Alignment
-from .gold import Gold, GoldWord, gold_of_corpus, is_inside, read_gold
+from .gold import Gold, GoldWord, gold_of_corpus, is_inside, load_gold, read_gold
 from .gold_lists import fold_spelling
 
 # Unrelated texts share a few lines, such as a story's opening formula.
@@ -158,8 +159,10 @@ class _Counts(NamedTuple):
     chance_hits: float
 
 
-def score_morphemes(tokenizer: Tokenizer, gold: Gold) -> MorphemeScore:
-    """Score a tokenizer, and look in its training record for these words and the text that they come from."""
+def score_morphemes(tokenizer: Tokenizer, gold: Gold | PathLike) -> MorphemeScore:
+    """Score a tokenizer on gold or a file of it, and look in its training record for these words and their text."""
+    if not isinstance(gold, Gold):
+        gold = load_gold(gold)
     words = cut_words(tokenizer, gold)
     record = training_record(tokenizer)
     sampled, trained_on = record.look_for(gold.sentences)

@@ -202,11 +202,14 @@ def write_flex(texts: Iterable[tuple[Text, Iterable[CutUnit]]], separator: str, 
 def _writing_system(text: Text) -> str:
     """The file's own tag is kept as it is, such as `qaa-x-kal`, since it is the one that the user's project knows."""
     stated = text.source.language if text.source and text.evidence == "content" else None
-    if stated and langcodes.tag_is_valid(stated) and "_" not in stated:
+    # ELAN states three-letter codes, such as `eng`, where FLEx has two letters.
+    if stated and langcodes.tag_is_valid(stated) and "_" not in stated and len(stated) != 3:
         return stated
-    if langcodes.tag_is_valid(text.language.code) and text.evidence:
-        return langcodes.standardize_tag(text.language.code)
-    return _UNLISTED_LANGUAGE
+    if not text.evidence or not langcodes.tag_is_valid(text.language.code):
+        return _UNLISTED_LANGUAGE
+    language = langcodes.Language.get(text.language.code)
+    bare = language.update_dict({"script": None})
+    return (bare if bare.maximize().script == language.script else language).to_tag()
 
 
 def _phrase(unit: CutUnit, language: str, separator: str) -> Iterator[str]:

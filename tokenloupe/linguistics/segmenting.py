@@ -279,6 +279,8 @@ def write_for_download(
     texts, notes = _read(inputs)
     if suffix == ".eaf" and len(_elan_files(texts)) > 1:
         suffix = _ELAN_ARCHIVE
+    elif FORMS[suffix].is_word_list:
+        separator = None  # The page hides the box, with whatever is in it.
     out = folder / f"{PurePosixPath(texts[0].file).stem[:50]}.segmented{suffix}"
     return _write(_Job(tokenizer, texts, separator), form_of(out, separator), out, notes)
 

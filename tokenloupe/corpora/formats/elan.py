@@ -20,6 +20,8 @@ from ..files import Contents, File, SegmentedWord, Source
 from .interlinear import add_to_field, segmented_words
 from .markup import ENCODING, Element, root_name, text_of, whole_tree
 
+CUTS_TYPE = "tokenloupe-cuts"
+"""The linguistic type of the tiers that `segment` adds. They are guesses, and so neither text nor gold."""
 _ASSOCIATION = "Symbolic_Association"
 _UNDETERMINED = "und"
 # SayMore writes this in a segment that is not to be transcribed.
@@ -129,6 +131,13 @@ def read_elan(file: File) -> Contents:
     return Contents(sources, ENCODING, aligned=True, notes=notes)
 
 
+def tiers_of(file: File, sources: Sequence[str]) -> set[str]:
+    """The ids of the tiers that the sources of these names are made of."""
+    tiers = _read_tiers(file)
+    _name_languages(tiers, file)
+    return {tier.name for layer in _layers(tiers) for tier in layer.tiers if {layer.name, tier.name} & {*sources}}
+
+
 def _source(layer: _Layer, utterances: Sequence[Span], left_out: str | None) -> Source:
     units = [layer.texts.get(utterance, "") for utterance in utterances]
     gold = partial(iter, layer.gold) if left_out == "morphemes" else None
@@ -171,6 +180,7 @@ def _has_same_times(tier: Tier, layer: _Layer) -> bool:
 
 def _main_layer(layers: Sequence[_Layer]) -> _Layer:
     """Of the tiers of sentences that cover what the fullest one does, the first that is no translation or comment."""
+    layers = [layer for layer in layers if layer.tiers[0].linguistic_type != CUTS_TYPE] or layers
     candidates = [layer for layer in layers if not _not_sentences(layer)]
     if not candidates:
         candidates = [layer for layer in layers if not _holds_labels(layer)] or list(layers)
@@ -182,6 +192,8 @@ def _main_layer(layers: Sequence[_Layer]) -> _Layer:
 
 
 def _left_out(layer: _Layer, main: _Layer) -> str | None:
+    if layer.tiers[0].linguistic_type == CUTS_TYPE:
+        return "a tokenizer's cuts"
     if layer.gold:
         return "morphemes"
     if _not_sentences(layer):
