@@ -179,17 +179,12 @@ def test_the_corpus_is_downloaded_as_it_is_cut(page_with, write):
     page.get_by_label("Mark for a cut").fill("¦")
     make.click()
     expect(result).to_contain_text("U¦r i¦ẓ¦r¦i | a¦r¦a")
-    assert (
-        download(page, result.get_by_role("link")).read_text(encoding="utf-8").replace("¦", "")
-        == f"Ur iẓri | ara\n{HOSTILE}\n"
-    )
+    marked = download(page, result.get_by_role("link")).read_text(encoding="utf-8")
+    assert marked.replace("¦", "") == f"Ur iẓri | ara\n{HOSTILE}\n"
     assert_harmless(page)
-    page.screenshot(path="/tmp/scratch/segment/a.png", full_page=True)
 
     page.get_by_label("Word list as CSV").check()
     expect(result.get_by_role("link")).to_be_hidden()
     make.click()
     expect(result.get_by_role("link")).to_have_text("Download kab.segmented.csv")
     assert "iẓri,i|ẓ|r|i,1," in download(page, result.get_by_role("link")).read_text(encoding="utf-8")
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.screenshot(path="/tmp/scratch/segment/b.png", full_page=True)
