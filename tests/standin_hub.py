@@ -37,6 +37,7 @@ class Repo:
     files: dict = field(default_factory=dict)
     behaviour: str | int = "open"  # Or "gated", "private", "hang", "drop", or an HTTP status.
     licence: str | None = None
+    card: dict = field(default_factory=dict)
     sdk: str | None = None
     hardware: str | None = None
     is_writable: bool = True
@@ -181,7 +182,7 @@ class _Handler(BaseHTTPRequestHandler):
             "sha": repo.commit,
             "private": repo.behaviour == "private",
             "siblings": [{"rfilename": file} for file in repo.files],
-            "cardData": {"license": repo.licence},
+            "cardData": {"license": repo.licence} | repo.card,
         }
         if repo.sdk:
             info |= {"sdk": repo.sdk, "host": f"{self.server.url}/static/{name.removeprefix('spaces/')}/"}

@@ -112,3 +112,11 @@ def test_what_cannot_be_fetched_says_what_can(data_sets, name, options, message)
     data_sets.add("datasets/lab/raw", {"train.csv": b"text"})
     with pytest.raises(TokenloupeError, match=re.escape(message)):
         fetch_data_set(name, Access(), **options)
+
+
+def test_the_config_that_the_card_marks_is_the_default(data_sets):
+    files = {f"{name}/train/0000.parquet": shard(text=[f"In {name}."]) for name in ("default", "gaz", "kab")}
+    card = {"configs": [{"config_name": "gaz", "default": False}, {"config_name": "kab", "default": True}]}
+    data_sets.add("datasets/lab/web", files).card = card
+    assert parquet.read_table(fetch_data_set("lab/web", Access()))["text"].to_pylist() == ["In kab."]
+    assert parquet.read_table(fetch_data_set("lab/web", Access(), config="gaz"))["text"].to_pylist() == ["In gaz."]

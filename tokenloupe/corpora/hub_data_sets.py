@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import huggingface_hub as hub
 from huggingface_hub import errors
@@ -21,6 +21,7 @@ from huggingface_hub import errors
 from ..errors import CorpusError, LimitError, OptionError
 from ..hub.address import Address, endpoint, parse_address
 from ..hub.disk_cache import own_cache
+from ..hub.rate_limit import retrying
 from ..hub.repository import TIMEOUT_SECONDS, Access, HubRepository, explaining_failures
 from ..limits import MB
 from ..output.blocks import counted
@@ -44,8 +45,8 @@ def fetch_data_set(
 ) -> Path:
     """A local Parquet file with the first `documents` rows (10,000 if None) of a data set's text columns.
 
-    `name` is `owner/name` or the data set's URL. `config` may be left out if there is only one, or one called
-    `default`; `split` likewise, or if there is a `train`. Otherwise the error lists those that there are.
+    `name` is `owner/name` or the data set's URL. `config` may be left out if there is only one, or one that is
+    called or marked `default`; `split` if there is only one, or a `train`. Otherwise the error lists them.
     Only the bytes of those rows and columns are downloaded, and `access.max_mb` bounds both them and their text.
 
     The file is cached by the data set's commit. It is called `name.config.split.parquet`, so a config such as
@@ -56,7 +57,9 @@ def fetch_data_set(
     if documents < 1:
         raise OptionError("Ask for one document or more.")
     address = _converted(name, access)
-    config = _choose(config, _configs(address, access), "default", address.repo, "config")
+    configs = _configs(address, access)
+    marked = _marked_config(address, access) if not config and len(configs) > 1 else None
+    config = _choose(config, configs, marked or "default", address.repo, "config")
     shards = _shards_by_split(address, access, config)
     split = _choose(split, shards, "train", f"The config {config} of {address.repo}", "split")
 
@@ -77,16 +80,33 @@ def _converted(name: str, access: Access) -> Address:
     address = replace(parse_address(name.strip().removeprefix("datasets/")), dataset=True)
     if address.path or address.revision:
         raise OptionError(f"With a config, a split or a number of documents, name only the data set: {address.repo}.")
-    api = hub.HfApi(endpoint=endpoint(), token=access.token)
     with explaining_failures(address):
         try:
-            info = api.dataset_info(address.repo, revision=_BRANCH, timeout=TIMEOUT_SECONDS, expand=["sha"])
+            info = _info(address, access, _BRANCH, "sha")
         except errors.RevisionNotFoundError:
             raise CorpusError(
                 f"The Hub has no Parquet version of {address.repo}. "
                 f"Name one of its files, as in {address.repo}:data/train.jsonl."
             ) from None
     return replace(address, revision=info.sha)
+
+
+def _info(
+    address: Address, access: Access, revision: str | None, part: Literal["sha", "cardData"]
+) -> "hub.DatasetInfo":
+    api = hub.HfApi(endpoint=endpoint(), token=access.token)
+    return retrying(lambda: api.dataset_info(address.repo, revision=revision, timeout=TIMEOUT_SECONDS, expand=[part]))
+
+
+def _marked_config(address: Address, access: Access) -> str | None:
+    """The config that has `default: true` in the card, which is on the main branch."""
+    with explaining_failures(address):
+        card = _info(address, access, None, "cardData").card_data
+    configs = card.get("configs") if card else None
+    for config in configs if isinstance(configs, list) else []:
+        if isinstance(config, dict) and config.get("default") is True:
+            return str(config.get("config_name"))
+    return None
 
 
 def _entries(address: Address, access: Access, folder: str | None) -> list[hub.RepoFile | hub.RepoFolder]:
