@@ -5,7 +5,7 @@ python scripts/run.py test [options]     the quick tests, or with --all every on
 python scripts/run.py prove              adapted models, loaded with torch
 python scripts/run.py lint               ruff, mypy, and the direction of imports
 python scripts/run.py benchmark [names]  speed, memory and load, each beside its rival
-python scripts/run.py deploy OWNER/NAME  this checkout, to a Space of your own
+python scripts/run.py deploy OWNER/NAME  this checkout, to a Space of your own; --static: the free front door
 """
 
 import os

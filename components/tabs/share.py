@@ -12,7 +12,7 @@ from tokenloupe.comparing.counting import EVERY_LANGUAGE
 from tokenloupe.comparing.measures import Measure
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.errors import OptionError
-from tokenloupe.hub.upload import check_repository_name, publish
+from tokenloupe.hub.upload import Upload, check_repository_name, usual_frame_address
 from tokenloupe.output.html import escape, notes_html, to_html, warning_html
 from tokenloupe.sharing.card_kit import (
     MOST_LANGUAGES,
@@ -24,8 +24,9 @@ from tokenloupe.sharing.card_kit import (
     measure_for_card,
 )
 from tokenloupe.sharing.links import LANGUAGE_KEYS, LinkState, base_of, make_link
-from tokenloupe.sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
+from tokenloupe.sharing.publishing import LONGEST_ADVICE, longest_tokens, tokenizer_files
 from tokenloupe.sharing.report import contents, public_sample_text, report_entry, report_html
+from tokenloupe.sharing.static_space import Published, demo_files, iframe_code, publish
 
 from ..counting import compare_on_page
 from ..links import Shown, link_inputs, public_part, read_shown
@@ -69,8 +70,7 @@ class ShareTab:
         embedded = shown.state.model_dump(include={"tokenizers", *_EMBEDDED[kind]})
         public = public_part(visit, replace(shown, state=LinkState(tab=kind, **embedded)))
         link = make_link(base_of(shown.url).rstrip("/") + "/embed", public.state)
-        code = f'<iframe src="{escape(link)}" title="tokenloupe" width="100%" height="560" style="border:0"></iframe>'
-        html = snippet_html(code, "embed code")
+        html = snippet_html(iframe_code(link), "embed code")
         if public.private:
             html = warning_html(f"The embed leaves out what only you can open: {', '.join(public.private)}.") + html
         return {self._snippet: html}
@@ -298,10 +298,15 @@ class PublishSection:
         with gr.Row():
             public = gr.Checkbox(label="Make it public", elem_id="publish-public")
             overwrite = gr.Checkbox(label="Replace files that it already has", elem_id="publish-overwrite")
+        demo = gr.Checkbox(
+            label="Also publish a live demo",
+            info="A free static Space where readers of its card cut their own text. It holds no line of your corpus.",
+            elem_id="publish-demo",
+        )
         page.remembered.update(published=page.published, publish_repo=repo)
         page.events.call([page.refreshes[tab].change], self._offer, {"chosen": page.published}, [page.published])
 
-        self._form = {"name": page.published, "repo": repo, "public": public, "overwrite": overwrite}
+        self._form = {"name": page.published, "repo": repo, "public": public, "overwrite": overwrite, "demo": demo}
         if has_sign_in():
             self._add_sign_in()
         else:
@@ -313,7 +318,7 @@ class PublishSection:
         self._account = output("account", "account.js", "buttons.js")
         with gr.Row(elem_classes="tl-buttons"):
             button = gr.Button("Publish", variant="primary", elem_id="publish")
-        self._published = output("published")
+        self._published = output("published", "snippet.js")
 
         address = {"url": page.url}
         page.events.call([page.refreshes[self._tab].change], self._show_account, address, [self._account])
@@ -360,7 +365,9 @@ class PublishSection:
         HUB_ACCOUNTS.sign_out(visit.workspace)
         return self._show_account(visit, url)
 
-    def _publish(self, visit: Visit, name: str | None, repo: str | None, public: bool, overwrite: bool) -> Updates:
+    def _publish(
+        self, visit: Visit, name: str | None, repo: str | None, public: bool, overwrite: bool, demo: bool
+    ) -> Updates:
         own = _own_tokenizer(visit, name)
         account = HUB_ACCOUNTS.account(visit.workspace)
         if account is None:
@@ -368,14 +375,16 @@ class PublishSection:
         repo = (repo or "").strip()
         if not repo:
             raise OptionError(f"Fill in Repository, such as {account.name}/my-tokenizer.")
+        check_repository_name(repo)
         visit.progress("Publishing")
-        with cleaned(tokenizer_files(own.exported)) as files:
-            url = publish(files, repo, account.token, public=public, overwrite=overwrite)
-        link = f'<a href="{escape(url)}" target="_blank" rel="noopener">{escape(repo)}</a>'
-        audience = "Anyone can open it." if public else "It is private, so links and badges cannot open it."
-        return {self._published: f'<p role="status">Published {escape(own.name)} as {link}. {audience}</p>'}
+        make_demo = partial(demo_files, own.exported, repo, own.tokenizer.records)
+        space_files = visit.run(own.tokenizer, make_demo) if demo else None
+        model = Upload(repo, account.token, public, overwrite, is_app_sign_in=True)
+        return {self._published: _published_html(own.name, model, publish(own.exported, model, space_files))}
 
-    def _show_command(self, visit: Visit, name: str | None, repo: str | None, public: bool, overwrite: bool) -> Updates:
+    def _show_command(
+        self, visit: Visit, name: str | None, repo: str | None, public: bool, overwrite: bool, demo: bool
+    ) -> Updates:
         own = visit.workspace.tokenizers.get(name or "")
         if own is None:
             return {self._command: notes_html([_NONE_OWNED])}
@@ -383,13 +392,32 @@ class PublishSection:
         repo = (repo or "").strip() or _EXAMPLE_REPO
         check_repository_name(repo)
         command = f"hf auth login\ntokenloupe publish . {repo}"
-        if public:
-            command += " --public"
-        if overwrite:
-            command += " --overwrite"
+        flags = {" --public": public, " --overwrite": overwrite, " --demo": demo}
+        command += "".join(flag for flag, is_ticked in flags.items() if is_ticked)
         steps = "This host has no Hub sign-in. Download the tokenizer, unzip it, and run this in its folder."
         download = download_html(own, f"Download {own.name}")
-        return {self._command: notes_html([steps]) + download + snippet_html(command, "command")}
+        html = notes_html([steps]) + download + snippet_html(command, "command")
+        if demo:
+            html += _demo_frame_html(iframe_code(usual_frame_address(repo)))
+        return {self._command: html}
+
+
+def _published_html(name: str, model: Upload, published: Published) -> str:
+    def link(url: str, text: str) -> str:
+        return f'<a href="{escape(url)}" target="_blank" rel="noopener">{escape(text)}</a>'
+
+    done = f"Published {escape(name)} as {link(published.url, model.repo)}"
+    if published.demo_url:
+        done += f", with its {link(published.demo_url, 'live demo')}"
+    audience = "Anyone can open it." if model.public else "It is private, so links and badges cannot open it."
+    html = f'<p role="status">{done}. {audience}</p>' + notes_html(filter(None, [published.note]))
+    if published.iframe:
+        html += _demo_frame_html(published.iframe)
+    return html
+
+
+def _demo_frame_html(iframe: str) -> str:
+    return notes_html(["To show a public demo on your own site:"]) + snippet_html(iframe, "demo's embed code")
 
 
 def _own_tokenizer(visit: Visit, name: str | None) -> OwnTokenizer:

@@ -133,6 +133,13 @@ def test_a_tokenizer_survives_a_reload_and_is_published_after_a_full_sign_in(
     assert "tokenizer.json" in repo.files
     posts = [sent for sent in site_hub.requests if sent.method == "POST"]
     assert {sent.token for sent in posts} == {f"Bearer {USER_TOKEN}"}
+
+    frame.get_by_label("Also publish a live demo").check()
+    frame.get_by_label("Replace files that it already has").check()
+    frame.click("#publish")
+    expect(frame.locator("#published pre")).to_contain_text(f'<iframe src="{site_hub.url}/static/user/kabyle/"')
+    assert site_hub.repos["spaces/user/kabyle"].behaviour == "private"
+    assert b"/spaces/user/kabyle)" in repo.files["README.md"]
     frame.get_by_label("Make it public").check()
     frame.get_by_label("Replace files").check()
     frame.click("#publish")

@@ -10,7 +10,7 @@ import pytest
 from tokenloupe import build_tokenizer, compare, load_corpus, load_tokenizer, split
 from tokenloupe.comparing.views import as_json
 from tokenloupe.errors import OptionError
-from tokenloupe.hub.upload import publish
+from tokenloupe.hub.upload import Upload
 from tokenloupe.sharing.card_kit import SECTION, USUAL_MEASURE, card_kit, make_badge
 from tokenloupe.tokenizer.training_record import SKETCH_KEY
 
@@ -93,7 +93,7 @@ def test_shards_are_not_sent_where_an_older_file_would_hide_them(cli, hub, folde
 def test_without_a_users_token_the_machines_own_is_not_used(hub, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", HOST_TOKEN)
     with pytest.raises(OptionError, match="Sign in"):
-        publish({}, "user/mine", "")
+        Upload("user/mine", "").check(set())
     assert hub.requests == []
 
 

@@ -14,7 +14,7 @@ from ..comparing.compare import compare
 from ..comparing.measures import MEASURES
 from ..corpora.corpus import bundled_corpus
 from ..errors import LinkError, OptionError
-from ..hub.upload import check_repository_name, publish
+from ..hub.upload import Upload, check_repository_name
 from ..output.blocks import Block, Text
 from ..output.charts import COLOURS
 from ..output.files import check_file_is_writable, check_folder_is_writable, staging, write_text
@@ -22,14 +22,16 @@ from ..output.terminal import notice, print_blocks, print_json
 from ..sharing.browser_tokenizer import MOST_CHARACTERS
 from ..sharing.card_kit import SECTION, USUAL_MEASURE, card_kit, checked_hub_id, make_badge
 from ..sharing.links import LinkState, make_link
-from ..sharing.publishing import LONGEST_ADVICE, cleaned, longest_tokens, tokenizer_files
+from ..sharing.publishing import LONGEST_ADVICE, longest_tokens, tokenizer_files
 from ..sharing.report import contents, public_sample_text, report_entry, report_html, sample_text
+from ..sharing.static_space import demo_files, publish
 from ..splitting.segments import split, split_window
 from ..splitting.views import figures_table
 from ..text.languages import find_language, require_language
 from ..tokenizer.catalog import CATALOG_VARIABLE, Catalog
 from ..tokenizer.handle import Tokenizer, distinct
 from ..tokenizer.loading import is_local, split_choice
+from ..tokenizer.training_record import own_records
 from .options import (
     SPEC_HELP,
     add_baselines,
@@ -213,6 +215,7 @@ def _public_specs(tokenizers: Sequence[Tokenizer], hub_id: str | None) -> list[s
 def configure_publish(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="a tokenizer's folder, with its model if it has one")
     add_destination(parser)
+    parser.add_argument("--demo", action="store_true", help="also create a static Space in which anyone can try it")
     parser.add_argument("--dry-run", action="store_true", help="show the longest tokens and the files; send nothing")
     add_json(parser)
 
@@ -227,7 +230,8 @@ def run_publish(options: argparse.Namespace) -> None:
     files = tokenizer_files(options.folder)
     check_repository_name(options.repo)
     longest = longest_tokens(options.folder)
-    url = None
+    demo = demo_files(options.folder, options.repo, own_records()) if options.demo else None
+    published = None
 
     def show_longest() -> None:
         notice(f"{LONGEST_ADVICE} They are: {'  '.join(longest)}")
@@ -235,17 +239,22 @@ def run_publish(options: argparse.Namespace) -> None:
     if options.dry_run:
         show_longest()
     else:
-        with cleaned(files) as sent:
-            token = get_token() or ""
-            url = publish(
-                sent, options.repo, token, public=options.public, overwrite=options.overwrite, before=show_longest
-            )
+        model = Upload(options.repo, get_token() or "", options.public, options.overwrite)
+        published = publish(options.folder, model, demo, show_longest)
+    if published and published.note:
+        notice(published.note)
     if options.json:
-        print_json({"url": url, "files": list(files), "longest_tokens": longest})
-    elif options.dry_run:
+        addresses = {key: getattr(published, key, None) for key in ("url", "demo_url", "iframe")}
+        print_json(addresses | {"files": list(files), "longest_tokens": longest})
+    elif published is None:
         print(f"Nothing was sent. Without --dry-run, these go to {options.repo}: {', '.join(files)}")
+        if demo:
+            print(f"Its demo goes to spaces/{options.repo}: {', '.join(demo)}")
     else:
-        print(f"Published {len(files)} files to {url}")
+        print(f"Published {len(files)} files to {published.url}")
+        if published.demo_url:
+            print(f"Its demo is at {published.demo_url}")
+            print(f"To embed it: {published.iframe}" if options.public else "Both are private.")
 
 
 def configure_serve(parser: argparse.ArgumentParser) -> None:

@@ -28,7 +28,11 @@ MOST_LANGUAGES = 40
 USUAL_MEASURE = CHARS_PER_TOKEN
 # The Hub shows one image or the other by these classes.
 _THEME_CLASSES = {"light": "block dark:hidden", "dark": "hidden dark:block"}
-_BADGE_IMAGE = (
+_OTHER_TEXT = "The badge measures tokenloupe's bundled text, so its figures differ from those below."
+_FEWER_TOKENIZERS = "The badge leaves out any tokenizer that is not published."
+BADGE_CAVEATS = (_OTHER_TEXT, _FEWER_TOKENIZERS)
+BADGE_FILE = "tokenloupe-badge.svg"
+BADGE_IMAGE = (
     '<svg xmlns="http://www.w3.org/2000/svg" width="150" height="22" role="img" '
     'font-family="system-ui, sans-serif">'
     '<title>Open in tokenloupe</title><rect width="150" height="22" rx="4" fill="#0f766e"/>'
@@ -55,7 +59,7 @@ def card_kit(
     samples = []
     for tokenizer, split in zip(tokenizers, splits, strict=True):
         samples.append((tokenizer.label, colours[tokenizer.name], split))
-    files = {SECTION: _section(tokenizers, comparison, measure, badge), "tokenloupe-badge.svg": _BADGE_IMAGE}
+    files = {SECTION: _section(tokenizers, comparison, measure, badge), BADGE_FILE: BADGE_IMAGE}
     for theme_name, theme in THEMES.items():
         files[_image_name("chart", theme_name)] = chart_svg(comparison, measure, colours, theme)
         files[_image_name("split", theme_name)] = splits_svg(samples, theme)
@@ -84,10 +88,14 @@ def make_badge(
     )
     caveats = []
     if corpus is not bundled_corpus():
-        caveats.append("The badge measures tokenloupe's bundled text, so its figures differ from those below.")
+        caveats.append(_OTHER_TEXT)
     if len(specs) < len(comparison.labels):
-        caveats.append("The badge leaves out any tokenizer that is not published.")
+        caveats.append(_FEWER_TOKENIZERS)
     return Badge(make_link(base, state), " ".join(caveats))
+
+
+def badge_markdown(link: str) -> str:
+    return f"[![Open in tokenloupe]({BADGE_FILE})]({link})"
 
 
 def checked_hub_id(typed: str) -> str:
@@ -109,7 +117,7 @@ def _bundled_code(language: Language | None) -> str | None:
 def _section(tokenizers: Sequence[Tokenizer], comparison: Comparison, measure: Measure, badge: Badge) -> str:
     paragraphs = [
         "## Tokenizer efficiency",
-        f"[![Open in tokenloupe](tokenloupe-badge.svg)]({badge.link})",
+        badge_markdown(badge.link),
         to_markdown(Text(badge.caveat), *card_blocks(comparison, measure)).rstrip(),
         _image_tags("chart", f"{measure.title}, by language and tokenizer"),
         _image_tags("split", "One text, cut by each tokenizer"),

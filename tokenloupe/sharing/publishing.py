@@ -150,6 +150,6 @@ def _without_broken_paths(svg: str, short_names: Mapping[str, str]) -> str:
         for wrapped in set(re.findall(f"(?: |{_SVG_LINE_BREAK})*".join(characters), svg)):
             svg = svg.replace(wrapped, short + "".join(re.findall(_SVG_LINE_BREAK, wrapped)))
         for start in range(1, len(path) - len(PureWindowsPath(path).name)):
-            for label_end in ("<", ": "):
-                svg = svg.replace(f">{escape(path[start:])}{label_end}", f">{short}{label_end}")
+            for lead, label_end in itertools.product((">", ">…"), ("<", ": ")):
+                svg = svg.replace(f"{lead}{escape(path[start:])}{label_end}", f">{short}{label_end}")
     return svg
