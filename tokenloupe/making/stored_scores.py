@@ -91,7 +91,8 @@ class StoredScores(BaseModel):
             blocks.append(Text(f"It was made from {self.base}, whose licence applies."))
         if self.held_out:
             comparison = without_quotations(self.held_out.comparison())
-            blocks += [*map(Caution, comparison.warnings), scores_table(comparison)]
+            unseen = Text("" if comparison.warnings else "Measured on text that it never saw.")
+            blocks += [unseen, *map(Caution, comparison.warnings), scores_table(comparison)]
         else:
             blocks.append(Note("No text was held out, so its token counts were not scored."))
         for evidence in self._evidence(tokenizer.label):
