@@ -6,13 +6,15 @@ Usage: python -m benchmarks [NAME…]
 import os
 import sys
 
-from . import commands, crowd, fair_training, hard_texts, keystrokes, model_memory, starting, whole_catalog
+from . import commands, crowd, fair_training, hard_texts, keystrokes, live_report, model_memory, starting, whole_catalog
 from .figures import HEADING
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         keystrokes.keystrokes,
+        live_report.report_sizes,
+        live_report.report_speed,
         hard_texts.hard_texts,
         commands.compare,
         starting.restart,

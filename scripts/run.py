@@ -3,12 +3,13 @@
 python scripts/run.py serve [options]    the web page
 python scripts/run.py test [options]     the quick tests, or with --all every one; other options go to pytest
 python scripts/run.py prove              adapted models, loaded with torch
-python scripts/run.py lint               ruff, mypy, and the direction of imports
+python scripts/run.py lint               ruff, mypy, the direction of imports, and tsc (which needs Node.js)
 python scripts/run.py benchmark [names]  speed, memory and load, each beside its rival
 python scripts/run.py deploy OWNER/NAME  this checkout, to a Space of your own; --static: the free front door
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -17,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TORCH = ".venv/torch"
+TYPESCRIPT = "typescript@7.1.2"
 
 
 def program(name: str, *arguments: str) -> None:
@@ -51,6 +53,17 @@ def prove(*options: str) -> None:
     module("pytest", "--numprocesses=0", f"--override-ini=pythonpath=. {TORCH}", proof, *options)
 
 
+def check_scripts() -> None:
+    """Check the JSDoc types of the scripts that run with no server."""
+    npx = shutil.which("npx")
+    if npx is None:
+        sys.exit("Checking the report's scripts needs npx, which comes with Node.js.")
+    command = [npx, "--yes", f"--package={TYPESCRIPT}", "tsc", "--project", "tokenloupe/sharing/static"]
+    status = subprocess.run(command, cwd=ROOT).returncode
+    if status:
+        sys.exit(status)
+
+
 def main() -> None:
     job, *options = sys.argv[1:] or [""]
     if job == "serve":
@@ -77,6 +90,7 @@ def main() -> None:
         module("ruff", "format", "--check", ".")
         module("mypy")
         program("lint-imports")
+        check_scripts()
     else:
         sys.exit(__doc__)
 
