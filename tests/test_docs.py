@@ -34,7 +34,7 @@ def desk(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["cli.md", "training.md", "sharing.md", "linguistics.md"])
+@pytest.mark.parametrize("page", ["cli.md", "training.md", "rebuilding.md", "sharing.md", "linguistics.md"])
 def test_the_commands_run(cli, desk, page):
     commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
     assert commands

@@ -7,6 +7,8 @@ made from what `Recipe` declares, so a new option appears here by itself.
 import json
 import re
 import shutil
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
@@ -16,11 +18,20 @@ import gradio as gr
 from tokenloupe.corpora.loading import Inputs
 from tokenloupe.errors import CorpusError, OptionError
 from tokenloupe.limits import check_count
-from tokenloupe.linguistics.gold import Gold, gold_of_corpus, gold_text, parse_gold
+from tokenloupe.linguistics.gold import Gold, gold_of_corpus, gold_text, parse_gold, read_gold
 from tokenloupe.making.methods.table import method_of, methods_for
-from tokenloupe.making.recipe import CORPUS, OPTIONS, Recipe, in_form_words, load_recipe, read_recipe, recipe_names
-from tokenloupe.making.request import DEFAULT_METHOD, Request, parse_counts, parse_final_size
-from tokenloupe.output.blocks import Heading, Note
+from tokenloupe.making.recipe import (
+    CORPUS,
+    OPTIONS,
+    STEERING,
+    Recipe,
+    in_form_words,
+    load_recipe,
+    read_recipe,
+    recipe_names,
+)
+from tokenloupe.making.request import DEFAULT_METHOD, GoldFiles, Request, parse_counts, parse_final_size
+from tokenloupe.output.blocks import Caution, Heading, Note
 from tokenloupe.output.html import to_html
 
 from ..visit import Updates, Visit
@@ -118,14 +129,16 @@ class TrainingForm:
         largest = max(*recipe.vocab_sizes, last_special_id) if has_sizes else last_special_id
         check_count("The vocabulary", largest, visit.limits.vocabulary, "tokens")
         guide = visit.own_corpus(values["parallel"]) if recipe.method == "fair" else None
+        gold, gold_files = self._gold.read(visit, inputs, values) if recipe.method == "morphemes" else (None, None)
         stem = re.sub(r"[^\w-]+", "-", recipe.name)[:_LONGEST_NAME].strip("-") or "custom"  # It names a file too.
         return Request(
             inputs=inputs,
             recipe=recipe,
             out=out,
             name=visit.workspace.free_tokenizer_name(stem),
-            parallel=guide.corpus if guide else None,
-            gold=self._gold.read(visit, inputs, values) if recipe.method == "morphemes" else None,
+            parallel=replace(guide.corpus, inputs=guide.inputs) if guide else None,
+            gold=gold,
+            gold_files=gold_files,
             sweep_up_to=None if has_sizes else visit.limits.vocabulary,
             access=visit.services.anonymous,
             records=visit.workspace.records,
@@ -257,6 +270,7 @@ class _RecipeFields:
             )
             upload = upload_button("recipe-file", "Fill in from a recipe.yaml…", _MOST_RECIPE_MB, multiple=False)
             status = output("recipe-status")
+            self._made_with = output("recipe-made-with")
             widgets |= _option_groups(initial)
         self.inputs = {**widgets, "method": goal}
 
@@ -267,7 +281,7 @@ class _RecipeFields:
         in_order = {card: [values[name] for name in widgets] for card, values in cards.items()}
         fill_in = _FILL_IN.replace("FORMS", json.dumps(in_order))
         in_browser([after_update([self._card.change]).then], fill_in, [self._card, *filled_in], filled_in)
-        outputs = [self._card, goal, *filled_in]
+        outputs = [self._card, goal, self._made_with, *filled_in]
         page.events.task(upload.upload, self._from_file, {}, outputs, status=status, with_data=True)
 
     def _from_file(self, visit: Visit, event: gr.EventData) -> Updates:
@@ -275,7 +289,10 @@ class _RecipeFields:
             (path,) = visit.take_uploads(event.paths[:1], folder)
             recipe = visit.in_worker("reading", partial(read_recipe, path), "Reading the recipe")
         shutil.rmtree(folder)
-        updates: Updates = {self._card: _NO_CARD, self._filled: _NO_CARD}
+        updates: Updates = {self._card: _NO_CARD, self._filled: _NO_CARD, self._made_with: ""}
+        if needs := " and ".join(STEERING[name] for name in recipe.made_with):
+            text = f"{path.name} was made with {needs}, which it does not hold. Give the same again."
+            updates[self._made_with] = to_html(Caution(text))
         return updates | {self.inputs[name]: value for name, value in form_values(recipe).items()}
 
 
@@ -335,33 +352,35 @@ class _GoldInput:
         outputs = [self._text, self._file_token]
         page.events.task(upload.upload, self._from_file, {}, outputs, status=status, with_data=True)
 
-    def read(self, visit: Visit, corpus: Inputs, values: Values) -> Gold | None:
+    def read(self, visit: Visit, corpus: Inputs, values: Values) -> tuple[Gold | None, GoldFiles | None]:
+        """The gold, and the file that it came from, unless it has been edited since."""
         text = values["gold"] or ""
         hyphen = values["hyphen"]
         check_count(f"“{_GOLD_LABEL}”", len(text), visit.limits.text_characters, "characters")
+        kept = visit.workspace.find(values["gold_file"])
+        files = GoldFiles(kept.files if kept else (), hyphen)
+        of_file = partial(read_gold, files.paths, hyphen=hyphen)
         if text.startswith(_STANDS_FOR_A_FILE):
-            kept = visit.workspace.find(values["gold_file"])
             if kept is None:
                 gone = "Your file of cut words is no longer here, so upload it again."
                 raise CorpusError(f"{gone} {visit.keeping_note()}")
-            return visit.in_worker("reading", partial(_gold_of_file, kept.files[0], hyphen), "Reading the cut words")
-        if text.strip():
-            return parse_gold(text, hyphen=hyphen)
-        return visit.in_worker("reading", partial(gold_of_corpus, corpus, hyphen=hyphen), "Looking for morphemes")
+            return visit.in_worker("reading", of_file, "Reading the cut words"), files
+        if not text.strip():
+            of_tiers = partial(gold_of_corpus, corpus, hyphen=hyphen)
+            return visit.in_worker("reading", of_tiers, "Looking for morphemes"), GoldFiles((), hyphen)
+        typed = parse_gold(text, hyphen=hyphen)
+        with suppress(CorpusError):
+            if kept and (uploaded := visit.in_worker("reading", of_file, "Reading the cut words")).words == typed.words:
+                return uploaded, files
+        return typed, None
 
     def _from_file(self, visit: Visit, event: gr.EventData) -> Updates:
         with visit.workspace.new_folder() as folder:
             (path,) = visit.take_uploads(event.paths[:1], folder)
             text = visit.in_worker("reading", partial(gold_text, path, visit.limits.corpus_mb), "Reading the file")
-        if len(text) <= visit.limits.text_characters:
-            shutil.rmtree(folder)
-            return {self._text: text, self._file_token: ""}
         kept = visit.workspace.add_export("training gold", path)
-        return {self._text: _STANDS_FOR_A_FILE + path.name, self._file_token: kept.token}
-
-
-def _gold_of_file(path: Path, hyphen: bool) -> Gold:
-    return parse_gold(gold_text(path), hyphen=hyphen)
+        shown = text if len(text) <= visit.limits.text_characters else _STANDS_FOR_A_FILE + path.name
+        return {self._text: shown, self._file_token: kept.token}
 
 
 def _typed(values: Values, name: str) -> str:

@@ -23,7 +23,7 @@ COMMAS = Recipe(special_tokens=("<a,b>", "[CLS]"), vocab_sizes=(300, 500), chat_
 )
 def test_the_form_loses_no_option(recipe):
     values = form_values(recipe)
-    assert values.keys() == Recipe.model_fields.keys() - {"version"} | {"unigram"}
+    assert values.keys() == Recipe.model_fields.keys() - {"version", "made_with"} | {"unigram"}
     assert recipe_of(values) == recipe
 
 

@@ -68,7 +68,7 @@ def test_typed_options_survive_being_saved(write):
 
 def test_every_option_is_declared_for_the_form_the_help_and_the_docs():
     docs = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
-    assert OPTIONS.keys() == Recipe.model_fields.keys() - {"version"}
+    assert OPTIONS.keys() == Recipe.model_fields.keys() - {"version", "made_with"}
     for name, option in OPTIONS.items():
         assert f"`{name}`" in docs
         assert f"  {name}=" in settings_help()

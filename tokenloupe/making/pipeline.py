@@ -47,9 +47,10 @@ from .methods.table import rivals_of, start
 from .model_shape import model_shape
 from .partition import Partition, partition, read_corpus
 from .preview import Preview, look_at_letters
+from .provenance import RECORD_NAME, record_inputs, with_steering_noted
 from .recipe import Recipe, load_recipe
 from .request import GoldLike, Request, with_parallel_and_gold
-from .result import Extension, Made, Outcome, Pruning, Training
+from .result import WARNING, Extension, Made, Outcome, Pruning, Training
 from .review import completed, count_corpus_words
 from .scoring import Measured, Scorer
 from .views import model_card
@@ -68,7 +69,11 @@ def check_request(request: Request) -> None:
     if request.words_to_check < 0:
         raise OptionError("The number of words to check cannot be negative.")
     if request.base is None:
-        start(_at_largest_size(request))
+        try:
+            start(_at_largest_size(request))
+        except OptionError as error:
+            _, lacking = with_steering_noted(request)
+            raise OptionError(" ".join([str(error), *lacking])) from None
         return
     if not request.add and request.keep is None:
         raise OptionError("Say how many tokens to add, or how many to keep.")
@@ -89,7 +94,7 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
     """
     check_request(request)
     _check_folders(request)
-    request = with_distinct_base(request)
+    request, lacking = with_steering_noted(with_distinct_base(request))
     method = start(_at_largest_size(request))
     shape = model_shape(request.recipe, request.access)
 
@@ -105,6 +110,7 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
         request = request.at_sizes(sensible_sizes(recipe, parts.training_characters, request.sweep_up_to))
     if request.base is None:  # The corpus has only now settled the recipe's casing rules and sizes.
         method = start(request)
+    made_from = record_inputs(request)
     samples = sample_texts(parts)
     examples = _examples(request, samples)
     base_cuts = [_cuts(request.base, examples)] if request.base else []
@@ -143,9 +149,13 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
             has_test=bool(tests),
             has_parallel=bool(request.parallel),
         )
+        sizes = {request.folder_of(size): size for size in request.folder_sizes}
         for stage, result in zip(stages, results, strict=True):
             write_text(stage.folder / "README.md", model_card(outcome, result))
+            write_json(stage.folder / RECORD_NAME, made_from.at_size(sizes[result.folder]).model_dump(mode="json"))
             zip_folder(stage.folder)
+        # These warnings are about the recipe that was given, and not about the one written, so no file has them.
+        results = [replace(made, notes=(*made.notes, *(WARNING + note for note in lacking))) for made in results]
         record = _record(request, parts)
         records = [replace(record, held_out_cuts=measured.held_out_cuts) for measured in scores.measured]
         return replace(outcome, results=tuple(map(partial(_commit, request.records), records, stages, results)))
@@ -286,7 +296,7 @@ def _at_largest_size(request: Request) -> Request:
 
 
 def _check_folders(request: Request) -> None:
-    for size in (request.counts or [0]) if request.base else request.sizes:
+    for size in request.folder_sizes:
         folder = request.folder_of(size)
         check_folder_is_writable(folder)
         existing = folder / "tokenizer.json"

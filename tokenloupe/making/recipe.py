@@ -24,6 +24,13 @@ from ..config import FOLDER, Strict, read_yaml, validate
 from ..errors import OptionError
 
 Role = Literal["bos", "eos", "unk", "pad", "mask"]
+Steering = Literal["guide", "gold", "corrections"]
+STEERING: dict[Steering, str] = {
+    "guide": "a guide (a parallel text)",
+    "gold": "gold (words cut into morphemes)",
+    "corrections": "corrections",
+}
+"""The inputs beside the corpus that change what is learned, and that a recipe does not hold."""
 MODEL_SPLITS = ("llama3", "qwen2", "o200k")
 
 # The groups in which the form and the help list the options.
@@ -150,6 +157,8 @@ class Recipe(Strict):
     version: Literal[2] = 2
     name: Annotated[str, Option(NAMING, "Name")] = "custom"
     summary: Annotated[str, Option(NAMING, "Description")] = ""
+    made_with: tuple[Steering, ...] = ()
+    """Training fills it in, so that a stored recipe can tell when it is run without one of these."""
 
     vocab_sizes: Annotated[
         tuple[int, ...],
@@ -350,7 +359,8 @@ class Recipe(Strict):
         return {name: _as_typed(getattr(self, name)) for name in OPTIONS}
 
     def to_yaml(self) -> str:
-        return yaml.safe_dump(self.model_dump(mode="json"), sort_keys=False, allow_unicode=True, width=110)
+        values = self.model_dump(mode="json", exclude=None if self.made_with else {"made_with"})
+        return yaml.safe_dump(values, sort_keys=False, allow_unicode=True, width=110)
 
     @model_validator(mode="before")
     @classmethod

@@ -34,6 +34,15 @@ BaselineLoader = Callable[[Callable[[str], None]], Iterable[Tokenizer]]
 
 
 @dataclass(frozen=True)
+class GoldFiles:
+    """Where gold or corrections were read from, for the record of inputs. With no paths, the corpus's own tiers."""
+
+    paths: Sequence[Path]
+    hyphen: bool = False
+    choices: Choices = field(default_factory=Choices)
+
+
+@dataclass(frozen=True)
 class Request:
     """Every input of a run. It is small and picklable, so that it can be run in a worker."""
 
@@ -72,6 +81,10 @@ class Request:
     sweep_up_to: int | None = None
     """If given, sizes that suit the corpus take the place of the recipe's, and none is larger than this."""
 
+    gold_files: GoldFiles | None = None
+    corrections_files: GoldFiles | None = None
+    """Each is None for words that came from no file."""
+
     access: Access = field(default_factory=Access)
     """The access to the Hub with which the recipe's `embedding_model` is read."""
     records: Path = field(default_factory=own_records)
@@ -92,6 +105,11 @@ class Request:
     def counts(self) -> list[int]:
         """The numbers of tokens to add, the smallest first."""
         return sorted(set(self.add))
+
+    @property
+    def folder_sizes(self) -> list[int]:
+        """What `folder_of` takes, for each result. Pruning alone has one result, for 0."""
+        return (self.counts or [0]) if self.base else self.sizes
 
     @property
     def is_sweep(self) -> bool:
@@ -192,8 +210,9 @@ def with_parallel_and_gold(
         distinct = replace(corrections, words=corrections_of(corrections.words).words)
         request = replace(request, corrections=distinct if distinct.words else None)
     elif corrections:  # A list has its own layout, whatever columns and header the corpus has.
-        reading = Choices(encoding=choices.encoding)
-        request = replace(request, corrections=read_corrections(_located(corrections), hyphen=hyphen, choices=reading))
+        files = GoldFiles(_located(corrections), hyphen, Choices(encoding=choices.encoding))
+        corrected = read_corrections(files.paths, hyphen=hyphen, choices=files.choices)
+        request = replace(request, corrections=corrected, corrections_files=files)
     guide = parallel if isinstance(parallel, Corpus) else _located(parallel or ())
     gold_paths = [] if isinstance(gold, Gold) else _located(gold or ())
     in_guide = _columns_in(guide, choices)
@@ -217,9 +236,10 @@ def with_parallel_and_gold(
     if isinstance(gold, Gold):
         return replace(request, gold=gold)
     if gold_paths:
-        return replace(request, gold=read_gold(gold_paths, hyphen=hyphen, choices=replace(choices, columns=unclaimed)))
+        files = GoldFiles(gold_paths, hyphen, replace(choices, columns=unclaimed))
+        return replace(request, gold=read_gold(gold_paths, hyphen=hyphen, choices=files.choices), gold_files=files)
     if request.recipe.method == "morphemes":
-        return replace(request, gold=gold_of_corpus(inputs, hyphen=hyphen))
+        return replace(request, gold=gold_of_corpus(inputs, hyphen=hyphen), gold_files=GoldFiles((), hyphen))
     return request
 
 

@@ -66,6 +66,7 @@ _COUNT_HEADINGS = {
 _TRAINED_COLOUR = "#c2410c"
 _MARKERS = ("circle", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
 _MOST_IN_LEGEND = 12
+_RECORD_SENTENCE = "inputs.json records its inputs, from which “tokenloupe rebuild” makes it again."
 
 
 def summary_blocks(outcome: Outcome[Made]) -> list[Block]:
@@ -522,7 +523,7 @@ def _origin(recipe: Recipe, made: Made) -> str:
     if not isinstance(made, Adapted):
         return (
             f"A {method_of(recipe).label} tokenizer with {made.stats['vocab_size']:,} ids, trained with tokenloupe. "
-            "recipe.yaml rebuilds it from the same files."
+            f"recipe.yaml has its options. {_RECORD_SENTENCE}"
         )
     changes = []
     if isinstance(made, Extension):
@@ -530,7 +531,7 @@ def _origin(recipe: Recipe, made: Made) -> str:
     if made.id_map is not None:
         changes.append(f"pruned to {made.size:,} tokens")
     base = f"{made.base.label} (version {made.base.version})"
-    return f"{base} {', '.join(changes)}, made with tokenloupe. The base's licence applies."
+    return f"{base} {', '.join(changes)}, made with tokenloupe. The base's licence applies. {_RECORD_SENTENCE}"
 
 
 def _model_section(made: Adapted) -> list[Block]:

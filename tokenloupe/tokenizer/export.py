@@ -27,6 +27,7 @@ BUNDLED = (
     "special_tokens_map.json",
     "chat_template.jinja",
     "recipe.yaml",
+    "inputs.json",
     "stats.json",
     "new_tokens.json",
     "id_map.json",
