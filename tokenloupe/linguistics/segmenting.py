@@ -68,6 +68,7 @@ class _Job:
     tokenizer: Tokenizer
     texts: Sequence[Text]
     chosen_separator: str | None
+    drops_duplicates: bool
     words: int = 0
     cuts: int = 0
     lost_characters: int = 0
@@ -194,6 +195,8 @@ def _elan_files(texts: Sequence[Text]) -> list[File]:
 
 def _copy_elan(job: _Job, file: File, out: IO[bytes]) -> None:
     names = [text.source.name or "" for text in job.texts if text.origin == file and text.source]
+    if job.drops_duplicates:
+        job.warnings["duplicates"] = "The copy of an ELAN file keeps every annotation, and so its duplicates too."
     annotator = f"tokenloupe, with {printable(job.tokenizer.label)}"
     job.tiers += write_elan(file, tiers_of(file, names), partial(job.marked, file.name), annotator, out)
 
@@ -267,7 +270,7 @@ def write_segmented(tokenizer: Tokenizer, inputs: Inputs, out: Path, separator: 
     _check_nothing_is_lost(out, inputs, form)
     check_file_is_writable(out)
     texts, notes = _read(inputs)
-    return _write(_Job(tokenizer, texts, separator), form, out, notes)
+    return _write(_Job(tokenizer, texts, separator, inputs.choices.drop_duplicates), form, out, notes)
 
 
 def write_for_download(
@@ -282,7 +285,8 @@ def write_for_download(
     elif FORMS[suffix].is_word_list:
         separator = None  # The page hides the box, with whatever is in it.
     out = folder / f"{PurePosixPath(texts[0].file).stem[:50]}.segmented{suffix}"
-    return _write(_Job(tokenizer, texts, separator), form_of(out, separator), out, notes)
+    job = _Job(tokenizer, texts, separator, inputs.choices.drop_duplicates)
+    return _write(job, form_of(out, separator), out, notes)
 
 
 def form_of(out: Path, separator: str | None) -> Form:
