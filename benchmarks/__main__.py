@@ -6,7 +6,7 @@ Usage: python -m benchmarks [NAME…]
 import os
 import sys
 
-from . import commands, crowd, fair_training, hard_texts, keystrokes, live_report, model_memory, starting, whole_catalog
+from . import commands, corrections, crowd, fair_training, hard_texts, keystrokes, live_report, model_memory, starting, whole_catalog
 from .figures import HEADING
 
 BENCHMARKS = {
@@ -20,6 +20,8 @@ BENCHMARKS = {
         starting.restart,
         commands.train,
         fair_training.fair,
+        corrections.pinned,
+        corrections.checking,
         starting.start,
         commands.split,
         commands.scaling,

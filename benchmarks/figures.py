@@ -13,7 +13,7 @@ class Figure:
     beside: str
     ours: float
     theirs: float
-    unit: Literal["s", "ms", "kB", "MB"]
+    unit: Literal["s", "ms", "kB", "MB", "F1"]
     at_most: float | None = None
     """The target for ours over theirs."""
     faster: float | None = None
@@ -36,6 +36,8 @@ class Figure:
     def _amount(self, value: float) -> str:
         if self.unit == "s":
             return f"{value:,.2f} s"
+        if self.unit == "F1":
+            return f"{value:.3f}"
         return f"{value:,.0f} {self.unit}"
 
     def _ratio(self) -> str:
