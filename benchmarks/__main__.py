@@ -6,7 +6,18 @@ Usage: python -m benchmarks [NAME…]
 import os
 import sys
 
-from . import commands, corrections, crowd, fair_training, hard_texts, keystrokes, live_report, model_memory, starting, whole_catalog
+from . import (
+    commands,
+    corrections,
+    crowd,
+    fair_training,
+    hard_texts,
+    keystrokes,
+    live_report,
+    model_memory,
+    starting,
+    whole_catalog,
+)
 from .figures import HEADING
 
 BENCHMARKS = {
