@@ -52,7 +52,7 @@ def test_the_language_in_a_files_name(write, tmp_path, name, code):
         ("x.txt", bytes(range(256)) * 9, "binary file"),
         ("x.txt", b"", "is empty"),
         ("x.txt", b" \n\n", "is empty"),
-        ("x.pdf", b"%PDF-1.7", "Save it as plain text"),
+        ("x.pdf", b"%PDF-1.7", "cut off, damaged, or not a PDF"),
         ("x.zip", b"PK\3\4 cut", "damaged"),
         ("x.xlsx", zipped({"a": "b"}), "not an Excel workbook"),
         ("x.docx", zipped({"a": "b"}), "not a Word document"),

@@ -18,7 +18,7 @@ import tempfile
 import weakref
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,6 +105,19 @@ class File:
     def place(self) -> str:
         """Its name, with the subfolders that tell it from others of that name."""
         return "/".join([*self.folders[1:], self.name])
+
+    @property
+    def folder_name(self) -> str:
+        """The name of the folder that it is in, even if the user gave only the file."""
+        return self.folders[-1] if self.folders else self.path.absolute().parent.name
+
+    def beside(self, name: str) -> "File | None":
+        """The file of that name in the same folder, for a format that keeps part of its meaning in a second file."""
+        if not self.archive:
+            path = self.path.with_name(name)
+            return File(path, folders=self.folders) if path.is_file() else None
+        member = self.member.removesuffix(self._stored_name) + name
+        return File(self.path, self.archive, member, self.folders) if self.archive.has(member) else None
 
     @property
     def _is_compressed(self) -> bool:
@@ -256,6 +269,8 @@ class Source:
     """Whether it only translates the language that the file documents. It is trained on only if chosen."""
     is_guess: bool = False
     """Whether a program proposed its `gold` and nobody approved it. It is gold only if chosen."""
+    keys: Callable[[], Iterable[Hashable]] | None = None
+    """A distinct name for each unit, such as a message's id or a verse's number, which pairs it with other files'."""
 
 
 @dataclass(frozen=True)
@@ -330,6 +345,9 @@ class Archive:
                 raise CorpusError(f"{self.path.name} is protected by a password. Unpack it first.")
             names.add(member.filename)
         return sorted(names)
+
+    def has(self, member: str) -> bool:
+        return member in self._zip.namelist()
 
     def open(self, member: str) -> IO[bytes]:
         return self._zip.open(member)

@@ -19,7 +19,7 @@ from ..errors import CorpusError, HubError, LimitError, OptionError
 from ..hub.address import parse_address
 from ..limits import MB
 from .files import Archive, File, TarArchive, is_tar, member_path
-from .formats.recognition import format_of, name_without_format, unpacked_size
+from .formats.recognition import companions, format_of, name_without_format, unpacked_size
 
 if TYPE_CHECKING:
     from ..hub.repository import Access
@@ -32,6 +32,7 @@ _HIDDEN = "hidden or system files"
 _NO_FILE = "links or special files"
 _ABOUT_THE_CORPUS = "a readme, licence or metadata"
 _OWN_OUTPUT = "a tokenizer's files or tokenloupe's output"
+_COMPANION = "the counts, indexes or rules that come with a text"
 _FIXED_COPY = "a fixed copy of another text here"
 _SYSTEM_NAME = re.compile(r"(?i)\.|__MACOSX$|~\$|(thumbs\.db|desktop\.ini)$")
 _LEGAL_TERMS = re.compile(rb"(?i)copyright|licensed|license\b|creative ?commons|\bCC[ -]?(BY|0)|public domain|warranty")
@@ -131,6 +132,8 @@ def gather_with_notes(paths: Sequence[Path], max_mb: int | None = None) -> tuple
         else:
             raise CorpusError(f"There is no file or folder {path}.")
         files += gathering.corpus_among(found)
+    if len(paths) > 1:  # The files of one download may be given one by one.
+        files = gathering.without_companions(files)
     if not files:
         raise CorpusError(" ".join([f"{paths[0].name} holds no text files.", *gathering.notes()]))
     return files, gathering.notes()
@@ -205,7 +208,7 @@ class _Gathering:
             file.folders for file in found if file.name == "tokenizer.json" and _TOKENIZER_JSON.match(_start(file))
         }
         files = []
-        for file in found:
+        for file in self.without_companions(found):
             if file.folders and _is_beside_a_tokenizer(file, tokenizer_folders):
                 self._passed_over[_OWN_OUTPUT].append(file.place)
                 continue
@@ -220,6 +223,12 @@ class _Gathering:
         for file in copies:
             self._passed_over[_FIXED_COPY].append(file.place)
         return [file for file in files if file not in copies]
+
+    def without_companions(self, files: list[File]) -> list[File]:
+        passed_over = dict.fromkeys(companions(files) if len(files) > 1 else ())
+        for file in passed_over:
+            self._passed_over[_COMPANION].append(file.place)
+        return [file for file in files if file not in passed_over]
 
     def _checked_size(self, file: File) -> int:
         if self._max_mb is None:

@@ -34,6 +34,7 @@ from .files import Contents, File, Source, encoding_named, is_legacy
 from .formats.headers import heading_language, is_text_column
 from .formats.recognition import format_of, name_without_format
 from .gathering import gather_with_notes
+from .keys import tables_by_key
 
 Names = str | Sequence[str] | None
 Header = int | Literal["none"]
@@ -214,7 +215,12 @@ class Reading:
                 raise file.problem
         if not counted:
             raise CorpusError("No text is chosen. Tick at least one.")
-        return [found.text() for found in counted]
+        texts = [found.text() for found in counted]
+        tables = tables_by_key([(text.language.code, found.source) for text, found in zip(texts, counted, strict=True)])
+        for number, table in enumerate(tables):
+            for position, units in table.items():
+                texts[position] = replace(texts[position], units=units, from_table=True, table=f"keys/{number}")
+        return texts
 
     def all_notes(self, *, with_left_out: bool = True) -> list[str]:
         """Whatever was assumed, and optionally which files and texts were left out."""

@@ -51,10 +51,9 @@ def test_a_refused_kind_is_refused_as_a_corpus_and_as_gold(write, row):
         ('<?xml version="1.0"?>\n<!-- a -->\n<TEI xmlns="x"><text><p>Azul</p></text></TEI>', "<TEI>"),
         ('<doc id="1">\nAzul\n</doc>\n<doc id="2">\nTanemmirt\n</doc>', "<doc>"),
         ("<document><page>Azul</page></document>".encode("utf-16"), "<document>"),
-        ("{\\rtf1\\ansi Azul\\par}", "RTF"),
+        ("{\\rtf1\\ansi Azul\\par", "cut off.*RTF"),
         ("% notes\n\\documentclass{article}\n\\title Azul\n\\author Ana", "LaTeX"),
-        ('File type = "ooTextFile"\nObject class = "TextGrid"', "Praat"),
-        ("@UTF8\n@Begin\n*CHI:\tazul .", "CHAT"),
+        ('File type = "ooTextFile"\nObject class = "Pitch 1"', "Praat"),
         ("[Script Info]\nTitle: x", "SubStation"),
         ("%PDF-1.4\n1 0 obj", "PDF"),
         (b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(40), r"\.png"),
@@ -137,5 +136,6 @@ def test_reading_plain_text_imports_no_formats_library(write):
     command = [sys.executable, "-c", program, write("kab.txt", "Azul")]
     imported = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
     libraries = {"lxml", "docx", "openpyxl", "pyarrow", "polib", "usfmtc", "conllu", "pysubs2", "webvtt", "filetype"}
+    libraries |= {"praatio", "rustling", "pypdfium2", "striprtf", "xlrd"}
     assert "tokenloupe.corpora.formats.recognition" in imported
     assert not {*libraries, "huggingface_hub"} & set(imported)

@@ -57,7 +57,7 @@ def plain_text_lines(file: File) -> Iterator[str]:
 
 
 def read_delimited(file: File) -> Contents:
-    rows = kept_if_small(file, _delimited_rows(file))
+    rows = kept_if_small(file, delimited_rows(file))
     contents = table_contents(table_of(file.name, rows, file.chosen_header), file.encoding)
     if len(contents.sources) == 1 and _likeliest_delimiter(file, _head(file)) is None:
         return replace(contents, notes=[*contents.notes, *_table_look_notes(file)])
@@ -79,7 +79,7 @@ def delimited_lines(file: File) -> Iterator[str]:
         return plain_text_lines(file)
     if _likeliest_delimiter(file, _head(file)) == "|":  # There, bars may as well stand between morphemes.
         return plain_text_lines(file)
-    return tab_separated(_delimited_rows(file)())
+    return tab_separated(delimited_rows(file)())
 
 
 def _table_lines(file: File) -> Iterator[str]:
@@ -93,7 +93,7 @@ def _head(file: File) -> list[str]:
     return list(islice(filter(str.strip, _table_lines(file)), SAMPLE_ROWS))
 
 
-def _delimited_rows(file: File) -> Rows:
+def delimited_rows(file: File) -> Rows:
     head = _head(file)
     declaration = _DECLARATION.fullmatch(head[0]) if head else None
     if declaration:

@@ -1,6 +1,6 @@
-"""Word documents and web pages: the text that a reader sees, by paragraph, or the columns of a table of translations.
+"""Word, RTF and web pages: the text that a reader sees, by paragraph, or the columns of a table of translations.
 
-Both are first read into blocks, each a paragraph or a table. `_table_contents` then decides whether the tables are
+All are first read into blocks, each a paragraph or a table. `_table_contents` then decides whether the tables are
 the point of the document.
 """
 
@@ -24,7 +24,7 @@ from .headers import (
     tab_separated,
 )
 from .markup import Element, root_name, whole_tree
-from .spreadsheets import Sheets, characters, sheets_contents
+from .spreadsheets import OFFICE_ENCODING, Sheets, characters, sheets_contents
 
 Block = str | list[Row]
 """A document's paragraph, or one of its tables."""
@@ -40,7 +40,6 @@ _LAYOUT = re.compile("table|h[1-6]|ul|ol|nav|form|article|section")
 # A browser collapses these, but not a no-break space.
 _SPACES = re.compile(r"[ \t\n\f\r]+")
 
-_ENCODING = "Office document"
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _PARAGRAPH = f"{_W}p"
 _TABLE = f"{_W}tbl"
@@ -55,9 +54,28 @@ _NOT_SHOWN = (
 )
 _MOST_COLUMNS = 63  # Word's own limit.
 
+_RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
+_TABLE_START, _CELL_END, _ROW_END = "\x1d", "\x1f", "\x1e"
+# striprtf would flatten tables, write out links' addresses, and keep deleted text and the bullets of lists. So these
+# control words are rewritten first. `\*` hides the rest of its group.
+_RTF_REWRITTEN = {
+    "\\trowd": _TABLE_START,
+    "\\intbl": _TABLE_START,
+    "\\cell": _CELL_END,
+    "\\row": _ROW_END,
+    "\\nestcell": " ",
+    "\\fldinst": "\\fldinst ",
+    "\\deleted": "\\*",
+    "\\listtext": "\\*",
+    "\\-": "",
+    "\\_": "-",
+}
+_RTF_CONTROL = re.compile(r"(\\[a-z]+)(?![a-z\d-]) ?|(\\[^a-z])")
+_RAW_BYTE = re.compile("[\udc80-\udcff]")
+
 
 @dataclass(frozen=True)
-class _Document:
+class Document:
     blocks: list[Block]
     """The body, and then its footnotes and endnotes."""
     margins: list[Block]
@@ -65,25 +83,32 @@ class _Document:
 
 
 def read_word_document(file: File) -> Contents:
-    document = _document(file)
-    margins = _paragraphs_of(document.margins)
-    text = Source("text" if any(margins) else None, partial(iter, _paragraphs_of(document.blocks)), kind="part")
-    contents = _table_contents(file, document.blocks, _ENCODING) or Contents([text], _ENCODING)
+    return document_contents(file, _document(file), OFFICE_ENCODING)
+
+
+def word_document_lines(file: File) -> Iterator[str]:
+    return document_lines(_document(file))
+
+
+def document_contents(file: File, document: Document, encoding: str) -> Contents:
+    margins = paragraphs_of(document.margins)
+    text = Source("text" if any(margins) else None, partial(iter, paragraphs_of(document.blocks)), kind="part")
+    contents = _table_contents(file, document.blocks, encoding) or Contents([text], encoding)
     if not any(margins):
         return contents
     offered = Source("margins", partial(iter, margins), kind="part", left_out="headers, footers and comments")
     return replace(contents, sources=[*contents.sources, offered])
 
 
-def word_document_lines(file: File) -> Iterator[str]:
-    for block in _document(file).blocks:
+def document_lines(document: Document) -> Iterator[str]:
+    for block in document.blocks:
         if isinstance(block, str):
             yield block
         else:
             yield from tab_separated(block)
 
 
-def _document(file: File) -> _Document:
+def _document(file: File) -> Document:
     import docx
 
     with file.seekable() as stream:
@@ -91,14 +116,14 @@ def _document(file: File) -> _Document:
             main_part = docx.Document(stream).part
         except (KeyError, ValueError, SyntaxError, BadZipFile):
             raise CorpusError(f"{file.name} is damaged, or is not a Word document.") from None
-    document = _Document(list(_blocks(main_part.element)), [])
+    document = Document(list(_blocks(main_part.element)), [])
     for relationship in main_part.rels.values():
         kind = relationship.reltype.rpartition("/")[2]
         if relationship.is_external or kind not in ("footnotes", "endnotes", "header", "footer", "comments"):
             continue
         root = whole_tree(io.BytesIO(relationship.target_part.blob), file.name)
         # A note's text starts with the space after its number.
-        paragraphs = filter(None, map(str.strip, _paragraphs_of(list(_blocks(root)))))
+        paragraphs = filter(None, map(str.strip, paragraphs_of(list(_blocks(root)))))
         blocks = document.blocks if kind.endswith("notes") else document.margins
         blocks += paragraphs
     return document
@@ -135,7 +160,7 @@ def _row(row: Element) -> Row:
     """A merged cell is followed by empty ones, so that the columns stay in line."""
     cells = [""] * _number(row, f"{_W}trPr/{_W}gridBefore")
     for cell in _shown(row, (f"{_W}tc",)):
-        cells.append("\n".join(_paragraphs_of(list(_blocks(cell)))).strip())
+        cells.append("\n".join(paragraphs_of(list(_blocks(cell)))).strip())
         cells += [""] * (_number(cell, f"{_W}tcPr/{_W}gridSpan") - 1)
     return cells
 
@@ -145,6 +170,52 @@ def _number(element: Element, path: str) -> int:
     if setting is None or not setting.get(f"{_W}val", "").isdecimal():
         return 0
     return min(int(setting.get(f"{_W}val")), _MOST_COLUMNS)
+
+
+def is_rich_text(file: File) -> bool:
+    return bool(_RTF_START.match(file.head))
+
+
+def read_rich_text(file: File) -> Contents:
+    return document_contents(file, _rich_text(file), "RTF")
+
+
+def rich_text_lines(file: File) -> Iterator[str]:
+    return document_lines(_rich_text(file))
+
+
+def _rich_text(file: File) -> Document:
+    from striprtf.striprtf import rtf_to_text
+
+    def rewritten(control: re.Match[str]) -> str:
+        word = control[1] or control[2]
+        # The empty group ends any control word before it.
+        return "{}" + _RTF_REWRITTEN[word] if word in _RTF_REWRITTEN else control[0]
+
+    with file.open() as stream:
+        source = stream.read().decode("utf-8-sig", "surrogateescape").strip("\0 \t\r\n")
+    # A raw byte is in the code page of its font, as an escaped one is.
+    source = _RAW_BYTE.sub(lambda byte: f"\\'{ord(byte[0]) & 0xFF:x}", source)
+    damaged = CorpusError(f"{file.name} is cut off, damaged, or not RTF. Save it again, or as .docx.")
+    if not source.startswith("{\\rtf") or not source.endswith("}"):
+        raise damaged
+    try:
+        halves = rtf_to_text(_RTF_CONTROL.sub(rewritten, source))
+        text = halves.encode("utf-16", "surrogatepass").decode("utf-16")
+    except (ValueError, LookupError, TypeError, OverflowError):
+        raise damaged from None
+
+    blocks: list[Block] = []
+    *rows, after_tables = text.split(_ROW_END)
+    for row in rows:
+        before, _, cells = row.partition(_TABLE_START) if _TABLE_START in row else row.rpartition("\n")
+        blocks += before.split("\n") if before.strip() else []
+        if not blocks or isinstance(blocks[-1], str):
+            blocks.append([])
+        assert isinstance(blocks[-1], list)
+        blocks[-1].append([cell.strip() for cell in cells.replace(_TABLE_START, "").split(_CELL_END)[:-1]])
+    blocks += after_tables.replace(_TABLE_START, "").replace(_CELL_END, "\t").split("\n")
+    return Document(blocks, [])
 
 
 def is_web_page(opening: str) -> bool:
@@ -249,7 +320,7 @@ def _table_contents(file: File, blocks: Sequence[Block], encoding: str) -> Conte
         return None
     width = _width(max(tables, key=characters))
     widest = [table for table in tables if _width(table) == width]
-    is_most = sum(map(characters, widest)) > sum(map(len, _paragraphs_of(blocks))) / 2
+    is_most = sum(map(characters, widest)) > sum(map(len, paragraphs_of(blocks))) / 2
     headed = [table for table in tables if _is_headed_by_languages(table)]
     widths = {_width(table) for table in headed} | ({width} if is_most or file.chosen_header else set())
     tables = [table for table in tables if _width(table) in widths]
@@ -269,14 +340,14 @@ def _table_contents(file: File, blocks: Sequence[Block], encoding: str) -> Conte
         rows[:] = [row + [""] * (width - len(row)) for row in rows]
     contents = sheets_contents(file, sheets, encoding)
     table_ids = set(map(id, tables))
-    paragraphs = _paragraphs_of([block for block in blocks if id(block) not in table_ids])
+    paragraphs = paragraphs_of([block for block in blocks if id(block) not in table_ids])
     if not is_filled(paragraphs):
         return contents
     beside = Source("paragraphs", partial(iter, paragraphs), kind="part", left_out="text beside tables")
     return replace(contents, sources=[*contents.sources, beside])
 
 
-def _paragraphs_of(blocks: Sequence[Block]) -> list[str]:
+def paragraphs_of(blocks: Sequence[Block]) -> list[str]:
     """The paragraphs of the blocks, among which a table's cells count too."""
     paragraphs = []
     for block in blocks:

@@ -27,8 +27,8 @@ _UNDETERMINED = "und"
 # SayMore writes this in a segment that is not to be transcribed.
 _IGNORED = "%ignore%"
 # Structure cannot tell a translation from a comment: both hang from the text. `phrase-gls` is FLEx's name.
-_TRANSLATION_NAME = re.compile(r"(?i)(?<![a-z])(ft[a-z]?|tr|free|phrase-gls)(?![a-z])|transla|tradu|übersetz|перевод")
-_COMMENT_NAME = re.compile(r"(?i)(?<![a-z])(nt|not[ae]s?|lit)(?![a-z])|comm?ent|gloss")
+TRANSLATION_NAME = re.compile(r"(?i)(?<![a-z])(ft[a-z]?|tr|free|phrase-gls)(?![a-z])|transla|tradu|übersetz|перевод")
+COMMENT_NAME = re.compile(r"(?i)(?<![a-z])(nt|not[ae]s?|lit)(?![a-z])|comm?ent|gloss")
 _LABEL = re.compile(r"\S*\d\S*")
 _LEAST_SHARE_SPELT = 0.1
 _WIDESPREAD_SPEAKERS = 2_000_000
@@ -96,10 +96,7 @@ class _Layer:
         words = []
         for tier in self.tiers:
             words += _under_their_parents(tier)
-        divided = [word for word in words if len(word.parts) > 1]
-        if sum(map(_is_spelt, divided)) > _LEAST_SHARE_SPELT * len(divided):
-            return words
-        return []
+        return words if spells_its_words(words) else []
 
     def is_named(self, pattern: re.Pattern[str]) -> bool:
         return bool(pattern.search(f"{self.name} {self.tiers[0].linguistic_type}"))
@@ -168,7 +165,7 @@ def _layers(tiers: Sequence[Tier]) -> list[_Layer]:
 def _named_purpose(tier: Tier) -> tuple[bool, bool, str | None]:
     """Whether it is named as a translation, whether as a comment, and for which language."""
     alone = _Layer([tier])
-    return alone.is_named(_TRANSLATION_NAME), alone.is_named(_COMMENT_NAME), tier.named_language
+    return alone.is_named(TRANSLATION_NAME), alone.is_named(COMMENT_NAME), tier.named_language
 
 
 def _has_same_times(tier: Tier, layer: _Layer) -> bool:
@@ -184,8 +181,8 @@ def _main_layer(layers: Sequence[_Layer]) -> _Layer:
     candidates = [layer for layer in layers if not _not_sentences(layer)]
     if not candidates:
         candidates = [layer for layer in layers if not _holds_labels(layer)] or list(layers)
-    originals = [layer for layer in candidates if not layer.is_named(_TRANSLATION_NAME)]
-    originals = [layer for layer in originals if not layer.is_named(_COMMENT_NAME)] or candidates
+    originals = [layer for layer in candidates if not layer.is_named(TRANSLATION_NAME)]
+    originals = [layer for layer in originals if not layer.is_named(COMMENT_NAME)] or candidates
     fullest = max(originals, key=lambda layer: sum(map(len, layer.texts.values())))
     parallel = [layer for layer in originals if layer.overlap(fullest) > len(fullest.texts) / 2]
     return parallel[0]
@@ -200,9 +197,9 @@ def _left_out(layer: _Layer, main: _Layer) -> str | None:
         return _not_sentences(layer)
     if layer.overlap(main) <= len(layer.texts) / 2:
         return f"text at other times than {main.name}, perhaps another speaker's"
-    if layer.is_named(_COMMENT_NAME):
+    if layer.is_named(COMMENT_NAME):
         return "notes or glosses"
-    if layer.is_named(_TRANSLATION_NAME) or _language(layer) not in (None, _language(main)):
+    if layer.is_named(TRANSLATION_NAME) or _language(layer) not in (None, _language(main)):
         return None
     return "text that is not marked as a translation"
 
@@ -230,7 +227,7 @@ def _name_languages(tiers: Sequence[Tier], file: File) -> list[str]:
     """Give each tier the language that its name says, unless that name is a speaker's. Returns notes on doubts."""
     speakers = _speakers(tiers)
     for tier in tiers:
-        word = _language_in_name(tier)
+        word = language_in_name(tier.name)
         if word and word.casefold() not in speakers:
             tier.named_language = word
 
@@ -261,7 +258,7 @@ def _speakers(tiers: Sequence[Tier]) -> set[str]:
             names = _words(person)
             speakers.update(names, ["".join(name[0] for name in names)])
         # `translation-Mari` under `Mari` is not in Mari.
-        if tier.parent and _Layer([tier]).is_named(_TRANSLATION_NAME):
+        if tier.parent and _Layer([tier]).is_named(TRANSLATION_NAME):
             speakers.update(word for word in _words(tier.name) if word in _words(tier.parent.name) and len(word) > 3)
     # Two top tiers of one type that take turns are two speakers'.
     top = [tier for tier in tiers if not tier.parent and tier.annotations and not _holds_labels(_Layer([tier]))]
@@ -286,13 +283,13 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", name.casefold())
 
 
-def _language_in_name(tier: Tier) -> str | None:
+def language_in_name(name: str) -> str | None:
     """The language in a name such as `English`, `ft-en` or FLEx's `A_phrase-gls-es`. `ref` names none."""
-    *first_words, last_word = re.split(r"[\W_]+", tier.name.partition("@")[0].rstrip(")"))
+    *first_words, last_word = re.split(r"[\W_]+", name.partition("@")[0].rstrip(")"))
     # Nearly any three letters are some language's code, so a code counts only where FLEx puts it, or if it has two.
     is_code = bool(first_words) and (len(last_word) == 2 or first_words[-1] in ("txt", "gls"))
     is_name = len(last_word) > 3
-    if (is_code or is_name) and not _TRANSLATION_NAME.fullmatch(last_word) and recognise(last_word):
+    if (is_code or is_name) and not TRANSLATION_NAME.fullmatch(last_word) and recognise(last_word):
         return last_word
     return None
 
@@ -307,6 +304,11 @@ def _under_their_parents(tier: Tier) -> list[SegmentedWord]:
     for parent in tier.parent.annotations:
         words += segmented_words(parent.value, " ".join(values[parent]))
     return words
+
+
+def spells_its_words(words: Sequence[SegmentedWord]) -> bool:
+    divided = [word for word in words if len(word.parts) > 1]
+    return sum(map(_is_spelt, divided)) > _LEAST_SHARE_SPELT * len(divided)
 
 
 def _is_spelt(word: SegmentedWord) -> bool:

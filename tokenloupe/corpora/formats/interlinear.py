@@ -1,17 +1,19 @@
-"""Interlinear text: Toolbox files, and what they share with ELAN and FLEx.
+"""Interlinear text: Toolbox files, those of the glossing shared tasks, and what they share with ELAN and FLEx.
 
 Each of these has records with named fields, of which one is the text, and another may have its morphemes written under
 its words. In Toolbox and Shoebox a field starts with a backslash and a marker, and each marker is a source.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 import regex
 
 from ...errors import CorpusError
+from ...text.languages import recognise
 from ..corpus import Units
 from ..files import Contents, File, SegmentedWord, Source, data_lines
 
@@ -22,6 +24,15 @@ _TEXT_MARKERS = ("tx", "t", "txt", "text")
 _MORPHEME_MARKERS = ("mb", "m", "mph", "mr")
 _TRANSLATION_MARKER = re.compile(r"f|ft\w*|f[en]|tr")
 _RECORD_MARKERS = ("ref", "id")
+
+# SIGMORPHON's files have a text, its morphemes, parts of speech, glosses and a translation.
+_GLOSSING_MARKERS = {"t", "m", "p", "g", "l"}
+_GLOSSING_NAME = re.compile(r"([a-z]{3})-(?:train|dev|test)-track\d")
+# Common in English, and rare in the other languages that linguists translate into.
+_ENGLISH_WORDS = re.compile(
+    r"(?i)\b(?:the|and|you|your|she|they|it|his|that|this|with|not|are|were|have|has|what|from|him|will|of|is)\b"
+)
+_LEAST_SHARE_ENGLISH = 0.08
 
 _AFFIX_MARKS = ("-", "=", "~")
 _BOUNDARY = re.compile(r"(?<=[^-=~])(?=[-=~]+[^-=~])")
@@ -72,6 +83,46 @@ def read_toolbox(file: File) -> Contents:
         else:
             sources.append(Source(marker, units, kind="marker", left_out="annotation"))
     return Contents(sources, file.encoding, aligned=True, notes=notes)
+
+
+def is_glossing_task(opening: str) -> bool:
+    markers = {field["marker"] for field in map(_FIELD.match, data_lines(opening)) if field}
+    return is_toolbox(opening) and {"t", "l"} <= markers <= _GLOSSING_MARKERS
+
+
+def read_glossing_task(file: File) -> Contents:
+    """Unlike Toolbox's lines, these are never wrapped: each `\\t` starts a sentence."""
+    fields = list(_fields(file))
+    records: list[dict[str, str]] = []
+    for marker, value in fields:
+        if marker == "t" or not records:
+            records.append({})
+        add_to_field(records[-1], marker, " ".join(value.split()))
+    name = _GLOSSING_NAME.match(file.name)
+    language = name[1] if name and recognise(name[1]) else None
+    sources = []
+    for marker, units in units_by_field(records).items():
+        if marker == "t":
+            sources.insert(0, Source(marker, units, language, kind="marker"))
+        elif marker == "l":
+            # The task's Uspanteko is translated into Spanish.
+            translated = english_if_so(units()) or ("es" if language == "usp" else None)
+            sources.append(Source(marker, units, translated, kind="marker", is_translation=True))
+        elif marker == "m":
+            gold = partial(iter, _gold(fields, "t", marker))
+            sources.append(Source(marker, units, kind="marker", left_out="morphemes", gold=gold))
+        else:
+            sources.append(Source(marker, units, kind="marker", left_out="annotation"))
+    return Contents(sources, file.encoding, aligned=True)
+
+
+def english_if_so(units: Iterable[str]) -> str | None:
+    """The code of English, if a translation that states no language has its commonest words."""
+    sample = " ".join(islice(filter(None, units), 500))
+    found = _ENGLISH_WORDS.findall(sample)
+    # Dutch has `is` and `of` too, so those alone prove nothing.
+    is_sure = bool({word.lower() for word in found} - {"is", "of"}) and "the" in sample.lower().split()
+    return "en" if is_sure and len(found) > _LEAST_SHARE_ENGLISH * len(sample.split()) else None
 
 
 def _fields(file: File) -> Iterator[_Field]:

@@ -7,7 +7,7 @@ reader imports the format's library itself, so that nothing is loaded before suc
 import codecs
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
@@ -15,13 +15,19 @@ from ...errors import CorpusError
 from ..files import Contents, File, opening_of
 from . import (
     annotated,
+    cldf,
     delimited,
     documents,
+    downloads,
     elan,
     flex,
     interlinear,
+    locales,
+    open_document,
+    pdf,
     records,
     scripture,
+    speech,
     spreadsheets,
     subtitles,
     translations,
@@ -48,6 +54,8 @@ class Format:
     """A test of the file, which claims one that has none of `suffixes`."""
     opens_like: Callable[[str], bool] | None = None
     """A test of a text file's opening, which claims the file whatever it is called."""
+    is_surely: Callable[[File], bool] | None = None
+    """A test of more than the opening, such as the name too, which claims the file before any opening is tested."""
     lines: Callable[[File], Iterable[str]] | None = None
     """Every record as a line, with tabs between its fields, for a format that a list of gold can be kept in."""
     has_tiers: bool = False
@@ -77,6 +85,15 @@ def refuse_markup(file: File) -> NoReturn:
     save_as("plain text", kind)(file)
 
 
+def give_instead(kind: str, wanted: str) -> Callable[[File], NoReturn]:
+    """A reader that refuses a file that only describes another."""
+
+    def refuse(file: File) -> NoReturn:
+        raise CorpusError(f"{file.name} is {kind}, and holds no text. Give {wanted}.")
+
+    return refuse
+
+
 def refuse_binary(file: File) -> NoReturn:
     raise CorpusError(
         f"{file.name} is not text: inside, it is a .{_binary_kind(file)} file, which cannot be read under that name. "
@@ -95,12 +112,8 @@ def _binary_kind(file: File) -> str | None:
     return suffix
 
 
-def is_pdf(file: File) -> bool:
-    return file.head.startswith(b"%PDF-")
-
-
 def is_text(file: File) -> bool:
-    return file.head.startswith(_UTF_16_MARKS) or not (_CONTROL_BYTE.search(file.head) or is_pdf(file))
+    return file.head.startswith(_UTF_16_MARKS) or not (_CONTROL_BYTE.search(file.head) or pdf.is_pdf(file))
 
 
 PLAIN_TEXT = Format("plain text", (".txt", ".md"), delimited.read_plain_text, lines=delimited.plain_text_lines)
@@ -109,7 +122,13 @@ READABLE = (
     Format("ELAN", (".eaf",), elan.read_elan, opens_like=elan.is_elan),
     Format("FLEx", (".flextext",), flex.read_flex_text, opens_like=flex.is_flex_text),
     Format("LIFT", (".lift",), flex.read_lift, opens_like=flex.is_lift),
+    Format("Praat", (".textgrid",), speech.read_text_grid, opens_like=speech.is_text_grid),
+    Format("CHAT", (), speech.read_chat, opens_like=speech.is_chat),
+    Format("CLDF", (), cldf.read_cldf_table, opens_like=cldf.is_cldf_table),
+    Format("USX", (".usx",), scripture.read_usx, opens_like=scripture.is_usx),
+    Format("eBible", (), scripture.read_ebible, is_surely=scripture.is_ebible),
     Format("USFM", (".usfm",), scripture.read_usfm, opens_like=scripture.is_usfm),
+    Format("glossing task", (), interlinear.read_glossing_task, opens_like=interlinear.is_glossing_task),
     Format("Toolbox", (".sfm", ".tbt"), interlinear.read_toolbox, opens_like=interlinear.is_toolbox),
     Format("CoNLL-U", (".conllu",), annotated.read_treebank, opens_like=annotated.is_treebank),
     Format(
@@ -129,6 +148,12 @@ READABLE = (
     ),
     Format("MorphScore", (), annotated.read_morph_score, opens_like=annotated.is_morph_score),
     Format("TMX", (".tmx",), translations.read_tmx, opens_like=translations.is_translation_memory),
+    Format("XLIFF", (".xlf", ".xliff"), translations.read_xliff, opens_like=translations.is_xliff),
+    Format("Android strings", (), locales.read_android_strings, opens_like=locales.is_android_strings),
+    Format("JSON locale", (), locales.read_json_locale, is_surely=locales.is_json_locale, lines=records.json_lines),
+    Format("Leipzig", (), downloads.read_leipzig, is_surely=downloads.is_leipzig),
+    Format("WikiExtractor", (), downloads.read_wiki_extract, opens_like=downloads.is_wiki_extract),
+    Format("Hunspell", (), downloads.read_hunspell, is_surely=downloads.is_hunspell),
     Format("PO", (".po",), translations.read_po, opens_like=translations.is_po),
     Format("VTT", (".vtt",), subtitles.read_web_vtt, opens_like=subtitles.is_web_vtt),
     Format("SRT", (".srt",), subtitles.read_subrip, opens_like=subtitles.is_subrip),
@@ -142,7 +167,32 @@ READABLE = (
         is_zip=True,
     ),
     Format(
-        "Excel", (".xlsx",), spreadsheets.read_workbook, lines=spreadsheets.workbook_lines, is_binary=True, is_zip=True
+        "ODT", (".odt",), open_document.read_open_text, lines=open_document.open_text_lines, is_binary=True, is_zip=True
+    ),
+    Format(
+        "RTF",
+        (".rtf",),
+        documents.read_rich_text,
+        opens_like=opens_with(r"\{\\rtf"),
+        is_surely=documents.is_rich_text,
+        lines=documents.rich_text_lines,
+    ),
+    Format("PDF", (".pdf",), pdf.read_pdf, pdf.is_pdf, is_binary=True),
+    Format(
+        "Excel",
+        (".xlsx", ".xls"),
+        spreadsheets.read_workbook,
+        lines=spreadsheets.workbook_lines,
+        is_binary=True,
+        is_zip=True,
+    ),
+    Format(
+        "ODS",
+        (".ods",),
+        open_document.read_open_sheets,
+        lines=open_document.open_sheets_lines,
+        is_binary=True,
+        is_zip=True,
     ),
     Format(
         "Parquet",
@@ -169,24 +219,28 @@ READABLE = (
     PLAIN_TEXT,
 )
 REFUSED = (
-    Format("PDF", (".pdf",), save_as("plain text", "a PDF"), is_pdf, is_binary=True),
-    Format("other word processors' files", (".doc", ".odt"), save_as(".docx"), is_binary=True),
-    Format("other spreadsheets", (".xls", ".ods"), save_as(".xlsx"), is_binary=True),
+    Format("old Word files", (".doc",), save_as(".docx"), is_binary=True),
     Format("a zip that is itself packed", (".zip",), save_as("one zip with no zip inside"), is_binary=True),
     Format("other binary files", (), refuse_binary, _binary_kind, is_binary=True),
-    Format("RTF", (".rtf",), save_as(".docx", "RTF"), opens_like=opens_with(r"\{\\rtf")),
     Format("LaTeX", (), save_as("plain text", "LaTeX"), opens_like=opens_with(r"(%.*\n\s*)*\\(documentclass|begin)\b")),
     Format(
-        "Praat",
-        (".textgrid",),
-        save_as(".eaf, by importing it into ELAN", "a Praat file"),
-        opens_like=opens_with('File type = "ooTextFile'),
+        "other Praat files",
+        (),
+        save_as("a TextGrid, with Praat's Save as text file", "a Praat file"),
+        opens_like=opens_with('File type = "ooTextFile|"Praat chronological'),
+        is_surely=lambda file: file.head.startswith(b"ooBinaryFile"),
     ),
     Format(
-        "CHAT",
+        "Hunspell's affix rules",
         (),
-        save_as(".eaf, by importing it into ELAN", "a CHAT transcript"),
-        opens_like=opens_with(r"@(UTF8|Begin)\s*\n"),
+        give_instead("Hunspell's affix rules", "the .dic file"),
+        is_surely=downloads.is_affix_file,
+    ),
+    Format(
+        "CLDF metadata",
+        (),
+        give_instead("the metadata of a CLDF data set", "its folder"),
+        is_surely=cldf.is_cldf_metadata,
     ),
     Format("SubStation", (), save_as(".srt", "SubStation subtitles"), opens_like=opens_with(r"\[Script Info\]")),
     Format("SubViewer", (), save_as(".srt", "SubViewer subtitles"), opens_like=opens_with(_SUBVIEWER_TIMES)),
@@ -200,6 +254,9 @@ def format_of(file: File) -> Format:
     for row in rows:
         if row.is_binary and not is_text(file) and _claims(row, file):
             return row
+    for row in rows:
+        if row.is_surely and row.is_surely(file):
+            return row
     opening = opening_of(file)
     for row in rows:
         if row.opens_like and row.opens_like(opening):
@@ -209,6 +266,11 @@ def format_of(file: File) -> Format:
         if row is not PLAIN_TEXT and not is_belied and _claims(row, file):
             return row
     return PLAIN_TEXT
+
+
+def companions(files: Sequence[File]) -> list[File]:
+    """Those of the files that come with another, and are no text themselves: an index, a word count, affix rules."""
+    return [*downloads.companions(files), *cldf.companions(files), *scripture.companions(files)]
 
 
 def _claims(row: Format, file: File) -> bool:
@@ -245,7 +307,7 @@ def unpacked_size(file: File, stop_at: int) -> int:
         return size
     if records.is_parquet(file):
         return max(size, records.unpacked_size(file, stop_at))
-    if not any(row.is_zip and file.suffix in row.suffixes for row in READABLE):
+    if not file.head.startswith(b"PK") or not any(row.is_zip and file.suffix in row.suffixes for row in READABLE):
         return size
     with file.open() as stream:
         # `zipfile` reads no more of a member than the size that the zip states for it.

@@ -46,7 +46,7 @@ def json_lines(file: File) -> Iterator[str]:
 
 
 def _json_records(file: File) -> Iterator[Record]:
-    if _is_one_document(file):
+    if is_one_document(file):
         yield from _records_in(_as_list(_parsed(file, file.text(), 1)))
         return
     for number, line in enumerate(file.lines(), 1):
@@ -54,7 +54,7 @@ def _json_records(file: File) -> Iterator[Record]:
             yield from _records_in(_parsed(file, line.rstrip(), number))
 
 
-def _is_one_document(file: File) -> bool:
+def is_one_document(file: File) -> bool:
     """Whether it is one list or object, on one line or many."""
     first_lines = list(islice(filter(str.strip, file.lines()), 2))
     if len(first_lines) < 2:
@@ -85,12 +85,12 @@ def _as_list(document: object) -> object:
         return lists[0]
     if lists and len(lists) == len(document):
         return [dict(zip(document, values, strict=True)) for values in zip_longest(*lists)]
-    if all(isinstance(value, str) for value in document.values()) and not _has_column_names(document):
+    if all(isinstance(value, str) for value in document.values()) and not has_column_names(document):
         return [{"key": key, "text": text} for key, text in document.items()]
     return document
 
 
-def _has_column_names(record: Record) -> bool:
+def has_column_names(record: Record) -> bool:
     return any(map(is_text_column, record)) or sum(map(is_sure_name, record)) > len(record) / 2
 
 

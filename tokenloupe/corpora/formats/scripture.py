@@ -1,17 +1,19 @@
-"""USFM, the format of Bible translations: one unit for each verse, without markers and numbers.
+"""Bible translations, in USFM, its XML form USX, and the eBible corpus: one unit for each verse, without markers.
 
 usfmtc parses a book into paragraphs, inside which a verse is only a milestone, so a verse's text is gathered from one
-milestone to the next. Headings, footnotes and peripherals are offered as texts of their own.
+milestone to the next. Headings, footnotes and peripherals are offered as texts of their own. eBible has a line
+for each verse of one fixed list, so a line's number pairs it with its translations.
 """
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from ...errors import CorpusError
+from ...text.languages import recognise
 from ..files import Contents, File, Source
-from .markup import Element
+from .markup import ENCODING, Element, root_name, whole_tree
 
 _BOOK = re.compile(r"\s*\\id [A-Z1-4][A-Z0-9]{2}\b")
 _BODY = re.compile(r"(?m)^\\(c \d|v \d|mt\d? |toc1 |ip )")
@@ -29,6 +31,12 @@ _ASIDES = ("book", "note", "figure", *_BESIDE_VERSES)
 # Running heads repeat the title, and the others hold references or remarks for the translators.
 _NOT_TEXT = re.compile(r"h\d?|toca?\d|ide|usfm|sts|rem|restore|r|mr|sr|rq|fr|xo|xt|va|vp|ca|cp|ior|pro|fm|cat")
 
+_RANGE = "<range>"
+_RANGE_LINE = re.compile(rb"\n<range>[ \r]*(?:\n|$)")
+_EBIBLE_NAME = re.compile(r"([a-z]{3})-(\1)?[\w-]+\.txt")
+_EBIBLE_LINES = 41_899
+_LARGEST_BIBLE_BYTES = 20 << 20
+
 
 def is_usfm(opening: str) -> bool:
     """Toolbox has `\\id` too, and may number verses."""
@@ -45,6 +53,21 @@ def read_usfm(file: File) -> Contents:
         books = [usfmtc.USX.fromUsfm(io.StringIO(book)).getroot() for book in book_texts]
     except Exception:  # noqa: BLE001 - On broken markers the parser fails in many ways, with no error of its own.
         raise CorpusError(f"{file.name} is not valid USFM. Check its markers in Paratext.") from None
+    return _contents(file, books, file.encoding)
+
+
+def is_usx(opening: str) -> bool:
+    return root_name(opening) == "usx"
+
+
+def read_usx(file: File) -> Contents:
+    with file.open() as stream:
+        return _contents(file, [whole_tree(stream, file.name)], ENCODING)
+
+
+def _contents(file: File, books: Sequence[Element], encoding: str) -> Contents:
+    import usfmtc
+
     parts: dict[str, list[str]] = {"verses": [], "peripherals": [], "headings": [], "footnotes": []}
     for book in books:
         for part, pieces in _parts(book, usfmtc.Grammar.marker_categories):
@@ -64,7 +87,7 @@ def read_usfm(file: File) -> Contents:
             for part, units in parts.items()
             if units or (part == "verses" and not parts["peripherals"])
         ],
-        file.encoding,
+        encoding,
     )
 
 
@@ -108,7 +131,8 @@ def _split_at_verses(pieces: Iterable[str | None]) -> list[list[str]]:
 def _pieces(element: Element) -> Iterator[str | None]:
     """Its text, in pieces, with None where a verse starts."""
     if element.tag == "verse":
-        yield None
+        if not element.get("eid"):  # USX 3 marks where a verse ends too.
+            yield None
     elif element.tag not in _ASIDES and not _NOT_TEXT.fullmatch(element.get("style", "")):
         yield from _inner_pieces(element)
     if element.tag in ("cell", "optbreak"):
@@ -125,3 +149,42 @@ def _inner_pieces(element: Element) -> Iterator[str | None]:
 def _tidy(pieces: Iterable[str | None]) -> str:
     text = "".join(filter(None, pieces))
     return re.sub(r"[ \t\n]+", " ", text).strip()
+
+
+def is_ebible(file: File) -> bool:
+    """Whether it has eBible's mark for joined verses; or its empty lines, and its length or its kind of name."""
+    if file.suffix != ".txt" or file.size(_LARGEST_BIBLE_BYTES) > _LARGEST_BIBLE_BYTES:
+        return False
+    with file.open() as stream:
+        data = stream.read()
+    if _RANGE_LINE.search(data):
+        return True
+    name = _EBIBLE_NAME.fullmatch(file.name)
+    has_gaps = b"\n\n\n" in data or b"\n\r\n\r\n" in data
+    return has_gaps and bool(data.count(b"\n") == _EBIBLE_LINES or (name and name[2]))
+
+
+def read_ebible(file: File) -> Contents:
+    name = _EBIBLE_NAME.fullmatch(file.name)
+    language = name[1] if name and recognise(name[1]) else None
+    return Contents([Source(None, partial(_verse_lines, file), language, keys=partial(_spans, file))], file.encoding)
+
+
+def companions(files: Sequence[File]) -> list[File]:
+    """eBible's list of references."""
+    return [file for file in files if file.name == "vref.txt"]
+
+
+def _verse_lines(file: File) -> Iterator[str]:
+    return (verse for verse in map(str.strip, file.lines()) if verse and verse != _RANGE)
+
+
+def _spans(file: File) -> list[tuple[int, int]]:
+    """Each verse's first and last line. Verses that were translated as one face only the same verses, joined alike."""
+    spans: list[tuple[int, int]] = []
+    for number, verse in enumerate(map(str.strip, file.lines())):
+        if verse == _RANGE and spans:
+            spans[-1] = (spans[-1][0], number)
+        elif verse and verse != _RANGE:
+            spans.append((number, number))
+    return spans

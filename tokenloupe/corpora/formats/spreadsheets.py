@@ -1,9 +1,10 @@
-"""Excel workbooks, and the rules for any file that holds several tables, as Word and HTML documents also do.
+"""Excel workbooks, new and old, and the rules for any file that holds several tables, as documents also do.
 
 Sheets with the same headings are one table. The fullest table counts, and so does any whose headings name a language.
 Sheets that are themselves named for languages are paired row against row.
 """
 
+import io
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,10 +28,13 @@ from .tables import Table, table_contents, table_of
 
 Sheets = dict[str, list[Row]]
 """The rows of each sheet that holds anything, by its title."""
+OFFICE_ENCODING = "Office document"
+"""What users are shown: such a file states its own."""
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
 def read_workbook(file: File) -> Contents:
-    return sheets_contents(file, _sheets(file), "Office document")
+    return sheets_contents(file, _sheets(file), OFFICE_ENCODING)
 
 
 def workbook_lines(file: File) -> Iterator[str]:
@@ -195,6 +199,32 @@ def _with_last_gaps(sources: list[Source]) -> list[Source]:
 
 def _sheets(file: File) -> Sheets:
     """The sheets of a workbook that hold anything."""
+    # Programs give either kind either suffix.
+    is_old = file.head.startswith(_COMPOUND_FILE) or (file.suffix == ".xls" and not file.head.startswith(b"PK"))
+    sheets = _old_sheets(file) if is_old else _new_sheets(file)
+    return {title: rows for title, rows in sheets.items() if any(filled_rows(rows))}
+
+
+def _old_sheets(file: File) -> Sheets:
+    import xlrd
+
+    def shown(cell: xlrd.sheet.Cell) -> object:
+        if cell.ctype == xlrd.XL_CELL_ERROR or cell.value == "":
+            return None
+        return int(cell.value) if isinstance(cell.value, float) and cell.value.is_integer() else cell.value
+
+    with file.open() as stream:
+        data = stream.read()
+    try:
+        book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
+        return {
+            sheet.name: _workbook_rows(tuple(map(shown, row)) for row in sheet.get_rows()) for sheet in book.sheets()
+        }
+    except Exception:  # noqa: BLE001 - On damaged records the parser fails in many ways, with no error of its own.
+        raise CorpusError(f"{file.name} is damaged, protected by a password, or not an Excel workbook.") from None
+
+
+def _new_sheets(file: File) -> Sheets:
     import openpyxl
 
     sheets = {}
@@ -205,12 +235,15 @@ def _sheets(file: File) -> Sheets:
                 sheets[sheet.title] = _workbook_rows(sheet.iter_rows(values_only=True))
         except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError, OSError):
             raise CorpusError(f"{file.name} is damaged, or is not an Excel workbook.") from None
-    return {title: rows for title, rows in sheets.items() if any(filled_rows(rows))}
+    return sheets
 
 
 def _workbook_rows(sheet: Iterable[tuple[object, ...]]) -> list[Row]:
+    return dense_rows([_filled_cells(values) for values in sheet])
+
+
+def dense_rows(sparse_rows: list[dict[int, str]]) -> list[Row]:
     """Only the columns that hold anything: a format or a remark in the last one would make each row 16,384 wide."""
-    sparse_rows = [_filled_cells(values) for values in sheet]
     while sparse_rows and not sparse_rows[-1]:
         sparse_rows.pop()
     columns = sorted(set().union(*sparse_rows))

@@ -1,7 +1,7 @@
-"""The files that translators' tools keep: TMX translation memories, and gettext's PO catalogs.
+"""The files that translators' tools keep: TMX translation memories, XLIFF, and gettext's PO catalogs.
 
-TMX gives one text for each language and one unit for each `<tu>`, without the original document's formatting codes. PO
-gives the originals and their translations, with one unit for each message.
+TMX gives one text for each language and one unit for each `<tu>`, without the original document's formatting codes.
+XLIFF and PO give the originals and their translations, with one unit for each segment or message.
 """
 
 import gettext
@@ -21,19 +21,22 @@ from .headers import Row, column_units, kept_if_small
 from .markup import ENCODING, Element, elements, root_name, text_of
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_CODES = ("bpt", "ept", "it", "ph", "ut")
+# Those of TMX, then those that XLIFF 1 and 2 add.
+_CODES = ("bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec")
+_UNTRANSLATED_STATES = ("new", "needs-translation", "initial")
 # The types of a line, page and column break, and the same in the code of an HTML, RTF or Word document.
 _BREAK_TYPES = ("lb", "pb", "cb")
 _BREAK_CODE = regex.compile(r"(?i)</?(w:)?(br|hr|p|div|li|t[dhr]|h\d|tab)\b|\\(line|par|tab|[nt])\b|&nbsp;|^\s+$")
 _WITHOUT_SPACES = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}\p{Tibetan}。、，]"
 # XML allows neither of these characters, so they can stand for a code until its neighbours are known.
-_BREAK = "\x01"
-_PLACEHOLDER = "\x02"
+BREAK = "\x01"
+PLACEHOLDER = "\x02"
 _CODES_BETWEEN_WORDS = regex.compile(
-    rf"(?<=[\w.,;:!?])(?<!{_WITHOUT_SPACES})[{_BREAK}{_PLACEHOLDER}]++(?=\w)(?!{_WITHOUT_SPACES})"
-    rf"|(?<=[^\s{_BREAK}{_PLACEHOLDER}])(?<!{_WITHOUT_SPACES}){_PLACEHOLDER}*+{_BREAK}[{_BREAK}{_PLACEHOLDER}]*+(?=\S)"
-    rf"|(?<! ) ++(?:[{_BREAK}{_PLACEHOLDER}]++ ++)+"
+    rf"(?<=[\w.,;:!?])(?<!{_WITHOUT_SPACES})[{BREAK}{PLACEHOLDER}]++(?=\w)(?!{_WITHOUT_SPACES})"
+    rf"|(?<=[^\s{BREAK}{PLACEHOLDER}])(?<!{_WITHOUT_SPACES}){PLACEHOLDER}*+{BREAK}[{BREAK}{PLACEHOLDER}]*+(?=\S)"
+    rf"|(?<! ) ++(?:[{BREAK}{PLACEHOLDER}]++ ++)+"
 )
+_PLACEHOLDER_BEFORE_STOP = regex.compile(rf" {PLACEHOLDER}++(?=[.,!?:;](?:\s|$))")
 
 _ORIGINAL = re.compile(r'(?m)^msgid\s+"')
 _TRANSLATION = re.compile(r'(?m)^msgstr(\[\d+\])?\s+"')
@@ -79,27 +82,84 @@ def _without_codes(segment: Element) -> str:
     """`opens<ph type="lb"/>at` gives `opens at`, but `<bpt/>un<ept/>do` gives `undo`."""
     if not len(segment):
         return text_of(segment)
-    spaced = _CODES_BETWEEN_WORDS.sub(" ", "".join(_pieces(segment)))
-    return spaced.replace(_BREAK, "").replace(_PLACEHOLDER, "").strip()
+    return spaced("".join(_pieces(segment)))
+
+
+def spaced(marked: str) -> str:
+    """A text without its `BREAK`s and `PLACEHOLDER`s, with one space where they stood between words."""
+    text = _CODES_BETWEEN_WORDS.sub(" ", _PLACEHOLDER_BEFORE_STOP.sub("", marked))
+    return text.replace(BREAK, "").replace(PLACEHOLDER, "").strip()
 
 
 def _pieces(element: Element) -> Iterator[str]:
-    """Of the inline elements, only `<hi>` holds text. The others hold the original document's formatting codes."""
+    """Of the inline elements, some hold text, as `<hi>` and `<g>` do. The others hold the original document's formatting codes."""
     yield element.text or ""
     for child in element:
         name = str(child.tag).rpartition("}")[2]
-        if name not in _CODES:
+        if name == "cp":  # XLIFF 2 spells out a character that XML forbids, which is never a letter.
+            yield BREAK
+        elif name not in _CODES:
             yield from _pieces(child)
-        elif child.get("type") in _BREAK_TYPES or _BREAK_CODE.search(child.text or ""):
-            yield _BREAK
-        elif name == "ph":
-            yield _PLACEHOLDER
+        elif _is_break(child) or _BREAK_CODE.search(child.text or ""):
+            yield BREAK
+        elif name in ("ph", "x"):
+            yield PLACEHOLDER
         yield child.tail or ""
+
+
+def _is_break(code: Element) -> bool:
+    return any(
+        code.get(attribute, "").removeprefix("xlf:") in _BREAK_TYPES for attribute in ("type", "ctype", "subType")
+    )
 
 
 def _rows(file: File, languages: list[str]) -> Iterator[Row]:
     for segments in _translation_units(file):
         yield [segments.get(language, "") for language in languages]
+
+
+def is_xliff(opening: str) -> bool:
+    return root_name(opening) == "xliff"
+
+
+def read_xliff(file: File) -> Contents:
+    """Each pair of languages is a table, since version 1 states them for each `<file>` inside."""
+    tables: dict[tuple[str | None, str | None], list[Row]] = {}
+    for unit in elements(file, ["trans-unit", "unit"]):
+        scopes = [unit, *unit.iterancestors()]
+        if _inherited(scopes, "translate") == "no" or unit.get("restype") == "x-gettext-domain-header":
+            continue
+        languages = _inherited(scopes, "source-language", "srcLang"), _inherited(scopes, "target-language", "trgLang")
+        # Only children count: a suggestion from a translation memory has a source and a target too.
+        for segment in unit.findall("{*}segment") or [unit]:
+            source, target = segment.find("{*}source"), segment.find("{*}target")
+            original = "" if source is None else _one_line(_without_codes(source))
+            translation = "" if target is None else _one_line(_without_codes(target))
+            if translation == original and target is not None and _is_untranslated(target, segment):
+                translation = ""
+            stated = None if target is None else target.get(_XML_LANG)
+            tables.setdefault((languages[0], languages[1] or stated), []).append([translation, original])
+    sources = []
+    for (source_language, target_language), rows in tables.items():
+        table = f"{source_language}–{target_language}" if len(tables) > 1 else ""
+        for column, (name, language) in enumerate([("target", target_language), ("source", source_language)]):
+            units = partial(iter, [row[column] for row in rows])
+            sources.append(Source(name, units, language, kind="field", table=table))
+    return Contents(sources, ENCODING, aligned=True)
+
+
+def _inherited(scopes: list[Element], *attributes: str) -> str | None:
+    return next(filter(None, (scope.get(attribute) for scope in scopes for attribute in attributes)), None)
+
+
+def _is_untranslated(target: Element, segment: Element) -> bool:
+    """Tools fill a new target with a copy of its source."""
+    return (target.get("state") or segment.get("state")) in _UNTRANSLATED_STATES
+
+
+def _one_line(text: str) -> str:
+    """Line breaks in XLIFF's text are the file's indentation."""
+    return " ".join(filter(None, (line.strip(" \t") for line in text.split("\n"))))
 
 
 def is_po(opening: str) -> bool:
