@@ -28,6 +28,7 @@ _RECORD_MARKERS = ("ref", "id")
 # SIGMORPHON's files have a text, its morphemes, parts of speech, glosses and a translation.
 _GLOSSING_MARKERS = {"t", "m", "p", "g", "l"}
 _GLOSSING_NAME = re.compile(r"([a-z]{3})-(?:train|dev|test)-track\d")
+_GLOSSED = ("arp", "ddo", "git", "lez", "ntu")
 # Common in English, and rare in the other languages that linguists translate into.
 _ENGLISH_WORDS = re.compile(
     r"(?i)\b(?:the|and|you|your|she|they|it|his|that|this|with|not|are|were|have|has|what|from|him|will|of|is)\b"
@@ -105,8 +106,8 @@ def read_glossing_task(file: File) -> Contents:
         if marker == "t":
             sources.insert(0, Source(marker, units, language, kind="marker"))
         elif marker == "l":
-            # The task's Uspanteko is translated into Spanish.
-            translated = english_if_so(units()) or ("es" if language == "usp" else None)
+            # The task's languages are translated into English, but for Uspanteko.
+            translated = "es" if language == "usp" else "en" if language in _GLOSSED else english_if_so(units())
             sources.append(Source(marker, units, translated, kind="marker", is_translation=True))
         elif marker == "m":
             gold = partial(iter, _gold(fields, "t", marker))

@@ -30,6 +30,7 @@ _LABEL = re.compile(r"\S*\d\S*")
 _STATED_SIZE = re.compile(r"(?m)^[ \t]*(?:intervals|points): size = (\d+)")
 _TRIGRAPH = re.compile(r"\\[^\s\\]{2}")
 _SHORTEST_PAUSE_SECONDS = 0.15
+_SAME_SECONDS = 0.1
 
 _CHAT_START = re.compile(r"\s*@(UTF8|Begin|Font|PID|Languages|Participants)\b")
 _CHAT_LINE = re.compile(r"(?m)^(@Begin\s|@Participants:|\*\w+:\s)")
@@ -72,6 +73,16 @@ class _Tier:
     def covers(self, other: "_Tier") -> bool:
         inside = sum(self.position_of(interval) is not None for interval in other.intervals)
         return inside > len(other.intervals) / 2
+
+    def is_annotated_by(self, other: "_Tier") -> bool:
+        """Whether `other` has its times, or divides them. A speaker who talks over it does neither."""
+        if not self.covers(other):
+            return False
+        if _WORDS_NAME.search(other.name) or len(other.intervals) >= 2 * len(self.intervals):
+            return True
+        pairs = [(self.position_of(interval), interval.start) for interval in other.intervals]
+        level = sum(at is not None and abs(self.intervals[at].start - start) < _SAME_SECONDS for at, start in pairs)
+        return level > len(pairs) / 2
 
     def under(self, parent: "_Tier") -> list[str]:
         """Its text during each interval of `parent`."""
@@ -173,7 +184,7 @@ def _speakers_tiers(tiers: Sequence[_Tier]) -> list[_Tier]:
     for tier in sorted(
         originals, key=lambda tier: (bool(_WORDS_NAME.search(tier.name)), tier.mean_length < longest / 2)
     ):
-        if not any(other.covers(tier) for other in speakers):
+        if not any(other.is_annotated_by(tier) for other in speakers):
             speakers.append(tier)
     return speakers
 

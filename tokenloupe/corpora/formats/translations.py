@@ -92,7 +92,7 @@ def spaced(marked: str) -> str:
 
 
 def _pieces(element: Element) -> Iterator[str]:
-    """Of the inline elements, some hold text, as `<hi>` and `<g>` do. The others hold the original document's formatting codes."""
+    """Some inline elements hold text, as `<hi>` and `<g>` do. The others hold the original's formatting codes."""
     yield element.text or ""
     for child in element:
         name = str(child.tag).rpartition("}")[2]
