@@ -1,17 +1,23 @@
-"""The text layer of a PDF, read by PDFium: printed lines are joined into paragraphs, without the pages' furniture.
+"""The text layer of a PDF, as paragraphs, without the pages' numbers and running heads.
 
 A PDF holds glyphs, and need not say which letters they are. A scan has none, and a font may give them no Unicode or a
 private one. Such a file is refused, since its tokens would measure nothing.
+
+PLAYA gives each glyph with its place. Lines are put together here, because the libraries' own text breaks Indic
+syllables apart, doubles stacked tone marks, or leaves Arabic in the order in which it was drawn.
 """
 
+import logging
+import math
 import re
-import threading
 import unicodedata
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from itertools import groupby
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
 
 import regex
 
@@ -21,13 +27,23 @@ from ...text.scripts import written_with_spaces
 from ..files import Contents, File, Source
 from .headers import ends_as_sentence
 
-# PDFium may not be called from two threads at once, even for different files.
-_PDFIUM = threading.Lock()
-# It joins two lines with one of these where the first ends in a hyphen.
-_LINE_END_HYPHEN = re.compile("[\x02\ufffe]")
-_BROKEN_WORD = regex.compile("(?<!\\w)(\\w*+)[\x02\ufffe](\\w*+)")
+if TYPE_CHECKING:
+    from playa.content import MarkedContent, TextObject
+    from playa.font import Font
+
+_END_WITHIN_BYTES = 4096
+# A scanner may print a line of its own on each page.
+_MOST_ON_A_SCAN = 200
+# In ems: a superscript is raised by less than the first, and kerning opens less than the second.
+_LINE_SHIFT = 0.7
+_WORD_GAP = 0.15
+_MARKS = regex.compile(r"\p{M}+")
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_ENDS_IN_HYPHEN = regex.compile(r"[\p{L}\p{M}][-‐\xad]$")
+_BROKEN_WORD = regex.compile(r"(?<!\w)(\w++)[-‐\xad]\n(\w*+)")
 _HYPHENATED = regex.compile(r"(?<!\w)\w++-\w+")
-_UNMAPPED = regex.compile(r"(?V1)[\p{Co}\p{Cs}\p{Cc}\ufffd--[\x02\t\r\n]]")
+_UNMAPPED = regex.compile(r"(?V1)[\p{Co}\p{Cs}\p{Cc}\ufffd--[\t\r\n]]")
 # Word draws its bullets in a font of symbols.
 _PRIVATE_BULLET = regex.compile(r"(?m)^\p{Co} ")
 # Ligatures, Arabic letters in their joined shapes, and radicals that share a glyph with a Chinese character.
@@ -39,10 +55,21 @@ _NARROWEST_COLUMN = 20
 _FULL_LINE_SHARE = 0.7
 
 
+class _Cluster(NamedTuple):
+    """A glyph, or several that stand for one piece of text."""
+
+    text: str
+    start: float
+    end: float
+    baseline: float
+    size: float
+
+
 class _Page(NamedTuple):
     text: str
     """With U+FFFD for each glyph that has no Unicode."""
     has_picture: bool
+    """Only a page with little text is searched for one."""
 
 
 def is_pdf(file: File) -> bool:
@@ -74,33 +101,128 @@ def read_pdf(file: File) -> Contents:
 
 
 def _pages(file: File) -> list[_Page]:
-    import pypdfium2
+    import playa
+    from playa.exceptions import PDFEncryptionError
 
+    logging.getLogger("playa").setLevel(logging.CRITICAL)  # It warns of each small flaw in a font.
     with file.open() as stream:
         data = stream.read()
-    with _PDFIUM:
-        try:
-            with closing(pypdfium2.PdfDocument(data)) as document:
-                return [_page(page) for page in document]
-        except pypdfium2.PdfiumError as error:
-            if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-                raise CorpusError(f"{file.name} is protected by a password. Save a copy without one.") from None
-            raise CorpusError(f"{file.name} is cut off, damaged, or not a PDF.") from None
+    damaged = CorpusError(f"{file.name} is cut off, damaged, or not a PDF.")
+    if b"%%EOF" not in data[-_END_WITHIN_BYTES:]:  # The parser would give the pages that it finds, without a word.
+        raise damaged
+    pages = []
+    try:
+        with playa.parse(data) as document:
+            for page in document.pages:
+                lines = _printed_lines(_clusters(page.texts))
+                text = _PRIVATE_BULLET.sub("", "\n".join(map(_in_reading_order, lines)))
+                pages.append(_Page(text, len(text) < _MOST_ON_A_SCAN and any(True for _ in page.images)))
+    except PDFEncryptionError:
+        raise CorpusError(f"{file.name} is protected by a password. Save a copy without one.") from None
+    except Exception:  # noqa: BLE001 - On damaged objects the parser fails in many ways.
+        raise damaged from None
+    if not pages:
+        raise damaged
+    return pages
 
 
-def _page(page: Any) -> _Page:
-    from pypdfium2 import raw
+def _clusters(runs: Iterable["TextObject"]) -> Iterator[_Cluster]:
+    """Glyphs that the file gives an `ActualText` are one cluster with that text, as an Indic syllable's are."""
+    from playa.utils import decode_text
 
-    with closing(page), closing(page.get_textpage()) as layer:
-        # For a glyph with no Unicode, PDFium gives its number in the font, which may pass for a letter.
-        codes = [
-            0xFFFD if raw.FPDFText_HasUnicodeMapError(layer.raw, at) else raw.FPDFText_GetUnicode(layer.raw, at)
-            for at in range(layer.count_chars())
-        ]
-        has_picture = any(True for _ in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
-    halves = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-    text = halves.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return _Page(_PRIVATE_BULLET.sub("", text), has_picture)
+    def span_of(run: "TextObject") -> "MarkedContent | None":
+        return next((mark for mark in run.mcstack if "ActualText" in mark.props), None)
+
+    for _, group in groupby(runs, key=lambda run: id(span_of(run))):
+        glyphs = []
+        span = None
+        for run in group:
+            span = span_of(run)
+            glyphs += _glyphs(run)
+        actual = span.props["ActualText"] if span else None
+        if glyphs and isinstance(actual, bytes):
+            level = [glyph for glyph in glyphs if abs(glyph.baseline - glyphs[0].baseline) < glyphs[0].size]
+            widest = max(level or glyphs, key=lambda glyph: glyph.end - glyph.start)
+            start, end = min(glyph.start for glyph in glyphs), max(glyph.end for glyph in glyphs)
+            yield _Cluster(decode_text(actual), start, end, widest.baseline, widest.size)
+        else:
+            yield from glyphs
+
+
+def _glyphs(run: "TextObject") -> Iterator[_Cluster]:
+    """Positions are measured along the run's own direction, so that a turned page reads as an upright one."""
+    # A font of glyph numbers with no table of their letters: the parser would take the numbers for code points.
+    font = run.gstate.font
+    is_unmapped = font is not None and _has_only_glyph_numbers(font)
+    a, b, c, d, _, _ = run.matrix
+    scale = math.hypot(a, b) or 1
+    across, down = a / scale, b / scale
+    size = abs(run.gstate.fontsize) * math.hypot(c, d)
+    for glyph in run:
+        (x, y), (dx, dy) = glyph.origin, glyph.displacement
+        start = x * across + y * down
+        text = "\ufffd" if is_unmapped else glyph.text or "\ufffd"
+        yield _Cluster(text, start, start + dx * across + dy * down, y * across - x * down, size)
+
+
+def _has_only_glyph_numbers(font: "Font") -> bool:
+    return font.multibyte and not getattr(font, "tounicode", None) and not getattr(font, "unicode_map", None)
+
+
+def _printed_lines(clusters: Iterable[_Cluster]) -> Iterator[list[_Cluster]]:
+    """In the order in which they are drawn, which is that of reading, even in columns."""
+    line: list[_Cluster] = []
+    for cluster in clusters:
+        is_off = line and abs(cluster.baseline - line[0].baseline) > _LINE_SHIFT * max(cluster.size, line[0].size)
+        if is_off and not _MARKS.fullmatch(cluster.text):
+            yield line
+            line = []
+        line.append(cluster)
+    if line:
+        yield line
+
+
+def _in_reading_order(line: list[_Cluster]) -> str:
+    """A line's text. One with right-to-left letters is drawn as it is seen, so its runs are turned back."""
+    whole = "".join(cluster.text for cluster in line)
+    backward = len(_RIGHT_TO_LEFT.findall(whole))
+    if not backward:
+        return "".join(_with_spaces(line))
+    pieces = _with_spaces(_marks_on_their_letters(line))
+    is_backward = backward >= len(_LEFT_TO_RIGHT.findall(whole))
+    if is_backward:
+        pieces.reverse()
+    kinds = "".join(
+        "R" if _RIGHT_TO_LEFT.search(piece) else "L" if _LEFT_TO_RIGHT.search(piece) else "0" if piece.isdigit()
+        else "." if piece in ".,:/" else " "
+        for piece in pieces
+    )  # fmt: skip
+    for run in re.finditer(r"[L0][^R]*L0*|L0*|0+(?:\.0+)*" if is_backward else r"R[^L]*R", kinds):
+        pieces[run.start() : run.end()] = reversed(pieces[run.start() : run.end()])
+    return "".join(pieces)
+
+
+def _marks_on_their_letters(line: list[_Cluster]) -> list[_Cluster]:
+    """The clusters from left to right, with each vowel mark after the letter that it stands on."""
+    letters = sorted((cluster for cluster in line if not _MARKS.fullmatch(cluster.text)), key=attrgetter("start"))
+    for mark in line:
+        if letters and _MARKS.fullmatch(mark.text):
+            at = max(bisect_right(letters, mark.start + mark.size / 10, key=attrgetter("start")) - 1, 0)
+            letters[at] = letters[at]._replace(text=letters[at].text + mark.text)
+    return letters
+
+
+def _with_spaces(line: list[_Cluster]) -> list[str]:
+    """Many programs draw no spaces, and only leave gaps."""
+    pieces: list[str] = []
+    reached = -math.inf
+    for cluster in line:
+        is_apart = pieces and cluster.start - reached > _WORD_GAP * cluster.size
+        if is_apart and not (pieces[-1].isspace() or cluster.text.isspace() or _MARKS.match(cluster.text)):
+            pieces.append(" ")
+        pieces.append(cluster.text)
+        reached = max(reached, cluster.end)
+    return pieces
 
 
 def _lines(text: str) -> list[str]:
@@ -131,14 +253,16 @@ def _paragraphs(pages: Sequence[list[str]]) -> Iterator[str]:
     """A line goes on in the next if it is about as long as its page's long lines, and does not end a sentence."""
     pieces: list[str] = []
     for lines in filter(None, pages):
-        lengths = sorted(len(printed) for line in lines for printed in _LINE_END_HYPHEN.split(line))
+        lengths = sorted(map(len, lines))
         full = max(_NARROWEST_COLUMN, _FULL_LINE_SHARE * lengths[len(lengths) * 9 // 10])
         for line in lines:
             pieces.append(line)
-            if len(_LINE_END_HYPHEN.split(line)[-1]) < full or ends_as_sentence(line.rstrip(",;،、，")):
+            if len(line) < full or ends_as_sentence(line.rstrip(",;،、，፡፣")):
                 yield "".join(pieces)
                 pieces = []
-            elif written_with_spaces(line) and not line.endswith("-"):
+            elif _ENDS_IN_HYPHEN.search(line[-2:]):
+                pieces.append("\n")  # Whose hyphen it is can be told only from the whole text.
+            elif written_with_spaces(line) and not line.endswith("፡"):
                 pieces.append(" ")
     if pieces:
         yield "".join(pieces).rstrip()
@@ -152,4 +276,4 @@ def _with_whole_words(paragraphs: list[str]) -> list[str]:
         spelt = f"{halves[1]}-{halves[2]}"
         return spelt if spelt.casefold() in hyphenated else halves[1] + halves[2]
 
-    return [_LINE_END_HYPHEN.sub("", _BROKEN_WORD.sub(whole, paragraph)) for paragraph in paragraphs]
+    return [_BROKEN_WORD.sub(whole, paragraph).replace("\n", "") for paragraph in paragraphs]
