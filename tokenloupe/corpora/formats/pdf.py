@@ -28,8 +28,7 @@ from ..files import Contents, File, Source
 from .headers import ends_as_sentence
 
 if TYPE_CHECKING:
-    from playa.content import MarkedContent, TextObject
-    from playa.font import Font
+    from playa.content import GlyphObject, MarkedContent, TextObject
 
 _END_WITHIN_BYTES = 4096
 # A scanner may print a line of its own on each page.
@@ -41,8 +40,11 @@ _MARKS = regex.compile(r"\p{M}+")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 _ENDS_IN_HYPHEN = regex.compile(r"[\p{L}\p{M}][-‐\xad]$")
-_BROKEN_WORD = regex.compile(r"(?<!\w)(\w++)[-‐\xad]\n(\w*+)")
-_HYPHENATED = regex.compile(r"(?<!\w)\w++-\w+")
+_BROKEN_WORD = regex.compile(r"(?<!\w)(\w++)([-‐\xad])\n(\w*+)")
+_WORD = regex.compile(r"\w++(?:[-‐]\w++)?")
+_SOFT_HYPHEN = "\xad"
+# With a hyphen in this share of its words, a spelling has more of them at its lines' ends than a printer adds.
+_MANY_HYPHENS = 0.05
 _UNMAPPED = regex.compile(r"(?V1)[\p{Co}\p{Cs}\p{Cc}\ufffd--[\t\r\n]]")
 # Word draws its bullets in a font of symbols.
 _PRIVATE_BULLET = regex.compile(r"(?m)^\p{Co} ")
@@ -151,22 +153,29 @@ def _clusters(runs: Iterable["TextObject"]) -> Iterator[_Cluster]:
 
 def _glyphs(run: "TextObject") -> Iterator[_Cluster]:
     """Positions are measured along the run's own direction, so that a turned page reads as an upright one."""
-    # A font of glyph numbers with no table of their letters: the parser would take the numbers for code points.
-    font = run.gstate.font
-    is_unmapped = font is not None and _has_only_glyph_numbers(font)
     a, b, c, d, _, _ = run.matrix
     scale = math.hypot(a, b) or 1
     across, down = a / scale, b / scale
-    size = abs(run.gstate.fontsize) * math.hypot(c, d)
+    size = math.hypot(c, d)
+    page = run.page
+    width, height = (page.height, page.width) if page.rotate % 180 else (page.width, page.height)
     for glyph in run:
         (x, y), (dx, dy) = glyph.origin, glyph.displacement
+        if not (0 <= x <= width and 0 <= y <= height):  # Browsers draw bits of the next page there.
+            continue
         start = x * across + y * down
-        text = "\ufffd" if is_unmapped else glyph.text or "\ufffd"
+        text = glyph.text if glyph.text and _is_mapped(glyph) else "\ufffd"
         yield _Cluster(text, start, start + dx * across + dy * down, y * across - x * down, size)
 
 
-def _has_only_glyph_numbers(font: "Font") -> bool:
-    return font.multibyte and not getattr(font, "tounicode", None) and not getattr(font, "unicode_map", None)
+def _is_mapped(glyph: "GlyphObject") -> bool:
+    """Where a font has no letter for a glyph, the parser gives the character that has the glyph's number."""
+    if glyph.text != chr(glyph.cid):
+        return True
+    table = getattr(glyph.font, "tounicode", None)
+    if not glyph.font.multibyte:  # Its numbers are those of an encoding, in which ASCII keeps its own.
+        return table is None or glyph.text.isascii() or bytes([glyph.cid]) in table.bytes2unicode
+    return table is not None and glyph.cid.to_bytes(2) in table.bytes2unicode
 
 
 def _printed_lines(clusters: Iterable[_Cluster]) -> Iterator[list[_Cluster]]:
@@ -269,11 +278,17 @@ def _paragraphs(pages: Sequence[list[str]]) -> Iterator[str]:
 
 
 def _with_whole_words(paragraphs: list[str]) -> list[str]:
-    """A hyphen at a line's end is the printer's, unless the text has that word with a hyphen elsewhere."""
-    hyphenated = {word.casefold() for paragraph in paragraphs for word in _HYPHENATED.findall(paragraph)}
+    """A hyphen at a line's end may be the printer's or the spelling's. The same word elsewhere in the text tells."""
+    words = Counter(word.casefold().replace("‐", "-") for paragraph in paragraphs for word in _WORD.findall(paragraph))
+    broken = [halves for paragraph in paragraphs for halves in _BROKEN_WORD.findall(paragraph.casefold())]
+    spelt = sum(f"{first}-{second}" in words for first, _, second in broken)
+    printed = sum(first + second in words for first, _, second in broken)
+    hyphenated = sum(count for word, count in words.items() if "-" in word)
+    usually_stays = spelt > printed or (spelt == printed and hyphenated > _MANY_HYPHENS * words.total())
 
     def whole(halves: "regex.Match[str]") -> str:
-        spelt = f"{halves[1]}-{halves[2]}"
-        return spelt if spelt.casefold() in hyphenated else halves[1] + halves[2]
+        first, hyphen, second = halves.groups()
+        stays = f"{first}-{second}".casefold() in words or (usually_stays and (first + second).casefold() not in words)
+        return f"{first}{hyphen if stays and hyphen != _SOFT_HYPHEN else ''}{second}"
 
     return [_BROKEN_WORD.sub(whole, paragraph).replace("\n", "") for paragraph in paragraphs]
