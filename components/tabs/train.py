@@ -20,11 +20,12 @@ from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.loading import Inputs
 from tokenloupe.corpora.reading import ONLY_THE_LANGUAGE
 from tokenloupe.errors import CorpusError, OptionError, TokenizerError
+from tokenloupe.linguistics.corrections import corrections_of
 from tokenloupe.making.pipeline import check_request, make
 from tokenloupe.making.preview import preview_corpus
 from tokenloupe.making.recipe import OPTIONS
 from tokenloupe.making.request import Request
-from tokenloupe.making.result import Made, Outcome
+from tokenloupe.making.result import Made, Outcome, Trained
 from tokenloupe.making.views import corpus_table, detail_blocks, figure_blocks, model_blocks, summary_blocks
 from tokenloupe.output.blocks import Block, Caution, Chart, Details, Finding, Note, Problem, Text
 from tokenloupe.output.html import escape, progress_html, to_html
@@ -38,6 +39,7 @@ from ..importing import import_corpus
 from ..routes import download_html
 from ..training_result import Asked, TrainingResult
 from ..visit import BUNDLED, BackgroundJob, Selection, Updates, Visit
+from ..widgets.checking import WORDS_TO_CHECK, Checking, once_saved, result_to_check, subject_of
 from ..widgets.corpus_bar import CorpusChoice
 from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, shown, upload_button
@@ -48,6 +50,14 @@ from .train_forms import TAB, AdaptingForm, Form, TrainingForm, recipe_of, rewor
 _FIRST_STEP = "Use your own text, or try an example. Then press Train."
 _NEXT_STEP = "is now one of your tokenizers. Try it in Split, or publish it in Share."
 _MADE_EARLIER = "What you made earlier may have seen the held-out text, and so is not among the baselines"
+_ONLY_BPE = "Your corrections were not used, since only BPE can keep them."
+# The list is gone while the training runs, so the eye and the keyboard go to where its progress shows.
+_TO_THE_STATUS = """() => {
+    const status = document.getElementById("train-status");
+    status.tabIndex = -1;
+    status.focus({ preventScroll: true });
+    document.getElementById("train").scrollIntoView();
+}"""
 # A baseline is first tried on this much of the corpus.
 _TRIAL_LANGUAGES = 5
 _TRIAL_UNITS = 100
@@ -95,7 +105,6 @@ class TrainTab:
             with gr.Column(visible=mode == "new") as part:
                 self._buttons.append(gr.Button(form.verb, variant="primary", elem_id=form.verb.lower()))
             parts[part] = [mode]
-        show_by_choice([page.refreshes[TAB].change], self._mode, parts)
 
         self._refusal = output("train-refusal")
         self._status = output("train-status", "buttons.js")
@@ -105,6 +114,9 @@ class TrainTab:
         )
         self._downloads = output("downloads")
         self._details = output("train-details")
+        self._checking = Checking(page)
+        parts[self._checking.file_fold] = ["new"]
+        show_by_choice([page.refreshes[TAB].change], self._mode, parts)
 
         sizes = self._forms["new"].inputs["vocab_sizes"]
         for title, button in examples.items():
@@ -129,12 +141,17 @@ class TrainTab:
         events.call([self._summary.select], self._open_spelling, {}, [page.bench_section, page.tabs, page.active])
         events.call([self._summary.submit], partial(_keep_digraphs, digraphs), {}, [digraphs], with_data=True)
 
+        to_start = inputs | {"specs": page.picker}
         for button in self._buttons:
-            events.task(button.click, self._start, inputs | {"specs": page.picker}, status=self._refusal)
+            events.task(once_saved(button.click).then, self._start, to_start, status=self._refusal)
+        events.task(self._checking.train_again, partial(self._start, again=True), to_start, status=self._refusal)
+        in_browser([self._checking.train_again], _TO_THE_STATUS)
         in_browser(changes(page.corpus, self._mode, *fields.values()), "() => ''", outputs=[self._refusal])
         events.call([self._status.stop], _cancel, {}, [])
         results = [self._finding, self._status, self._chart, self._downloads, self._details]
-        events.view(TAB, changes(*choices, *fields.values()), self._show, inputs, results, also=self._buttons)
+        also = [*self._buttons, self._checking.subject]
+        drawn = events.view(TAB, changes(*choices, *fields.values()), self._show, inputs, results, also=also)
+        self._checking.follow(drawn)
 
     def _summarise(self, visit: Visit, **chosen: Any) -> Updates:
         """What will be learned from, and what could be put right first."""
@@ -159,7 +176,7 @@ class TrainTab:
     def _open_spelling(self, visit: Visit) -> Updates:
         return {self._page.bench_section: "spelling"} | self._page.go_to("bench")
 
-    def _start(self, visit: Visit, specs: list[str], **chosen: Any) -> Updates:
+    def _start(self, visit: Visit, specs: list[str], *, again: bool = False, **chosen: Any) -> Updates:
         """What cannot work is refused here, at once. The rest is left to the job."""
         settings = _Settings.read(visit, **chosen)
         form = self._forms[settings.mode]
@@ -167,6 +184,8 @@ class TrainTab:
         visit.progress("Starting")
         with visit.workspace.new_folder() as folder, _errors_reworded():
             request = form.request(visit, inputs, folder / "made", settings.values)
+            if request.base is None:
+                request = _with_corrections(visit, request, settings, again=again)
             check_request(request)
             # An adapted tokenizer is compared with its base alone.
             baselines = _baselines(visit, specs, visit.corpus(settings.corpus)) if request.base is None else None
@@ -181,6 +200,7 @@ class TrainTab:
         updates: Updates = dict.fromkeys([self._status, self._finding, self._downloads, self._details], "")
         updates[self._chart] = shown(False)
         updates |= {button: gr.update(interactive=not is_running) for button in self._buttons}
+        updates[self._checking.subject] = subject_of(visit, chosen["corpus"] if chosen["mode"] == "new" else None)
         if job and is_running:
             return updates | {self._status: _progress_html(job)}
         if result := visit.workspace.result:
@@ -220,6 +240,21 @@ class TrainTab:
         }
 
 
+def _with_corrections(visit: Visit, request: Request, settings: _Settings, *, again: bool) -> Request:
+    """Training again keeps the size that was checked, unless another was typed, so that like is compared with like."""
+    if request.recipe.method == "unigram":
+        return request
+    own = visit.workspace.corpora[settings.corpus]
+    words = own.corrections.words
+    request = replace(request, corrections=corrections_of(words) if words else None, words_to_check=WORDS_TO_CHECK)
+    earlier = result_to_check(visit, own)
+    if earlier is None or not (again or words):
+        return request
+    if again and earlier.asked.values.get("vocab_sizes") == settings.values["vocab_sizes"]:
+        request = replace(request.at_sizes([earlier.checked_size]), sweep_up_to=None)
+    return replace(request, earlier=visit.one(earlier.checked))
+
+
 def _make(request: Request, baselines: Selection | None, job: BackgroundJob) -> None:
     """The job: run the pipeline, draw its outcome, and add what it made to the workspace."""
     visit = job.visit
@@ -227,15 +262,18 @@ def _make(request: Request, baselines: Selection | None, job: BackgroundJob) -> 
         job.log = request.out.with_name("progress")
         work = partial(run_reporting, partial(make, request, ThisProcess()), partial(append_to, job.log))
         outcome = visit.in_worker("training", work, job.what)
-        result = _draw(request, outcome, baselines, job.asked)
+        result = _with_words_to_check(visit, _draw(request, outcome, baselines, job.asked), request, outcome.featured)
         visit.check()
     recommended = outcome.featured.folder if outcome.recommended else None
     with visit.workspace.holding_still():
-        kept = keep_passed(visit, outcome.results, recommended, job.asked.corpus)
+        earlier = request.earlier.name if request.earlier else None
+        kept = keep_passed(visit, outcome.results, recommended, job.asked.corpus, earlier)
         visit.workspace.result = replace(result, tokens=[own.token for own in kept])
 
 
-def keep_passed(visit: Visit, results: Sequence[Made], recommended: Path | None, source: str) -> list[OwnTokenizer]:
+def keep_passed(
+    visit: Visit, results: Sequence[Made], recommended: Path | None, source: str, succeeds: str | None = None
+) -> list[OwnTokenizer]:
     """A tokenizer that failed a check is deleted, so that it cannot be chosen, downloaded or published."""
     kept = []
     for made in results:
@@ -251,6 +289,7 @@ def keep_passed(visit: Visit, results: Sequence[Made], recommended: Path | None,
             tokenizer=made.tokenizer,
             exported=made.folder,
             was_made_here=True,
+            succeeds=succeeds,
             # Selecting every size of a sweep would crowd the other tabs, and fill the picker in three runs.
             chosen_at_once=recommended in (None, made.folder),
         )
@@ -275,6 +314,22 @@ def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None,
         summary=list(map(_block_reworded, above)),
         chart=Chart(cache(chart.figure), chart.plain) if chart else None,
         details=list(map(_block_reworded, below)),
+    )
+
+
+def _with_words_to_check(visit: Visit, result: TrainingResult, request: Request, made: Made) -> TrainingResult:
+    if not isinstance(made, Trained) or not made.passed:
+        return result
+    if not request.words_to_check:
+        own = visit.workspace.corpora.get(result.asked.corpus)
+        unused = [Caution(_ONLY_BPE)] if own and own.corrections.words else []
+        return replace(result, summary=[*result.summary, *unused])
+    return replace(
+        result,
+        checked=made.tokenizer.name,
+        checked_size=made.asked_size,
+        words=[(listed.word, listed.cuts, listed.count) for listed in made.review.words],
+        corrections=[(entry.word, entry.cuts) for entry in request.corrections.words] if request.corrections else [],
     )
 
 
