@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 import tokenizers
 
-from tokenloupe import train
+from tokenloupe import prune, split, train
 from tokenloupe.errors import CorpusError, OptionError
 from tokenloupe.linguistics.corrections import corrections_csv, parse_corrections, pieces_of, read_corrections
 from tokenloupe.linguistics.gold import GoldWord, parse_gold
@@ -150,7 +150,9 @@ def test_each_that_cannot_be_kept_has_its_reason(english, tmp_path):
 
 
 def test_a_small_vocabulary_keeps_as_many_as_fit(english, tmp_path):
-    small, large = corrected(english, tmp_path, ENGLISH, vocab_size=[270, 600]).results
+    training = corrected(english, tmp_path, ENGLISH, vocab_size=[270, 600])
+    assert training.recommended.reason == "Pick 600: it keeps the most corrections."
+    small, large = training.results
     left_out = {entry.cut for entry in small.review.not_kept if "270 has no room" in entry.reason}
     assert 0 < len(left_out) < len(ENGLISH)
     assert_kept(small, set(ENGLISH) - left_out)
@@ -162,6 +164,48 @@ def test_two_casings_may_differ_unless_the_recipe_lowercases(english, tmp_path):
     assert [pieces_in(backend, "a ", word, "") for word in ("Polish", "polish")] == [["Pol", "ish"], ["polish"]]
     (entry,) = corrected(english, tmp_path / "b", ["Pol|ish", "polish"], lowercase=True).featured.review.not_kept
     assert (entry.cut, entry.reason) == ("Pol|ish", "the recipe's normaliser makes it the same word as polish")
+
+
+def test_pruning_keeps_what_is_pinned(english, kabyle, tmp_path):
+    corrections = [*ENGLISH, "right", "t|hem", "雨|天"]
+    base = corrected(english, tmp_path / "a", corrections, vocab_size=900).featured
+    pruned = prune(base.tokenizer, kabyle, tmp_path / "b", keep=400)
+    for cut in corrections:
+        for before in ("", "a "):
+            assert pieces_in(stock(pruned), before, cut.replace("|", ""), ".") == cut.split("|")
+
+
+@pytest.mark.parametrize("options", [{}, {"recipe": "kabyle", "byte_fallback": True}, {"split": "qwen2"}], ids=str)
+def test_our_own_tools_agree_with_the_library(english, tmp_path, cli, options):
+    result = corrected(english, tmp_path, ENGLISH, **options).featured
+    text = bundled_text("eng_Latn") * 3
+    cut = split(result.tokenizer, text)
+    assert list(cut.ids) == stock(result).encode(text).ids
+    assert "".join(segment.text for segment in cut.segments) == text
+    assert [segment.text for segment in split(result.tokenizer, "Freedoms").segments] == ["Free", "dom", "s"]
+    assert result.llama_cpp.pre is None
+    assert "corrected words apart" in cli("inspect", str(result.folder))
+
+
+@pytest.mark.slow
+def test_the_command_lists_what_is_not_kept_and_what_changed(english, write, tmp_path, cli):
+    files = [write("a.txt", "ri|ghts\nfree|dom"), write("b.csv", "word,cuts\nrights,right|s\nwent,go|ed")]
+    command = ["train", str(english), "--vocab-size", "600", "--baseline", "bytes", "--out", str(tmp_path / "out")]
+    cli(*command)
+    command += ["--corrections", str(files[0]), "--corrections", str(files[1]), "--earlier", str(tmp_path / "out/600")]
+    (result,) = json.loads(cli(*command, "--words-to-check", "3", "--json"))["results"]
+    assert (result["corrections"]["given"], result["corrections"]["kept"]) == (3, 2)
+    assert [entry["reason"] for entry in result["not_kept"]] == ["in line 3, the parts do not spell the word (b.csv)"]
+    changed = {word["word"]: (word["before"], word["after"]) for word in result["changes"]["words"]}
+    assert changed["rights"] == ("rights", "right|s")
+    assert (result["changes"]["f1_after"], result["changes"]["is_held_out"]) == (1, False)
+    assert len(result["words_to_check"]) == 3
+
+
+def test_the_bench_says_how_many_gold_words_come_back(write, cli):
+    # A token for each byte gives back only the words that are cut between all their letters.
+    output = cli("morphemes", str(write("gold.txt", "a|b\nc|d|e\ncat|s")), "-t", "bytes")
+    assert "Of 3 gold words, these many come back as cut: 2 with" in output
 
 
 def test_unigram_is_refused(english, tmp_path):

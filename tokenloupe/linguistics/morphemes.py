@@ -18,7 +18,21 @@ from ..bootstrap import RESAMPLES, SEED, Floats, Interval, ratio_interval, resam
 from ..corpora.gathering import PathLike
 from ..corpora.loading import Inputs
 from ..errors import CorpusError
-from ..output.blocks import Block, Caution, Cell, Cuts, Details, Drawing, Finding, Note, Table, counted, percent, to_csv
+from ..output.blocks import (
+    Block,
+    Caution,
+    Cell,
+    Cuts,
+    Details,
+    Drawing,
+    Finding,
+    Note,
+    Table,
+    Text,
+    counted,
+    percent,
+    to_csv,
+)
 from ..output.html import escape, name_html, scrolling, to_html
 from ..tokenizer.handle import Tokenizer, align_words, is_rankable, signature_of, training_record
 from ..tokenizer.offsets import Alignment
@@ -79,6 +93,9 @@ class WordCuts:
 
     def errors(self, gold: GoldWord) -> int:
         return len(self.cuts ^ gold.cuts) + len(self.inside)
+
+    def comes_back(self, gold: GoldWord) -> bool:
+        return not self.lost and not self.errors(gold)
 
 
 @dataclass(frozen=True)
@@ -302,7 +319,12 @@ def morphemes_blocks(result: MorphemeResult) -> list[Block]:
     blocks: list[Block] = [Finding(morphemes_finding(result.scores, labels))]
     if gold.model_labelled:
         blocks.append(Caution(_MODEL_LABELLED))
+    come_back = [
+        f"{sum(map(WordCuts.comes_back, score.words, gold.words)):,} with {labels[score.tokenizer]}"
+        for score in result.scores
+    ]
     blocks += [
+        Text(f"Of {counted(len(gold.words), 'gold word')}, these many come back as cut: {', '.join(come_back)}."),
         Note("The words that are cut worst:"),
         Drawing(partial(_examples_html, result, examples), _examples_as_cuts(result, examples)),
         _scores_table(result),

@@ -60,6 +60,7 @@ class SizeTrial:
     score: GoalScore | None = None
     passed: bool = True
     """Whether it passed its checks."""
+    corrections_missed: int = 0
 
     @property
     def rare_share(self) -> float:
@@ -100,18 +101,25 @@ def too_close(first: Interval | None, second: Interval | None) -> bool:
 
 
 def recommend(trials: Sequence[SizeTrial]) -> Recommendation | None:
-    """None if every size failed a check."""
+    """None if every size failed a check. A size that keeps fewer corrections than another is never picked."""
+    fewest_missed = min((trial.corrections_missed for trial in trials if trial.passed), default=0)
+    has_cramped = any(trial.passed and trial.corrections_missed > fewest_missed for trial in trials)
+    trials = [trial for trial in trials if not trial.passed or trial.corrections_missed == fewest_missed]
     by_size = {trial.size: trial for trial in trials if trial.passed}  # A small corpus can give one size for several.
     usable = [by_size[size] for size in sorted(by_size)]
     if not usable:
         return None
     has_failures = not all(trial.passed for trial in trials)
     scores = {trial: trial.score for trial in usable if trial.score}
-    if has_failures and len(usable) == 1:
+    if has_cramped and len(usable) == 1:
+        chosen, why = usable[0], "it keeps the most corrections"
+    elif has_failures and len(usable) == 1:
         chosen, why = usable[0], "it is the only size that passed its checks"
     else:
         chosen, why = _by_goal(scores) if len(scores) == len(usable) > 1 else _by_tokens(usable)
-        if has_failures:
+        if has_cramped:
+            why = f"among the sizes that keep the most corrections, {why}"
+        elif has_failures:
             why = f"among the sizes that passed their checks, {why}"
     return Recommendation(chosen.size, f"Pick {chosen.size:,}: {why}.")
 

@@ -90,6 +90,7 @@ class TrainedDraft(Draft):
         self._shape = shape
         self._llama_cpp = llama_cpp_pre(candidate.definition)
         self.tokenizer = from_definition(name, candidate.definition, "tokenizer.json")
+        trial = replace(trial, corrections_missed=len(candidate.corrected.not_kept))
         self.contender = Contender(self.tokenizer, trial, candidate.cross_validated)
         self.folder = request.folder_of(candidate.asked_size)
         self.notes = list(filter(None, [*candidate.notes, rare_tokens_note(trial)]))

@@ -25,8 +25,8 @@ from tokenizers import Regex, models, pre_tokenizers
 from ..linguistics.corrections import pieces_of
 from ..linguistics.gold import Gold, GoldWord
 from ..text.scripts import is_unspaced
-from ..tokenizer.engine import BYTE_CHARACTERS, byte_level_spelling
-from ..tokenizer.patterns import SYLLABLE_END, SYLLABLE_START, WORD_DIVIDERS, WORD_END, WORD_START
+from ..tokenizer.engine import BYTE_CHARACTERS, Engine, byte_level_spelling, isolated_regex, steps
+from ..tokenizer.patterns import PINNED_WORDS, SYLLABLE_END, SYLLABLE_START, WORD_DIVIDERS, WORD_END, WORD_START
 from .recipe import Recipe
 from .words import Merge, PinPatterns, assemble, digraph_spellings, normaliser_of
 
@@ -291,6 +291,19 @@ class Pins:
         return f"{self._space}?(?:{'|'.join(groups)})"
 
 
+def pinned_ids(engine: Engine) -> set[int]:
+    """The ids of the pieces of a tokenizer's pinned words, read back from the pattern that sets those apart."""
+    patterns = filter(None, map(isolated_regex, steps(engine.stages["pre_tokenizer"])))
+    pattern = next((pattern for pattern in patterns if pattern.startswith(PINNED_WORDS)), None)
+    if pattern is None:
+        return set()
+    for edge in (WORD_START, WORD_END, SYLLABLE_START, SYLLABLE_END):
+        pattern = pattern.replace(edge, "")
+    words = _words_in_trie(pattern.partition("?")[2])
+    # A line break keeps a prefix space from the word's second form.
+    return {id_ for ids in engine.ids([f" {word}\n{word}" for word in words]) for id_ in ids} - {engine.unknown_id}
+
+
 def _not_kept(entry: GoldWord, reason: str) -> NotKept:
     return NotKept(entry.word, "|".join(pieces_of(entry)), reason)
 
@@ -356,6 +369,25 @@ def _trie(entries: Iterable[tuple[str, str]]) -> str:
         branches.append(_literal(shared) + _trie((text[len(shared) :], ending) for text, ending in members))
     alternatives = [*branches, *endings]
     return alternatives[0] if len(alternatives) == 1 else f"(?:{'|'.join(alternatives)})"
+
+
+def _words_in_trie(pattern: str) -> list[str]:
+    words = []
+    branch_points = []
+    word = ""
+    for opening, code, character in regex.findall(r"(\(\?:)|\\x\{([0-9A-F]{4,6})\}|(.)", pattern):
+        if opening:
+            branch_points.append(word)
+        elif character == "|" and branch_points:
+            words.append(word)
+            word = branch_points[-1]
+        elif character == ")" and branch_points:
+            words.append(word)
+            branch_points.pop()
+            word = ""
+        else:
+            word += character or chr(int(code, 16))
+    return list(filter(None, words))
 
 
 def _literal(text: str) -> str:

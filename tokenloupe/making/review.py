@@ -150,7 +150,7 @@ def come_back_evidence(tokenizer: Tokenizer, gold: Gold, corrections: Gold | Non
     corrected = {folded(entry.word): entry for entry in corrections.words} if corrections else {}
     words = tuple(dict.fromkeys(corrected.get(folded(entry.word), entry) for entry in gold.words))
     cuts = cut_words(tokenizer, Gold(words, ()))
-    missed = [(entry, cut.cuts) for entry, cut in zip(words, cuts, strict=True) if cut.lost or cut.errors(entry)]
+    missed = [(entry, cut.cuts) for entry, cut in zip(words, cuts, strict=True) if not cut.comes_back(entry)]
     # A word whose only fault is inside a character would look right.
     visible = [(entry, made) for entry, made in missed if made != entry.cuts]
     examples = visible[:: max(len(visible) // _EXAMPLES, 1)][:_EXAMPLES]

@@ -39,6 +39,7 @@ from .checks import Check, failures, right_loader
 from .fairness import fairness_table
 from .methods.table import METHODS, method_of
 from .partition import TextSummary
+from .pinning import NotKept
 from .recipe import MODEL_SPLITS, Recipe
 from .request import DEFAULT_METHOD, Evidence, Request
 from .result import WARNING, Adapted, Extension, Made, Outcome, Trained
@@ -101,11 +102,10 @@ def remark_blocks(outcome: Outcome[Made]) -> list[Block]:
                 notes.append(f"{made.tokenizer.label}: {note}" if is_of_another_size else note)
         others = [warning for warning in made.warnings if warning not in featured.warnings]
         folded += [Caution(f"{WARNING}{made.tokenizer.label}: {warning}") for warning in others]
-        folded += _not_kept_blocks(made) if made is not featured else []
     return [
         *problems,
         *(Caution(WARNING + warning) for warning in featured.warnings),
-        *_not_kept_blocks(featured),
+        *_not_kept_blocks(outcome),
         *map(Note, dict.fromkeys(notes)),
         *([Details("Notes on the other sizes", folded)] if folded else []),
     ]
@@ -335,10 +335,14 @@ def sweep_chart(outcome: Outcome[Made], comparison: Comparison, colours: Mapping
     )
 
 
-def _not_kept_blocks(made: Made) -> list[Block]:
-    if not isinstance(made, Trained) or not made.review.not_kept:
-        return []
-    return not_kept_blocks(made.review.not_kept, f"Not kept in {made.tokenizer.label}")
+def _not_kept_blocks(outcome: Outcome[Made]) -> list[Block]:
+    """One table for the sizes that miss the same corrections for the same reasons."""
+    labels: dict[tuple[NotKept, ...], list[str]] = {}
+    for made in outcome.results:
+        if isinstance(made, Trained) and made.review.not_kept:
+            labels.setdefault(made.review.not_kept, []).append(made.tokenizer.label)
+    titles = {not_kept: f"Not kept in {', '.join(names)}" for not_kept, names in labels.items()}
+    return [block for not_kept, title in titles.items() for block in not_kept_blocks(not_kept, title)]
 
 
 def _evidence_asked_for(outcome: Outcome[Made], made: Made) -> list[Evidence]:

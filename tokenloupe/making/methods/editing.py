@@ -20,6 +20,7 @@ from ...tokenizer.engine import Definition, Engine, has_input_step, keeping_verb
 from ...tokenizer.export import further_special_tokens
 from ...tokenizer.handle import Tokenizer, engine_of
 from ..partition import Partition
+from ..pinning import pinned_ids
 from ..request import Candidate, NewToken, Request
 from ..weights.model import BaseModel, open_model
 from ..words import Merge
@@ -67,8 +68,8 @@ class Base:
 
     @property
     def protected_ids(self) -> set[int]:
-        """The ids that the model's configs name, which pruning must keep."""
-        return self.model.named_ids if self.model else set()
+        """The ids that the model's configs name, and the pieces of pinned words, which pruning must keep."""
+        return pinned_ids(self.engine).union(self.model.named_ids if self.model else ())
 
 
 @dataclass(frozen=True)
