@@ -158,6 +158,7 @@ def test_an_edited_list_reads_back_as_corrections_and_as_gold(write, tmp_path, s
 
     edited = [("kités", {4}), ("red", set()), ("to", {1})]
     assert [(word.word, word.cuts) for word in read_corrections([path]).words] == edited
+    assert [(word.word, word.cuts) for word in tokenloupe.load_gold(path).words] == edited
     with pytest.raises(TokenloupeError, match="holds corrections"):
         segment(BYTES, text, path)
 

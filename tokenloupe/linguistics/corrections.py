@@ -1,26 +1,20 @@
 """Corrections: words that a linguist has cut, or marked as right, and that a tokenizer must cut exactly so.
 
-They are a `Gold`, and are read as gold is, with three differences. None need have a cut, since a word without one is
-to be one token. The last entry of a word wins. And of a word list that `segment` wrote, only the rows that someone has
-edited or ticked are corrections: the others are a tokenizer's guesses.
+They are a `Gold`, and are read as gold is, with two differences. None need have a cut, since a word without one is
+to be one token. And the last entry of a word wins.
 """
 
-import csv
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 from pathlib import Path
 
 from ..corpora.reading import Choices
 from ..errors import CorpusError
 from ..output.blocks import Table, to_csv
-from .gold import Gold, GoldWord, Unusable, gold_word_of, parse_entries, read_as_typed
-from .gold_lists import Entry, fold_spelling, is_heading_line
-
-WORD_LIST_COLUMNS = ("word", "cuts", "count", "tokenizer's cuts", "right")
-_WORD, _CUTS, _, _GUESS, _RIGHT = WORD_LIST_COLUMNS
-_NOT_TICKED = ("", "no", "false", "0")
+from .gold import WORD_LIST_COLUMNS, Gold, GoldWord, Unusable, from_word_list, has_entries, parse_entries, read_as_typed
+from .gold_lists import fold_spelling, is_heading_line
 
 
 def read_corrections(paths: Sequence[Path], *, hyphen: bool = False, choices: Choices | None = None) -> Gold:
@@ -40,10 +34,10 @@ def read_corrections(paths: Sequence[Path], *, hyphen: bool = False, choices: Ch
 
 def parse_corrections(text: str, *, hyphen: bool = False, source: str = "The list") -> Gold:
     lines = text.splitlines()
-    found = _from_word_list(lines, hyphen, source)
+    found = from_word_list(lines, hyphen, source)
     if found is None:
         # A first word with a capital and no cut would pass for a title in gold. Here it is a name, marked right.
-        has_headings = is_heading_line(next(filter(_has_entries, lines), ""))
+        has_headings = is_heading_line(next(filter(has_entries, lines), ""))
         found = parse_entries(text, hyphen, finds_headings=has_headings)
     if not found.words:
         why = f" In line {found.unusable[0].line}, {found.unusable[0].reason}." if found.unusable else ""
@@ -70,7 +64,7 @@ def corrections_of(words: Iterable[GoldWord]) -> Gold:
 
 
 def corrections_csv(words: Iterable[GoldWord]) -> str:
-    return to_csv(Table([_WORD, _CUTS], [[entry.word, "|".join(pieces_of(entry))] for entry in words]))
+    return to_csv(Table(list(WORD_LIST_COLUMNS[:2]), [[entry.word, "|".join(pieces_of(entry))] for entry in words]))
 
 
 def pieces_of(entry: GoldWord) -> tuple[str, ...]:
@@ -86,53 +80,3 @@ def without_corrected(words: Iterable[GoldWord], corrections: Gold | None) -> li
 def folded(word: str) -> str:
     """What all the spellings that one correction covers have in common."""
     return fold_spelling(word).replace("’", "'").replace("i\N{COMBINING DOT ABOVE}", "i")
-
-
-def _from_word_list(lines: list[str], hyphen: bool, source: str) -> Gold | None:
-    """None unless the first line has our own headings, which leave nothing to infer about the layout."""
-    first = next((number for number, line in enumerate(lines) if _has_entries(line)), None)
-    if first is None:
-        return None
-    delimiter = max("\t,;", key=lines[first].count)
-    headings = [cell.casefold().replace("’", "'") for cell in _cells(lines[first], delimiter)]
-    if _WORD not in headings or _CUTS not in headings:
-        return None
-
-    words = []
-    unusable = []
-    for number, line in enumerate(lines[first + 1 :], first + 2):
-        row = dict(zip_longest(headings, _cells(line, delimiter), fillvalue=""))
-        is_untouched = row[_CUTS] == row.get(_GUESS) and row.get(_RIGHT, "").casefold() in _NOT_TICKED
-        if is_untouched or not _has_entries(line) or not (row[_WORD] or row[_CUTS]):
-            continue
-        word_or_reason = _word_of_row(row[_WORD], row[_CUTS], hyphen)
-        if isinstance(word_or_reason, GoldWord):
-            words.append(word_or_reason)
-        else:
-            unusable.append(Unusable(number, f"{row[_WORD]} → {row[_CUTS]}", word_or_reason))
-    if _GUESS in headings and not words and not unusable:
-        raise CorpusError(
-            f"{source} has no correction yet. Change a word under “{_CUTS}”, or type x under “{_RIGHT}” beside one "
-            "that is cut well."
-        )
-    return Gold(tuple(words), tuple(unusable))
-
-
-def _word_of_row(word: str, cuts: str, hyphen: bool) -> GoldWord | str:
-    """Bars are tried alone first, since the word itself may hold another mark, as `col·lecció` does."""
-    if not cuts:
-        return "it has no segmentation"
-    if word and cuts.replace("|", "") == word:
-        positions = {len(cuts[:place].replace("|", "")) for place, mark in enumerate(cuts) if mark == "|"}
-        return GoldWord(word, frozenset(positions - {0, len(word)}))
-    return gold_word_of(Entry(word or None, cuts), hyphen)
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    """An apostrophe before a sign is what kept a spreadsheet from running the cell as a formula."""
-    cells = line.split("\t") if delimiter == "\t" else next(csv.reader([line], delimiter=delimiter), [])
-    return [cell[1:].strip() if cell.startswith(("'=", "'+", "'-", "'@")) else cell.strip() for cell in cells]
-
-
-def _has_entries(line: str) -> bool:
-    return bool(line.strip()) and not line.startswith(("#", "sep="))

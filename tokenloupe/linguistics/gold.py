@@ -5,10 +5,11 @@ text that one would type, so that the page can show it for editing and one parse
 only if its parts spell its word. The others are kept as `Unusable`, each with its reason.
 """
 
+import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, islice
+from itertools import accumulate, islice, zip_longest
 from pathlib import Path
 
 from ..corpora.corpus import Units
@@ -21,6 +22,9 @@ from ..errors import CorpusError, OptionError
 from ..text.languages import fold_name
 from .gold_lists import Entry, fold_spelling, read_list
 
+WORD_LIST_COLUMNS = ("word", "cuts", "count", "tokenizer's cuts", "right")
+_WORD, _CUTS, _, _GUESS, _RIGHT = WORD_LIST_COLUMNS
+_NOT_TICKED = ("", "no", "false", "0")
 _MARKS = "|+·•‧∙⋅"
 _LEIPZIG_MARKS = "-‐=~<>"
 _LEIPZIG_MARK = re.compile(f"[{re.escape(_LEIPZIG_MARKS)}]")
@@ -157,6 +161,9 @@ def parse_entries(text: str, hyphen: bool, *, finds_headings: bool = True) -> Go
     """As `parse_gold`, but the list need have no boundary."""
     separator = _separator(hyphen)
     lines = text.splitlines()
+    first_line = next(filter(has_entries, lines), "")
+    if _GUESS in first_line.casefold().replace("’", "'") and (edited := from_word_list(lines, hyphen, "The word list")):
+        return replace(edited, notes=("Of the word list, only the rows that are edited or ticked are gold.",))
 
     def is_usable(entry: Entry) -> bool:
         return isinstance(_gold_word(entry, separator, hyphen), GoldWord)
@@ -371,3 +378,56 @@ def _bare(morpheme: str) -> str:
 
 def _first_sentences(texts: Sequence[Units]) -> tuple[str, ...]:
     return tuple(islice((unit for units in texts for unit in units() if unit), _MOST_SENTENCES))
+
+
+def from_word_list(lines: list[str], hyphen: bool, source: str) -> Gold | None:
+    """None unless the first line has our own headings, which leave nothing to infer about the layout.
+
+    Of a list that `segment` wrote, only the rows that someone has edited or ticked count. The others are guesses.
+    """
+    first = next((number for number, line in enumerate(lines) if has_entries(line)), None)
+    if first is None:
+        return None
+    delimiter = max("\t,;", key=lines[first].count)
+    headings = [cell.casefold().replace("’", "'") for cell in _cells(lines[first], delimiter)]
+    if _WORD not in headings or _CUTS not in headings:
+        return None
+
+    words = []
+    unusable = []
+    for number, line in enumerate(lines[first + 1 :], first + 2):
+        row = dict(zip_longest(headings, _cells(line, delimiter), fillvalue=""))
+        is_untouched = row[_CUTS] == row.get(_GUESS) and row.get(_RIGHT, "").casefold() in _NOT_TICKED
+        if is_untouched or not has_entries(line) or not (row[_WORD] or row[_CUTS]):
+            continue
+        word_or_reason = _word_of_row(row[_WORD], row[_CUTS], hyphen)
+        if isinstance(word_or_reason, GoldWord):
+            words.append(word_or_reason)
+        else:
+            unusable.append(Unusable(number, f"{row[_WORD]} → {row[_CUTS]}", word_or_reason))
+    if _GUESS in headings and not words and not unusable:
+        raise CorpusError(
+            f"{source} has no correction yet. Change a word under “{_CUTS}”, or type x under “{_RIGHT}” beside one "
+            "that is cut well."
+        )
+    return Gold(tuple(words), tuple(unusable))
+
+
+def _word_of_row(word: str, cuts: str, hyphen: bool) -> GoldWord | str:
+    """Bars are tried alone first, since the word itself may hold another mark, as `col·lecció` does."""
+    if not cuts:
+        return "it has no segmentation"
+    if word and cuts.replace("|", "") == word:
+        positions = {len(cuts[:place].replace("|", "")) for place, mark in enumerate(cuts) if mark == "|"}
+        return GoldWord(word, frozenset(positions - {0, len(word)}))
+    return gold_word_of(Entry(word or None, cuts), hyphen)
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """An apostrophe before a sign is what kept a spreadsheet from running the cell as a formula."""
+    cells = line.split("\t") if delimiter == "\t" else next(csv.reader([line], delimiter=delimiter), [])
+    return [cell[1:].strip() if cell.startswith(("'=", "'+", "'-", "'@")) else cell.strip() for cell in cells]
+
+
+def has_entries(line: str) -> bool:
+    return bool(line.strip()) and not line.startswith(("#", "sep="))

@@ -27,8 +27,9 @@ from ..output.files import check_file_is_writable, whole_file
 from ..text.characters import printable
 from ..text.scripts import written_with_spaces
 from ..tokenizer.handle import Tokenizer
-from .corrections import WORD_LIST_COLUMNS, read_corrections
+from .corrections import read_corrections
 from .cut_text import CutUnit, cut_each_word, cut_units, words_in
+from .gold import WORD_LIST_COLUMNS
 from .segmented_tiers import write_elan, write_flex
 
 SEPARATOR = "|"
