@@ -1,7 +1,8 @@
 """What a visitor first sees.
 
-A reload gives the page as it was. Otherwise a link's settings come first, then those of the last visit, and then the
-defaults. The first screen waits half a second at most for default tokenizers, and slower ones are added as they load.
+A reload gives the page as it was. Otherwise a link's settings come first, then those of a project or the last visit,
+and then the defaults. The first screen waits half a second at most for default tokenizers, and slower ones are added as
+they load.
 """
 
 import json
@@ -20,6 +21,7 @@ from .services import LOAD_WAIT_SECONDS, Failure
 from .visit import Updates, Visit
 from .widgets.events import changes, in_browser
 from .widgets.frame import Page, button_html
+from .workspace import Revision, Workspace
 
 _FIRST_PAINT_SECONDS = 0.5
 
@@ -43,7 +45,7 @@ def wire_arrival(page: Page, blocks: gr.Blocks, tabs: Sequence[str], notice: gr.
     def arrive(visit: Visit, url: str, stored: str) -> Updates:
         updates: Updates = {page.loads: 1}
         try:
-            values = _values_to_restore(page, url, stored, tabs)
+            values = _values_to_restore(page, visit.workspace, url, stored, tabs)
         except TokenloupeError as error:
             values = {}
             updates[notice] = warning_html(f"{error} The default page is shown instead.")
@@ -60,7 +62,8 @@ def wire_arrival(page: Page, blocks: gr.Blocks, tabs: Sequence[str], notice: gr.
         updates[first_tab] = tab if tab in tabs else tabs[0]
         return updates | _restoring(components, values)
 
-    located = in_browser([blocks.load], "() => [location.href, tokenloupe.recall()]", outputs=[page.url, recalled])
+    locate = "async () => { await tokenloupe.welcomed; return [location.href, tokenloupe.recall()]; }"
+    located = in_browser([blocks.load], locate, outputs=[page.url, recalled])
     outputs = [*components.values(), page.loads, first_tab, notice]
     arrived = page.events.call([located.then], arrive, {"url": page.url, "stored": recalled}, outputs, queue=False)
     # The browser decides, since the visitor may have opened a tab while the answer was on its way.
@@ -102,15 +105,21 @@ def _add_slow_defaults(start: Any, page: Page, offered: gr.JSON, unavailable: gr
         page.events.call([ending], settle, inputs, [page.picker, offered, unavailable])
 
 
-def _values_to_restore(page: Page, url: str, stored: str, tabs: Sequence[str]) -> dict[str, Any]:
+def _values_to_restore(page: Page, workspace: Workspace, url: str, stored: str, tabs: Sequence[str]) -> dict[str, Any]:
     try:
         recalled = _Recalled.model_validate_json(stored or "")
     except ValidationError:
         recalled = _Recalled()
-    if recalled.reloaded:
+    linked = None if recalled.reloaded else _values_in_link(page, url, tabs)
+    if linked is not None:
+        return linked
+    if not workspace.settings:
         return recalled.values
-    linked = _values_in_link(page, url, tabs)
-    return recalled.values if linked is None else linked
+    seen = Revision.parse(str(recalled.values.get("revision")))
+    is_same_work = seen is not None and seen.workspace == workspace.revision.workspace
+    if is_same_work and (recalled.reloaded or not workspace.is_kept):
+        return workspace.settings | recalled.values
+    return workspace.settings | {"revision": None}
 
 
 def _values_in_link(page: Page, url: str, tabs: Sequence[str]) -> dict[str, Any] | None:
@@ -135,7 +144,24 @@ def _values_in_link(page: Page, url: str, tabs: Sequence[str]) -> dict[str, Any]
 def _restoring(components: dict[str, Any], values: dict[str, Any]) -> Updates:
     """Put stored settings back. One that an earlier release stored, and that this page lacks, is passed over."""
     known = {components[key]: value for key, value in values.items() if key in components}
-    return {component: value for component, value in known.items() if _is_allowed(component, value)}
+    return {
+        component: value
+        for component, value in known.items()
+        if _fits(component, value) and _is_allowed(component, value)
+    }
+
+
+def _fits(component: Any, value: object) -> bool:
+    """Whether the value is of the component's type. A project file may hold anything."""
+    if isinstance(component, gr.JSON):
+        return True
+    if isinstance(component, gr.CheckboxGroup) or getattr(component, "multiselect", False):
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    if isinstance(component, gr.Checkbox):
+        return isinstance(value, bool)
+    if isinstance(component, gr.Number | gr.Slider):
+        return isinstance(value, int | float | None)
+    return isinstance(value, str | None) or (hasattr(component, "choices") and isinstance(value, int))
 
 
 def _is_allowed(component: Any, value: object) -> bool:

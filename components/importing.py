@@ -1,4 +1,4 @@
-"""From a visitor's files to a corpus in their workspace, and to another when they choose to read them otherwise."""
+"""From a visitor's files to a tokenizer or a corpus, and to another corpus when they are read otherwise."""
 
 import shutil
 import tempfile
@@ -14,9 +14,12 @@ from tokenloupe.corpora.loading import Inputs, corpus_name
 from tokenloupe.corpora.reading import Choices
 from tokenloupe.errors import CorpusError
 from tokenloupe.output.blocks import counted
+from tokenloupe.tokenizer.export import zip_folder
+from tokenloupe.tokenizer.handle import Tokenizer
+from tokenloupe.tokenizer.loading import from_upload
 
 from .visit import Visit
-from .workspace import Imported, OwnCorpus
+from .workspace import Imported, OwnCorpus, OwnTokenizer, new_edition
 
 Fill = Callable[[Path], list[Path]]
 """Puts files into the folder that it is given, and says which they are."""
@@ -35,29 +38,32 @@ def import_corpus(visit: Visit, fill: Fill, *, name: str | None = None) -> OwnCo
 
 def import_files(visit: Visit, fill: Fill, *, chosen_at_once: bool = True, name: str | None = None) -> Imported:
     """An `OwnCorpus`, unless the files give one only with other choices. If none could help, it is an error."""
-    choices = Choices(skips_unreadable=True)
     corpus_choices = visit.workspace.corpus_choices
     with visit.workspace.new_folder() as folder:
-        files = fill(_subfolder(folder))
-        stored = _subfolder(folder)
-        prepared = _prepare(visit, files, choices, stored)
-        reading = prepared.description
-        if reading.problem and not reading.can_be_corrected:
-            raise CorpusError(reading.problem)
+        imported = read_files_in(visit, folder, fill(_subfolder(folder)), Choices(skips_unreadable=True))
+    imported.name = visit.workspace.free_corpus_name(name or imported.name)
+    imported.chosen_at_once = chosen_at_once and visit.workspace.corpus_choices == corpus_choices
+    visit.workspace.add(imported)
+    return imported
+
+
+def read_files_in(visit: Visit, folder: Path, files: list[Path], choices: Choices) -> Imported:
+    """The item for `files`, which lie under its new `folder`. It is not yet added to the workspace."""
+    stored = _subfolder(folder)
+    prepared = _prepare(visit, files, choices, stored)
+    reading = prepared.description
+    if reading.problem and not reading.can_be_corrected:
+        raise CorpusError(reading.problem)
     imported = Imported(
-        name=visit.workspace.free_corpus_name(name or reading.name),
+        name=reading.name,
         description="",
         folder=folder,
         files=files,
-        chosen_at_once=chosen_at_once and visit.workspace.corpus_choices == corpus_choices,
         inputs=Inputs(files, choices=choices, max_mb=visit.limits.corpus_mb),
         reading=reading,
         stored_in=[stored],
     )
-    if prepared.corpus:
-        imported = _as_corpus(imported, prepared)
-    visit.workspace.add(imported)
-    return imported
+    return _as_corpus(imported, prepared) if prepared.corpus else imported
 
 
 def read_again(visit: Visit, imported: Imported, choices: Choices) -> OwnCorpus:
@@ -80,14 +86,14 @@ def add_files(visit: Visit, own: OwnCorpus, fill: Fill) -> OwnCorpus:
 
 
 def _replace(visit: Visit, old: Imported, new: Imported) -> OwnCorpus:
-    """`new` has the token of `old`, and so takes its place, with a new `added_at` that makes results follow."""
+    """`new` has the token of `old`, and so takes its place, with a new `edition` that makes results follow."""
     with _trying_in(visit, old) as stored:
         prepared = _prepare(visit, new.files, new.inputs.choices, stored)
         if prepared.description.problem:
             raise CorpusError(prepared.description.problem)
         # A count may still be reading the copy before this one.
         *unused, previous = old.stored_in
-        own = _as_corpus(replace(new, stored_in=[previous, stored]), prepared)
+        own = _as_corpus(replace(new, stored_in=[previous, stored], edition=new_edition()), prepared)
         with visit.workspace.holding_still():
             if visit.workspace.find(old.token) is not old:
                 raise CorpusError(f"{old.name} was changed or removed meanwhile.")
@@ -128,3 +134,29 @@ def _as_corpus(imported: Imported, prepared: Prepared) -> OwnCorpus:
         "profiles": prepared.profiles,
     }
     return OwnCorpus(**(vars(imported) | changed))
+
+
+def open_tokenizer(visit: Visit, folder: Path, files: list[Path], name: str, split: str | None) -> OwnTokenizer:
+    """The item for `files`, which lie under its new `folder`. It is not yet added to the workspace."""
+    exported = folder / "exported"
+    work = partial(_open_and_export, files, folder, exported, name, split, visit.limits.tokenizer_mb)
+    tokenizer, archive = visit.in_worker("reading", work, "Opening it", 2 * visit.limits.split_seconds)
+    return OwnTokenizer(
+        name=name,
+        description=f"Opened from {', '.join(file.name for file in files)}",
+        folder=folder,
+        files=[archive],
+        tokenizer=tokenizer,
+        exported=exported,
+        given=files,
+        split=split,
+    )
+
+
+def _open_and_export(
+    files: list[Path], folder: Path, exported: Path, name: str, split: str | None, max_mb: int
+) -> tuple[Tokenizer, Path]:
+    (folder / "opened").mkdir()
+    tokenizer = from_upload(files, folder / "opened", name, split, max_mb)
+    tokenizer.save(exported)
+    return tokenizer, zip_folder(exported).rename(folder / f"{name}.zip")

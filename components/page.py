@@ -9,6 +9,7 @@ from collections.abc import Callable
 import gradio as gr
 
 from .arrival import wire_arrival
+from .kept_work import KeptWork
 from .links import wire_copying
 from .routes import add_api
 from .services import Services
@@ -24,6 +25,7 @@ from .widgets.corpus_bar import CorpusBar
 from .widgets.events import Events, changes, in_browser
 from .widgets.frame import Page, output
 from .widgets.picker import follow_picker, make_picker
+from .widgets.project_bar import ProjectBar
 from .widgets.workspace_panel import WorkspacePanel
 
 _TABS: dict[str, tuple[str, Callable[[Page], object]]] = {
@@ -41,7 +43,7 @@ _HEADING = (
 )
 
 
-def build_page(services: Services) -> gr.Blocks:
+def build_page(services: Services, kept: KeptWork | None = None) -> gr.Blocks:
     blocks = gr.Blocks(title="tokenloupe", analytics_enabled=False)
     # With it, Gradio adds a header that fetches fonts from Google. There is no public switch.
     blocks.space_id = None
@@ -59,8 +61,10 @@ def build_page(services: Services) -> gr.Blocks:
             with gr.Column(scale=2, min_width=280):
                 corpus_bar = CorpusBar(page)
         corpus_bar.add_details()
+        project_bar = ProjectBar(page, kept)
         WorkspacePanel(page, corpus_bar)
         _add_tabs(page)
+        project_bar.wire()
         _wire_refreshes(page)
         wire_copying(page, copy_link, notice)
         wire_arrival(page, blocks, list(_TABS), notice, unavailable)

@@ -64,8 +64,9 @@ class Selection:
 
 
 class Visit:
-    def __init__(self, services: Services, workspace: Workspace) -> None:
+    def __init__(self, services: Services, workspace: Workspace, key: str = "") -> None:
         self.services = services
+        self.key = key
         self.workspace = workspace
         self.limits = services.limits
         self.stage: Stage | None = None
@@ -137,8 +138,10 @@ class Visit:
         return key.startswith(OWN_PREFIX) and "/" not in key and key not in self.services.catalog
 
     def keeping_note(self) -> str:
+        if self.workspace.is_kept:
+            return "Your work is kept on this computer until you delete it."
         minutes = self.limits.keep_minutes
-        return f"Your files and tokenizers are kept for {minutes} minutes after you leave, unless the server restarts."
+        return f"Your work is kept for {minutes} minutes after you leave, unless the server restarts."
 
     def own_corpus(self, name: str | None) -> OwnCorpus | None:
         """The visitor's corpus, or None for the bundled text. One that has gone is an error, and gets no stand-in."""
@@ -156,7 +159,7 @@ class Visit:
     def edition_of(self, name: str | None) -> str:
         """A string that changes whenever the corpus's name comes to stand for other texts."""
         own = self.own_corpus(name)
-        return f"{self.workspace.revision.workspace}:{own.added_at}" if own else BUNDLED
+        return own.edition if own else BUNDLED
 
     def profiles_of(self, corpus: Corpus) -> dict[str, Profile]:
         if corpus is bundled_corpus():

@@ -1,8 +1,8 @@
 """A visitor's work: their corpora, tokenizers, exports and latest result.
 
 A workspace belongs to a browser and not to a connection, so a reload or a network drop loses nothing. Each item keeps
-its files in a folder of its own, and an imported one keeps the choices by which they were read. The page's settings are
-not here: the browser holds them (see `Page.settings`).
+its files in a folder of its own, and an imported one keeps the choices by which they were read. The browser holds the
+page's settings (see `Page.settings`). `projects.py` saves all of this as one file.
 """
 
 import itertools
@@ -42,6 +42,10 @@ Stage = tuple[str, float | None]
 """What is being done, and the share of it that is done where that is known."""
 
 
+def new_edition() -> str:
+    return secrets.token_hex(8)
+
+
 @dataclass(kw_only=True)
 class WorkspaceItem:
     """Something that a visitor has uploaded or made, and can download."""
@@ -69,6 +73,8 @@ class Imported(WorkspaceItem):
     reading: Description
     stored_in: list[Path]
     """The folders of the last two readings. A count may still be using the earlier one."""
+    edition: str = field(default_factory=new_edition)
+    """Names this reading of the files, so that a result or a setting can tell whether it still fits."""
     corrections: Corrections = field(default_factory=Corrections)
     """The words whose cuts the visitor has corrected."""
 
@@ -89,6 +95,10 @@ class OwnTokenizer(WorkspaceItem):
     exported: Path
     """A Hugging Face tokenizer folder, which is what is published."""
     was_made_here: bool = False
+    given: list[Path] = field(default_factory=list)
+    """The files that it was opened from, if it was not made here."""
+    split: str | None = None
+    """How the visitor said that those split text."""
     succeeds: str | None = None
     """The name of the tokenizer that it improves on, and whose place it takes among the selected."""
 
@@ -138,17 +148,19 @@ class Revision(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, root: Path, most_mb: int, slots: WorkerSlots | None = None) -> None:
-        self._id = secrets.token_hex(8)
+    def __init__(self, root: Path, most_mb: int, slots: WorkerSlots | None = None, id_: str = "") -> None:
+        self._id = id_ or secrets.token_hex(8)
         self._most_mb = most_mb
         self._lock = threading.RLock()
 
         # These are the visitor's work. Every file of it is under `folder`.
-        self.folder = root / self._id
+        self.folder = root / secrets.token_hex(8)
         self.records = self.folder / "training"
         """What this visitor's tokenizers learned from, which no other visitor may probe."""
         self.result: TrainingResult | None = None
         """The latest result. A job that is cancelled, or fails, leaves it in place."""
+        self.settings: dict[str, Any] = {}
+        """Those that a page starts with: an opened project's, or the latest where work is kept. Otherwise empty."""
         self._items: dict[str, WorkspaceItem] = {}
         self._colours: dict[str, str] = {}
 
@@ -156,6 +168,13 @@ class Workspace:
         self.slots = slots or WorkerSlots()
         self.last_seen = time.monotonic()
         self.closed = False
+        self.is_kept = False
+        """Whether it is kept on its user's own computer, and so never expires."""
+        self.keeping_problem = ""
+        self.offered: Workspace | None = None
+        """An opened project, while the visitor is asked whether it may replace their work."""
+        self.successor: Workspace | None = None
+        """What took its place when it was closed."""
         self.job: WorkspaceJob | None = None
         """The latest job, running or ended."""
         self.corpus_choices = 0
@@ -168,6 +187,7 @@ class Workspace:
         """The ticket that the visitor cancelled, for each page and result."""
         self.uploads: set[Path] = set()
         """Gradio's own copies of this visitor's files."""
+        self._saved = self.folder / "saved"
         self._tasks = 0
         self._changes = 0
         self._answers: dict[str, tuple[object, object]] = {}
@@ -182,6 +202,15 @@ class Workspace:
     @property
     def is_working(self) -> bool:
         return self._tasks > 0 or (self.job is not None and self.job.is_running)
+
+    @property
+    def is_unused(self) -> bool:
+        return self._changes == 0 and not self.is_working
+
+    @property
+    def latest(self) -> "Workspace":
+        """Itself, or what has since taken its place."""
+        return self.successor.latest if self.successor else self
 
     @property
     def items(self) -> list[WorkspaceItem]:
@@ -221,6 +250,7 @@ class Workspace:
             self.note_change()
         if item:
             shutil.rmtree(item.folder, ignore_errors=True)
+            self._remove_saved()  # It holds a copy.
             self._remove_uploads()
 
     def note_change(self) -> None:
@@ -230,8 +260,18 @@ class Workspace:
     def close(self) -> None:
         """Delete everything. Whatever is still running stops when it sees `closed`."""
         self.closed = True
+        self.offer(None)
         self._remove_uploads()
         shutil.rmtree(self.folder, ignore_errors=True)
+
+    def empty_copy(self) -> "Workspace":
+        return Workspace(self.folder.parent, self._most_mb, self.slots)
+
+    def offer(self, opened: "Workspace | None") -> None:
+        with self._lock:
+            earlier, self.offered = self.offered, opened
+        if earlier and earlier is not self.successor:
+            earlier.close()
 
     @contextmanager
     def holding_still(self) -> Iterator[None]:
@@ -251,9 +291,9 @@ class Workspace:
                 self._tasks -= 1
 
     @contextmanager
-    def new_folder(self) -> Iterator[Path]:
+    def new_folder(self, spare_mb: int = 0) -> Iterator[Path]:
         """A folder for a new item, if there is room. It is kept unless the work that fills it fails."""
-        if not self._make_room():
+        if self._most_mb < 0 or not self._make_room(self._most_mb + spare_mb):
             raise LimitError(
                 f"What you have here fills the limit of {self._most_mb:,} MB. "
                 "Remove something under “Your files and tokenizers”, after downloading what you want to keep."
@@ -262,6 +302,16 @@ class Workspace:
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         with self.filling(folder):
             yield folder
+
+    @contextmanager
+    def saving(self) -> Iterator[Path]:
+        """The folder for a project file, in place of the last. It is not counted, so a full workspace can be saved."""
+        if self._most_mb < 0:
+            raise LimitError("There is nothing to save.")
+        self._remove_saved()
+        self._saved.mkdir(parents=True, exist_ok=True)
+        with self.filling(self._saved):
+            yield self._saved
 
     @contextmanager
     def filling(self, folder: Path) -> Iterator[None]:
@@ -313,13 +363,13 @@ class Workspace:
     def _by_name(self, kind: type[Item]) -> dict[str, Item]:
         return {item.name: item for item in self.items if isinstance(item, kind)}
 
-    def _make_room(self) -> bool:
-        """Whether the workspace is within its limit, after removing as few of the earlier exports as that takes."""
+    def _make_room(self, most_mb: int) -> bool:
+        """Whether the workspace is within `most_mb`, after removing as few of the earlier exports as that takes."""
         with self._lock:
             latest = self._by_name(Export)
             exports = [item for item in self.items if isinstance(item, Export)]
             earlier = [export for export in exports if export is not latest[export.name]]
-            while self._bytes_used() > self._most_mb * MB:
+            while self._bytes_used() > most_mb * MB:
                 if not earlier:
                     return False
                 oldest = self._items.pop(earlier.pop(0).token)
@@ -330,8 +380,13 @@ class Workspace:
         used = 0
         for path in self.folder.rglob("*"):
             with suppress(OSError):  # Other work of the visitor's may be moving it.
-                used += path.lstat().st_size
+                used += 0 if path.parent == self._saved else path.lstat().st_size
         return used
+
+    def _remove_saved(self) -> None:
+        with self._lock:
+            self._items = {token: item for token, item in self._items.items() if item.folder != self._saved}
+        shutil.rmtree(self._saved, ignore_errors=True)
 
     def _remove_uploads(self) -> None:
         while self.uploads:
@@ -347,17 +402,32 @@ class Workspaces:
         self._by_key: dict[str, Workspace] = {}
         self._keyless_slots = WorkerSlots()
         self._lock = threading.Lock()
+        self.find_kept: Callable[[str], None] = lambda key: None
+        """Is called for a key that has no workspace yet, and may `give` it one."""
 
     def open(self, key: str) -> Workspace:
         """The key's workspace, which is made if there is none. Each call puts off its expiry."""
         if not _KEY.fullmatch(key):
             return self.keyless()
+        if key not in self._by_key:
+            self.find_kept(key)
         with self._lock:
             if key not in self._by_key:
-                self._by_key[key] = Workspace(self._root, self._limits.visitor_mb)
+                self._by_key[key] = self.new()
             workspace = self._by_key[key]
             workspace.last_seen = time.monotonic()
             return workspace
+
+    def peek(self, key: str) -> Workspace | None:
+        return self._by_key.get(key)
+
+    def new(self, id_: str = "") -> Workspace:
+        """A workspace that no key has yet."""
+        return Workspace(self._root, self._limits.visitor_mb, id_=id_)
+
+    def give(self, key: str, workspace: Workspace) -> None:
+        with self._lock:
+            self._by_key[key] = workspace
 
     def keyless(self) -> Workspace:
         """A workspace with no room, for a request with no key. All such requests share one visitor's workers."""
@@ -372,9 +442,12 @@ class Workspaces:
                 return item
         return None
 
-    def renew(self, old: Workspace) -> Workspace:
-        """Delete everything in `old`, and give its key an empty workspace."""
-        new = Workspace(self._root, self._limits.visitor_mb, old.slots)
+    def renew(self, old: Workspace, new: Workspace | None = None) -> Workspace:
+        """Delete everything in `old`, and give its keys `new`, or else an empty workspace."""
+        new = new or old.empty_copy()
+        new.is_kept = old.is_kept
+        new.note_change()  # It is in use, even if it is empty.
+        old.successor = new
         with self._lock:
             for key, workspace in self._by_key.items():
                 if workspace is old:
@@ -383,14 +456,15 @@ class Workspaces:
         return new
 
     def close_expired(self) -> None:
-        self._close_seen_before(time.monotonic() - 60 * self._limits.keep_minutes)
+        cutoff = time.monotonic() - 60 * self._limits.keep_minutes
+        self._close(lambda workspace: workspace.last_seen <= cutoff and not workspace.is_kept)
 
     def close(self) -> None:
-        self._close_seen_before(time.monotonic())
+        self._close(lambda workspace: True)
 
-    def _close_seen_before(self, cutoff: float) -> None:
+    def _close(self, is_due: Callable[[Workspace], bool]) -> None:
         with self._lock:
-            keys = [key for key, workspace in self._by_key.items() if workspace.last_seen <= cutoff]
+            keys = [key for key, workspace in self._by_key.items() if is_due(workspace)]
             expired = [self._by_key.pop(key) for key in keys]
         for workspace in expired:
             workspace.close()

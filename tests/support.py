@@ -150,7 +150,7 @@ def serving(command, cwd=ROOT, port=None, **variables):
     url = f"http://127.0.0.1:{port}"
     environment = os.environ | {"GRADIO_SERVER_NAME": "127.0.0.1", "GRADIO_SERVER_PORT": str(port)}
     with tempfile.TemporaryDirectory() as folder, open(Path(folder) / "log", "w+", encoding="utf-8") as log:  # noqa: PTH123
-        environment["GRADIO_TEMP_DIR"] = folder
+        environment["GRADIO_TEMP_DIR"] = environment["TOKENLOUPE_HOME"] = folder
         environment |= {key: str(value) for key, value in variables.items()}
         process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=log, stderr=log)
         _servers[url] = process.pid

@@ -24,6 +24,11 @@ class Limits:
     train_seconds: int = 1_800
     keep_minutes: int = 60
 
+    @property
+    def upload_mb(self) -> int:
+        """The largest file of any kind, a project included."""
+        return max(self.corpus_mb, self.tokenizer_mb)
+
     @classmethod
     def from_environment(cls) -> "Limits":
         chosen = {}

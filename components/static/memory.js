@@ -57,6 +57,7 @@
     }
     // Only what the visitor changed, so that opening someone's link does not write over their own text.
     if (!write("localStorage", "values", { ...read("localStorage", "values"), ...changed })) tokenloupe.canStore = false;
+    if (tokenloupe.isKept && Object.keys(changed).length) tokenloupe.ask?.("keep", { settings: changed });
     changed = {};
   }
 
@@ -85,6 +86,7 @@
     startRemembering(restored) {
       keepInHistory({ earlyTab: null });
       values = plain(restored);
+      if (this.isKept && !link) this.ask?.("keep", { settings: values });
       save();
     },
 
@@ -99,6 +101,25 @@
       saving ??= setTimeout(save, 300);
     },
 
+    settings: () => values,
+
+    // Gets this browser the work that the server has for it, and learns whether that is kept on this computer.
+    async welcome() {
+      const sent = { method: "POST", body: JSON.stringify({ key }) };
+      this.isKept = await fetch("welcome", sent).then((reply) => reply.json()).catch(() => this.isKept);
+    },
+
+    // Other work has been opened. An entry with no values gets that work's settings, whatever link is in the address.
+    reopen() {
+      values = {};
+      changed = {};
+      save();
+      values = null;
+      write("localStorage", "values", {});
+      Object.assign(this, { hasWork: false, hasTyped: false });
+      location.reload();
+    },
+
     forgetAndReload() {
       values = null;
       write("localStorage", "values", {});
@@ -108,6 +129,8 @@
       location.reload();
     },
   });
+
+  if (window.tokenloupeWelcomes) tokenloupe.welcomed = tokenloupe.welcome();
 
   addEventListener("click", ({ target }) => {
     if (values || !target.closest('[role="tab"], .overflow-dropdown button')) return;

@@ -50,9 +50,13 @@ window.tokenloupe = {
     if (problem) return this.say(problem, "bad");
     // Without a byte order mark, Excel reads a CSV as a legacy encoding.
     const blob = new Blob([name.endsWith(".csv") ? "\ufeff" : "", text]);
-    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    const href = URL.createObjectURL(blob);
+    this.download(href, name);
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  },
+
+  download(href, name = "") {
+    Object.assign(document.createElement("a"), { href, download: name }).click();
   },
 
   async copy({ text, what, problem }) {

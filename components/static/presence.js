@@ -21,6 +21,12 @@ async function pulse() {
   clearTimeout(timer);
   timer = setTimeout(pulse, reply?.working === false ? IDLE_MS : reply ? WORKING_MS : 2000);
   if (!reply) return;
+  if (tokenloupe.isKept && !reply.kept) {
+    // The server restarted before there was any work to know this browser by.
+    await tokenloupe.welcome();
+    tokenloupe.ask("keep", { settings: tokenloupe.settings() ?? {} });
+    return tokenloupe.catchUp();
+  }
   tokenloupe.hasWork = reply.holds;
   element.querySelector("[data-unsaved]").hidden = tokenloupe.canStore || !reply.holds;
   const bar = document.querySelector("[data-job] progress");

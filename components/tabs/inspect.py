@@ -21,14 +21,15 @@ from tokenloupe.output.html import to_html
 from tokenloupe.tokenizer.export import zip_folder
 from tokenloupe.tokenizer.formats.recognition import FORMATS
 from tokenloupe.tokenizer.handle import Tokenizer
-from tokenloupe.tokenizer.loading import from_upload, is_zip, licence_of, local_name, name_as_made
+from tokenloupe.tokenizer.loading import is_zip, licence_of, local_name, name_as_made
 from tokenloupe.tokenizer.patterns import CHOICES
 
+from ..importing import open_tokenizer
 from ..routes import download_html
 from ..visit import Updates, Visit
 from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, upload_button
-from ..workspace import OWN_PREFIX, OwnTokenizer, Workspace
+from ..workspace import OWN_PREFIX, Workspace
 
 TAB = "inspect"
 _TITLES = {
@@ -266,15 +267,8 @@ def _open(visit: Visit, paths: list[str], choice: str) -> str:
         (folder / "given").mkdir()
         files = visit.take_uploads(paths, folder / "given")
         name = _free_name(visit.workspace, files[0])
-        exported = folder / "exported"
-        work = partial(_open_and_export, files, folder, exported, name, choice or None, visit.limits.tokenizer_mb)
-        tokenizer, archive = visit.in_worker("reading", work, "Opening it", 2 * visit.limits.split_seconds)
-    description = f"Opened from {', '.join(file.name for file in files)}"
-    visit.workspace.add(
-        OwnTokenizer(
-            name=name, description=description, folder=folder, files=[archive], tokenizer=tokenizer, exported=exported
-        )
-    )
+        own = open_tokenizer(visit, folder, files, name, choice or None)
+    visit.workspace.add(own)
     return name
 
 
@@ -286,12 +280,3 @@ def _free_name(workspace: Workspace, main: Path) -> str:
     wanted = OWN_PREFIX + re.sub(r"[^\w.+-]+", "_", given.removeprefix(OWN_PREFIX))[:80]
     numbered = (f"{wanted}_{number}" for number in itertools.count(2))  # A bare digit would look like its size.
     return next(name for name in itertools.chain([wanted], numbered) if name not in workspace.tokenizers)
-
-
-def _open_and_export(
-    files: list[Path], folder: Path, exported: Path, name: str, choice: str | None, max_mb: int
-) -> tuple[Tokenizer, Path]:
-    (folder / "opened").mkdir()
-    tokenizer = from_upload(files, folder / "opened", name, choice, max_mb)
-    tokenizer.save(exported)
-    return tokenizer, zip_folder(exported).rename(folder / f"{name}.zip")

@@ -236,7 +236,7 @@ class Events:
         return event
 
     def _visit(self, stamp: Stamp) -> Visit:
-        return Visit(self._services, self._services.workspaces.open(stamp.key))
+        return Visit(self._services, self._services.workspaces.open(stamp.key), stamp.key)
 
     def _running(self, name: str, stamp: str) -> "_Running":
         read = _read_stamp(stamp)

@@ -6,6 +6,7 @@ from the one that the page has seen, the page catches up.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import gradio as gr
 from pydantic import Field
@@ -35,6 +36,7 @@ _LOST = (
 class _Signal(Stamp):
     name: str = Field(default="", max_length=100)
     """The name of the result that the signal is about."""
+    settings: dict[str, Any] = Field(default_factory=dict)
 
 
 class WorkspacePanel:
@@ -126,6 +128,8 @@ def catch_up(visit: Visit, seen: Revision | None, specs: list[str], corpus: str)
     for name in _added(workspace.corpora.values(), since):
         corpus = name
     new = [name for name in _added(workspace.tokenizers.values(), since) if name not in specs]
+    succeeded = {workspace.tokenizers[name].succeeds for name in new}
+    specs = [spec for spec in specs if spec not in succeeded]
     room = max(visit.limits.tokenizers - len(specs), 0)
     if new[room:]:
         news.append(
@@ -141,6 +145,8 @@ def _added(items: Iterable[WorkspaceItem], since: int) -> list[str]:
 
 def _loss_note(visit: Visit, gone: list[str]) -> str:
     such_as = f", such as {', '.join(gone)}," if gone else ""
+    if visit.workspace.is_kept:
+        return f"What you had here{such_as} has been deleted, or other work has been opened."
     return f"What you had here{such_as} has been deleted, or the server has restarted. {visit.keeping_note()}"
 
 
@@ -154,6 +160,7 @@ def _presence(services: Services) -> gr.HTML:
             "revision": str(revision),
             "holds": revision.held > 0,
             "working": workspace.is_working,
+            "kept": workspace.is_kept,
         }
         if workspace.job and workspace.job.is_running:
             reply["stage"], reply["share"] = workspace.job.stage
@@ -167,12 +174,18 @@ def _presence(services: Services) -> gr.HTML:
         signal = _Signal.model_validate(values)
         services.workspaces.open(signal.key).cancelled_tickets[signal.page, signal.name] = signal.ticket
 
-    return output("presence", "presence.js", value=_UNSAVED + _LOST, calls=[pulse, replace, cancel])
+    def keep(values: object) -> None:
+        signal = _Signal.model_validate(values)
+        workspace = services.workspaces.open(signal.key)
+        if workspace.is_kept:
+            workspace.settings = workspace.settings | signal.settings
+
+    return output("presence", "presence.js", value=_UNSAVED + _LOST, calls=[pulse, replace, cancel, keep])
 
 
 def _list_html(visit: Visit, items: list[WorkspaceItem]) -> str:
     rows = "".join(map(_item_html, items))
-    note = notes_html([f"Only this browser can open them. {visit.keeping_note()}"])
+    note = "" if visit.workspace.is_kept else notes_html(["Only this browser can open them."])
     delete = button_html("Delete everything", "clear", confirm="Press again to delete everything")
     return f'<ul class="tl-belongings">{rows}</ul>{note}<div class="tl-actions">{delete}</div>'
 

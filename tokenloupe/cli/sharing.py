@@ -258,9 +258,13 @@ def run_publish(options: argparse.Namespace) -> None:
 
 
 def configure_serve(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", nargs="?", type=Path, metavar="FILE", help="a .tokenloupe project to start with")
     parser.add_argument("--port", type=int, help="default: the first free port from 7860")
     parser.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
     parser.add_argument("--catalog", metavar="FOLDER", help="a folder of further catalog files")
+    parser.add_argument(
+        "--shared", action="store_true", help="others use this page, as through a proxy: keep no work across restarts"
+    )
 
 
 def run_serve(options: argparse.Namespace) -> None:
@@ -273,4 +277,4 @@ def run_serve(options: argparse.Namespace) -> None:
     else:
         sys.path.insert(0, str(package.parent))
         server = import_module("components.server")
-    server.serve(options.host, options.port)
+    server.serve(options.host, options.port, options.project, options.shared)
