@@ -11,6 +11,7 @@ from tokenloupe.making.provenance import _language_named_by
 from ..corpora.test_hub_data_sets import data_sets, shard  # noqa: F401
 from .sample_corpora import bundled_text
 from .small_bases import base_files, small_base
+from .weights.test_model_writing import tied_model
 
 KABYLE = bundled_text("kab_Latn")
 ENGLISH = bundled_text("eng_Latn")
@@ -215,6 +216,16 @@ def test_a_base_that_was_given_in_code_is_found_once_it_is_saved(write, tmp_path
     prune(base, write("in/kab.txt", KABYLE), tmp_path / "small", keep=500)
     base.save(tmp_path / "in/base")
     rebuild(tmp_path / "small")
+
+
+@pytest.mark.slow
+def test_a_local_model_is_an_input_and_is_written_again(write, tmp_path, rebuild):
+    base = small_base(write, "byte-level", tied_model())
+    prune(base, write("in/kab.txt", KABYLE), tmp_path / "small", keep=500, model=True)
+    assert "model.safetensors of base" in [one["name"] for one in rebuild(tmp_path / "small", 1)["missing"]]
+    (tmp_path / "base").rename(tmp_path / "in/elsewhere")
+    assert rebuild(tmp_path / "small")["results"][0]["files"]["model.safetensors"]
+    assert contents(tmp_path / "new") == contents(tmp_path / "small")
 
 
 @pytest.mark.slow

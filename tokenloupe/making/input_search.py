@@ -8,6 +8,7 @@ files must have the hashes that it states. Links that lead out of the folder are
 """
 
 import hashlib
+import io
 import json
 import os
 import shutil
@@ -119,7 +120,7 @@ def _candidates(source: Path, scratch: Path) -> Iterator[_Candidate]:
             with suppress(OSError, RuntimeError):  # It has gone, or is a link to itself.
                 path = Path(folder, name).resolve()
                 if path.is_relative_to(root) and path.is_file():
-                    yield _Candidate(place, path.stat().st_size, partial(Path.open, path, "rb"), path)
+                    yield _Candidate(place, path.stat().st_size, partial(io.FileIO, path), path)
                     if place.suffix.lower() in _SEARCHED_ARCHIVES:
                         archives.append((place, path))
     for place, path in archives:

@@ -130,7 +130,7 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
 
     with ExitStack() as open_stages:
         stages = []
-        results = []
+        results: list[Made] = []
         for draft, measured in zip(drafts, scores.measured, strict=True):
             report("Checking", len(results) / len(drafts))
             stages.append(open_stages.enter_context(staging(draft.folder)))

@@ -27,6 +27,7 @@ from .provenance import (
     software,
 )
 from .request import BaselineLoader
+from .result import Made
 
 # These tell of the tokenizer, and also follow the baselines, the software's version and what the user made before.
 _DESCRIPTIONS = ("README.md", "stats.json", "recipe.yaml", RECORD_NAME)
@@ -97,7 +98,7 @@ def rebuild(made: Path, source: Path, out: Path, usual_baselines: BaselineLoader
         if search.has_missed:
             return Rebuilding(search.sought, [], list(dict.fromkeys(notes)))
 
-        remade = {}
+        remade: dict[Path, Made] = {}
         for request in requests.values():
             outcome = make(request, ThisProcess())
             remade |= {result.folder: result for result in outcome.results}
