@@ -148,3 +148,20 @@ def test_tags_that_are_never_closed_lose_no_text(write):
 def test_a_file_that_is_not_what_its_name_says_is_refused(write, suffix):
     with pytest.raises(CorpusError, match=rf"a\.{suffix}"):
         units(write(f"a.{suffix}", b"\0\1Azul" if suffix == "parquet" else "<Azul fell-awen.\n"))
+
+
+def test_rtf_gives_its_letters_without_links_bullets_or_deletions(write):
+    source = (
+        r"{\rtf1\ansi\ansicpg1252{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset204 Arial;}}{\info{\title No}}"
+        r"\f0 caf\'e9 \u603?\u-10238?\u-8960? {\f1 \'e4\'e0}\par{\listtext 1.\tab}C:\\cell {\deleted gone }"
+        r'{\field{\*\fldinst{HYPERLINK "page"}}{\fldrslt{\ul a link}}} a|b\par}'
+    )
+    assert units(write("a.rtf", source + "\r\n\0")) == [["café ɛ𐤀 да", "C:\\cell a link a|b"]]
+
+
+def test_an_rtf_table_gives_its_languages(write):
+    rows = [("English", "French"), (r"One.\par Two.", "Un. Deux."), ("Tea is ready.", "Le the est la.")]
+    table = "".join(rf"\trowd\cellx1\cellx2\pard\intbl {first}\cell {second}\cell\row " for first, second in rows)
+    path = write("a.rtf", rf"{{\rtf1\ansi Pairs\par {table}\pard End\par}}")
+    assert units(path) == [["One.\nTwo.", "Tea is ready."], ["Un. Deux.", "Le the est la."]]
+    assert offered(path) == {"paragraphs": ["Pairs", "End"]}

@@ -1,5 +1,7 @@
 import pytest
 
+from tokenloupe import load_corpus
+
 from ...support import data
 from .reading_back import gold, offered, units
 
@@ -50,3 +52,15 @@ def test_a_real_text():
     assert translation[1].startswith("Desde que comezaron")
     assert len(text) == len(translation) == 2
     assert {"penato|kon", "i|poi", "n|ekama"} <= set(gold(path)[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "codes"), [("usp-dev-track2-covered", "usp spa"), ("lez-train-track2-covered", "lez eng")]
+)
+def test_a_glossing_task_gives_its_text_translation_and_gold(write, name, codes):
+    path = write(name, "\\t evler\n\\m ev-ler\n\\p N\n\\g\n\n\\t yandı .\n\\m yan-dı .\n\\g burn-PST\n\\l Ok.\n")
+    corpus = load_corpus(path)
+    assert [language.code[:3] for language in corpus.languages] == codes.split()
+    assert units(path) == [["evler", "yandı ."], ["", "Ok."]]
+    assert len(corpus.translations) == 1
+    assert gold(path)[0] == ["ev|ler", "yan|dı"]

@@ -36,3 +36,24 @@ def test_peripherals_are_offered_and_join_no_verse(write):
 
 def test_a_book_with_no_verses_is_read_by_paragraph(write):
     assert units(write("a.usfm", "\\id GLO\n\\mt1 Words\n\\p One.\n\\p Two.\n")) == [["One.", "Two."]]
+
+
+def test_usx_gives_verses_across_paragraphs(write):
+    book = """<usx version="3.0"><book code="MRK" style="id">A Bible</book><para style="h">Mark</para>
+      <chapter number="1" style="c" sid="MRK 1"/><para style="s1">A heading</para>
+      <para style="p"><verse number="1" style="v" sid="MRK 1:1"/>One <char style="w" lemma="x">word</char><note
+        caller="+" style="f"><char style="fr">1.1 </char><char style="ft">A note</char></note>,</para>
+      <para style="q1" vid="MRK 1:1">and more.<verse eid="MRK 1:1"/>
+      <verse number="2" style="v" sid="MRK 1:2"/>Two.<verse eid="MRK 1:2"/></para><chapter eid="MRK 1"/></usx>"""
+    path = write("MRK.usx", book)
+    assert units(path) == [["One word, and more.", "Two."]]
+    assert offered(path) == {"headings": ["A heading"], "footnotes": ["A note"]}
+
+
+def test_ebible_pairs_verses_by_line_and_never_one_verse_with_two(write):
+    write("b/vref.txt", "GEN 1:1\nGEN 1:2\n")
+    write("b/eng-engweb.txt", "\n\n\nOne.\nTwo.\nThree.\nFour.\nFive.\n")
+    path = write("b/fra-fraLSG.txt", "\n\n\nUn.\nDeux et trois.\n<range>\n\nCinq.\n")
+    pairs = list(zip(*units(path.parent), strict=True))
+    assert [pair for pair in pairs if all(pair)] == [("One.", "Un."), ("Five.", "Cinq.")]
+    assert [french for _, french in pairs if french] == ["Un.", "Deux et trois.", "Cinq."]

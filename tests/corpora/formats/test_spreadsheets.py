@@ -1,7 +1,9 @@
 import openpyxl
 import pytest
+import xlwt
 
 from tokenloupe import load_corpus
+from tokenloupe.errors import CorpusError
 
 from ..samples import CLEAN, ENGLISH, ROWS, SPANISH, texts
 
@@ -53,3 +55,17 @@ def test_a_remark_at_the_side_and_another_sheet_are_noted(tmp_path):
     assert load_corpus(tmp_path / "t.xlsx").notes == (
         "Left out of t.xlsx: column 3 (remarks under no heading), Old: column 1 (the text of another sheet).",
     )
+
+
+def test_an_old_workbook_is_read_as_a_new_one_is(tmp_path, write):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Pairs")
+    for number, row in enumerate([["id", "English", "Kabyle"], [1, "Hello.", "Azul."], [2, "Sorry.", "Suref-iyi, ɛ."]]):
+        for column, value in enumerate(row):
+            sheet.write(number, column, value)
+    path = tmp_path / "a.xls"
+    book.save(path)
+    assert texts(path) == {"eng_Latn": ["Hello.", "Sorry."], "kab_Latn": ["Azul.", "Suref-iyi, ɛ."]}
+    assert list(texts(path, column="id").values()) == [["1", "2"]]
+    with pytest.raises(CorpusError, match="damaged"):
+        texts(write("b.xls", path.read_bytes()[:700]))

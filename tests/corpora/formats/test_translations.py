@@ -112,3 +112,23 @@ def test_a_po_files_header_names_its_encoding(write):
     content = catalog(["Language: lt", "Content-Type: text/plain; charset=ISO-8859-4"], ["Vienas failas", "%d failų"])
     for encoding in ("iso-8859-4", "utf-8"):
         assert texts(write("a.po", content, encoding))["lit_Latn"] == ["Vienas failas", "%d failų"]
+
+
+XLIFF_1 = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
+<file source-language="en" target-language="fr"><body><group><trans-unit id="1">
+<source>Open <g id="1">the</g><x id="2" ctype="lb"/>file</source><note>A note</note>
+<target>Ouvrir <bpt id="1">&lt;b&gt;</bpt>le<ept id="1">&lt;/b&gt;</ept>
+    fichier</target><alt-trans><target>Autre</target></alt-trans></trans-unit></group>
+<trans-unit id="2"><source>Save</source><target state="new">Save</target></trans-unit>
+<trans-unit id="3" translate="no"><source>ID_3</source></trans-unit></body></file></xliff>"""
+XLIFF_2 = """<xliff version="2.0" xmlns="urn:oasis:names:tc:xliff:document:2.0" srcLang="en" trgLang="fr"><file id="f">
+<unit id="1"><originalData><data id="d">&lt;br/&gt;</data></originalData><segment>
+<source>Open <pc id="1">the</pc><ph id="2" dataRef="d"/>file</source>
+<target>Ouvrir <mrk id="m">le</mrk> fichier</target>
+</segment><ignorable><source> </source></ignorable><segment><source>Save</source></segment></unit></file></xliff>"""
+
+
+@pytest.mark.parametrize("document", [XLIFF_1, XLIFF_2], ids=["1.2", "2.0"])
+def test_xliff_gives_targets_and_sources_without_codes(write, document):
+    expected = {"fra_Latn": ["Ouvrir le fichier", ""], "eng_Latn": ["Open the file", "Save"]}
+    assert texts(write("a.xlf", document)) == expected

@@ -13,7 +13,7 @@ from html import unescape
 
 import regex
 
-from ...text.languages import is_well_known, recognise_tag
+from ...text.languages import is_well_known, recognise_folder, recognise_tag, recognise_within
 from ..files import Contents, File, Source, opening_of
 from .cldf import is_cldf_metadata
 from .headers import cell_text, is_sure_name
@@ -86,8 +86,15 @@ def read_json_locale(file: File) -> Contents:
     if by_language:
         sources = [_source(language, texts, language) for language, texts in by_language.items()]
     else:
-        sources = [_source("text", messages, stated if isinstance(stated, str) else None)]
+        sources = [_source("text", messages, stated if isinstance(stated, str) else _folder_language(file))]
     return Contents(sources, file.encoding, aligned=True)
+
+
+def _folder_language(file: File) -> str | None:
+    """`fr/app.json` is in French, though `app` is a language's code too."""
+    folder, own = recognise_folder(file.folder_name), recognise_within(file.stem)
+    is_surer = folder and is_well_known(folder) and not (own and is_well_known(own))
+    return str(folder) if is_surer else None
 
 
 def _messages(value: object, path: Path) -> Iterator[tuple[Path, str]]:

@@ -172,8 +172,10 @@ def _is_mapped(glyph: "GlyphObject") -> bool:
     """Where a font has no letter for a glyph, the parser gives the character that has the glyph's number."""
     if glyph.text != chr(glyph.cid):
         return True
+    from playa.font import CIDFont
+
     table = getattr(glyph.font, "tounicode", None)
-    if not glyph.font.multibyte:  # Its numbers are those of an encoding, in which ASCII keeps its own.
+    if not isinstance(glyph.font, CIDFont):  # Its numbers are those of an encoding, in which ASCII keeps its own.
         return table is None or glyph.text.isascii() or bytes([glyph.cid]) in table.bytes2unicode
     return table is not None and glyph.cid.to_bytes(2) in table.bytes2unicode
 

@@ -55,7 +55,7 @@ class Format:
     opens_like: Callable[[str], bool] | None = None
     """A test of a text file's opening, which claims the file whatever it is called."""
     is_surely: Callable[[File], bool] | None = None
-    """A test of more than the opening, such as the name too, which claims the file before any opening is tested."""
+    """A test of more than the opening, such as the name too, which claims the file before any other test."""
     lines: Callable[[File], Iterable[str]] | None = None
     """Every record as a line, with tabs between its fields, for a format that a list of gold can be kept in."""
     has_tiers: bool = False
@@ -252,10 +252,10 @@ def format_of(file: File) -> Format:
     """A text file's content comes before its name. One that no row claims is plain text, as `train.kab` is."""
     rows = (*READABLE, *REFUSED)
     for row in rows:
-        if row.is_binary and not is_text(file) and _claims(row, file):
+        if row.is_surely and row.is_surely(file):
             return row
     for row in rows:
-        if row.is_surely and row.is_surely(file):
+        if row.is_binary and not is_text(file) and _claims(row, file):
             return row
     opening = opening_of(file)
     for row in rows:
