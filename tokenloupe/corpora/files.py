@@ -43,7 +43,7 @@ _BLOCK_CHARACTERS = 32_000
 _DETECTED_FROM_BYTES = 16 * MB
 # These write other scripts in ASCII characters, so plain text such as `~{a}` can pass for them.
 _ASCII_DISGUISES = ("utf-7", "hz-gb-2312")
-# A terminal's colours, a page break and CHAT's time marks are text, but chardet counts their bytes as signs of binary data.
+# A terminal's colours, a page break and CHAT's time marks are text, but chardet takes them for binary data.
 _LAYOUT_CODE = re.compile(rb"\x1b(?=\[[\d;?]*[A-Za-z])|[\v\f\x15]")
 
 _COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {

@@ -51,3 +51,8 @@ def test_the_affix_file_gives_the_encoding_and_is_not_text(write):
     assert units(write("a.zip", zipped(members))) == [["šťáva", "žal"]]
     with pytest.raises(CorpusError, match=r"Give the \.dic file"):
         load_corpus(write("cs.aff", members["d/cs.aff"]))
+
+
+def test_leipzig_sentences_that_a_spreadsheet_saved_lose_their_numbers_too(write):
+    path = write("kab_news_2020_10K-sentences.txt", '1,"Azul, a Yidir."\n2,Ih.\n')
+    assert units(path) == [["Azul, a Yidir.", "Ih."]]

@@ -13,6 +13,7 @@ from functools import partial
 from ...errors import CorpusError
 from ...text.languages import recognise
 from ..files import Contents, File, Source
+from .columns import tidied_label
 from .delimited import delimited_rows
 from .headers import unit_of
 from .interlinear import english_if_so, segmented_words
@@ -77,7 +78,8 @@ def read_cldf_table(file: File) -> Contents:
     names = _language_names(file)
     by_language: dict[str, list[Record]] = defaultdict(list)
     for record in records:
-        by_language[record[_LANGUAGE]].append(record)
+        identifier = record[_LANGUAGE]
+        by_language[identifier if identifier in names else tidied_label(identifier)].append(record)
 
     sources = []
     for identifier, rows in by_language.items():

@@ -3,6 +3,7 @@
 Each is lines of text with something around them that is not text: a number, a count, an article's tags, a word's flags.
 """
 
+import csv
 import html
 import json
 import re
@@ -16,7 +17,7 @@ from ..files import Contents, File, Source, encoding_named, is_legacy, opening_o
 
 # As in `swh_news_2020_10K-sentences.txt` and `deu-at_web_2019_1M-words.txt`.
 _LEIPZIG_NAME = re.compile(r"(?P<corpus>(?P<language>[a-z]{3})[_-].*_\d+[KM]\w*)-(?P<table>\w+)\.(?:txt|sql)")
-_NUMBERED = re.compile(r"\s*\d+\t")
+_NUMBERED = re.compile(r"\s*\d+([\t,;])")
 
 _ARTICLE_TAG = re.compile(r'<doc id="[^"]*" (?:\w+="[^"]*" )*title=".*>\s*$|</doc>\s*$')
 _ARTICLE_RECORD = re.compile(r'\s*\{(?=.*"url": ?"[^"]*\?curid=\d+").*"text": ?"')
@@ -65,6 +66,8 @@ def _leipzig_units(file: File) -> Iterator[str]:
     for line in file.lines():
         number = _NUMBERED.match(line)
         text = line[number.end() if number else 0 :].rstrip("\n")
+        if number and number[1] != "\t":  # A spreadsheet has saved it again.
+            text = "\t".join(next(csv.reader([text], delimiter=number[1]), [])).rstrip("\t")
         yield text.partition("\t")[0] if has_counts else text
 
 

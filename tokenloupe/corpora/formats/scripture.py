@@ -32,7 +32,7 @@ _ASIDES = ("book", "note", "figure", *_BESIDE_VERSES)
 _NOT_TEXT = re.compile(r"h\d?|toca?\d|ide|usfm|sts|rem|restore|r|mr|sr|rq|fr|xo|xt|va|vp|ca|cp|ior|pro|fm|cat")
 
 _RANGE = "<range>"
-_RANGE_LINE = re.compile(rb"\n<range>[ \r]*(?:\n|$)")
+_RANGE_LINE = re.compile(rb"\n<range> *(?:\n|$)")
 _EBIBLE_NAME = re.compile(r"([a-z]{3})-(\1)?[\w-]+\.txt")
 _EBIBLE_LINES = 41_899
 _LARGEST_BIBLE_BYTES = 20 << 20
@@ -156,11 +156,11 @@ def is_ebible(file: File) -> bool:
     if file.suffix != ".txt" or file.size(_LARGEST_BIBLE_BYTES) > _LARGEST_BIBLE_BYTES:
         return False
     with file.open() as stream:
-        data = stream.read()
+        data = stream.read().replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if _RANGE_LINE.search(data):
         return True
     name = _EBIBLE_NAME.fullmatch(file.name)
-    has_gaps = b"\n\n\n" in data or b"\n\r\n\r\n" in data
+    has_gaps = b"\n\n\n" in data
     return has_gaps and bool(data.count(b"\n") == _EBIBLE_LINES or (name and name[2]))
 
 
