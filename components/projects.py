@@ -65,7 +65,7 @@ def save_project(workspace: Workspace, settings: Settings, target: Path, *, to_h
         ids = {item.token: id_of(item.token) for item in items}
         stored_result = _stored_result(workspace, result, ids) if result else None
     stored = [_stored_item(item) for item in items]
-    sources = {}
+    sources: dict[str, Path] = {}
     for entry, files in stored:
         sources.update(zip(members_of(entry), files, strict=True))
     fingerprints = {item.tokenizer.fingerprint for item in items if isinstance(item, OwnTokenizer)}

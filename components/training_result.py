@@ -1,6 +1,6 @@
 """What the Train tab last made, and what was asked of it. It is plain data, so that a project can hold it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +16,7 @@ class Asked:
     test: str
     test_edition: str
     mode: str
-    values: Mapping[str, Any]
+    values: dict[str, Any]
 
 
 @dataclass(frozen=True)
