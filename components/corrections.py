@@ -1,4 +1,4 @@
-"""A workspace's corrections, and the edits that make and undo them.
+"""A corpus's corrections, and the edits that make and undo them.
 
 An edit says what one click did, and not what the word then looked like, so two pages can work on one word. It has an
 id, so a page that is unsure whether it arrived can send it again.
@@ -28,12 +28,14 @@ _Change = Mapping[str, GoldWord | None]
 
 class Edit(BaseModel):
     id: str = Field(max_length=100)
-    action: Literal["cut", "join", "right", "remove", "remove all", "undo"]
+    action: Literal["cut", "join", "right", "remove", "remove all", "copy", "undo"]
     word: str = Field(default="", max_length=LONGEST_WORD)
     cuts: frozenset[int] = frozenset()
     """The cuts that the page showed. They count only if the word has no correction yet."""
     gap: int = 0
     """Where to cut or join, in code points."""
+    source: str = ""
+    """The corpus whose corrections are to be copied."""
 
 
 class Corrections:
@@ -60,18 +62,20 @@ class Corrections:
         entry = self._entries.get(_key(word))
         return entry if entry and entry.word == word else None
 
-    def add(self, words: Iterable[GoldWord]) -> None:
+    def add(self, words: Iterable[GoldWord]) -> list[str]:
         """Take in a list as one step. It wins over earlier corrections of its words."""
-        self._change({_key(entry.word): entry for entry in words})
+        return self._change({_key(entry.word): entry for entry in words})
 
-    def apply(self, edit: Edit) -> list[str]:
-        """Gives the words that changed."""
+    def apply(self, edit: Edit, copied: Iterable[GoldWord] = ()) -> list[str]:
+        """Gives the words that changed. `copied` are the corrections of the edit's `source`."""
         with self._lock:
             if edit.id in self._seen_ids:
                 return []
             self._seen_ids.append(edit.id)
             if edit.action == "undo":
                 return self._write(self._undoing.pop()) if self._undoing else []
+            if edit.action == "copy":
+                return self.add(copied)
             if edit.action == "remove all":
                 return self._change(dict.fromkeys(self._entries))
             if edit.action == "remove" or not edit.word.strip():

@@ -65,7 +65,8 @@ function exchange() {
 }
 
 function question(corpus) {
-  return { corpus, page, query: search.value, view: onlyCorrected.checked ? "corrected" : "all" };
+  const query = search.value.toWellFormed?.() ?? search.value;
+  return { corpus, page, query, view: onlyCorrected.checked ? "corrected" : "all" };
 }
 
 async function exchangeOnce() {
@@ -85,7 +86,7 @@ async function exchangeOnce() {
   waiting = waiting.filter((edit) => !edits.includes(edit));
   if (edits.length) otherPages.postMessage(null);
   if (reply.problem || part("[role=alert]").textContent === UNSENT) warn(reply.problem ?? "");
-  if (reply.undone?.length) speak(`Undone: ${reply.undone}`, true);
+  if (reply.undone) speak(`Undone: ${reply.undone}`, true);
   if (reply.rows && JSON.stringify(asked) === JSON.stringify(question(subject.corpus))) {
     answer = reply;
     page = reply.page;
@@ -190,6 +191,7 @@ function paint() {
   onlyCorrected.disabled = !subject.tokenizer;
   control("train").hidden = !subject.tokenizer;
   control("remove all").hidden = !onlyCorrected.checked || !answer.total;
+  Object.assign(control("copy"), { hidden: !answer.offer, textContent: answer.offer?.label ?? "" });
   // A button that is `disabled` would drop the keyboard's focus.
   control("previous").setAttribute("aria-disabled", !answer.page);
   control("next").setAttribute("aria-disabled", !answer.hasNext);
@@ -259,6 +261,10 @@ const commands = {
   "remove all": () => {
     make("remove all");
     control("undo").focus();
+  },
+  copy: () => {
+    make("copy", { source: answer.offer.source });
+    control("train").focus();
   },
   train: async () => {
     await exchange();

@@ -8,7 +8,7 @@ tokenizer for another language never learns them.
 import shutil
 from collections.abc import Sequence
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import gradio as gr
@@ -22,9 +22,9 @@ from tokenloupe.linguistics.gold import Gold, GoldWord
 from tokenloupe.linguistics.morphemes import cut_words
 from tokenloupe.output.blocks import Caution, Note, counted
 from tokenloupe.output.html import to_html
-from tokenloupe.text.characters import direction_of, encodable, graphemes
+from tokenloupe.text.characters import direction_of, graphemes
 
-from ..corrections import LONGEST_WORD, Corrections, Edit
+from ..corrections import LONGEST_WORD, Corrections, Edit, gaps_of
 from ..training_result import TrainingResult
 from ..visit import Updates, Visit
 from ..workspace import OwnCorpus
@@ -63,6 +63,7 @@ Frequent and doubtful words come first. <span class="keys">By keyboard: the arro
 <button type="button" class="tl-button primary" data-do="train">Train again</button>
 <button type="button" class="tl-button" data-do="undo">Undo</button>
 <button type="button" class="tl-button" data-do="remove all">Remove all corrections</button>
+<button type="button" class="tl-button" data-do="copy"></button>
 <span class="tl-note" data-advice></span>
 </div>
 <p class="tl-warning" role="alert" hidden></p>
@@ -147,7 +148,8 @@ def answer(visit: Visit, asked: _Exchange) -> dict[str, Any]:
     corrections = own.corrections
     undone: list[str] = []
     for edit in asked.edits:
-        changed = corrections.apply(edit)
+        source = visit.own_corpus(edit.source)
+        changed = corrections.apply(edit, source.corrections.words if source else ())
         if edit.action == "undo":
             undone += changed
 
@@ -165,7 +167,8 @@ def answer(visit: Visit, asked: _Exchange) -> dict[str, Any]:
         "place": f"{start + 1:,}–{start + len(shown):,} of {counted(len(words), 'word')}" if words else "No words.",
         "total": len(corrections.words),
         "canUndo": corrections.can_undo,
-        "undone": ", ".join(undone) if len(undone) == 1 else undone and counted(len(undone), "word"),
+        "undone": counted(len(undone), "word") if len(undone) > 1 else "".join(undone),
+        "offer": None if corrections.words else _offer(visit),
         "advice": _advice(corrections.words, result),
     }
 
@@ -183,7 +186,7 @@ def _words_asked_for(
     """A click must move no row, so the order depends on nothing that it changes."""
     listed = [_Word(*word) for word in result.words] if result else []
     corrected = [_Word(entry.word, entry.cuts) for entry in reversed(corrections.words)]
-    typed = encodable(asked.query).replace("|", "").strip()
+    typed = asked.query.replace("|", "").strip()
     wanted = folded(typed)
     if asked.view == "corrected" or result is None:
         return [entry for entry in corrected if wanted in folded(entry.word)]
@@ -206,7 +209,7 @@ def _row(listed: _Word, correction: GoldWord | None) -> dict[str, object]:
     return {
         "word": listed.word,
         "letters": letters,
-        "gaps": list(accumulate(map(len, letters)))[:-1],
+        "gaps": gaps_of(listed.word),
         "strokes": [joining_stroke(before, after) for before, after in pairwise(letters)],
         "direction": direction_of(listed.word) or "ltr",
         "cuts": sorted(listed.cuts),
@@ -220,6 +223,14 @@ def joining_stroke(before: str, after: str) -> str:
     if not (_JOINS_NEXT.search(before) and _JOINS_PREVIOUS.match(after)):
         return ""
     return next((stroke for script, stroke in _STRETCHERS.items() if script.match(before)), "\N{ARABIC TATWEEL}")
+
+
+def _offer(visit: Visit) -> dict[str, str] | None:
+    """A fixed copy of a corpus, or a later export of it, starts with no corrections. Those of another can be copied."""
+    for other in reversed(visit.workspace.corpora.values()):
+        if words := other.corrections.words:
+            return {"source": other.name, "label": f"Use the {counted(len(words), 'correction')} of {other.name}"}
+    return None
 
 
 def _advice(words: Sequence[GoldWord], result: TrainingResult | None) -> str:

@@ -118,11 +118,8 @@ def test_right_to_left_on_a_phone_with_no_gold_and_no_click_lost(visit, site, wr
         page.keyboard.press(key)
     assert as_cut(row) == "ال|ح|قوق"
     expect(page.locator("#checking [role=alert]")).to_contain_text("have not reached the server")
-    address = page.url
-    page.goto("about:blank")
+    page.reload()
     page.unroute_all()
-    page.goto(address)
-    open_tab(page, "Train")
     expect_total(page, 1)
     assert as_cut(find(page, "الحقوق")) == "ال|ح|قوق"
 
@@ -151,9 +148,16 @@ def test_right_to_left_on_a_phone_with_no_gold_and_no_click_lost(visit, site, wr
     expect(page.locator("#checking .word")).to_have_text(["<img/src=x/onerror=window.hacked=1>"])
     assert_harmless(page)
     assert_fits(page)
+    page.get_by_label("Find a word").clear()
 
     press(page, "Train again")
     expect(page.locator("#picker")).to_contain_text("my-default2-400")
+    expect(page.locator("#picker")).not_to_contain_text("my-default-400")
     open_tab(page, "Split")
     type_text(page, "الحقوق")
     expect(pieces(page, "my-default2-400")).to_have_text(["ال", "حقوق"])
+
+    train_on(page, write("later.txt", bundled_text("arb_Arab")[:3000]), "300")
+    expect_total(page, 0)
+    press(page, "Use the 2 corrections of arb_Arab.txt")
+    expect_total(page, 2)
