@@ -102,7 +102,7 @@ def _cpu_ms(backend: tokenizers.Tokenizer, texts: Sequence[str]) -> float:
 
 
 def _corpus() -> Path:
-    return flores("ces_Latn", "dev")
+    return Path(flores("ces_Latn", "dev"))
 
 
 @cache

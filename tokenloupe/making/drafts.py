@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from ..comparing.comparison import Comparison
 from ..output.blocks import counted
@@ -207,7 +208,7 @@ class AdaptedDraft(Draft):
 
     def result(self, made: Made, fairness: Fairness | None) -> Made:
         adaptation = self._adaptation
-        fields = vars(made) | {
+        fields: dict[str, Any] = vars(made) | {
             "base": self._request.base,
             "size": adaptation.size,
             "method_label": adaptation.label,

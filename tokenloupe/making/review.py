@@ -36,7 +36,7 @@ _MOST_CANDIDATES = 5000
 _CHANCE_WITHOUT_GOLD = 0.3
 """Before any word is cut, every gap is taken to be as likely as any other to end a morpheme."""
 _EXAMPLES = 4
-_ROWS_IN_SIGHT = 8
+_CHANGES_IN_SIGHT = 6
 _NOT_KEPT_IN_SIGHT = 30
 _MOST_CHANGES_SHOWN = 200
 
@@ -134,9 +134,9 @@ def corrections_evidence(corrections: Gold, corrected: Corrected) -> Evidence:
     given = len(corrections.words) + len(corrections.unusable)
     kept = len(corrections.words) - len(corrected.not_kept)
     finding = f"Corrections kept: {kept:,} of {given:,}."
-    if corrected.pinned:
+    if corrected.added_tokens:
         tokens = counted(corrected.added_tokens, "token")
-        finding += f" The merges alone would miss {corrected.pinned:,}, and pinning those took {tokens}."
+        finding += f" That took {tokens} of the vocabulary."
     value = {"given": given, "kept": kept, "pinned": corrected.pinned, "added_tokens": corrected.added_tokens}
     return Evidence("corrections", value, "Corrections", None, finding)
 
@@ -266,14 +266,14 @@ def _changes_blocks(changes: Changes) -> list[Block]:
         else:
             sentence += f"on the same {counted(changes.words_scored, 'held-out gold word')}"
             sentence += "." if changes.words_scored >= FEWEST_FOR_A_HEADLINE else ", which are too few to judge by."
+    listed = changes.words[:_MOST_CHANGES_SHOWN]
     rows: list[list[Cell]] = [
-        [cut_text(word.word, word.before), cut_text(word.word, word.after), word.count]
-        for word in changes.words[:_MOST_CHANGES_SHOWN]
+        [cut_text(word.word, word.before), cut_text(word.word, word.after), word.count] for word in listed
     ]
-    columns = ["Before", "After", "Times"]
-    blocks: list[Block] = [Text(sentence)]
-    if rows:
-        blocks.append(Table(columns, rows[:_ROWS_IN_SIGHT], title="What changed"))
-    if rest := rows[_ROWS_IN_SIGHT:]:
-        blocks.append(Details(f"The next {counted(len(rest), 'word')} that changed", [Table(columns, rest)]))
-    return blocks
+    in_sight = listed[:_CHANGES_IN_SIGHT]
+    return [
+        Text(sentence),
+        Cuts("Before", [pieces_of(GoldWord(word.word, word.before)) for word in in_sight]),
+        Cuts("After", [pieces_of(GoldWord(word.word, word.after)) for word in in_sight]),
+        Details("What changed", [Table(["Before", "After", "Times"], rows)] if rows else []),
+    ]

@@ -348,7 +348,8 @@ def _not_kept_blocks(outcome: Outcome[Made]) -> list[Block]:
 def _evidence_asked_for(outcome: Outcome[Made], made: Made) -> list[Evidence]:
     """Any aligned corpus gives premiums, but they are news only to one who asked about fairness."""
     asks_about_fairness = outcome.recipe.method == "fair" or outcome.has_parallel
-    return [evidence for evidence in made.evidence if evidence.key != "fairness" or asks_about_fairness]
+    asked_for = [evidence for evidence in made.evidence if evidence.key != "fairness" or asks_about_fairness]
+    return sorted(asked_for, key=lambda evidence: evidence.key != "corrections")  # Whoever made some asks that first.
 
 
 def _asks_about_a_model(recipe: Recipe) -> bool:
