@@ -40,7 +40,7 @@ _TOKENIZER_JSON = re.compile(rb'\s*\{.*?"(added_tokens|pre_tokenizer)"\s*:', re.
 # What is written beside a tokenizer.json, by its path from there. A corpus may be in that folder too.
 _BESIDE_A_TOKENIZER = re.compile(
     r"replaced(-\d+)?/.*|(.*/)?(\w*config\.json|.*\.safetensors(\.index\.json)?)|README\.md|recipe\.yaml|.*\.jinja"
-    r"|(tokenizer|special_tokens_map|stats|new_tokens|id_map|modules|vocab|added_tokens)\.json|merges\.txt"
+    r"|(tokenizer|special_tokens_map|stats|inputs|new_tokens|id_map|modules|vocab|added_tokens)\.json|merges\.txt"
 )
 _OWN_MARK = re.compile(
     rb"(\||\\textbar\{\}) tokenloupe:\d"  # The end of a signature, which every table of results has.

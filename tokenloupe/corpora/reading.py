@@ -6,6 +6,7 @@ A text's language is, in this order: the user's choice, what the file states, th
 of its file, and that of its folder.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,6 +34,7 @@ from .corpus import Units
 from .files import Contents, File, Source, encoding_named, is_legacy
 from .formats.headers import heading_language, is_text_column
 from .formats.recognition import format_of, name_without_format
+from .formats.scripture import book_in_name
 from .gathering import gather_with_notes
 from .keys import tables_by_key
 
@@ -424,8 +426,12 @@ def _file_namings(files: Sequence[File]) -> list[Naming]:
     namings = []
     positions_by_folder = defaultdict(list)
     for position, file in enumerate(files):
-        known = recognise_within(name_without_format(file))
-        namings.append(Naming(file.stem, known, "file name" if known else None))
+        name, label = name_without_format(file), file.stem
+        if book := book_in_name(file):  # The books in one folder are one Bible.
+            name = re.sub(book, "_", name, count=1, flags=re.IGNORECASE)
+            label = "/".join(file.folders) or label
+        known = recognise_within(name)
+        namings.append(Naming(label, known, "file name" if known else None))
         positions_by_folder[file.folders].append(position)
 
     for folders, positions in positions_by_folder.items():

@@ -1,5 +1,7 @@
 import pytest
 
+from tokenloupe import load_corpus
+
 from .reading_back import offered, units
 
 VERSES = ["The well is dry.", "We dig.", "Rain comes."]
@@ -57,3 +59,11 @@ def test_ebible_pairs_verses_by_line_and_never_one_verse_with_two(write):
     pairs = list(zip(*units(path.parent), strict=True))
     assert [pair for pair in pairs if all(pair)] == [("One.", "Un."), ("Five.", "Cinq.")]
     assert [french for _, french in pairs if french] == ["Un.", "Deux et trois.", "Cinq."]
+
+
+def test_a_books_code_is_no_language_and_a_folder_of_books_is_one_text(write):
+    for code in ("DAN", "HEB", "MAL"):
+        book = f'<usx><book code="{code}" style="id"/><para style="p"><verse number="1"/>Of {code}.</para></usx>'
+        path = write(f"release/{code}.usx", book)
+    assert [language.code for language in load_corpus(path.parent).languages] == ["release"]
+    assert units(path.parent) == [["Of DAN.", "Of HEB.", "Of MAL."]]

@@ -200,7 +200,7 @@ def _rich_text(file: File) -> Document:
     if not source.startswith("{\\rtf") or not source.endswith("}"):
         raise damaged
     try:
-        halves = rtf_to_text(_RTF_CONTROL.sub(rewritten, source))
+        halves = rtf_to_text(_RTF_CONTROL.sub(rewritten, source))  # type: ignore[no-untyped-call]
         text = halves.encode("utf-16", "surrogatepass").decode("utf-16")
     except (ValueError, LookupError, TypeError, OverflowError):
         raise damaged from None

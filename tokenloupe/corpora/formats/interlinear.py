@@ -101,7 +101,7 @@ def read_glossing_task(file: File) -> Contents:
         add_to_field(records[-1], marker, " ".join(value.split()))
     name = _GLOSSING_NAME.match(file.name)
     language = name[1] if name and recognise(name[1]) else None
-    sources = []
+    sources: list[Source] = []
     for marker, units in units_by_field(records).items():
         if marker == "t":
             sources.insert(0, Source(marker, units, language, kind="marker"))

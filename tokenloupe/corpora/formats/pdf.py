@@ -136,7 +136,7 @@ def _clusters(runs: Iterable["TextObject"]) -> Iterator[_Cluster]:
         return next((mark for mark in run.mcstack if "ActualText" in mark.props), None)
 
     for _, group in groupby(runs, key=lambda run: id(span_of(run))):
-        glyphs = []
+        glyphs: list[_Cluster] = []
         span = None
         for run in group:
             span = span_of(run)

@@ -8,6 +8,7 @@ for each verse of one fixed list, so a line's number pairs it with its translati
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from ...errors import CorpusError
@@ -16,6 +17,7 @@ from ..files import Contents, File, Source
 from .markup import ENCODING, Element, root_name, whole_tree
 
 _BOOK = re.compile(r"\s*\\id [A-Z1-4][A-Z0-9]{2}\b")
+_BOOK_CODE = re.compile(rb'(?:\\id |<book [^>]*code=")([A-Z1-4][A-Z0-9]{2})\b')
 _BODY = re.compile(r"(?m)^\\(c \d|v \d|mt\d? |toc1 |ip )")
 _NEXT_BOOK = re.compile(r"\n\ufeff?(?=\\id )")
 _VERSE = re.compile(r"\\v \d")
@@ -54,6 +56,18 @@ def read_usfm(file: File) -> Contents:
     except Exception:  # noqa: BLE001 - On broken markers the parser fails in many ways, with no error of its own.
         raise CorpusError(f"{file.name} is not valid USFM. Check its markers in Paratext.") from None
     return _contents(file, books, file.encoding)
+
+
+def book_in_name(file: File) -> str | None:
+    """The code of its book, if its name has it. `HEB.usx` is not in Hebrew, nor `DAN.usfm` in Danish."""
+    if file.suffix not in (".usx", ".usfm", ".sfm"):
+        return None
+    with suppress(CorpusError):  # Damage is reported when the file is read.
+        code = _BOOK_CODE.search(file.head)
+        is_usfm_or_usx = file.suffix != ".sfm" or is_usfm(file.head.decode("utf-8-sig", errors="replace"))
+        if code and is_usfm_or_usx and code[1].decode() in file.stem.upper():
+            return code[1].decode()
+    return None
 
 
 def is_usx(opening: str) -> bool:
