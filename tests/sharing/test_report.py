@@ -150,3 +150,20 @@ def test_the_report_loads_nothing_and_text_stays_text(report, corpus):
 def test_a_corpus_is_not_overwritten_by_mistake(cli, corpus):
     assert "must end in .html" in cli.error("report", "-t", "bytes", "--corpus", corpus, "--out", corpus / "eng.txt")
     assert (corpus / "eng.txt").read_text(encoding="utf-8") == "ab\ncd\n"
+
+
+@pytest.mark.slow
+def test_fair_extended_and_pruned_tokenizers_bring_their_scores(report, corpus, write, tmp_path):
+    bundled = tokenloupe.load_corpus()
+    files = [write(f"{code}.txt", "\n".join(bundled.units(code))) for code in ("kab_Latn", "eng_Latn")]
+    (fair,) = tokenloupe.train(files, tmp_path / "fair", vocab_size=400, recipe="fair", aligned=True).results
+    extended = tokenloupe.extend(fair.tokenizer, files[:1], tmp_path / "extended", add=20)
+    pruned = tokenloupe.prune(fair.tokenizer, files[:1], tmp_path / "pruned", keep=330)
+
+    page = unescape(report("-t", fair.folder, "--corpus", corpus))
+    assert f"needs {fair.fairness.dearest_over_cheapest:.2f}× the tokens" in page
+    for made, file in ((extended, "new_tokens.json"), (pruned, "id_map.json")):
+        page = report("-t", made.folder, "--corpus", corpus)
+        assert made.comparison.signature in unescape(page)
+        assert "whose licence applies" in saved_files(page)["README.md"]
+        assert file in saved_files(page)

@@ -64,7 +64,7 @@ def pack(tokenizer: Tokenizer, text: str, options: Collection[str] = (), archive
     """
     definition = json.loads(tokenizer.read().json)
     member = _place_in_zip(definition, archive) if archive else None
-    contents = {"member": member} if member else _compact(definition)
+    contents: dict[str, Any] = {"member": member} if member else _compact(definition)
     contents["probes"] = probes(tokenizer)
     source = {"packed": _compressed(json.dumps(contents, ensure_ascii=False, separators=(",", ":")))}
     if archive:
