@@ -126,9 +126,9 @@ class LanguagesTab:
 
         replaced = {"corpus": page.corpus, "text": page.text, "stored": page.sample}
         outputs = [page.text, page.sample, page.tabs, page.active]
-        clicks = [self.table.select, self.bars.select]
-        opened = events.call(clicks, self._open_in_split, replaced, outputs, problems=self.status, with_data=True)
-        in_browser([opened.then], "() => document.getElementById('heading').scrollIntoView()")
+        for click in (self.table.select, self.bars.select):  # A call with several triggers gets none of their data.
+            opened = events.call([click], self._open_in_split, replaced, outputs, problems=self.status, with_data=True)
+            in_browser([opened.then], "() => document.getElementById('heading').scrollIntoView()")
         for form, button in self.exports.items():
             events.hand_over(button.click, partial(_export, form), inputs, "save")
 

@@ -169,6 +169,7 @@ def test_a_sample_of_a_private_corpus_is_in_no_link_embed_kit_or_report(page_wit
     upload(page, "#corpus-files", write("notes.csv", "English;Kabyle\nThe secret.;Lbaḍna.\nA secret.;Sser.\n"))
     expect(page.locator("#corpus-chooser input")).to_have_value("notes.csv")
     open_tab(page, "Languages")
+    expect(page.locator(LANGUAGE_ROWS)).to_have_count(2)
     page.locator('#bars [data-language="eng_Latn"]').click()
     expect(page.locator("#text textarea")).to_have_value("The secret.\nA secret.")
     type_text(page, "Edited. The secret.")
