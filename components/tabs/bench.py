@@ -413,8 +413,9 @@ class WordsSection:
 class SegmentSection:
     def __init__(self, bench: Bench) -> None:
         page = bench.page
+        tokenizer = page.segment_tokenizer
         with gr.Row():
-            tokenizer = gr.Dropdown([], label="Tokenizer", allow_custom_value=True, elem_id="segment-tokenizer")
+            tokenizer.render()
             with gr.Column(min_width=160) as separator_part:
                 separator = gr.Textbox(label="Mark for a cut", placeholder=SEPARATOR, max_lines=1, elem_id="separator")
         form = gr.Radio(

@@ -112,7 +112,7 @@ class TrainTab:
         self._chart = gr.Plot(
             show_label=False, container=False, visible=False, elem_id="sweep", elem_classes="tl-chart"
         )
-        self._downloads = output("downloads")
+        self._downloads = output("downloads", "buttons.js")
         self._details = output("train-details")
         self._checking = Checking(page)
         parts[self._checking.file_fold] = ["new"]
@@ -139,6 +139,8 @@ class TrainTab:
         corpus_options = [form.inputs[name] for form in self._forms.values() for name in form.corpus_options]
         events.view(TAB, changes(*choices, digraphs, *corpus_options), self._summarise, inputs, [self._summary])
         events.call([self._summary.select], self._open_spelling, {}, [page.bench_section, page.tabs, page.active])
+        opened = [page.segment_tokenizer, page.bench_section, page.tabs, page.active]
+        events.call([self._downloads.select], self._open_segmenting, {}, opened, with_data=True)
         events.call([self._summary.submit], partial(_keep_digraphs, digraphs), {}, [digraphs], with_data=True)
 
         to_start = inputs | {"specs": page.picker}
@@ -175,6 +177,10 @@ class TrainTab:
 
     def _open_spelling(self, visit: Visit) -> Updates:
         return {self._page.bench_section: "spelling"} | self._page.go_to("bench")
+
+    def _open_segmenting(self, visit: Visit, event: gr.EventData) -> Updates:
+        page = self._page
+        return {page.segment_tokenizer: str(event.name), page.bench_section: "segment"} | page.go_to("bench")
 
     def _start(self, visit: Visit, specs: list[str], *, again: bool = False, **chosen: Any) -> Updates:
         """What cannot work is refused here, at once. The rest is left to the job."""
@@ -402,6 +408,7 @@ def _downloads_html(kept: Sequence[OwnTokenizer], recommended: str | None) -> st
         return ""
     links = [download_html(own, f"Download {own.name}{' ✓' if own.name == recommended else ''}") for own in kept]
     featured = next((own for own in kept if own.name == recommended), kept[0])
+    links.append(button_html("Get the corpus as it is cut…", "select", name=featured.name))
     return f'<div class="tl-actions">{"".join(links)}</div>' + to_html(Note(f"{featured.name} {_NEXT_STEP}"))
 
 

@@ -17,6 +17,12 @@ from ..workspace import Revision
 from .events import Events
 
 
+def _make_segment_tokenizer() -> gr.Dropdown:
+    dropdown = gr.Dropdown([], label="Tokenizer", allow_custom_value=True, elem_id="segment-tokenizer")
+    dropdown.unrender()
+    return dropdown
+
+
 @dataclass(frozen=True)
 class Page:
     """The components that all tabs share, and the means to wire a tab's own."""
@@ -44,6 +50,8 @@ class Page:
     bench_section: gr.Radio
     published: gr.Dropdown
     """The Share tab's choice of a tokenizer to publish, which the list of the visitor's own can set."""
+    segment_tokenizer: gr.Dropdown = field(default_factory=_make_segment_tokenizer)
+    """The bench's choice of a tokenizer to cut the corpus with, which a training result can set."""
     linked: dict[str, Any] = field(default_factory=dict)
     """The components that a link restores, by their key in the link."""
     remembered: dict[str, Any] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from .actions import (
     downloaded_csv,
     fill,
     open_tab,
+    train_the_example,
     upload,
 )
 
@@ -169,8 +170,9 @@ def test_a_fixed_copy_keeps_its_morphemes(page_with, write):
 
 def test_the_corpus_is_downloaded_as_it_is_cut(page_with, write):
     page = page_with("bytes")
-    open_section(page, "Segmented corpus")
     use_corpus(page, write("kab.txt", f"Ur iẓri | ara\n{HOSTILE}\n"))
+    open_section(page, "Segmented corpus")
+    expect(page.locator("#segment-tokenizer input")).to_have_value("UTF-8 bytes")
     result = page.locator("#segmented")
     make = page.get_by_role("button", name="Make the file")
     make.click()
@@ -188,3 +190,9 @@ def test_the_corpus_is_downloaded_as_it_is_cut(page_with, write):
     make.click()
     expect(result.get_by_role("link")).to_have_text("Download kab.segmented.csv")
     assert "iẓri,i|ẓ|r|i,1," in download(page, result.get_by_role("link")).read_text(encoding="utf-8")
+
+    train_the_example(page)
+    page.get_by_role("button", name="Get the corpus as it is cut").click()
+    expect(page.locator("#segment-tokenizer input")).to_have_value(re.compile("my-default"))
+    make.click()
+    expect(result).to_contain_text(re.compile(r"in which my-default-\d+ makes"))
