@@ -441,7 +441,7 @@ class SegmentSection:
             "suffix": form,
             "separator": separator,
         }
-        outdated = changes(*inputs.values())
+        outdated = changes(*inputs.values(), page.revision)  # A corpus keeps its name when it is read anew.
         page.events.action(make.click, self._make, inputs, [self._result], status=status, withdrawn_by=outdated)
         in_browser(outdated, "() => ''", outputs=[status])
 

@@ -191,6 +191,7 @@ def test_the_corpus_is_downloaded_as_it_is_cut(page_with, write):
     expect(result.get_by_role("link")).to_have_text("Download kab.segmented.csv")
     assert "iẓri,i|ẓ|r|i,1," in download(page, result.get_by_role("link")).read_text(encoding="utf-8")
 
+    open_tab(page, "Train")
     train_the_example(page)
     page.get_by_role("button", name="Get the corpus as it is cut").click()
     expect(page.locator("#segment-tokenizer input")).to_have_value(re.compile("my-default"))
