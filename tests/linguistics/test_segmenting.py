@@ -134,7 +134,7 @@ def test_an_input_is_never_overwritten(cli, write, tmp_path):
 def test_a_word_list_has_each_word_as_text_with_its_count(write, tmp_path, suffix):
     text = write("a.txt", '=SUM(ab) -ab "ab", 007 1-2\n@iẓ +iẓ l·l a|b\n')
     path = segment(BYTES, text, tmp_path / f"words{suffix}").path
-    table = pandas.read_csv(path) if suffix == ".csv" else pandas.read_excel(path, engine="calamine")
+    table = pandas.read_csv(path) if suffix == ".csv" else pandas.read_excel(path)
     assert list(table.columns) == ["word", "cuts", "count", "tokenizer's cuts", "right"]
     assert table[["word", "cuts", "count"]].to_numpy().tolist() == [
         *(["ab", "a|b", 3], ["iẓ", "i|ẓ", 2], ["SUM", "S|U|M", 1], ["l·l", "l|·|l", 1], ["a", "a", 1], ["b", "b", 1])
@@ -270,7 +270,7 @@ def test_a_flex_text_has_guessed_parts_and_its_punctuation(write, tmp_path):
     assert [element.tag for element in text] == ["item", "paragraphs", "languages"]
     assert text.find("languages/language").attrib == {"lang": "kab", "vernacular": "true"}
     first, _ = text.findall("paragraphs/paragraph/phrases/phrase")
-    assert [element.text.strip() for element in first] == ["Ur <iẓ>, 12.", "", "U|r <i|ẓ>, 1|2."]
+    assert [element.text.strip() for element in first] == ["Ur <iẓ>, 12.", "1", "", "U|r <i|ẓ>, 1|2."]
     words = [
         (word[0].get("type"), word[0].text, [item.text for item in word.findall("morphemes/morph/item")])
         for word in first.find("words")

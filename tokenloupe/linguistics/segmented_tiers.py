@@ -191,7 +191,7 @@ def write_flex(texts: Iterable[tuple[Text, Iterable[CutUnit]]], separator: str, 
                     "which a FLEx text cannot hold. Remove it."
                 )
             if unit.text.strip():
-                out.writelines(_phrase(unit, language, separator))
+                out.writelines(_phrase(unit, number, language, separator))
         out.write(f'</paragraphs>\n<languages>\n<language lang={language} vernacular="true"/>\n')
         if tag != _NOTES_LANGUAGE:
             out.write(f'<language lang="{_NOTES_LANGUAGE}"/>\n')
@@ -212,8 +212,10 @@ def _writing_system(text: Text) -> str:
     return (bare if bare.maximize().script == language.script else language).to_tag()
 
 
-def _phrase(unit: CutUnit, language: str, separator: str) -> Iterator[str]:
-    yield f"<paragraph><phrases><phrase>\n{_item('txt', language, unit.text)}\n<words>\n"
+def _phrase(unit: CutUnit, number: int, language: str, separator: str) -> Iterator[str]:
+    notes_language = quoteattr(_NOTES_LANGUAGE)
+    yield f"<paragraph><phrases><phrase>\n{_item('txt', language, unit.text)}\n"
+    yield f"{_item('segnum', notes_language, str(number))}\n<words>\n"
     for between, word in unit.in_order():
         for punctuation in between.split():
             yield f"<word>{_item('punct', language, punctuation)}</word>\n"
@@ -226,7 +228,7 @@ def _phrase(unit: CutUnit, language: str, separator: str) -> Iterator[str]:
         analysis = f'<morphemes analysisStatus="guess">{morphs}</morphemes>'
         yield f"<word>{_item('txt', language, word.text)}{analysis}</word>\n"
     # FLEx's importer makes analyses only of approved morphemes. The note keeps the cuts in sight there.
-    note = _item("note", f'"{_NOTES_LANGUAGE}"', unit.marked(separator))
+    note = _item("note", notes_language, unit.marked(separator))
     yield f"</words>\n{note}\n</phrase></phrases></paragraph>\n"
 
 
