@@ -3,9 +3,11 @@
 import json
 import os
 import socket
+import sys
 import zipfile
 from pathlib import Path
 
+import httpx2
 import pytest
 from starlette.requests import Request
 
@@ -18,6 +20,9 @@ from tokenloupe.linguistics.gold import GoldWord
 from tokenloupe.output.html import to_html
 from tokenloupe.output.stored import from_stored
 from tokenloupe.tokenizer.handle import training_record
+
+from ..browserless import Browserless
+from ..support import serving, unreachable_url
 
 VERSION_1 = Path(__file__).parent / "project_v1"
 NOTES = "corpora/item-0000000000000001/notes.csv"
@@ -170,3 +175,16 @@ def test_a_known_browser_has_its_work_at_its_first_request_and_no_other_has(serv
     assert "is damaged" in services.workspaces.open(key).keeping_problem
     kept.close()
     assert project.read_bytes() == b"damaged"
+
+
+@pytest.mark.slow
+def test_on_a_shared_host_each_visitor_starts_with_a_copy_and_nothing_is_kept(tmp_path):
+    command = [sys.executable, "-m", "tokenloupe", "serve", str(zipped(tmp_path)), "--shared"]
+    variables = {"TOKENLOUPE_HOME": tmp_path / "home", "HF_ENDPOINT": unreachable_url(), "HF_HOME": tmp_path / "hub"}
+    with serving(command, **variables) as url, Browserless(url) as first, Browserless(url) as second:
+        for visitor in (first, second):
+            reply = httpx2.post(f"{url}/welcome", json={"key": visitor.key}, headers={"origin": url}, timeout=100)
+            assert reply.json() is False
+            assert "my-default-7" in visitor.catch_up()
+        assert first["belongings"] != second["belongings"]  # Their downloads have other addresses.
+    assert not (tmp_path / "home").exists()
