@@ -206,7 +206,7 @@ def test_without_storage_the_page_warns_before_it_is_left(visit, site, write):
     page.goto(f"{site}/?tokenizers=bytes")
     use_notes(page, write)
     expect(page.locator("#presence")).to_contain_text("Download your files and tokenizers before you leave")
-    expect(page.locator("#presence p")).to_be_visible()
+    expect(page.locator("#presence [data-unsaved]")).to_be_visible()
     warnings = []
 
     def accept(dialog):
