@@ -9,6 +9,7 @@ import typing
 import pytest
 
 import tokenloupe
+from tokenloupe.corpora.loading import Inputs
 
 from .support import ROOT
 
@@ -17,6 +18,7 @@ FUNCTIONS = [name for name in PUBLIC if inspect.isfunction(PUBLIC[name])]
 RESULT_TYPES = [name for name in PUBLIC if dataclasses.is_dataclass(PUBLIC[name])]
 FOR_THE_VIEWS = ["trial", "evidence", "cuts"]
 INTERNAL_FIELDS = {
+    "Corpus": ["inputs"],
     "Tokenizer": ["read", "record_in_files"],
     "Trained": [*FOR_THE_VIEWS, "model"],
     **dict.fromkeys(["Made", "Extension", "Pruning"], FOR_THE_VIEWS),
@@ -41,7 +43,7 @@ def test_a_functions_return_type_is_exported(name):
 
 @pytest.mark.parametrize("name", RESULT_TYPES)
 def test_the_types_of_a_results_fields_are_exported(name):
-    annotations = typing.get_type_hints(PUBLIC[name])
+    annotations = typing.get_type_hints(PUBLIC[name], localns={"Inputs": Inputs})
     for field in INTERNAL_FIELDS.get(name, ()):
         del annotations[field]
     for annotation in annotations.values():

@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from .making.checks import Check
     from .making.fairness import Fairness, LanguageCost
     from .making.partition import TextSummary
+    from .making.pinning import NotKept
     from .making.pipeline import extend, prune, train
     from .making.recipe import Recipe
     from .making.request import NewToken
     from .making.result import Extension, Made, Pruning, Trained, Training
+    from .making.review import ChangedWord, Changes, ListedWord, Review
     from .splitting.segments import Segment, Split, split
     from .text.languages import Language
     from .tokenizer.engine import Token
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     from .tokenizer.loading import build_tokenizer, load_tokenizer
 
 __all__ = [
+    "ChangedWord",
+    "Changes",
     "Check",
     "Comparison",
     "Corpus",
@@ -43,15 +47,18 @@ __all__ = [
     "Inequality",
     "Language",
     "LanguageCost",
+    "ListedWord",
     "LlamaCppVerdict",
     "Made",
     "MorphemeScore",
     "NewToken",
+    "NotKept",
     "Origin",
     "Placement",
     "Pruning",
     "Recipe",
     "Recommendation",
+    "Review",
     "Row",
     "Segment",
     "Segmented",
@@ -81,6 +88,8 @@ __all__ = [
 
 # Imported on first use, so that a command or a worker pays only for what it runs.
 _HOMES = {
+    "ChangedWord": ".making.review",
+    "Changes": ".making.review",
     "Check": ".making.checks",
     "Comparison": ".comparing.comparison",
     "Corpus": ".corpora.corpus",
@@ -91,15 +100,18 @@ _HOMES = {
     "Inequality": ".comparing.comparison",
     "Language": ".text.languages",
     "LanguageCost": ".making.fairness",
+    "ListedWord": ".making.review",
     "LlamaCppVerdict": ".tokenizer.llama_cpp",
     "Made": ".making.result",
     "MorphemeScore": ".linguistics.morphemes",
     "NewToken": ".making.request",
+    "NotKept": ".making.pinning",
     "Origin": ".tokenizer.handle",
     "Placement": ".corpora.corpus",
     "Pruning": ".making.result",
     "Recipe": ".making.recipe",
     "Recommendation": ".making.advice",
+    "Review": ".making.review",
     "Row": ".comparing.comparison",
     "Segment": ".splitting.segments",
     "Segmented": ".linguistics.segmenting",

@@ -5,14 +5,15 @@ import sys
 from collections.abc import Mapping
 
 from ..text.characters import printable
-from .blocks import Block, Caution, Code, Facts, Finding, Heading, Table, Text, footer, plain, shown
+from .blocks import Block, Caution, Code, Details, Facts, Finding, Heading, Table, Text, footer, is_empty, plain, shown
 
 _LEAST_NAME_WIDTH = 16
 
 
-def print_blocks(*blocks: Block, verbose: bool = False) -> None:
+def print_blocks(*blocks: Block, verbose: bool | None = None) -> None:
+    """`verbose` is the command's `--verbose`, where it has one. Without it, a last line says what it would add."""
     paragraph_is_open = False
-    for block in plain(blocks, unfold=verbose):
+    for block in plain(blocks, unfold=bool(verbose)):
         if paragraph_is_open and isinstance(block, Finding | Heading | Facts | Table):
             print()
         match block:
@@ -28,6 +29,9 @@ def print_blocks(*blocks: Block, verbose: bool = False) -> None:
             case Table():
                 print_table(block)
         paragraph_is_open = isinstance(block, Text | Caution | Code)
+    folded = [block.title for block in blocks if isinstance(block, Details) and not is_empty(block)]
+    if folded and verbose is False:
+        print(printable(f"--verbose adds: {'; '.join(folded)}."))
 
 
 def notice(message: str) -> None:
