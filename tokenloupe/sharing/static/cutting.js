@@ -240,7 +240,7 @@ function isWrittenWithSpaces(text) {
 // Joiners, variation selectors and tags are invisible too, but shape their neighbours, so they stay.
 const NEEDS_A_SIGN = /([\p{Cc}\p{Cs}\p{Z}\p{Bidi_Control}\u00ad\u200b\u2060-\u2064\ufeff]|^[\u200c\u200d]$)/u;
 // A browser tells neither a character's width nor its direction, so these two go by script.
-const WIDE = new RegExp(`^(?![\uff61-\uffdc\u1160-\u11ff])(?:${scriptsPattern("Han Hiragana Katakana Hangul Bopomofo Yi")}|[\u3001-\u303e\u30fb\u30fc\\p{Emoji_Presentation}])`, "u");
+const WIDE = new RegExp(`^(?![\uff61-\uffdc\u1160-\u11ff])(?:${scriptsPattern("Han Hiragana Katakana Hangul Bopomofo Yi Tangut Nushu Khitan_Small_Script")}|[\u3001-\u303e\u30fb\u30fc\\p{Emoji_Presentation}])`, "u");
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 const MOST_IDS = 16;
 const MOST_RAW_TOKENS = 200;
@@ -305,7 +305,7 @@ function draw(segments, raw) {
     const has = { many: tokens.length > 1 && !raw, lost: segment.lost > 0, changed: readAs !== null, special: kind === "special" || kind === "inserted" };
     const marks = Object.entries(has).flatMap(([mark, applies]) => (applies ? [mark] : []));
     const classes = tokens.length ? ["cut", ...marks] : [...marks];
-    const letter = raw && tokens.length ? text.match(/[\p{L}\p{Mc}]/u)?.[0] : undefined;
+    const letter = raw && tokens.length ? text.match(/[\p{L}\p{Mc}\p{Cs}]/u)?.[0] : undefined;
     if (letter) classes.push(RIGHT_TO_LEFT.test(letter) ? "rtl" : "ltr");
     else if (raw && tokens.length && /\p{Nd}/u.test(text)) classes.push("ltr");
 
