@@ -82,7 +82,7 @@ class ReportSection:
             "report-help",
             "Report",
             "One HTML file to send to a colleague. With nothing installed and no network, it cuts what they type, "
-            "and shows your language comparison. It will hold:",
+            "and shows your language comparison.",
         )
         self._contents = output("report-contents")
         self._quote = gr.Checkbox(label="Include the text from my corpus", visible=False, elem_id="report-quote")
@@ -100,7 +100,8 @@ class ReportSection:
         selection.require_any()
         own_labels = [label for name, label in selection.labels.items() if name in visit.workspace.tokenizers]
         text = _report_text(shown, corpus, quote)
-        html = to_html(contents(list(selection.labels.values()), own_labels, text, corpus.name))
+        inside = contents(list(selection.labels.values()), own_labels, text, corpus.name)
+        html = notes_html(["It will hold:"]) + to_html(inside)
         if not shown.has_private_text:  # A tick must not outlast the text that it was for.
             return {self._contents: html, self._quote: gr.update(visible=False, value=False)}
         outcome = "the report will hold it, as you asked" if quote else "a line of the bundled text takes its place"

@@ -197,6 +197,7 @@ def test_a_sample_of_a_private_corpus_is_in_no_link_embed_kit_or_report(page_wit
     type_text(page, "Mine")
     open_tab(page, "Share")
     expect(contents).to_contain_text("“Mine” (4 characters)")
+    expect(contents).to_be_visible()
     expect(page.get_by_label("Include the text from my corpus")).to_be_hidden()
 
 

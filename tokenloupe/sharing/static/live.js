@@ -321,8 +321,9 @@
     /** @type {string[][]} */
     const batches = [];
     let room = 0;
-    for (const line of text.split(/\r\n?|\n/)) {
-      if (!line.trim()) continue;
+    for (const written of text.split(/\r\n?|\n/)) {
+      const line = written.trim(); // As the library reads a corpus.
+      if (!line) continue;
       if (room <= 0) batches.push([]), (room = BATCH_CHARACTERS);
       batches[batches.length - 1].push(line);
       room -= line.length;
