@@ -4,7 +4,7 @@ import pytest
 from tokenloupe import TokenloupeError
 from tokenloupe.corpora.reading import Choices
 from tokenloupe.linguistics.gold import GoldWord, gold_text, parse_gold, read_gold
-from tokenloupe.linguistics.morphemes import cut_text
+from tokenloupe.linguistics.morphemes import with_bars
 
 LONG_LIST = [f"cat{number}|s" for number in range(300)]
 CLITICS = (GoldWord("yewwi-t-id", frozenset({5, 7})), GoldWord("gma-s", frozenset({3})))
@@ -76,7 +76,7 @@ def test_a_txt_file_stays_as_typed_though_its_first_words_are_languages_codes(wr
 
 
 def segmented(gold):
-    return [cut_text(word.word, word.cuts) for word in gold.words]
+    return [with_bars(word.word, word.cuts) for word in gold.words]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 from tokenloupe import extend, load_corpus, load_tokenizer, prune, train
 from tokenloupe.making import checks
 from tokenloupe.making.checks import Check
-from tokenloupe.making.partition import learned_shares
+from tokenloupe.making.overlap import learned_shares
 from tokenloupe.making.views import findings
 
 from .sample_corpora import bundled_text

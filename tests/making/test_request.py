@@ -7,7 +7,7 @@ import pytest
 from tokenloupe import extend, load_corpus, load_tokenizer, prune, train
 from tokenloupe.errors import CorpusError
 from tokenloupe.making.views import findings
-from tokenloupe.tokenizer.handle import learned_words
+from tokenloupe.tokenizer.handle import training_record
 
 from ..corpora.formats.flex_exports import flex_export
 from .small_bases import small_base
@@ -28,7 +28,7 @@ def test_a_fieldwork_file_gives_its_language_alone_and_its_own_morphemes(cli, fi
     assert result["morphemes"]["words_scored"] == len(WORDS)
     made = load_tokenizer(tmp_path / "out/290")
     assert len(made.encode("house")) == 5
-    assert learned_words(made) == {word.replace("|", "") for word in WORDS}
+    assert training_record(made).gold_words == {word.replace("|", "") for word in WORDS}
 
 
 def test_a_fixed_copy_keeps_its_morphemes_and_a_score_on_them_says_that_they_were_learned(cli, fieldwork, tmp_path):
@@ -54,7 +54,7 @@ def test_every_gold_file_is_used(cli, fieldwork, write, tmp_path):
     options = ["--gold", fieldwork, "--gold", more, "--encoding", "windows-1254", "--baseline", "bytes"]
     options += ["--recipe", "morphemes", "--vocab-size", 290, "--out", tmp_path / "out"]
     cli("train", fieldwork, *options)
-    words = learned_words(load_tokenizer(tmp_path / "out/290"))
+    words = training_record(load_tokenizer(tmp_path / "out/290")).gold_words
     assert words == {word.replace("|", "") for word in WORDS} | {"gözler", "çiçekler"}
 
 
@@ -133,3 +133,13 @@ def test_a_test_that_guided_fair_training_is_not_called_unseen(tmp_path):
     training = train(articles(slice(20)), tmp_path / "out", recipe="fair", vocab_size=300, parallel=guide, test=guide)
     assert "learned from part of the test text" in findings(training, training.featured)[-1]
     assert {row.tokenizer for row in training.comparison.rows if row.trained_on} == {"my-fair-300"}
+
+
+def test_a_note_quotes_a_line_to_its_owner_and_in_no_file(write, tmp_path):
+    rows = "".join(f"{number},{word.replace('|', '')} kapu\n" for number, word in enumerate(WORDS))
+    corpus = write("rows.csv", f"Told by Zenobia Quill\n\nid,text\n{rows}")
+    gold = write("gold.tsv", "".join(f"{word.replace('|', '')}\t{word}\tXanthe Quill\n" for word in WORDS))
+    training = train(corpus, tmp_path / "out", vocab_size=290, gold=gold)
+    assert "Zenobia Quill" in " ".join(training.notes)
+    assert "Xanthe Quill" in " ".join(training.notes)
+    assert [path.name for path in (tmp_path / "out/290").iterdir() if b"Quill" in path.read_bytes()] == []

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tokenloupe import load_tokenizer
-from tokenloupe.tokenizer.handle import learned_words, training_record, with_record
+from tokenloupe.tokenizer.handle import training_record, with_record
 from tokenloupe.tokenizer.training_record import SKETCH_KEY, record_in_config, record_of, sketch_of
 
 LINES = [f"The red kite was seen {number} times." for number in range(40_000)]
@@ -17,7 +17,7 @@ def test_a_stored_record_holds_no_line_and_tells_the_share_that_was_trained_on(t
     sampled, trained_on = record.look_for(LINES[20_000:])
     assert trained_on / sampled == pytest.approx(0.5, abs=0.02)
     assert record.look_for(LINES[30_000:])[1] == 0
-    assert learned_words(tokenizer) == {"yewwit"}
+    assert training_record(tokenizer).gold_words == {"yewwit"}
 
 
 def test_only_a_handle_that_looks_in_its_folder_finds_it(tmp_path):

@@ -23,7 +23,7 @@ from ..tokenizer.offsets import Alignment, align
 _LETTERS = r"[\p{L}\p{N}\p{Co}][\p{L}\p{N}\p{Co}\p{M}\u02c2-\u02ff\ua700-\ua721\ua789\ua78a]*"
 # Between letters, these hold a word together. The last three are Hebrew's geresh and gershayim, and Tibetan's tsheg.
 _JOINERS = r"(?:(?!\u200b)[-‐‑־=~'’‘`´^·‧.:_@\p{Cf}\p{M}׳״་]){1,3}"
-_WORD = regex.compile(f"{_LETTERS}(?:{_JOINERS}{_LETTERS})*")
+WORD = regex.compile(f"{_LETTERS}(?:{_JOINERS}{_LETTERS})*")
 _BATCH_CHARACTERS = 50_000
 
 
@@ -54,7 +54,7 @@ class CutUnit:
 
 def words_in(text: str) -> list[str]:
     """The words, without the punctuation around them. `yewwi-t-id` is one word, and `and/or` is two."""
-    return _WORD.findall(text)
+    return WORD.findall(text)
 
 
 def cut_units(tokenizer: Tokenizer, units: Iterable[str]) -> Iterator[CutUnit]:
@@ -97,7 +97,7 @@ def _cut_unit(text: str, alignment: Alignment) -> CutUnit:
             covered = end
 
     words = []
-    for match in _WORD.finditer(text):
+    for match in WORD.finditer(text):
         start, end = match.span()
         inside = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
         word = match[0]

@@ -36,8 +36,8 @@ from ..output.blocks import (
 from ..output.html import escape, name_html, scrolling, to_html
 from ..tokenizer.handle import Tokenizer, align_words, is_rankable, signature_of, training_record
 from ..tokenizer.offsets import Alignment
+from .corrections import folded
 from .gold import Gold, GoldWord, gold_of_corpus, is_inside, load_gold, read_gold
-from .gold_lists import fold_spelling
 
 # Unrelated texts share a few lines, such as a story's opening formula.
 _STRAY_SHARE = 0.05
@@ -185,8 +185,8 @@ def score_morphemes(tokenizer: Tokenizer, gold: Gold | PathLike) -> MorphemeScor
     sampled, trained_on = record.look_for(gold.sentences)
     score = replace(score_cuts(tokenizer.name, gold, words), trained_on_text=trained_on > _STRAY_SHARE * sampled)
 
-    learned = set(map(fold_spelling, record.gold_words))
-    others = [index for index, gold_word in enumerate(gold.words) if fold_spelling(gold_word.word) not in learned]
+    learned = set(map(folded, record.gold_words))
+    others = [index for index, gold_word in enumerate(gold.words) if folded(gold_word.word) not in learned]
     if len(others) == len(words):
         return score
     other_gold = replace(gold, words=tuple(gold.words[index] for index in others))
@@ -528,12 +528,12 @@ def words_table(result: MorphemeResult, indices: Sequence[int]) -> Table:
             counts: list[Cell] = [word.hits(gold_word), word.wrong(gold_word), word.missed(gold_word), status]
             if word.lost:
                 counts = [None, None, None, "not scored: lost characters"]
-            cut = cut_text(text, word.cuts)
-            rows.append([text, cut_text(text, gold_word.cuts), score.tokenizer, cut, word.tokens, *counts])
+            cut = with_bars(text, word.cuts)
+            rows.append([text, with_bars(text, gold_word.cuts), score.tokenizer, cut, word.tokens, *counts])
     return Table(["word", "gold", "tokenizer", "cut", "tokens", "hits", "wrong", "missed", "status"], rows)
 
 
-def cut_text(word: str, cuts: frozenset[int]) -> str:
+def with_bars(word: str, cuts: frozenset[int]) -> str:
     """`kites` with a cut at 4 is `kite|s`."""
     return "|".join(_pieces(word, cuts))
 

@@ -38,7 +38,7 @@ _NOTES_LANGUAGE = "en"
 class _Tier:
     attributes: Mapping[str, str]
     values: dict[str, str] = field(default_factory=dict)
-    """By the annotation's id."""
+    """Each annotation's text, by its id."""
 
 
 class _ElanOutline:

@@ -45,7 +45,7 @@ from .provenance import (
     FileRecord,
     FolderRecord,
     GoldRecord,
-    Record,
+    InputsRecord,
     TextRecord,
     TokenizerRecord,
     as_saved,
@@ -150,7 +150,7 @@ class InputSearch:
             self._by_name[candidate.place.name].append(candidate)
         self._taken: set[_Candidate] = set()
 
-    def request(self, record: Record, usual_baselines: BaselineLoader | None) -> Request:
+    def request(self, record: InputsRecord, usual_baselines: BaselineLoader | None) -> Request:
         """It can be run only if nothing is missing."""
         files = self._corpus("corpus", record.corpus)
         test = self._corpus("test", record.test) if record.test else ()

@@ -2,19 +2,18 @@
 
 Each text is read as documents, and one pass keeps only a hash and two flags of each. The documents with the lowest
 hashes are held out, which is a seeded random choice in which duplicates go together. If the user brings a test file,
-the documents that share a line with it are left out instead. `learned_shares` finds what overlap still remains.
+the documents that share a line with it are left out instead. `overlap.py` finds what overlap still remains.
 
 A corpus's parts are its languages, its source code, and whatever the recipe gives a share of its own.
 """
 
 import hashlib
-import sys
 import unicodedata
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import chain, groupby, islice
 from pathlib import PurePosixPath
 from typing import Literal
@@ -22,12 +21,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..corpora.corpus import Corpus, Units, batches
+from ..corpora.corpus import Corpus, Units
 from ..corpora.loading import Inputs
 from ..corpora.reading import Text
 from ..errors import CorpusError, OptionError
 from ..progress import report
-from ..text.characters import code_points
 from ..text.languages import Language, find_language
 from ..tokenizer.training_record import TrainingRecord, record_of
 from .recipe import Recipe
@@ -51,12 +49,6 @@ _MAX_HELD_OUT_CHARACTERS = 2_000_000
 _DISTINCTIVE_CHARACTERS = 30
 _LONG_FILE_LINES = 100
 _MOST_LISTED = 20
-
-_RUN_LETTERS = 48  # That is about ten words, which unrelated texts seldom share.
-_STRIDE = 16
-_LEAST_SHARE = 0.02  # Less is stock phrases, and moves no figure.
-_MULTIPLIER = 0x9E3779B97F4A7C15
-_FILTER_BITS = 24
 
 
 @dataclass(frozen=True)
@@ -257,32 +249,6 @@ def parts_of(texts: Sequence[Text], recipe: Recipe) -> list[Part]:
     return parts
 
 
-def learned_shares(test: Mapping[str, Units], training_documents: Iterable[str]) -> dict[str, float]:
-    """By language code, the share of each test text that the training documents hold, where they overlap.
-
-    Runs of letters are compared, so a test sentence is found inside a paragraph, however it is cased or punctuated.
-    """
-    sampled = {}
-    for code, read in test.items():
-        samples = [_run_hashes("".join(batch))[::_STRIDE].copy() for batch in batches(read())]
-        sampled[code] = np.concatenate([np.empty(0, np.uint64), *samples])
-    wanted = np.unique(np.concatenate([np.empty(0, np.uint64), *sampled.values()]))
-    if not wanted.size:
-        return {}
-    # A table of the hashes' first bits spares nearly every run the search.
-    may_be_wanted = np.zeros(2**_FILTER_BITS, np.bool_)
-    may_be_wanted[wanted >> (64 - _FILTER_BITS)] = True
-    is_found = np.zeros(wanted.size, np.bool_)
-    for documents in batches(training_documents):
-        hashes = _run_hashes("".join(documents))
-        hashes = hashes[may_be_wanted[hashes >> (64 - _FILTER_BITS)]]
-        places = np.searchsorted(wanted, hashes) % wanted.size
-        is_found[places[wanted[places] == hashes]] = True
-    found = wanted[is_found]
-    shares = {code: float(np.isin(runs, found).mean()) for code, runs in sampled.items() if runs.size}
-    return {code: share for code, share in shares.items() if share >= _LEAST_SHARE}
-
-
 def documents(text: Text, kind: str) -> Iterator[str]:
     """A table's cells are documents as they are. A file's keep the empty lines after them, to be learned."""
     if text.from_table:
@@ -454,25 +420,3 @@ def _blocks(units: Units) -> Iterator[str]:
             lines = []
         lines.append(f"{line}\n")
     yield "".join(lines)
-
-
-def _run_hashes(text: str) -> Hashes:
-    """A polynomial hash of the run that starts at each letter, built from those of shorter runs."""
-    points = code_points(unicodedata.normalize("NFC", text).casefold())
-    hashes = points[_letter_table()[points]].astype(np.uint64)
-    if hashes.size < _RUN_LETTERS:
-        return hashes[:0]
-    length = 1
-    while length < _RUN_LETTERS:
-        step = min(length, _RUN_LETTERS - length)
-        hashes = hashes[:-step] * np.uint64(pow(_MULTIPLIER, step, 2**64)) + hashes[step:]
-        length += step
-    return hashes
-
-
-@cache
-def _letter_table() -> NDArray[np.bool_]:
-    """By code point: letters, marks and digits, and everything beyond the first plane."""
-    table = np.ones(sys.maxunicode + 1, np.bool_)
-    table[:0x10000] = [unicodedata.category(chr(point))[0] in "LMN" for point in range(0x10000)]
-    return table

@@ -17,13 +17,13 @@ from typing import Any, cast
 import regex
 
 from ..comparing.comparison import Comparison
-from ..comparing.views import as_json
+from ..comparing.views import as_json, without_quotations
 from ..corpora.gathering import PathLike
 from ..corpora.loading import CorpusLike, Inputs
 from ..corpora.reading import Choices, listed, parse_header
 from ..errors import OptionError
 from ..linguistics.alphabet import is_digraph
-from ..output.blocks import Cuts
+from ..output.blocks import Cuts, without_quotation
 from ..output.files import Staging, check_folder_is_writable, staging, write_json, write_text
 from ..progress import report
 from ..splitting.segments import split
@@ -40,19 +40,19 @@ from ..tokenizer.loading import from_path
 from ..tokenizer.training_record import TrainingRecord
 from ..workers import Executor, ThisProcess
 from .advice import recommend, sensible_sizes
-from .checks import check_reloading, import_for_reloading, sample_texts
+from .checks import Check, check_reloading, import_for_reloading, sample_texts
 from .drafts import Draft, TrainedDraft, as_scored, propose, with_distinct_base
 from .gold_scores import gold_notes, gold_to_learn_from
-from .methods.table import rivals_of, start
+from .methods.table import method_for, rivals_of
 from .model_shape import model_shape
 from .partition import Partition, partition, read_corpus
 from .preview import Preview, look_at_letters
-from .provenance import RECORD_NAME, record_inputs, with_steering_noted
+from .provenance import INPUTS_FILE, InputsRecord, record_inputs, with_steering_noted
 from .recipe import Recipe, load_recipe
-from .request import GoldLike, Request, with_parallel_and_gold
+from .request import DEFAULT_METHOD, GoldLike, Request, with_parallel_and_gold
 from .result import WARNING, Extension, Made, Outcome, Pruning, Training
-from .review import completed, count_corpus_words
-from .scoring import Measured, Scorer
+from .review import count_corpus_words, with_words_and_changes
+from .scoring import Measured, Scorer, Scores
 from .views import model_card
 from .words import with_lowercase_rules
 
@@ -70,7 +70,7 @@ def check_request(request: Request) -> None:
         raise OptionError("The number of words to check cannot be negative.")
     if request.base is None:
         try:
-            start(_at_largest_size(request))
+            method_for(_at_largest_size(request))
         except OptionError as error:
             _, lacking = with_steering_noted(request)
             raise OptionError(" ".join([str(error), *lacking])) from None
@@ -95,7 +95,7 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
     check_request(request)
     _check_folders(request)
     request, lacking = with_steering_noted(with_distinct_base(request))
-    method = start(_at_largest_size(request))
+    method = method_for(_at_largest_size(request))
     shape = model_shape(request.recipe, request.access)
 
     texts, tests, reading_notes = read_corpus(request.inputs, request.recipe)
@@ -109,7 +109,7 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
     if request.sweep_up_to:
         request = request.at_sizes(sensible_sizes(recipe, parts.training_characters, request.sweep_up_to))
     if request.base is None:  # The corpus has only now settled the recipe's casing rules and sizes.
-        method = start(request)
+        method = method_for(request)
     made_from = record_inputs(request)
     samples = sample_texts(parts)
     examples = _examples(request, samples)
@@ -124,41 +124,18 @@ def make(request: Request, executor: Executor, show_preview: Callable[[Preview],
     scores = scorer.score([draft.contender for draft in drafts], [as_scored(request, rival) for rival in rivals])
     method_notes = [*drafts[0].method_notes, *(note for rival in rivals for note in rival.method_notes)]
     notes = (*method_notes, *_notes_on_options(request, parts), *reading_notes)
-    run = _Run(parts, scores.comparison, notes, samples, examples, base_cuts)
     is_reviewed = request.words_to_check or request.earlier
     counts = count_corpus_words(unit for text in texts for unit in text.units()) if is_reviewed else Counter()
+    for draft, measured in zip(drafts, scores.measured, strict=True):
+        if isinstance(draft, TrainedDraft):
+            draft.review = with_words_and_changes(
+                draft.review, request, draft.tokenizer, measured.held_out_cuts, counts
+            )
 
-    with ExitStack() as open_stages:
-        stages = []
-        results: list[Made] = []
-        for draft, measured in zip(drafts, scores.measured, strict=True):
-            report("Checking", len(results) / len(drafts))
-            stages.append(open_stages.enter_context(staging(draft.folder)))
-            if isinstance(draft, TrainedDraft):
-                draft.review = completed(draft.review, request, draft.tokenizer, measured.held_out_cuts, counts)
-            results.append(_write_and_check(run, draft, measured, stages[-1]))
-        outcome = Outcome(
-            recipe=request.recipe,
-            corpus=parts.summaries,
-            results=tuple(results),
-            comparison=scores.comparison,
-            notes=notes,
-            recommended=recommend([result.trial for result in results]) if len(results) > 1 else None,
-            baselines=scores.baselines,
-            baseline_notes=scores.baseline_notes,
-            has_test=bool(tests),
-            has_parallel=bool(request.parallel),
-        )
-        sizes = {request.folder_of(size): size for size in request.folder_sizes}
-        for stage, result in zip(stages, results, strict=True):
-            write_text(stage.folder / "README.md", model_card(outcome, result))
-            write_json(stage.folder / RECORD_NAME, made_from.at_size(sizes[result.folder]).model_dump(mode="json"))
-            zip_folder(stage.folder)
-        # These warnings are about the recipe that was given, and not about the one written, so no file has them.
-        results = [replace(made, notes=(*made.notes, *(WARNING + note for note in lacking))) for made in results]
-        record = _record(request, parts)
-        records = [replace(record, held_out_cuts=measured.held_out_cuts) for measured in scores.measured]
-        return replace(outcome, results=tuple(map(partial(_commit, request.records), records, stages, results)))
+    outcome = _write_all(_Run(request, made_from, parts, scores, notes, samples, examples, base_cuts), drafts)
+    # These warnings are about the recipe that was given, and not about the one written, so no file has them.
+    warnings = [WARNING + note for note in lacking]
+    return replace(outcome, results=tuple(replace(made, notes=(*made.notes, *warnings)) for made in outcome.results))
 
 
 def train(
@@ -207,7 +184,7 @@ def extend(
     out: PathLike,
     *,
     add: int | Sequence[int],
-    method: str = "continued",
+    method: str = DEFAULT_METHOD,
     donor: Tokenizer | None = None,
     test: CorpusLike = (),
     holdout: float = 0.1,
@@ -282,12 +259,23 @@ def prune(
 class _Run:
     """What all the drafts of one run share."""
 
+    request: Request
+    made_from: InputsRecord
     parts: Partition
-    comparison: Comparison | None
-    notes: Sequence[str]
+    scores: Scores
+    notes: tuple[str, ...]
     samples: Sequence[str]
     examples: Sequence[str]
     base_cuts: Sequence[Cuts]
+
+    # A note or a check may quote a line of the corpus to its owner. The folder may be published, so its files never do.
+    @property
+    def public_notes(self) -> tuple[str, ...]:
+        return tuple(map(without_quotation, self.notes))
+
+    @property
+    def public_comparison(self) -> Comparison | None:
+        return self.scores.comparison and without_quotations(self.scores.comparison)
 
 
 def _at_largest_size(request: Request) -> Request:
@@ -302,6 +290,44 @@ def _check_folders(request: Request) -> None:
         existing = folder / "tokenizer.json"
         if request.base and existing.is_file() and existing.read_bytes() == request.base.read().json.encode():
             raise OptionError(f"{folder} holds the base itself. Choose another folder, so that it is kept.")
+
+
+def _write_all(run: _Run, drafts: Sequence[Draft]) -> Outcome[Made]:
+    """Write and check each draft beside its folder, and only then swap them all in."""
+    request, scores = run.request, run.scores
+    with ExitStack() as open_stages:
+        stages = []
+        results: list[Made] = []
+        for draft, measured in zip(drafts, scores.measured, strict=True):
+            report("Checking", len(results) / len(drafts))
+            stages.append(open_stages.enter_context(staging(draft.folder)))
+            results.append(_write_and_check(run, draft, measured, stages[-1]))
+        outcome = Outcome(
+            recipe=request.recipe,
+            corpus=run.parts.summaries,
+            results=tuple(results),
+            comparison=scores.comparison,
+            notes=run.notes,
+            recommended=recommend([result.trial for result in results]) if len(results) > 1 else None,
+            baselines=scores.baselines,
+            baseline_notes=scores.baseline_notes,
+            has_test=bool(run.parts.tests),
+            has_parallel=bool(request.parallel),
+        )
+        public = replace(outcome, notes=run.public_notes, comparison=run.public_comparison)
+        sizes = {request.folder_of(size): size for size in request.folder_sizes}
+        for stage, made in zip(stages, results, strict=True):
+            card = model_card(public, replace(made, checks=_public_checks(made.checks)))
+            write_text(stage.folder / "README.md", card)
+            write_json(stage.folder / INPUTS_FILE, run.made_from.at_size(sizes[made.folder]).model_dump(mode="json"))
+            zip_folder(stage.folder)
+        record = _training_record_of(request, run.parts)
+        records = [replace(record, held_out_cuts=measured.held_out_cuts) for measured in scores.measured]
+        return replace(outcome, results=tuple(map(partial(_commit, request.records), records, stages, results)))
+
+
+def _public_checks(checks: Sequence[Check]) -> tuple[Check, ...]:
+    return tuple(replace(check, detail=without_quotation(check.detail)) for check in checks)
 
 
 def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging) -> Made:
@@ -323,18 +349,18 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
     cuts = (*run.base_cuts, _cuts(draft.tokenizer, run.examples)) if run.examples else ()
     unload(draft.tokenizer)  # A sweep would otherwise hold all its sizes at once.
 
-    comparison = run.comparison
+    comparison = run.scores.comparison
     passed = all(check.passed for check in checks)
     notes = (*(draft.warnings(comparison) if comparison else ()), *draft.notes)
     evidence = (*measured.evidence, *draft.evidence)
     stats = {
         "tokenizer": draft.tokenizer.name,
         **draft.facts,
-        "notes": [*notes, *run.notes],
+        "notes": [*notes, *run.public_notes],
         "corpus": [asdict(summary) for summary in run.parts.summaries],
-        "held_out": as_json(comparison) if comparison else None,
+        "held_out": as_json(run.public_comparison) if run.public_comparison else None,
         **{piece.key: piece.value for piece in evidence},
-        "checks": [asdict(check) for check in checks],
+        "checks": [asdict(check) for check in _public_checks(checks)],
         "passed": passed,
         **({MODEL_FILES: model_files} if model_files else {}),
     }
@@ -355,7 +381,7 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
     return draft.result(made, measured.fairness)
 
 
-def _record(request: Request, parts: Partition) -> TrainingRecord:
+def _training_record_of(request: Request, parts: Partition) -> TrainingRecord:
     """All that the new tokenizers learned from, which includes what their base and donor did."""
     gold_words = gold_to_learn_from(request.gold, request.recipe, request.corrections)
     gold_words += request.corrections.words if request.corrections else ()

@@ -36,7 +36,7 @@ from ..version import __version__
 from .recipe import STEERING, Recipe, Steering
 from .request import GoldFiles, Request
 
-RECORD_NAME = "inputs.json"
+INPUTS_FILE = "inputs.json"
 
 # Four words from a list of 10,000, under a heading, are already 10^16 guesses.
 _FEWEST_LINES_TO_HASH = 5
@@ -136,7 +136,7 @@ class TokenizerRecord(Strict):
     """The main file first. Empty for one that is built in."""
 
 
-class Record(Strict):
+class InputsRecord(Strict):
     version: Literal[1] = 1
     software: dict[str, str]
     command: Literal["train", "extend", "prune"]
@@ -164,13 +164,13 @@ class Record(Strict):
     with_model: bool
     recipe: Recipe
 
-    def at_size(self, size: int) -> "Record":
+    def at_size(self, size: int) -> "InputsRecord":
         return self.model_copy(update={"size": size})
 
 
-def record_inputs(request: Request) -> Record:
+def record_inputs(request: Request) -> InputsRecord:
     inputs = request.inputs
-    return Record(
+    return InputsRecord(
         software=software(),
         command="train" if request.base is None else "extend" if request.add else "prune",
         name=request.name,

@@ -21,16 +21,12 @@ from ..tokenizer.loading import is_zip
 from ..workers import ThisProcess
 from .input_search import InputSearch, Sought, link_or_copy
 from .pipeline import make
-from .provenance import (
-    RECORD_NAME,
-    Record,
-    software,
-)
+from .provenance import INPUTS_FILE, InputsRecord, software
 from .request import BaselineLoader
 from .result import Made
 
 # These tell of the tokenizer, and also follow the baselines, the software's version and what the user made before.
-_DESCRIPTIONS = ("README.md", "stats.json", "recipe.yaml", RECORD_NAME)
+_DESCRIPTIONS = ("README.md", "stats.json", "recipe.yaml", INPUTS_FILE)
 _MOST_RECORD_MB = 100
 _MOST_ZIPPED_MB = 1000
 _MOST_NAMED = 20
@@ -107,7 +103,7 @@ def rebuild(made: Path, source: Path, out: Path, usual_baselines: BaselineLoader
         for name, record in records.items():
             result = remade.get(requests[runs[name]].folder_of(record.size))
             if result is None:
-                raise OptionError(f"{made / name} has a damaged {RECORD_NAME}: its size is not among its sizes.")
+                raise OptionError(f"{made / name} has a damaged {INPUTS_FILE}: its size is not among its sizes.")
             shutil.copytree(result.folder, stages[name].folder, copy_function=link_or_copy, dirs_exist_ok=True)
             results.append(Remade(out / name, _compared(originals[name], result.folder), result.passed))
             if results[-1].different and record.recipe.method == "unigram":
@@ -158,18 +154,18 @@ def _originals(made: Path, stack: ExitStack) -> dict[str, Folder]:
     return {path.name: _OwnFiles(path) for path in sorted(sizes, key=lambda path: int(path.name))}
 
 
-def _read_record(folder: Folder, shown: Path) -> Record:
+def _read_record(folder: Folder, shown: Path) -> InputsRecord:
     if folder.fetch("tokenizer.json") is None:
         raise OptionError(f"{shown} has no tokenizer.json. Give a folder or zip that train, extend or prune wrote.")
-    path = folder.fetch(RECORD_NAME)
+    path = folder.fetch(INPUTS_FILE)
     if path is None:
         advice = " Give its recipe.yaml to `train --recipe`, with the same files and options as before."
         raise OptionError(
-            f"{shown} has no record of its inputs ({RECORD_NAME}), so it cannot be rebuilt. An earlier version of "
+            f"{shown} has no record of its inputs ({INPUTS_FILE}), so it cannot be rebuilt. An earlier version of "
             f"tokenloupe made it, or another program did.{advice if folder.fetch('recipe.yaml') else ''}"
         )
-    check_size(RECORD_NAME, path.stat().st_size, _MOST_RECORD_MB)
-    damaged = f"{shown} has a damaged {RECORD_NAME}"
+    check_size(INPUTS_FILE, path.stat().st_size, _MOST_RECORD_MB)
+    damaged = f"{shown} has a damaged {INPUTS_FILE}"
     try:
         values = json.loads(path.read_bytes())
         is_newer = values["version"] > 1
@@ -177,10 +173,10 @@ def _read_record(folder: Folder, shown: Path) -> Record:
         raise OptionError(f"{damaged}. Download or copy it again.") from None
     if is_newer:
         raise OptionError(f"A newer version of tokenloupe made {shown}. Upgrade, to rebuild it.")
-    return validate(Record, values, damaged)
+    return validate(InputsRecord, values, damaged)
 
 
-def _note_on_software(record: Record) -> str | None:
+def _note_on_software(record: InputsRecord) -> str | None:
     changes = [
         f"{name} {record.software[name]}, and this is {now}"
         for name, now in software().items()

@@ -15,11 +15,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-import regex
-
 from ..linguistics.corrections import folded, pieces_of, without_corrected
+from ..linguistics.cut_text import WORD
 from ..linguistics.gold import Gold, GoldWord
-from ..linguistics.morphemes import WordCuts, cut_text, cut_words, score_cuts
+from ..linguistics.morphemes import WordCuts, cut_words, score_cuts, with_bars
 from ..output.blocks import Block, Cell, Cuts, Details, Table, Text, counted
 from ..text.scripts import word_frequencies
 from ..tokenizer.handle import Tokenizer, training_record
@@ -29,7 +28,6 @@ from .methods.morphemes import BoundaryTagger
 from .pinning import Corrected, NotKept
 from .request import Evidence, Request
 
-_WORD = regex.compile(r"\p{L}(?:[\p{L}\p{M}\u200c\u200d]|['’·-](?=\p{L}))*")
 _LONGEST_WORD = 40
 _MOST_CHARACTERS = 20_000_000
 _MOST_CANDIDATES = 5000
@@ -82,7 +80,7 @@ class Review:
     changes: Changes | None = None
 
 
-def completed(
+def with_words_and_changes(
     review: Review, request: Request, tokenizer: Tokenizer, held_out: Collection[HeldOutCut], counts: Counter[str]
 ) -> Review:
     """`review` with the words to check and the changes, if the request asks for them."""
@@ -101,8 +99,8 @@ def count_corpus_words(documents: Iterable[str]) -> Counter[str]:
     """Words without the punctuation around them. One with a capital counts as the small one, if that occurs too."""
     counts: Counter[str] = Counter()
     for as_written, count in word_frequencies(documents, _MOST_CHARACTERS).items():
-        for word in _WORD.findall(as_written):
-            if len(word) <= _LONGEST_WORD:
+        for word in WORD.findall(as_written):
+            if len(word) <= _LONGEST_WORD and any(map(str.isalpha, word)):
                 counts[word] += count
     for word in list(counts):
         small = word[0].lower() + word[1:]
@@ -219,21 +217,21 @@ def review_blocks(review: Review) -> list[Block]:
 
 
 def review_json(review: Review) -> dict[str, object]:
-    """It has a key only for what there is."""
+    """The review as JSON, without its empty parts."""
     found: dict[str, object] = {
         "not_kept": list(map(asdict, review.not_kept)),
         "gold_missed": [
-            {"gold": cut_text(entry.word, entry.cuts), "cut": cut_text(entry.word, cuts)}
+            {"gold": with_bars(entry.word, entry.cuts), "cut": with_bars(entry.word, cuts)}
             for entry, cuts in review.gold_missed
         ],
         "words_to_check": [
-            {"word": listed.word, "cut": cut_text(listed.word, listed.cuts), "count": listed.count}
+            {"word": listed.word, "cut": with_bars(listed.word, listed.cuts), "count": listed.count}
             for listed in review.words
         ],
     }
     if review.changes:
         words = [
-            vars(word) | {"before": cut_text(word.word, word.before), "after": cut_text(word.word, word.after)}
+            vars(word) | {"before": with_bars(word.word, word.before), "after": with_bars(word.word, word.after)}
             for word in review.changes.words
         ]
         found["changes"] = vars(review.changes) | {"words": words}
@@ -241,7 +239,7 @@ def review_json(review: Review) -> dict[str, object]:
 
 
 def words_to_check_table(words: Sequence[ListedWord]) -> Table:
-    rows: list[list[Cell]] = [[cut_text(listed.word, listed.cuts), listed.count] for listed in words]
+    rows: list[list[Cell]] = [[with_bars(listed.word, listed.cuts), listed.count] for listed in words]
     return Table(["As cut", "Times"], rows, ["Frequent and least certain first."], title="Words to check")
 
 
@@ -268,7 +266,7 @@ def _changes_blocks(changes: Changes) -> list[Block]:
             sentence += "." if changes.words_scored >= FEWEST_FOR_A_HEADLINE else ", which are too few to judge by."
     listed = changes.words[:_MOST_CHANGES_SHOWN]
     rows: list[list[Cell]] = [
-        [cut_text(word.word, word.before), cut_text(word.word, word.after), word.count] for word in listed
+        [with_bars(word.word, word.before), with_bars(word.word, word.after), word.count] for word in listed
     ]
     in_sight = listed[:_CHANGES_IN_SIGHT]
     return [

@@ -33,7 +33,8 @@ from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on,
 from .methods.base import Method
 from .methods.bpe import build, learn_plainly
 from .methods.table import METHODS
-from .partition import Partition, learned_shares, partition
+from .overlap import learned_shares
+from .partition import Partition, partition
 from .recipe import MODEL_SPLITS, Recipe
 from .request import BaselineLoader, Candidate, Evidence, Request
 from .words import count_words

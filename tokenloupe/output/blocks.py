@@ -276,3 +276,8 @@ def counted(count: int, unit: str) -> str:
     if count == 1:
         return f"1 {unit}"
     return f"{count:,} {unit}s"
+
+
+def without_quotation(note: str) -> str:
+    """A note for a file that is passed on. All from the first quotation mark to the last goes, since marks may nest."""
+    return re.sub("“.*”", "“…”", note, flags=re.DOTALL)

@@ -214,11 +214,6 @@ def training_record(tokenizer: Tokenizer) -> TrainingRecord:
     return tokenizer.record_in_files | stored_record(tokenizer.records, tokenizer.fingerprint)
 
 
-def learned_words(tokenizer: Tokenizer) -> frozenset[str]:
-    """The gold words whose morphemes it learned from."""
-    return training_record(tokenizer).gold_words
-
-
 def with_record(tokenizer: Tokenizer, record: TrainingRecord, records: Path) -> Tokenizer:
     """Store `record` in the folder `records`, and give a handle that looks there. Raises OSError if it cannot."""
     store_record(records, tokenizer.fingerprint, record)

@@ -6,7 +6,7 @@ from tokenloupe import load_corpus
 from tokenloupe.corpora.files import File
 from tokenloupe.corpora.formats.recognition import format_of
 from tokenloupe.linguistics.gold import gold_text, parse_gold
-from tokenloupe.linguistics.morphemes import cut_text
+from tokenloupe.linguistics.morphemes import with_bars
 
 
 def units(path, **options):
@@ -24,4 +24,4 @@ def offered(path):
 def gold(path):
     """The words that can be scored, as `cat|s`, and the entries that cannot."""
     parsed = parse_gold(gold_text(path))
-    return [cut_text(word.word, word.cuts) for word in parsed.words], [entry.text for entry in parsed.unusable]
+    return [with_bars(word.word, word.cuts) for word in parsed.words], [entry.text for entry in parsed.unusable]

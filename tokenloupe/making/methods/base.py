@@ -132,9 +132,10 @@ def trained_candidate(
     notes = []
     filled = len(ordinary) + len(specials)
     if len(tokens) + len(specials) < size:
+        threshold = "" if recipe.method == "unigram" else f" (minimum frequency {recipe.min_frequency})"
         notes.append(
             f"The corpus is too small for {size:,} tokens: it gave {filled:,}, and then nothing "
-            f"was left to learn (minimum frequency {recipe.min_frequency}). Add text, or ask for fewer."
+            f"was left to learn{threshold}. Add text, or ask for fewer."
         )
     if len(vocabulary) > filled:
         notes.append(

@@ -31,7 +31,7 @@ _QUOTED = re.compile(r"""(["'])((?:\\.|(?!\1)[^\\])*)\1""")
 _ROLES = ("system", "user", "assistant", "model", "tool")
 
 
-class Pruning(Adapting):
+class PruningMethod(Adapting):
     job = "prune"
     label = "pruned"
 

@@ -1,4 +1,4 @@
-"""The methods of training, extending and pruning. The CLI's choices and the page's controls follow from this table."""
+"""The methods of training, extending and pruning. A recipe's `method` and `--method` name a row of this table."""
 
 from ...errors import OptionError
 from ...tokenizer.handle import engine_of
@@ -14,7 +14,7 @@ from .extending import Extending
 from .fair import FairBPE
 from .morphemes import MorphemeBPE
 from .phrases import PhraseBPE
-from .pruning import Pruning
+from .pruning import PruningMethod
 from .unigram import Unigram
 
 METHODS: dict[str, type[Method]] = {
@@ -25,11 +25,11 @@ METHODS: dict[str, type[Method]] = {
     "unigram": Unigram,
     "continued": ContinuedBPE,
     "donor": DonorTokens,
-    "prune": Pruning,
+    "prune": PruningMethod,
 }
 
 
-def start(request: Request) -> Method:
+def method_for(request: Request) -> Method:
     """The method that `request` asks for, ready to propose. What it cannot do is refused before any text is read."""
     if request.corrections and (request.base or method_of(request.recipe) is Unigram):
         raise OptionError("Corrections are kept only in training a BPE. Choose a recipe with another `method`.")
