@@ -21,10 +21,12 @@ ENCODE = """([source, texts]) => {
   return JSON.stringify(encodings.map((encoding) => ({ ...encoding, decoded: tokenizer.decode(encoding.ids) })));
 }"""
 LONG_TEXTS = ["a" * 3_001, " " * 700 + "x", "雨" * 900, "e" + "\u0301\u0323" * 400, "🇫🇷" * 301, "." * 777, ""]
+UNKNOWN = {"special_tokens": ["<unk>"], "roles": {"unk": "<unk>"}}
 RECIPES = [
-    *({"recipe": name} for name in ("default", "silbe", "cijov", "kabyle", "oromo", "phrases")),
-    {"method": "unigram", "style": "metaspace", "byte_fallback": True, "unicode_form": "NFKC"},
-    {"style": "metaspace", "prefix_space": True, "split": "punctuation", "unicode_form": "NFD"},
+    *({"recipe": name} for name in ("default", "cijov", "kabyle", "oromo", "phrases")),
+    {"recipe": "silbe", "min_document_characters": 0, "max_short_line_share": 1},
+    {"method": "unigram", "style": "metaspace", "byte_fallback": True, "unicode_form": "NFKC", **UNKNOWN},
+    {"style": "metaspace", "prefix_space": True, "split": "punctuation", "unicode_form": "NFD", **UNKNOWN},
     {"lowercase": True, "lowercase_rules": "turkic", "single_digits": True, "prefix_space": True},
     {"split": "gpt2", "digraphs": ["'s", "ch'", "ny"]},
     {"split": "o200k"},

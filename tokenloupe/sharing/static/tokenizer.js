@@ -172,7 +172,8 @@ class PatternTranslator {
     if (anchor) {
       const word = IS.word.source;
       const edge = `(?<=${word})(?!${word})|(?<!${word})(?=${word})`;
-      const anchors = { "^": "^|(?<=\\n)(?!$)", $: "$|(?=\\n)", A: "^", z: "$", Z: "(?=\\n?$)", b: edge, B: `(?!${edge})` };
+      // Chromium was seen to miss a character beyond U+FFFF in a pattern that ends in a bare $, so \z is spelt otherwise.
+      const anchors = { "^": "^|(?<=\\n)(?!$)", $: "$|(?=\\n)", A: "^", z: "(?![^])", Z: "(?=\\n?$)", b: edge, B: `(?!${edge})` };
       return { source: `(?:${anchors[/** @type {keyof typeof anchors} */ (anchor[0].at(-1))]})`, canBeEmpty: true };
     }
     const opening = this.take(/\((\?(?:[:=!>]|<[=!]|-?i[:)]))?/y);
@@ -867,8 +868,6 @@ function modelType(model) {
  */
 function addedTokenFinder(tokens) {
   const lengths = lengthsOf(tokens.keys());
-  const endsWithWord = new RegExp(`${IS.rustWord.source}$`, "u");
-  const startsWithWord = new RegExp(`^${IS.rustWord.source}`, "u");
   return (piece, plain) => {
     const { text } = piece;
     /** @type {[Piece, AddedToken | null][]} */
@@ -879,8 +878,8 @@ function addedTokenFinder(tokens) {
       let [start, end] = [at, (at += length ?? 1)];
       const token = length && tokens.get(text.slice(start, end));
       if (!token || (plain && token.special)) continue;
-      const [before, after] = [text.slice(Math.max(0, start - 2), start), text.slice(end, end + 2)];
-      if (token.single_word && (endsWithWord.test(before) || startsWithWord.test(after))) continue;
+      const [before, after] = [[...text.slice(Math.max(0, start - 2), start)].at(-1), [...text.slice(end, end + 2)][0]];
+      if (token.single_word && [before, after].some((each) => IS.rustWord.test(each ?? ""))) continue;
       if (token.lstrip) start = done + pastSpaces(text.slice(done, Math.max(done, start)), Math.max(0, start - done), -1);
       if (token.rstrip) end = end < done ? done : pastSpaces(text, end, 1);
       if (done < start) parts.push([piece.slice(done, start), null]);
