@@ -15,7 +15,7 @@ from tokenloupe.output.html import escape, warning_html
 from tokenloupe.sharing.links import LinkState, make_link
 
 from .samples import quotes_private_sample
-from .visit import BUNDLED, Updates, Visit
+from .visit import BUNDLED_CORPUS, Updates, Visit
 from .widgets.events import Named, changes, in_browser
 from .widgets.frame import Page, button_html
 
@@ -61,7 +61,7 @@ def public_part(visit: Visit, shown: Shown) -> Public:
     for key in _KEYS_OF_TOKENIZERS:
         if visit.is_own_name(getattr(state, key) or ""):
             changed[key] = None
-    if shown.corpus != BUNDLED:
+    if shown.corpus != BUNDLED_CORPUS:
         changed |= dict.fromkeys(_KEYS_OF_LANGUAGES)
         if state.tab in _TABS_ON_THE_CORPUS:
             private.append("your corpus")

@@ -20,7 +20,7 @@ from .tabs.inspect import InspectTab
 from .tabs.languages import LanguagesTab
 from .tabs.share import ShareTab, make_published
 from .tabs.train import TrainTab
-from .visit import BUNDLED
+from .visit import BUNDLED_CORPUS
 from .widgets.corpus_bar import CorpusBar
 from .widgets.events import Events, changes, in_browser
 from .widgets.frame import Page, output
@@ -81,7 +81,7 @@ def _shared_components(services: Services) -> Page:
         tabs=gr.Tabs(render=False),
         active=active,
         picker=make_picker(services),
-        corpus=gr.Textbox(BUNDLED, visible="hidden", elem_id="corpus"),
+        corpus=gr.Textbox(BUNDLED_CORPUS, visible="hidden", elem_id="corpus"),
         revision=gr.Textbox(visible="hidden", elem_id="revision"),
         refreshes={tab: gr.Number(0, visible="hidden", elem_id=f"refresh-{tab}") for tab in _TABS if tab != "split"},
         loads=gr.Number(0, visible="hidden"),

@@ -17,7 +17,7 @@ from tokenloupe.errors import TokenloupeError
 from tokenloupe.linguistics.gold import GoldWord
 from tokenloupe.output.blocks import Chart
 from tokenloupe.output.stored import from_stored, to_stored
-from tokenloupe.tokenizer.export import BUNDLED, zip_folder
+from tokenloupe.tokenizer.export import RESULT_FILES, zip_folder
 from tokenloupe.tokenizer.handle import Tokenizer, opened
 from tokenloupe.tokenizer.loading import from_path
 
@@ -88,7 +88,7 @@ def save_project(workspace: Workspace, settings: Settings, target: Path, *, to_h
 def _stored_item(item: WorkspaceItem) -> tuple[StoredItem, list[Path]]:
     files = item.files
     if isinstance(item, OwnTokenizer):
-        files = item.given or [item.exported / name for name in BUNDLED if (item.exported / name).is_file()]
+        files = item.given or [item.exported / name for name in RESULT_FILES if (item.exported / name).is_file()]
     shared: dict[str, Any] = {"id": id_of(item.token), "name": item.name, "files": [path.name for path in files]}
     if isinstance(item, OwnTokenizer):
         more: dict[str, Any] = {"description": item.description, "made_here": not item.given, "split": item.split}
@@ -218,7 +218,7 @@ class _Opening:
         visit = self._visit
         if not stored.made_here:
             return open_tokenizer(visit, folder, files, stored.name, stored.split)
-        if not set(stored.files) <= set(BUNDLED):  # Whatever is in this folder could be published.
+        if not set(stored.files) <= set(RESULT_FILES):  # Whatever is in this folder could be published.
             raise ProjectError("It has files that tokenloupe does not make.")
         exported = files[0].parent
         work = partial(_open_made, exported, stored.name, visit.limits.tokenizer_mb)

@@ -26,7 +26,7 @@ from .pools import PoolName
 from .services import LOAD_WAIT_SECONDS, Failure, Services
 from .workspace import OWN_PREFIX, OwnCorpus, Stage, Workspace, WorkspaceJob
 
-BUNDLED = "/bundled"
+BUNDLED_CORPUS = "/bundled"
 """The name of the bundled text among a visitor's corpora. No file can have it."""
 NONE_CHOSEN = "Choose a tokenizer at the top of the page."
 
@@ -145,7 +145,7 @@ class Visit:
 
     def own_corpus(self, name: str | None) -> OwnCorpus | None:
         """The visitor's corpus, or None for the bundled text. One that has gone is an error, and gets no stand-in."""
-        if not name or name == BUNDLED:
+        if not name or name == BUNDLED_CORPUS:
             return None
         own = self.workspace.corpora.get(name)
         if own is None:
@@ -159,7 +159,7 @@ class Visit:
     def edition_of(self, name: str | None) -> str:
         """A string that changes whenever the corpus's name comes to stand for other texts."""
         own = self.own_corpus(name)
-        return own.edition if own else BUNDLED
+        return own.edition if own else BUNDLED_CORPUS
 
     def profiles_of(self, corpus: Corpus) -> dict[str, Profile]:
         if corpus is bundled_corpus():

@@ -26,6 +26,7 @@ from tokenloupe.errors import HubError
 
 ROOT = Path(__file__).resolve().parents[1]
 APP = (sys.executable, "app.py")
+PUBLIC_DATA = Path(os.environ.get("TOKENLOUPE_TEST_DATA") or ROOT.parent / "shared" / "data")
 DOWNLOADS = Path.home() / ".cache" / "tokenloupe-tests"
 HOSTILE = '<img src=x onerror="window.hacked=1">${6*7}{{6*7}}'
 # A stored format: these must open in every release, so they are never regenerated.
@@ -63,9 +64,9 @@ def lacking(reason):
 
 
 def data(name):
-    path = ROOT.parent / "shared" / "data" / name
+    path = PUBLIC_DATA / name
     if not path.exists():
-        lacking(f"needs the public test data in ../shared/data/{name}")
+        lacking(f"needs the public test data {name}, in TOKENLOUPE_TEST_DATA or ../shared/data")
     return path
 
 

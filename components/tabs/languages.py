@@ -21,7 +21,7 @@ from tokenloupe.text.languages import require_language
 
 from ..counting import compare_on_page
 from ..samples import Sample, with_sample
-from ..visit import BUNDLED, Selection, Updates, Visit
+from ..visit import BUNDLED_CORPUS, Selection, Updates, Visit
 from ..widgets.corpus_bar import language_choices
 from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, output, section_radio, shown
@@ -84,8 +84,8 @@ class LanguagesTab:
             self.context = gr.Number(DEFAULT_CONTEXT, precision=0, label="Context window", info="In tokens.")
         # The editions of the corpus that the language dropdowns have their choices from, and their values.
         # They differ after a reload, which restores the values alone.
-        self.listed = gr.Textbox(BUNDLED, visible=False, elem_id="listed")
-        self.fitted = gr.Textbox(BUNDLED, visible=False, elem_id="fitted")
+        self.listed = gr.Textbox(BUNDLED_CORPUS, visible=False, elem_id="listed")
+        self.fitted = gr.Textbox(BUNDLED_CORPUS, visible=False, elem_id="fitted")
 
     def _wire(self) -> None:
         page = self._page
@@ -165,7 +165,7 @@ class LanguagesTab:
 
     def _fit_while_hidden(self, visit: Visit, active_tab: str, corpus: str, fitted: str) -> Updates:
         """Links, reports and kits read these controls, though this tab may never be opened."""
-        has_gone = corpus != BUNDLED and corpus not in visit.workspace.corpora
+        has_gone = corpus != BUNDLED_CORPUS and corpus not in visit.workspace.corpora
         if active_tab == TAB or has_gone or fitted == visit.edition_of(corpus):
             return {}
         controls = self._controls_for(visit.corpus(corpus), visit.edition_of(corpus), keep_values=False)
@@ -219,7 +219,7 @@ class LanguagesTab:
         sample = Sample(
             source=f"{language.name} from {source.name}",
             text=_first_lines(source, language.code)[: visit.limits.text_characters],
-            is_private=corpus != BUNDLED,
+            is_private=corpus != BUNDLED_CORPUS,
             replaced=text or "",
         )
         page = self._page

@@ -32,7 +32,7 @@ from ..counting import compare_on_page
 from ..links import Shown, link_inputs, public_part, read_shown
 from ..routes import download_html
 from ..sign_in import HUB_ACCOUNTS, has_sign_in, sign_in_address
-from ..visit import BUNDLED, Updates, Visit
+from ..visit import BUNDLED_CORPUS, Updates, Visit
 from ..widgets.events import changes, in_browser
 from ..widgets.frame import Page, button_html, heading, output, section_radio, snippet_html
 from ..workspace import OwnTokenizer
@@ -251,7 +251,7 @@ def _summary(label: str, corpus: Corpus, comparison: Comparison, measure: Measur
 
 def _warnings_html(shown: Shown, private_tokenizers: list[str]) -> str:
     private = list(private_tokenizers)
-    if shown.corpus != BUNDLED:
+    if shown.corpus != BUNDLED_CORPUS:
         private.append("your corpus")
     html = ""
     if private:
@@ -359,7 +359,7 @@ class PublishSection:
         return {self._account: f'<div class="tl-actions">{html}</div>'}
 
     def _follow_sign_in(self, visit: Visit, url: str) -> Updates:
-        """Also takes away “Sign in first”."""
+        """Shows the account, and clears any “Sign in first”."""
         return self._show_account(visit, url) | {self._published: ""}
 
     def _sign_out(self, visit: Visit, url: str) -> Updates:

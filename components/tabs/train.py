@@ -38,7 +38,7 @@ from ..examples import TRAINING_EXAMPLES, TrainingExample
 from ..importing import import_corpus
 from ..routes import download_html
 from ..training_result import Asked, TrainingResult
-from ..visit import BUNDLED, BackgroundJob, Selection, Updates, Visit
+from ..visit import BUNDLED_CORPUS, BackgroundJob, Selection, Updates, Visit
 from ..widgets.checking import WORDS_TO_CHECK, Checking, once_saved, result_to_check, subject_of
 from ..widgets.corpus_bar import CorpusChoice
 from ..widgets.events import changes, in_browser, show_by_choice
@@ -157,7 +157,7 @@ class TrainTab:
 
     def _summarise(self, visit: Visit, **chosen: Any) -> Updates:
         """What will be learned from, and what could be put right first."""
-        if chosen["corpus"] == BUNDLED:
+        if chosen["corpus"] == BUNDLED_CORPUS:
             return {self._summary: to_html(Text(_FIRST_STEP))}
         settings = _Settings.read(visit, **chosen)
         form = self._forms[settings.mode]

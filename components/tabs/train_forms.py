@@ -30,7 +30,7 @@ from tokenloupe.making.recipe import (
     read_recipe,
     recipe_names,
 )
-from tokenloupe.making.request import DEFAULT_METHOD, GoldFiles, Request, parse_counts, parse_final_size
+from tokenloupe.making.request import DEFAULT_EXTENDING_METHOD, GoldFiles, Request, parse_counts, parse_final_size
 from tokenloupe.output.blocks import Caution, Heading, Note
 from tokenloupe.output.html import to_html
 
@@ -171,7 +171,9 @@ class AdaptingForm:
                 special_tokens = gr.Textbox(label="Special tokens", info="Markers for a model, such as <kab>.")
             with gr.Row():
                 methods = [(method.choice, name) for name, method in methods_for("extend").items()]
-                method = gr.Radio(methods, value=DEFAULT_METHOD, label="Method", info="How new tokens are found.")
+                method = gr.Radio(
+                    methods, value=DEFAULT_EXTENDING_METHOD, label="Method", info="How new tokens are found."
+                )
                 donor = dropdown(value=None, label="Donor", info="Empty trains one on your corpus.")
             translations = gr.Checkbox(label=OPTIONS["train_on_translations"].label, container=False)
         self.inputs: dict[str, Any] = {

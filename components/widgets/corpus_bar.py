@@ -17,12 +17,12 @@ from tokenloupe.output.html import notes_html
 from tokenloupe.text.languages import Language
 
 from ..importing import add_files
-from ..visit import BUNDLED, Updates, Visit
+from ..visit import BUNDLED_CORPUS, Updates, Visit
 from .events import in_browser
 from .frame import Page, button_html, output, upload_button
 from .import_step import ImportStep, first_value
 
-_BUNDLED_CHOICE = ("Bundled: Declaration of Human Rights", BUNDLED)
+_BUNDLED_CHOICE = ("Bundled: Declaration of Human Rights", BUNDLED_CORPUS)
 _HELP_BUTTON = (
     '<button type="button" class="tl-link" aria-controls="corpus-help" aria-expanded="false">Formats, Hub…</button>'
 )
@@ -46,7 +46,7 @@ class CorpusBar:
             output("corpus-help-button", "import_step.js", value=_HELP_BUTTON)
         in_browser([self.chooser.input], "name => name", [self.chooser], [page.corpus])
         page.events.call([self.chooser.input], _note_choice, {}, [], queue=False)
-        only_if_own = f"name => ({{ __type__: 'update', visible: name !== '{BUNDLED}' }})"
+        only_if_own = f"name => ({{ __type__: 'update', visible: name !== '{BUNDLED_CORPUS}' }})"
         in_browser([page.corpus.change], only_if_own, [page.corpus], [self._more])
 
     def add_details(self) -> None:

@@ -15,7 +15,7 @@ from tokenloupe.output.html import escape, notes_html, warning_html
 
 from ..routes import download_html
 from ..services import Services
-from ..visit import BUNDLED, Updates, Visit
+from ..visit import BUNDLED_CORPUS, Updates, Visit
 from ..workspace import OwnTokenizer, Revision, WorkspaceItem
 from .corpus_bar import CorpusBar
 from .events import Stamp, in_browser
@@ -114,9 +114,9 @@ def catch_up(visit: Visit, seen: Revision | None, specs: list[str], corpus: str)
     is_renewed = seen is not None and seen.workspace != workspace.revision.workspace
     gone = [spec for spec in specs if visit.is_own_name(spec) and spec not in workspace.tokenizers]
     specs = [spec for spec in specs if spec not in gone]
-    if corpus != BUNDLED and corpus not in workspace.corpora:
+    if corpus != BUNDLED_CORPUS and corpus not in workspace.corpora:
         gone.append(corpus)
-        corpus = BUNDLED
+        corpus = BUNDLED_CORPUS
 
     news = []
     if seen is None:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from components.tabs.train import keep_passed
-from components.visit import BUNDLED, Visit
+from components.visit import BUNDLED_CORPUS, Visit
 from components.widgets.workspace_panel import catch_up
 from tokenloupe import load_tokenizer
 from tokenloupe.tokenizer.export import zip_folder
@@ -26,5 +26,5 @@ def test_what_failed_a_check_is_not_kept_and_a_sweep_selects_only_its_pick(servi
             results.append(SimpleNamespace(tokenizer=tokenizer, folder=folder / name, passed=passed))
     keep_passed(visit, results, recommended and folder / recommended, "notes.txt")
     assert list(visit.workspace.tokenizers) == ["my-300", "my-400"]
-    assert set(catch_up(visit, seen, ["gpt2"], BUNDLED).tokenizers) == selected
+    assert set(catch_up(visit, seen, ["gpt2"], BUNDLED_CORPUS).tokenizers) == selected
     assert not (folder / "my-broken").exists()

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from components.visit import BUNDLED, BackgroundJob, StoppedError, Visit
+from components.visit import BUNDLED_CORPUS, BackgroundJob, StoppedError, Visit
 from components.widgets.workspace_panel import catch_up
 from components.workspace import OwnTokenizer, Revision, Workspace
 from tokenloupe import load_tokenizer
@@ -96,9 +96,9 @@ def test_what_has_gone_is_named_and_never_stood_in_for(services):
     with pytest.raises(CorpusError, match=r"basic\.xlsx is no longer here"):
         visit.corpus("basic.xlsx")
     now = catch_up(visit, Revision("earlier", 7, 2), ["my-default-600", "gpt2"], "basic.xlsx")
-    assert (now.tokenizers, now.corpus) == (["gpt2"], BUNDLED)
+    assert (now.tokenizers, now.corpus) == (["gpt2"], BUNDLED_CORPUS)
     assert "my-default-600, basic.xlsx" in now.news[0]
-    assert catch_up(visit, Revision("earlier", 0, 0), ["gpt2"], BUNDLED).news == []
+    assert catch_up(visit, Revision("earlier", 0, 0), ["gpt2"], BUNDLED_CORPUS).news == []
 
 
 def test_past_the_limit_no_choice_is_dropped_and_what_is_not_selected_is_named(services):
@@ -107,6 +107,6 @@ def test_past_the_limit_no_choice_is_dropped_and_what_is_not_selected_is_named(s
     for name in ("my-a", "my-b", "my-c"):
         add_tokenizer(visit.workspace, name)
     chosen = [f"some/repo{number}" for number in range(15)]
-    now = catch_up(visit, seen, chosen, BUNDLED)
+    now = catch_up(visit, seen, chosen, BUNDLED_CORPUS)
     assert now.tokenizers == ["my-a", *chosen]
     assert "16 tokenizers is the limit: my-b, my-c" in now.news[0]

@@ -124,6 +124,17 @@ def test_an_earlier_folder_is_sent_without_its_sketch_and_paths_and_stays_as_it_
     assert before == {file: file.read_bytes() for file in folder.iterdir()}
 
 
+def test_an_earlier_folder_is_sent_without_the_lines_that_its_notes_quote(cli, hub, folder, write):
+    note = "Left out of a.csv: 1 row above the table, from “Told by *Amina*”."
+    check = {"name": "Round trip", "passed": True, "detail": "The first is “Amina said “no” twice”."}
+    write("out/stats.json", json.dumps({"notes": [note], "checks": [check]}, ensure_ascii=False))
+    write("out/README.md", "Left out of a.csv: 1 row above the table, from “Told by \\*Amina\\*”.\n")
+    cli("publish", folder, "user/mine")
+    sent = hub.repos["user/mine"].files
+    assert [name for name, data in sent.items() if b"Amina" in data] == []
+    assert json.loads(sent["stats.json"])["notes"] == ["Left out of a.csv: 1 row above the table, from “…”."]
+
+
 def test_a_result_that_failed_a_check_is_not_published(cli, hub, folder, write):
     write("out/stats.json", json.dumps({"checks": [{"name": "Round trip", "passed": False, "detail": "It is lost."}]}))
     assert "failed the check “Round trip”" in cli.error("publish", folder, "user/mine")

@@ -14,7 +14,7 @@ from ..making.methods.table import methods_for
 from ..making.pipeline import check_request, make
 from ..making.preview import Preview, preview_corpus
 from ..making.recipe import Recipe, load_recipe, recipe_names, settings_help
-from ..making.request import DEFAULT_METHOD, Request, parse_counts, parse_final_size, with_parallel_and_gold
+from ..making.request import DEFAULT_EXTENDING_METHOD, Request, parse_counts, parse_final_size, with_parallel_and_gold
 from ..making.result import Made, Outcome, Trained
 from ..making.review import review_json, words_to_check_table
 from ..making.views import (
@@ -129,7 +129,9 @@ def configure_extend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--special-token", action="append", default=[], metavar="TOKEN", help="add this special token; repeat for more"
     )
-    parser.add_argument("--method", choices=list(methods_for("extend")), default=DEFAULT_METHOD, help="the one written")
+    parser.add_argument(
+        "--method", choices=list(methods_for("extend")), default=DEFAULT_EXTENDING_METHOD, help="the one written"
+    )
     parser.add_argument(
         "--donor", metavar="SPEC", help="the donor method's tokenizer; default: one trained on the corpus"
     )

@@ -1,7 +1,6 @@
 """A comparison as blocks, for the page, the terminal, reports and model cards, and as files to export."""
 
 import json
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields, replace
 from itertools import cycle
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import OptionError
-from ..output.blocks import Block, Caution, Cell, Details, Finding, Note, Signature, Table, to_csv
+from ..output.blocks import Block, Caution, Cell, Details, Finding, Note, Signature, Table, to_csv, without_quotation
 from ..output.charts import COLOURS, THEMES
 from ..output.files import check_file_is_writable, write_text
 from ..output.html import document, to_html
@@ -109,15 +108,11 @@ def card_blocks(comparison: Comparison, measure: Measure) -> list[Block]:
 
 def without_quotations(comparison: Comparison) -> Comparison:
     """For a file that is passed on. A note on how a corpus was read may quote a row of it."""
-
-    def elided(notes: Sequence[str]) -> tuple[str, ...]:
-        return tuple(re.sub("“.*”", "“…”", note, flags=re.DOTALL) for note in notes)
-
     return replace(
         comparison,
-        notes=elided(comparison.notes),
-        warnings=elided(comparison.warnings),
-        alignment_notes=elided(comparison.alignment_notes),
+        notes=tuple(map(without_quotation, comparison.notes)),
+        warnings=tuple(map(without_quotation, comparison.warnings)),
+        alignment_notes=tuple(map(without_quotation, comparison.alignment_notes)),
     )
 
 

@@ -148,7 +148,7 @@ def _choose(asked: str | None, offered: Collection[str], usual: str, owner: str,
 
 
 def _first_rows(repository: HubRepository, shards: Sequence[hub.RepoFile], documents: int) -> Iterator[Any]:
-    """As `pyarrow.RecordBatch`es."""
+    """Yields the first `documents` rows of the shards, as `pyarrow.RecordBatch`es."""
     downloaded = _Allowance(repository.access.max_mb)
     unpacked = _Allowance(repository.access.max_mb)
     rows_left = documents

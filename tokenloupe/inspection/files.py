@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..output.blocks import Block, Finding
-from ..tokenizer.export import BUNDLED, ZIP_NAME, write_folder
+from ..tokenizer.export import RESULT_FILES, ZIP_NAME, write_folder
 from ..tokenizer.formats.files import COMPANIONS
 from ..tokenizer.formats.hugging_face import MERGES, VOCAB
 from ..tokenizer.formats.recognition import has_tokenizer_name
@@ -52,7 +52,7 @@ def sort_files(files: Sequence[Path]) -> tuple[list[list[Path]], list[Path]]:
     for main in mains:
         wanted: set[str] = set()
         if main.name == _USUAL:
-            wanted.update({*COMPANIONS, *BUNDLED} - {_USUAL})
+            wanted.update({*COMPANIONS, *RESULT_FILES} - {_USUAL})
         elif not has_usual and not _is_zip(main):
             wanted.update(COMPANIONS)
         if main.name.endswith(VOCAB):

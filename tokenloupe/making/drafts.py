@@ -26,7 +26,7 @@ from .methods.editing import Adaptation, Adapting
 from .methods.table import METHODS
 from .model_shape import ModelShape
 from .partition import Partition
-from .request import DEFAULT_METHOD, Candidate, Evidence, Request
+from .request import DEFAULT_EXTENDING_METHOD, Candidate, Evidence, Request
 from .result import WARNING, Extension, Made, Pruning, Trained
 from .review import Review, come_back_evidence, corrections_evidence, unreadable
 from .scoring import Contender, learned_token_occurrences
@@ -222,8 +222,8 @@ class AdaptedDraft(Draft):
     def warnings(self, comparison: Comparison) -> list[str]:
         """One for each language that gets much longer. Where the base loses the text, its low count means nothing."""
         request = self._request
-        if request.method != DEFAULT_METHOD:
-            remedy = f"The method “{DEFAULT_METHOD}” avoids most of this."
+        if request.method != DEFAULT_EXTENDING_METHOD:
+            remedy = f"The method “{DEFAULT_EXTENDING_METHOD}” avoids most of this."
         elif request.keep:
             remedy = "If the model is to read it, keep more tokens, or add some of it to the corpus."
         else:

@@ -49,7 +49,7 @@ from .partition import Partition, partition, read_corpus
 from .preview import Preview, look_at_letters
 from .provenance import INPUTS_FILE, InputsRecord, record_inputs, with_steering_noted
 from .recipe import Recipe, load_recipe
-from .request import DEFAULT_METHOD, GoldLike, Request, with_parallel_and_gold
+from .request import DEFAULT_EXTENDING_METHOD, GoldLike, Request, with_parallel_and_gold
 from .result import WARNING, Extension, Made, Outcome, Pruning, Training
 from .review import count_corpus_words, with_words_and_changes
 from .scoring import Measured, Scorer, Scores
@@ -184,7 +184,7 @@ def extend(
     out: PathLike,
     *,
     add: int | Sequence[int],
-    method: str = DEFAULT_METHOD,
+    method: str = DEFAULT_EXTENDING_METHOD,
     donor: Tokenizer | None = None,
     test: CorpusLike = (),
     holdout: float = 0.1,

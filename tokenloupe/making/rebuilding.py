@@ -15,7 +15,7 @@ from ..errors import OptionError
 from ..limits import check_size
 from ..output.blocks import Block, Finding, Note, Problem, Table, Text
 from ..output.files import staging
-from ..tokenizer.export import BUNDLED, ZIP_NAME, commit_tokenizer, digest_of
+from ..tokenizer.export import RESULT_FILES, ZIP_NAME, commit_tokenizer, digest_of
 from ..tokenizer.folders import Folder, LocalFolder, open_zip
 from ..tokenizer.loading import is_zip
 from ..workers import ThisProcess
@@ -186,7 +186,7 @@ def _note_on_software(record: InputsRecord) -> str | None:
 
 
 def _compared(original: Folder, new: Path) -> dict[str, bool]:
-    names = {*BUNDLED, *(path.name for path in new.iterdir())} - {ZIP_NAME}
+    names = {*RESULT_FILES, *(path.name for path in new.iterdir())} - {ZIP_NAME}
     files = {}
     for name in sorted(names):
         if old := original.fetch(name):

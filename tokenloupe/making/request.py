@@ -26,7 +26,7 @@ from ..tokenizer.training_record import own_records
 from .pinning import Corrected
 from .recipe import Recipe, parse_sizes
 
-DEFAULT_METHOD = "continued"
+DEFAULT_EXTENDING_METHOD = "continued"
 
 GoldLike = PathLike | Sequence[PathLike] | Gold
 BaselineLoader = Callable[[Callable[[str], None]], Iterable[Tokenizer]]
@@ -58,7 +58,7 @@ class Request:
     """How many tokens to add to the base: a tokenizer is made for each number. With none, the base is only pruned."""
     keep: int | None = None
     """The final size, which pruning brings the base to."""
-    method: str = DEFAULT_METHOD
+    method: str = DEFAULT_EXTENDING_METHOD
     """How the base is extended. The method of training is the recipe's."""
     donor: Tokenizer | None = None
     words: Sequence[str] = ()

@@ -41,7 +41,7 @@ from .methods.table import METHODS, method_of
 from .partition import TextSummary
 from .pinning import NotKept
 from .recipe import MODEL_SPLITS, Recipe
-from .request import DEFAULT_METHOD, Evidence, Request
+from .request import DEFAULT_EXTENDING_METHOD, Evidence, Request
 from .result import WARNING, Adapted, Extension, Made, Outcome, Trained
 from .review import not_kept_blocks, review_blocks
 
@@ -67,6 +67,7 @@ _COUNT_HEADINGS = {
 _TRAINED_COLOUR = "#c2410c"
 _MARKERS = ("circle", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
 _MOST_IN_LEGEND = 12
+_WEIGHTS_DO_NOT_FIT = "The base's weights do not fit this tokenizer. The same command with --model writes some that do."
 _RECORD_SENTENCE = "inputs.json records its inputs, from which “tokenloupe rebuild” makes it again."
 
 
@@ -154,7 +155,7 @@ def written_blocks(outcome: Outcome[Made]) -> list[Block]:
     if not made.passed:
         return blocks
     if isinstance(made, Adapted) and not made.model_loader:
-        blocks.append(Text("The base's weights do not fit it. The same command with --model writes weights that do."))
+        blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     command = shlex.join(["tokenloupe", "split", "-t", str(made.folder), "a text of your own"])
     return [*blocks, Text("Try it:"), Code(command)]
 
@@ -187,7 +188,7 @@ def model_command(request: Request, outcome: Outcome[Made]) -> str:
     options: list[tuple[str, object]] = [("--add", outcome.featured.trial.size), ("--keep", request.keep)]
     options += [("--word", word) for word in request.words]
     options += [("--special-token", token) for token in request.special_tokens]
-    if request.add and request.method != DEFAULT_METHOD:
+    if request.add and request.method != DEFAULT_EXTENDING_METHOD:
         options += [("--method", request.method), ("--donor", request.donor and request.donor.name)]
     options += [("--test", name) for name in _file_names(inputs.test_files)]
     options += [("--column", column) for column in inputs.choices.columns]
@@ -544,8 +545,7 @@ def _model_section(made: Adapted) -> list[Block]:
     if made.model_loader:
         blocks.append(_loading_code("model", made.model_loader))
     else:
-        text = "The base's weights do not fit this tokenizer. The same command with --model writes weights that do."
-        blocks.append(Text(text))
+        blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     if isinstance(made, Extension):
         blocks.append(
             Text("new_tokens.json lists each new token's pieces in the base. Its embedding starts as their mean.")

@@ -13,11 +13,12 @@ from typing import Any
 
 from ..errors import OptionError
 from ..inspection.vocabulary import longest
+from ..output.blocks import without_quotation
 from ..output.files import write_json
 from ..output.html import escape
 from ..output.markdown import markdown_text
 from ..text.characters import readable
-from ..tokenizer.export import BUNDLED
+from ..tokenizer.export import RESULT_FILES
 from ..tokenizer.loading import from_path
 from ..tokenizer.training_record import SKETCH_KEY
 
@@ -43,7 +44,7 @@ def tokenizer_files(folder: Path) -> dict[str, Path]:
                 f"{check.get('detail', '')} Make it again once that is put right."
             )
     files = {}
-    for pattern in (*BUNDLED, _CARD_IMAGES, *_MODEL_FILES):
+    for pattern in (*RESULT_FILES, _CARD_IMAGES, *_MODEL_FILES):
         for path in sorted(folder.glob(pattern)):
             if path.is_file():
                 files[path.name] = path
@@ -62,18 +63,19 @@ def longest_tokens(folder: Path) -> list[str]:
 
 @contextmanager
 def cleaned(files: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
-    """`files`, with a copy in place of each in which an earlier release left a training sketch or a local path."""
+    """`files`, with a copy in place of each in which an earlier release left a sketch, a local path or a quotation."""
     cards = {}
     for name, path in files.items():
         if name in ("README.md", "stats.json") or path.match(_CARD_IMAGES):
             cards[name] = path.read_bytes().decode(errors="surrogateescape")
     stats = _object_in(files["stats.json"]) if "stats.json" in files else {}
     short_names = _short_names([*_names_in_stats(stats), *_signed_names(cards.values())])
+    unquoted = {note: without_quotation(note) for note in _notes_in_stats(stats)}
 
     with tempfile.TemporaryDirectory() as scratch:
         copies = {}
         for name, text in cards.items():
-            clean = _without_paths(text, short_names)
+            clean = _replaced(_replaced(text, unquoted), short_names)
             if name.endswith(".svg"):
                 clean = _without_broken_paths(clean, short_names)
             if clean != text:
@@ -97,13 +99,23 @@ def _object_in(path: Path) -> dict[str, Any]:
 
 
 def _names_in_stats(value: object) -> Iterator[str]:
-    """Every tokenizer's, at any depth."""
+    """Yields every tokenizer's name in stats.json, at any depth."""
     if isinstance(value, dict):
         yield from (value[key] for key in ("tokenizer", "base", "baseline") if isinstance(value.get(key), str))
         value = list(value.values())
     if isinstance(value, list):
         for item in value:
             yield from _names_in_stats(item)
+
+
+def _notes_in_stats(stats: Mapping[str, Any]) -> Iterator[str]:
+    """Yields the sentences that may quote the corpus: the notes, those of the scores, and the checks' details."""
+    for part in (stats, stats.get("held_out")):
+        if isinstance(part, dict) and isinstance(part.get("notes"), list):
+            yield from map(str, part["notes"])
+    for check in stats.get("checks") or []:
+        if isinstance(check, dict):
+            yield str(check.get("detail", ""))
 
 
 def _signed_names(texts: Iterable[str]) -> Iterator[str]:
@@ -135,10 +147,11 @@ def _short_names(names: Iterable[str]) -> dict[str, str]:
     return short_names
 
 
-def _without_paths(text: str, short_names: Mapping[str, str]) -> str:
-    for path in sorted(short_names, key=len, reverse=True):
+def _replaced(text: str, replacements: Mapping[str, str]) -> str:
+    """Replaces each key, however JSON, Markdown or HTML spells it."""
+    for old in sorted(replacements, key=len, reverse=True):
         for spelt in (lambda name: json.dumps(name, ensure_ascii=False)[1:-1], markdown_text, escape, str):
-            text = text.replace(spelt(path), spelt(short_names[path]))
+            text = text.replace(spelt(old), spelt(replacements[old]))
     return text
 
 

@@ -39,7 +39,7 @@ _SAMPLE_CHARACTERS = 300
 _QUOTED_CHARACTERS = 60
 _MOST_DEMO_LANGUAGES = 12
 _STATS = "stats.json"
-# A folder's own README and stats.json are not among these, since their notes can quote the corpus.
+# A folder's own README and stats.json are not among these, since an earlier release's notes can quote the corpus.
 _SAVED_TOO = ("recipe.yaml", "new_tokens.json", "id_map.json")
 
 

@@ -13,7 +13,7 @@ from ..errors import HubError, LimitError, TokenloupeError
 from ..hub.upload import MOST_PLAIN_BYTES, Upload
 from ..output.html import escape
 from ..output.markdown import markdown_text
-from ..tokenizer.export import BUNDLED
+from ..tokenizer.export import RESULT_FILES
 from .card_kit import BADGE_CAVEATS, BADGE_FILE, BADGE_IMAGE, badge_markdown
 from .publishing import cleaned, tokenizer_files
 from .report import demo_html
@@ -60,7 +60,7 @@ def demo_files(folder: Path, repo: str, records: Path | None) -> dict[str, bytes
     The owner's training `records` tell whether it learned from the bundled text. They are not sent.
     """
     with cleaned(tokenizer_files(folder)) as files, tempfile.TemporaryDirectory() as copy:
-        for name in files.keys() & set(BUNDLED):
+        for name in files.keys() & set(RESULT_FILES):
             shutil.copy(files[name], Path(copy, name))
         page = demo_html(Path(copy), repo, records)
     return space_files(repo.partition("/")[2], "Type a text, and see how this tokenizer cuts it", page, [repo])

@@ -21,7 +21,7 @@ from ..text.characters import encodable
 from .engine import Definition, failing_as, steps
 
 ZIP_NAME = "tokenizer.zip"
-BUNDLED = (
+RESULT_FILES = (
     "tokenizer.json",
     "tokenizer_config.json",
     "special_tokens_map.json",
@@ -101,7 +101,7 @@ def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> s
     unedited = _unchanged_since_zipped(folder)
     outdated = [*_STALE_COMPANIONS]
     if unedited or _our_stats(folder):  # They describe the old tokenizer.
-        outdated += [*BUNDLED, ZIP_NAME]
+        outdated += [*RESULT_FILES, ZIP_NAME]
     for name, digest in _our_model_files(folder).items():
         outdated.append(name)
         if digest_of(folder / name) == digest:
@@ -127,9 +127,9 @@ def zip_path(folder: Path) -> Path:
 
 
 def zip_folder(folder: Path) -> Path:
-    """Pack the folder's `BUNDLED` files into a zip inside it."""
+    """Pack the folder's `RESULT_FILES` files into a zip inside it."""
     with whole_file(zip_path(folder)) as unfinished, zipfile.ZipFile(unfinished, "w") as archive:
-        for name in BUNDLED:
+        for name in RESULT_FILES:
             if (folder / name).is_file():
                 entry = zipfile.ZipInfo(name, _FIXED_DATE)
                 entry.external_attr = _READABLE_BY_ALL
@@ -190,7 +190,7 @@ def _unchanged_since_zipped(folder: Path) -> list[str]:
     try:
         with zipfile.ZipFile(zip_path(folder)) as archive:
             for entry in archive.infolist():
-                if entry.filename not in BUNDLED or entry.date_time != _FIXED_DATE:
+                if entry.filename not in RESULT_FILES or entry.date_time != _FIXED_DATE:
                     return []
                 path = folder / entry.filename
                 if path.is_file() and path.read_bytes() == archive.read(entry):
