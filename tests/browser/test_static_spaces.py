@@ -54,10 +54,10 @@ def test_a_demo_cuts_as_the_published_tokenizer_does_and_sends_a_sentence_on(cli
     lines = [f"Tamaziɣt d tutlayt n wegdud {number * 7919} deg tmurt." for number in range(200)]
     corpus = write("secret.txt", "\n".join(lines))
     cli("train", corpus, "--vocab-size", 400, "--baseline", "bytes", "--out", tmp_path / "out")
-    iframe = cli.json("publish", tmp_path / "out", "user/mine", "--demo", "--public")["iframe"]
+    iframe = cli.json("publish", tmp_path / "out/400", "user/mine", "--demo", "--public")["iframe"]
 
     frame = framed(re.search('src="(.+?)"', iframe)[1])
-    expect(frame.locator("body")).to_contain_text("On text that it never saw")
+    expect(frame.locator("body")).to_contain_text("corpus:held-out")
     assert not any(line in frame.content() for line in lines)
     frame.fill("textarea", SENTENCE)
     expect(frame.locator(".tl-text").first).to_have_text(SENTENCE)
@@ -114,7 +114,7 @@ def test_the_front_door_fetches_the_catalog_and_any_hub_id(hub, framed, tmp_path
     hindi = (ROOT / "tokenloupe/corpora/udhr_data/hin_Deva.txt").read_text(encoding="utf-8").splitlines()
     frame.select_option("#language", "hin_Deva")
     tokens = sum(len(line.encode()) for line in hindi)
-    expect(frame.locator("#ranking li", has_text="UTF-8 bytes")).to_contain_text(f"{tokens:,} tokens")
+    expect(frame.locator("#ranking li:has(bdi:text('UTF-8 bytes'))")).to_contain_text(f"{tokens:,} tokens")
     frame.get_by_text("Every language, as a table").click()
     frame.locator("[data-language=amh_Ethi]").first.dispatch_event("click")
     expect(frame.locator("textarea")).to_have_value(re.compile("^[\u1200-\u137f]"))

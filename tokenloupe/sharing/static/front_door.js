@@ -62,7 +62,7 @@
   const parseAddress = (typed) => {
     const url = typed.match(HUB_URL)?.groups;
     const { repo, revision = "main", path = "" } = url ?? typed.match(HUB_ID)?.groups ?? {};
-    if (!repo || typed.includes("..")) throw new Error(`“${typed.slice(0, 100)}” is not a Hub id. An id looks like owner/name.`);
+    if (!repo || path.startsWith("/") || typed.includes("..")) throw new Error(`“${typed.slice(0, 100)}” is not a Hub id. An id looks like owner/name.`);
     const address = url ? { repo, revision: decodeURIComponent(revision), path: decodeURIComponent(path) } : { repo, revision, path };
     const name = repo + (address.revision === "main" ? "" : `@${address.revision}`) + (path && `:${address.path}`);
     return { ...address, name };
@@ -94,7 +94,7 @@
     for (const [id, token] of Object.entries(config.added_tokens_decoder ?? {})) {
       if (token?.content && !present.has(token.content)) added.push({ special: false, normalized: !token.special, ...token, id: Number(id) });
     }
-    return definition;
+    return JSON.stringify(definition);
   };
 
   /** @param {string} spec As the app's catalog finds it. */
