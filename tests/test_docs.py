@@ -31,10 +31,14 @@ def desk(write, tmp_path, monkeypatch):
     real("gpt2")
     write("corpus.txt", "\n".join(load_corpus().units("kab_Latn")))
     write("gold.txt", "yewwi|-t|-id\ngma|-s\n")
+    write("ces_Latn.dev", "\n".join(load_corpus().units("ces_Latn")))
+    write("gold.tsv", "práv|o\nsvobod|a\nkažd|ý\nčlověk|a\nne|smí\n")
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", ["cli.md", "training.md", "rebuilding.md", "sharing.md", "linguistics.md"])
+@pytest.mark.parametrize(
+    "page", ["cli.md", "training.md", "rebuilding.md", "sharing.md", "linguistics.md", "rebuilding.md"]
+)
 def test_the_commands_run(cli, desk, page):
     commands = [shlex.split(line) for block in blocks(page, "sh") for line in block.splitlines()]
     assert commands

@@ -80,7 +80,7 @@ def test_text_never_steers_the_terminal(capsys):
     assert not {"\x1b", "\u202e"} & set(capsys.readouterr().out)
 
 
-@pytest.mark.parametrize(("verbose", "rest"), [(False, ""), (True, "\nMethod\nCounted.\n")])
+@pytest.mark.parametrize(("verbose", "rest"), [(False, "--verbose adds: Method.\n"), (True, "\nMethod\nCounted.\n")])
 def test_the_terminal_prints_details_only_when_asked(capsys, verbose, rest):
     blocks = [Finding("It fits."), Cuts("Cut", [["a", "b"], ["c"]]), Details("Method", [Note("Counted.")])]
     print_blocks(*blocks, verbose=verbose)

@@ -218,7 +218,7 @@ def _report(
 ) -> None:
     """Print the outcome, and raise if a check failed or `--strict` meets a warning."""
     with redirect_stdout(sys.stderr):
-        print_blocks(*remark_blocks(outcome), verbose=options.verbose or options.json)
+        print_blocks(*remark_blocks(outcome), verbose=True if options.verbose or options.json else None)
     if options.json:
         results = [{"folder": str(made.folder), **made.stats, **_review_json(made)} for made in outcome.results]
         recommended = asdict(outcome.recommended) if outcome.recommended else None

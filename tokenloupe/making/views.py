@@ -149,15 +149,16 @@ def written_blocks(outcome: Outcome[Made]) -> list[Block]:
     """Where the folders are on the user's own computer, and what to do next."""
     sound = [str(made.folder) for made in outcome.results if made.passed]
     broken = [str(made.folder) for made in outcome.results if not made.passed]
-    blocks: list[Block] = [Text(f"Wrote {', '.join(sound)}.")] if sound else []
-    blocks += [Problem(f"Wrote {folder} only for finding the cause, so do not use it.") for folder in broken]
+    blocks: list[Block] = [
+        Problem(f"Wrote {folder} only for finding the cause, so do not use it.") for folder in broken
+    ]
     made = outcome.featured
     if not made.passed:
         return blocks
     if isinstance(made, Adapted) and not made.model_loader:
         blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     command = shlex.join(["tokenloupe", "split", "-t", str(made.folder), "a text of your own"])
-    return [*blocks, Text("Try it:"), Code(command)]
+    return [*blocks, Text(f"Wrote {', '.join(sound)}. Try it:"), Code(command)]
 
 
 def model_blocks(request: Request, outcome: Outcome[Made]) -> list[Block]:
