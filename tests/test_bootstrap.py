@@ -5,6 +5,7 @@ import scipy.stats
 from tokenloupe.bootstrap import ratio_interval, resampled_sums
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("units", [30, 1012, 6000])
 def test_intervals_agree_with_scipy(units):
     random = np.random.default_rng(1)

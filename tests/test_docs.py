@@ -36,6 +36,7 @@ def desk(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", ["cli.md", "training.md", "rebuilding.md", "sharing.md", "linguistics.md", "rebuilding.md"]
 )
@@ -45,6 +46,7 @@ def test_the_commands_run(cli, desk, page):
     assert all(cli(*command[1:]) for command in commands)
 
 
+@pytest.mark.slow
 def test_the_run_script_passes_on_each_documented_job(monkeypatch):
     """What it would start is run by the tests of installing and deploying, or is this suite."""
     started = []

@@ -29,6 +29,7 @@ def small_tokenizer_file(size):
     return backend.to_str().encode()
 
 
+@pytest.mark.slow
 def test_silbes_columns_are_reproduced_on_its_own_samples(hub, cli):
     hub.add("aamirabbas858/silbe-tokenizers", silbe_files())
     rows = cli.json("claims", "silbe", "--corpus", flores("deu_Latn"))["rows"]
@@ -41,6 +42,7 @@ def test_silbes_columns_are_reproduced_on_its_own_samples(hub, cli):
     assert [(row["on_sample"], row["corpus_language"]) for row in fertility] == [(None, "deu_Latn")] * 4
 
 
+@pytest.mark.slow
 def test_the_oromo_cards_baseline_counts(hub, cli):
     for repo, package in {
         "Qwen/Qwen3-0.6B": "qwen3",

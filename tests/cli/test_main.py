@@ -31,6 +31,7 @@ def test_a_mistake_gives_one_line_that_names_the_cause(hub, cli, monkeypatch, ar
     assert said in cli.error(*arguments.split())
 
 
+@pytest.mark.slow
 def test_the_library_imports_neither_gradio_nor_transformers():
     program = "import sys, tokenloupe as t; [getattr(t, n) for n in t.__all__]; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()

@@ -75,6 +75,7 @@ def test_tokens_that_join_punctuation_to_a_word(write):
     assert row.joined_punctuation == 3 / 8
 
 
+@pytest.mark.slow
 def test_characters_that_a_token_boundary_runs_through(write):
     # Of the 9 letters, ẓ, ɣ and 雨 are several bytes. Each counts once, however many cuts it has.
     corpus = load_corpus(write("kab.txt", "iẓri ɣer\n雨 a"))

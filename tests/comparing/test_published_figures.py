@@ -12,6 +12,7 @@ from tokenloupe.making.model_shape import bits_per_character, embedding_share
 from ..support import data, flores, lines, real, silbe
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ["openai-community/gpt2", "FacebookAI/xlm-roberta-base", "google/flan-t5-small"])
 def test_the_published_counts_of_petrov_et_al(spec, write):
     with data("flores200/published-token-counts.csv").open() as table:
@@ -29,6 +30,7 @@ def test_the_published_counts_of_petrov_et_al(spec, write):
     assert {row.language: row.tokens for row in rows} == pytest.approx(published, rel=0.01)
 
 
+@pytest.mark.slow
 def test_premiums_on_flores():
     corpus = load_corpus(flores("eng_Latn"), flores("kab_Latn"), flores("gaz_Latn"))
     # These figures count the spaces at the ends of 21 Kabyle lines, which the reader drops.

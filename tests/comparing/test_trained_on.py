@@ -20,6 +20,7 @@ def trained(tmp_path_factory):
     return result
 
 
+@pytest.mark.slow
 def test_held_out_and_other_text_get_no_warning(trained, write):
     assert not trained.comparison.warnings
     assert not compare([trained.tokenizer], load_corpus(write("kab.txt", "\n".join(KABYLE[20:])))).warnings
@@ -41,6 +42,7 @@ def test_a_copy_of_the_folder_knows_its_text_in_another_format(trained, cli, wri
     assert "was trained on this text" in cli.err
 
 
+@pytest.mark.slow
 def test_an_extended_tokenizer_knows_the_text_of_its_extension(write, tmp_path):
     corpus = write("kab.txt", "\n".join(KABYLE))
     extend(real("gpt2"), corpus, tmp_path / "out", add=20)

@@ -19,6 +19,8 @@ from ..browserless import Browserless
 from ..standin_hub import StandInHub
 from ..support import server_pid, serving, zipped
 
+pytestmark = pytest.mark.slow
+
 LIMITS = {"CORPUS_MB": 2, "TOKENIZER_MB": 1, "VISITOR_MB": 1, "SPLIT_SECONDS": 3, "WORKER_MB": 1500}
 TINY = json.loads(bytes_definition().json)
 

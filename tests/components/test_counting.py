@@ -34,6 +34,7 @@ def run(services, corpus=None, languages=None, reference=None, on_draft=None):
     return comparison, visit.stage is not None
 
 
+@pytest.mark.slow
 def test_a_long_comparison_is_drawn_as_it_arrives_and_is_there_after_a_restart(services, monkeypatch):
     monkeypatch.setattr(counting, "_DRAFT_SECONDS", 0)
     drafts = []

@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tokenloupe.tokenizer.loading import bytes_definition
 
 from ..browserless import Browserless
@@ -17,6 +19,7 @@ def chat_with(visitor, spec):
     return visitor.watch("inspected", "change", "inspection")
 
 
+@pytest.mark.slow
 def test_work_that_nobody_can_collect_gives_up_its_worker(hub, tmp_path):
     for name, template in {"endless": ENDLESS, "brief": b"hello"}.items():
         hub.add(f"some/{name}", {"tokenizer.json": bytes_definition().json.encode(), "chat_template.jinja": template})

@@ -133,6 +133,7 @@ def test_a_stored_result_can_link_to_nothing_and_load_nothing():
         from_stored([{"kind": "drawing", "html": link}])
 
 
+@pytest.mark.slow
 def test_only_our_page_on_a_direct_connection_of_our_user_is_given_kept_work():
     with socket.create_server(("127.0.0.1", 0)) as server, socket.create_connection(server.getsockname()) as client:
 

@@ -225,6 +225,7 @@ def test_outer_spaces_count_neither_in_a_line_nor_in_a_cell(write):
         assert rows(load_corpus(path))[0].characters == 27
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["flores200/dev", "flores200/devtest", "ntrex"])
 def test_no_published_translation_is_refused(folder):
     corpus = load_corpus(data(folder))

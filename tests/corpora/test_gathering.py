@@ -126,6 +126,7 @@ def test_links_and_empty_archives_are_named(tmp_path):
     assert [note.rpartition(": ")[2] for note in notes] == ["gone.txt.", "loop.", "none.zip."]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("out", ["out", "."])
 def test_training_into_the_corpus_folder_twice_gives_the_same_tokenizer(tmp_path, out):
     folder = folder_of(tmp_path, {"eng.txt": "\n".join(load_corpus().units("eng_Latn"))})

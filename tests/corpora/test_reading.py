@@ -9,6 +9,7 @@ from ..support import data, zipped
 from .samples import texts
 
 
+@pytest.mark.slow
 def test_flores_and_ntrex_names_work_as_they_are():
     folder = data("flores200/dev")
     codes = [language.code for language in load_corpus(folder).languages]

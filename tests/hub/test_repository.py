@@ -54,6 +54,7 @@ def test_a_stale_saved_login_says_how_to_renew_it(hub, cli, monkeypatch, write):
     assert "hf auth login" in cli.error("split", "-t", "some/repo", "x")
 
 
+@pytest.mark.slow
 def test_a_dropped_download_says_so(hub):
     hub.add("some/repo", FILES, "drop")
     with pytest.raises(HubError, match="download of some/repo"):

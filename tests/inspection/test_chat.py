@@ -82,6 +82,7 @@ def test_what_is_no_list_of_tools_gets_an_example(tools):
         parse_conversation(f"tools: {tools}\nuser: Azul")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("template", "said"),
     [

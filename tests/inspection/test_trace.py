@@ -27,6 +27,7 @@ def tokenizer(request):
     return real(request.param)
 
 
+@pytest.mark.slow
 @given(parts=st.lists(st.sampled_from(PARTS), max_size=7))
 def test_a_trace_ends_in_the_real_tokens(tokenizer, parts):
     text = "".join(parts)

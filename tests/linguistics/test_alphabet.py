@@ -1,3 +1,4 @@
+import pytest
 import tokenizers
 from tokenizers import models, pre_tokenizers
 
@@ -16,6 +17,7 @@ from tokenloupe.tokenizer.engine import Definition, Engine
 from ..support import real
 
 
+@pytest.mark.slow
 def test_kabyles_letters(cli):
     tokenizers = ("-t", "xlm-roberta-base", "-t", "gpt2", "-t", "google-bert/bert-base-uncased")
     xlm, gpt2, uncased = cli.json("alphabet", *tokenizers, "--language", "kab")["rows"]

@@ -54,6 +54,7 @@ def count_in_bytes(path):
     return counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["ces", "eng"])
 def test_sigmorphon_against_a_plain_count_in_bytes(cli, language):
     path = data(f"morphemes/{language}.word.dev.tsv")

@@ -62,6 +62,7 @@ def test_the_finding_counts_the_places_and_the_table_their_cost(cli, write):
     assert "6 extra tokens" in output  # It takes three bytes.
 
 
+@pytest.mark.slow
 def test_training_warns_of_irregularities(cli, write, tmp_path):
     cli("train", write("kab.txt", IRREGULAR), "--vocab-size", 300, "--out", tmp_path)
     assert "look-alike from another script" in cli.err

@@ -9,6 +9,7 @@ from ..support import data, flores
 from .sample_corpora import bundled_text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ntrex", "code", "target", "with_gpt2_regex"),
     [
@@ -26,6 +27,7 @@ def test_the_default_recipe_reaches_its_targets(tmp_path, ntrex, code, target, w
     assert as_gpt2.comparison.rows[0].chars_per_token == pytest.approx(with_gpt2_regex, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1000, 151_936])
 def test_the_cijov_recipe(write, tmp_path, size):
     from transformers import AutoTokenizer

@@ -70,6 +70,7 @@ def token_counts(extension):
     return {(row.tokenizer, row.language[:3]): row.tokens for row in extension.comparison.rows}
 
 
+@pytest.mark.slow
 def test_smollm2_for_oromo_both_ways(tmp_path):
     from transformers import AutoTokenizer
 
@@ -94,6 +95,7 @@ def test_smollm2_for_oromo_both_ways(tmp_path):
     assert "still needs training" in (tmp_path / "README.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["continued", "donor"])
 def test_a_pad_token_after_the_vocabulary_stays(write, tmp_path, method):
     backend = tokenizers.Tokenizer.from_str(real("gpt2").read().json)
@@ -106,6 +108,7 @@ def test_a_pad_token_after_the_vocabulary_stays(write, tmp_path, method):
     assert not failures(extension.checks)
 
 
+@pytest.mark.slow
 def test_an_added_token_with_an_accent_round_trips(write, tmp_path):
     corpus = write("es.txt", "mañana\n" * 9)
     donor = train(corpus, tmp_path / "donor", vocab_size=300).results[0].tokenizer
@@ -128,6 +131,7 @@ def test_a_sentencepiece_style_base_learns_a_new_script(write, tmp_path):
     assert all(split(extension.tokenizer, line).round_trip for line in load_corpus().units("amh_Ethi"))
 
 
+@pytest.mark.slow
 def test_llama_2_which_has_no_word_splitter_grows_only_within_words(tmp_path):
     base = load_tokenizer(data("gguf/ggml-vocab-llama-spm.gguf"))
     extension = extend(base, flores("kab_Latn", "dev"), tmp_path, add=300)

@@ -23,12 +23,14 @@ def devtest_costs(tmp_path, parallel):
     return max(costs) / min(costs), sum(costs), result.notes[0]
 
 
+@pytest.mark.slow
 def test_a_guide_makes_the_costs_nearly_equal_for_no_more_tokens(tmp_path):
     ratio, total, _ = devtest_costs(tmp_path, flores_guide(tmp_path / "guide"))
     assert ratio <= 1.04
     assert total <= PLAIN_TOTAL
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("short_guide", "said"), [(False, "no parallel text"), (True, "too short")])
 def test_without_a_good_guide_it_still_beats_plain_bpe(tmp_path, short_guide, said):
     ratio, total, note = devtest_costs(tmp_path, load_corpus() if short_guide else None)
@@ -37,6 +39,7 @@ def test_without_a_good_guide_it_still_beats_plain_bpe(tmp_path, short_guide, sa
     assert said in note
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line_counts",
     [

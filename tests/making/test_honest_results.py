@@ -78,6 +78,7 @@ def test_a_base_with_the_name_of_its_result_keeps_its_own_figures(kabyle, write,
     assert counts[0] < counts[1]
 
 
+@pytest.mark.slow
 def test_no_folder_is_named_in_what_is_written(cli, write, tmp_path):
     corpus = write("corpus/kab_Latn.txt", bundled_text("kab_Latn"))
     test = write("test.txt", "azul fell-awen\nansuf yis-wen\n")
@@ -182,6 +183,7 @@ def test_a_baseline_that_learned_from_the_held_out_text_is_not_the_best(kabyle, 
     assert training.comparison.of_tokenizer(seen_all.name)[0].rank is None
 
 
+@pytest.mark.slow
 def test_a_failed_check_exits_with_1_and_is_not_recommended(cli, kabyle, write, tmp_path):
     command = ["train", kabyle, "--test", write("t.txt", "雨 雨"), "--baseline", "bytes", "--recipe", "kabyle"]
     assert cli.run(*command, "--vocab-size", "300,400", "--out", tmp_path / "out", "--json") == 1
@@ -199,6 +201,7 @@ def test_a_failed_check_of_an_adaptation_exits_with_1(cli, kabyle, write, tmp_pa
     assert "Pick" not in cli.out
 
 
+@pytest.mark.slow
 def test_a_rare_unknown_character_is_a_warning_which_only_strict_refuses(cli, write, tmp_path):
     corpus = write("eng.txt", bundled_text("eng_Latn"))
     test = write("t.txt", "a tale of the north " * 20 + "雨")

@@ -52,6 +52,7 @@ def test_merges_on_words_full_of_ties_and_repeats(shortlist, group, words, size,
     assert (learned.symbols, learned.merges) == plain_trainer(backend, texts, size, min_frequency)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in recipe_names() if load_recipe(name).method == "bpe"])
 def test_every_recipe_on_text_in_many_scripts(name):
     recipe = load_recipe(name)

@@ -10,6 +10,7 @@ from .published_setups import devtest_tokens, ntrex
 from .sample_corpora import bundled_text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("code", "plain_tokens", "saving"), [("hin_Deva", 36_967, 0.1), ("eng_Latn", 34_061, 0.065)])
 def test_it_needs_fewer_tokens_than_plain_bpe(tmp_path, code, plain_tokens, saving):
     (result,) = train([ntrex(code), flores(code, "dev")], tmp_path, recipe="phrases", holdout=0).results

@@ -86,6 +86,7 @@ def test_a_baseline_that_cannot_load_is_noted_but_not_in_the_folder(write, tmp_p
     assert "qwen3" not in (training.results[0].folder / "README.md").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_same_corpus_and_recipe_give_the_same_bytes(cli, write, tmp_path):
     command = ["train", write("kab.txt", bundled_text("kab_Latn")), "--baseline", "bytes"]
     cli(*command, "--vocab-size", 500, "--set", "probe_words=tlelli", "--out", tmp_path / "a")

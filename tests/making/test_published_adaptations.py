@@ -9,6 +9,8 @@ from tokenloupe.making.checks import failures
 from ..support import data, flores, lines, real
 from .small_bases import stock
 
+pytestmark = pytest.mark.slow
+
 NTREX = {"gaz_Latn": "ref.orm", "amh_Ethi": "ref.amh", "eng_Latn": "src.eng"}
 
 

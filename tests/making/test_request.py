@@ -21,6 +21,7 @@ def fieldwork(write):
     return write("tale.flextext", flex_export(phrases))
 
 
+@pytest.mark.slow
 def test_a_fieldwork_file_gives_its_language_alone_and_its_own_morphemes(cli, fieldwork, tmp_path):
     options = ["--recipe", "morphemes", "--vocab-size", 290, "--baseline", "bytes", "--out", tmp_path / "out"]
     (result,) = cli.json("train", fieldwork, *options)["results"]
@@ -49,6 +50,7 @@ def test_own_morphemes_do_not_smuggle_in_the_held_out_words(fieldwork, tmp_path)
     assert row.tokens > row.words
 
 
+@pytest.mark.slow
 def test_every_gold_file_is_used(cli, fieldwork, write, tmp_path):
     more = write("more.txt", "göz|ler\nçiçek|ler\n", "windows-1254")
     options = ["--gold", fieldwork, "--gold", more, "--encoding", "windows-1254", "--baseline", "bytes"]

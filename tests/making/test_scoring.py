@@ -30,6 +30,7 @@ def test_rare_tokens_are_those_of_the_training_text_cut_again(two_languages, tmp
     assert f"{rare} of the 543 learned tokens" in result.notes[-1]
 
 
+@pytest.mark.slow
 def test_a_sweep_opens_with_its_advice_and_marks_that_row(cli, write, tmp_path):
     corpus = write("eng.txt", bundled_text("eng_Latn"))
     command = ("train", corpus, "--vocab-size", "280,320,900", "--baseline", "bytes", "--out", tmp_path / "out")

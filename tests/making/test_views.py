@@ -39,6 +39,7 @@ def test_a_sweep_advises_one_number_and_its_command_makes_that_one(cli, write, k
     assert stock(tmp_path / "my-model").to_str() == stock(tmp_path / "out" / "60").to_str()
 
 
+@pytest.mark.slow
 def test_training_for_morphemes_is_short_and_verbose_has_the_rest(cli, write, tmp_path):
     corpus = write("tur.txt", "\n".join(WORDS).replace("|", ""))
     command = ["train", corpus, "--recipe", "morphemes", "--gold", write("gold.txt", "\n".join(WORDS))]

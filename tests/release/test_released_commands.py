@@ -29,6 +29,7 @@ def test_the_version_flag(cli):
     assert cli("--version").strip() == tokenloupe.__version__
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_a_command_keeps_its_json_keys_and_files(cli, name):
     run = RUNS[name]

@@ -10,6 +10,8 @@ from gradio_client import Client
 from ..support import VERSION_1_LINKS, free_port, serving
 from .promises import missing_keys, promised
 
+pytestmark = pytest.mark.slow
+
 ROUTES = promised("routes")
 
 

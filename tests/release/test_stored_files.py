@@ -12,6 +12,7 @@ RECIPES = promised("merges")
 EXPORTED = promised("exported_folder")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_a_recipe_gives_the_same_merges(recipe, tmp_path):
     released = RECIPES[recipe]

@@ -3,12 +3,15 @@ import subprocess
 import sys
 from functools import partial
 
+import pytest
+
 from tokenloupe.tokenizer.catalog import Catalog
 
 from ..standin_hub import USER_TOKEN
 from ..support import ROOT, front_matter
 
 
+@pytest.mark.slow
 def test_deploying_sends_the_app_as_text(hub, tmp_path):
     environment = os.environ | {"HF_TOKEN": USER_TOKEN, "HF_HOME": str(tmp_path)}
     command = [sys.executable, "-m", "scripts.deploy", "user/loupe"]

@@ -70,6 +70,7 @@ def test_a_chunk_starts_only_at_a_space_between_letters():
     assert [(chunk.start, chunk.text) for chunk in found] == [(0, "red"), (3, " kite, 12 red  kites"), (23, " fly")]
 
 
+@pytest.mark.slow
 def test_chunks_of_real_text(tokenizer):
     assert cuts_at_spaces(engine_of(tokenizer))
     text = "\n".join(article[:80] for article in bundled_sample())
@@ -90,6 +91,7 @@ def test_chunks_with_each_listed_split(index):
     assert_pages_agree_with_the_whole(tokenizer, "".join(tangled_texts(300)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("normaliser", "unknown_token"),
     [("NFD", "<unk>"), ("NFKD", "<unk>"), ("StripAccents", None), ("BertNormalizer", None)],

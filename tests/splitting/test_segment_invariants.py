@@ -55,6 +55,7 @@ def reference(tokenizer):
     return tokenizers.Tokenizer.from_str(tokenizer.read().json)
 
 
+@pytest.mark.slow
 @given(text=TEXTS, plain=st.booleans())
 def test_segment_invariants(tokenizer, reference, text, plain):
     reference.encode_special_tokens = plain

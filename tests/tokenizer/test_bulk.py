@@ -73,6 +73,7 @@ def assert_bulk_agrees(tokenizer, texts):
         assert fast.tolist() == slow, text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", range(len(SPLITS)))
 def test_each_listed_split(number):
     normaliser = normalizers.NFC() if number % 2 else None
@@ -81,6 +82,7 @@ def test_each_listed_split(number):
     assert_bulk_agrees(tokenizer, [*bundled_sample(2), *unicode_sample(), *tangled_texts(1500), *dividers])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_FASTOKENS)
 def test_a_fast_tally_is_the_slow_one(name):
     tokenizer = named(name)

@@ -29,6 +29,7 @@ def test_a_repository_converts_to_a_folder_that_autotokenizer_reads_alike(cli, t
     assert_converts_faithfully(cli, real(name), name, tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["phi-3", "bert-bge", "falcon"])
 def test_a_published_gguf_converts_to_a_folder_that_autotokenizer_reads_alike(cli, tmp_path, name):
     path = data(f"gguf/ggml-vocab-{name}.gguf")
@@ -41,6 +42,7 @@ def test_convert_replaces_a_tokenizer_only_when_asked(cli, tmp_path):
     assert load_tokenizer(tmp_path).vocab_size == 256
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gpt2", "smollm2", "mbert", "xlm-roberta-base"])
 def test_an_export_has_the_special_tokens_and_inputs_that_transformers_gives_the_original(tmp_path, name):
     from transformers import AutoTokenizer
@@ -97,6 +99,7 @@ def commands(write, tmp_path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["train", "extend"])
 def test_a_users_files_are_kept_and_the_new_ones_do_not_depend_on_them(cli, commands, write, tmp_path, name):
     folder = tmp_path / "out" / "300"
@@ -145,6 +148,7 @@ FULL_DISK = "resource.setrlimit(resource.RLIMIT_FSIZE, ({0}, {0}))"
 KILL = "zipfile.ZipFile.writestr = lambda *_: os.kill(os.getpid(), 9)"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on a file's size.")
 @pytest.mark.parametrize(
     ("name", "failure", "said"),

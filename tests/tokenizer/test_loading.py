@@ -57,6 +57,7 @@ def test_every_command_tells_them_apart(made, cli, write):
         assert [row["tokenizer"] for row in cli.json(*command, *both)["rows"]] == names
 
 
+@pytest.mark.slow
 def test_nothing_written_names_a_folder(made, cli, tmp_path):
     home = made[0].folder.parents[1]
     first, second = (result.folder for result in made)

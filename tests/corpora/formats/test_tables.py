@@ -109,6 +109,7 @@ def test_each_pair_of_languages_is_a_table(write):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("titles", [[], [["Survey of 2026"], []], [["Collected by", "Anna Bell"], ["Place", "Lyon"]]])
 @pytest.mark.parametrize(
     "header",

@@ -69,6 +69,7 @@ def test_a_gguf_made_from_smollm2(tmp_path):
     assert len(tokenizer.encode("<|im_end|>")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("package", "pre"),
     [
@@ -144,6 +145,7 @@ def mutated(content, random):
     return content
 
 
+@pytest.mark.slow
 @settings(max_examples=1500)
 @given(family=st.sampled_from(list(SMALL_VOCABULARIES)), random=st.randoms(use_true_random=True))
 def test_a_mutated_file_gives_a_result_or_our_own_error(originals, family, random):

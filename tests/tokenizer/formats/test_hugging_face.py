@@ -24,6 +24,7 @@ def test_tokenizer_json_in_its_older_and_odder_forms(write, change):
     assert load_tokenizer(path).encode("Hello world") == [15496, 995]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_vocab_and_merges_keep_the_merges_that_start_with_a_hash(write, ending):
     write("m/vocab.json", hub_file("openai-community/gpt2", "vocab.json").read_bytes())

@@ -26,12 +26,14 @@ TRAINING_OPTIONS = [
 ]
 
 
+@pytest.mark.slow
 def test_xlm_robertas_model_file_says_which_file_was_read():
     tokenizer = real(":".join(XLM_ROBERTA_MODEL))
     assert tokenizer.encode("red kite") == [4841, 94896]
     assert "sentencepiece.bpe.model" in tokenizer.origin.note
 
 
+@pytest.mark.slow
 def test_on_flores_xlm_robertas_model_file_parts_from_sentencepiece_only_as_its_tokenizer_json_does():
     """`tokenizers` parts from SentencePiece on rare lines: see docs/tokenizers.md."""
     tokenizer = real(":".join(XLM_ROBERTA_MODEL))

@@ -32,6 +32,7 @@ def test_gpt2s_ranks_give_tiktokens_ids(write):
     assert_gives_tiktokens_ids(write, vocabulary, r50k_pat_str)
 
 
+@pytest.mark.slow
 def test_llama_3s_ranks_give_tiktokens_ids(write):
     definition = json.loads(large_baseline("llama3_2").read_bytes())
     pattern = definition["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"]
