@@ -45,15 +45,15 @@ def test_what_was_read_is_shown_corrected_and_followed_by_every_tab(page_with, w
     expect(form.get_by_text("Not applied yet")).to_be_hidden()
 
     upload(page, "#corpus-more", write("French.txt", "Rentre.\nRentre.\nBonjour."))
-    expect(page.locator("#corpus-chooser input")).to_have_value("pairs.txt and 1 more")
+    expect(page.locator("#corpus-chooser input")).to_have_value("pairs.txt and French.txt")
     expect(page.locator(LANGUAGE_ROWS)).to_have_count(2)
     form.locator("summary").click()
     page.reload()
     expect(form.locator("summary")).to_contain_text("Read 2 aligned texts")
     expect(form.get_by_role("button", name="Apply")).to_be_hidden()
     open_tab(page, "Train")
-    expect(page.locator("#train-summary")).to_contain_text(re.compile("kab_Latn.*fra_Latn", re.DOTALL))
-    expect(page.locator("#train-summary")).not_to_contain_text("eng_Latn")
+    expect(page.locator("#train-summary")).to_contain_text(re.compile("Kabyle.*French", re.DOTALL))
+    expect(page.locator("#train-summary")).not_to_contain_text("English")
 
 
 def test_an_encoding_is_corrected_and_a_clean_hub_file_needs_no_click(visit, site, site_hub, write):

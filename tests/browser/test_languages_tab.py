@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tokenloupe import compare, load_corpus, train
+from tokenloupe.tokenizer.training_record import SKETCH_KEY, sketch_of
 
 from ..support import HOSTILE, real
 from .actions import (
@@ -161,9 +162,10 @@ def test_a_bad_file_leaves_the_chart(tab, write):
     expect(tab.locator(LANGUAGE_ROWS)).to_have_count(12)
 
 
-def test_a_tokenizer_that_was_trained_on_the_text_is_warned_of(page_with, write, tmp_path):
-    corpus = write("kab.txt", "\n".join(load_corpus().units("kab_Latn")))
-    (trained,) = train(corpus, tmp_path / "out", vocab_size=400, holdout=0).results
+def test_an_earlier_releases_tokenizer_that_was_trained_on_the_text_is_warned_of(page_with, write, tmp_path):
+    kabyle = load_corpus().units("kab_Latn")
+    (trained,) = train(write("kab.txt", "\n".join(kabyle)), tmp_path / "out", vocab_size=400, holdout=0).results
+    write("out/400/tokenizer_config.json", json.dumps({SKETCH_KEY: str(sketch_of(kabyle))}))
     page = page_with("bytes")
     open_tab(page, "Inspect")
     page.get_by_role("button", name="Open a tokenizer from your computer").click()

@@ -25,7 +25,7 @@ COMMANDS = {
     "train": ("making", "Train a tokenizer on your corpus: plain, fair, by morphemes or shortest."),
     "extend": ("making", "Add tokens for a new language to an existing tokenizer."),
     "prune": ("making", "Make an existing tokenizer smaller, keeping what your languages need."),
-    "rebuild": ("rebuilding", "Make a tokenizer again from the inputs that it records, and compare the bytes."),
+    "rebuild": ("making", "Make a tokenizer again from the inputs that it records, and compare the bytes."),
     "inspect": (
         "inspecting",
         "Look inside a tokenizer: its pipeline, a word's merges, its vocabulary, its chat template.",

@@ -1,4 +1,7 @@
-"""`tokenloupe train`, `extend` and `prune`. Each builds a request, hands it to the pipeline, and prints the outcome."""
+"""The commands that make a tokenizer: `train`, `extend`, `prune` and `rebuild`.
+
+Each builds a request, hands it to the pipeline, and prints the outcome.
+"""
 
 import argparse
 import sys
@@ -158,6 +161,41 @@ def configure_prune(parser: argparse.ArgumentParser) -> None:
 def run_prune(options: argparse.Namespace) -> None:
     request = _request_with_base(options, "my-pruned")
     _report(request, _with_progress(partial(make, request, ThisProcess())), options)
+
+
+def configure_rebuild(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("made", type=Path, metavar="DIR", help="a folder or zip that train, extend or prune wrote")
+    parser.add_argument(
+        "--from",
+        dest="source",
+        type=Path,
+        required=True,
+        metavar="FOLDER",
+        help="holds its inputs, under any names, in any subfolder or zip",
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="NEW", help="the folder to write it to")
+    add_json(parser)
+
+
+def run_rebuild(options: argparse.Namespace) -> None:
+    """Exits with 0 only if the tokenizer that it makes has the original's bytes."""
+    from ..making.rebuilding import rebuild, rebuilding_blocks
+
+    rebuilding = rebuild(options.made, options.source, options.out, usual_baselines)
+    if options.json:
+        print_json(
+            {
+                "equal": rebuilding.equal,
+                "missing": [asdict(sought) for sought in rebuilding.missing],
+                "inputs": [asdict(sought) for sought in rebuilding.inputs],
+                "results": [asdict(result) | {"folder": str(result.folder)} for result in rebuilding.results],
+                "notes": rebuilding.notes,
+            }
+        )
+    else:
+        print_blocks(*rebuilding_blocks(rebuilding))
+    if not rebuilding.equal:
+        raise TokenizerError(rebuilding.verdict)
 
 
 def _add_shared_options(parser: argparse.ArgumentParser) -> None:
