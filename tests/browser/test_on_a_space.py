@@ -194,9 +194,11 @@ def test_messages_are_beside_their_controls_and_refused_storage_is_told(new_brow
     frame.click("#copy-link")
     assert_in_sight_of(frame.locator("#notice .tl-warning"), frame.locator("#copy-link"))
     copy_the_rest = frame.get_by_role("button", name="Copy a link to the rest")
+    pressed = copy_the_rest.bounding_box()  # The button goes with its warning, once the link is copied.
     copy_the_rest.click()
     expect(frame.locator(".tl-toast")).to_contain_text("The link: copied")
-    assert_in_sight_of(frame.locator(".tl-toast"), copy_the_rest)
+    expect(frame.locator(".tl-toast")).to_be_in_viewport(ratio=1)
+    assert 0 <= frame.locator(".tl-toast").bounding_box()["y"] - pressed["y"] - pressed["height"] < 60
 
     add_tokenizer(frame, "openai-community/gtp2")
     problem = frame.locator("#picker-problems [role=alert]")

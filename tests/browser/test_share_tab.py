@@ -208,7 +208,7 @@ def test_the_kit_and_its_badge_follow_the_languages_tab(visit, site):
     open_tab(page, "Share")
     kit, badge = made_kit(page)
     section = kit["model-card-section.md"]
-    assert re.findall(r"^\| (\w+) \(\w+\) \|", section, re.MULTILINE) == ["Somali"]
+    assert re.findall(r"^\| (\w+) \| \d", section, re.MULTILINE) == ["Somali"]
     assert "French" in section
 
     behind = visit(badge)
