@@ -13,7 +13,7 @@
  * @property {number | null} words Null for a text that is written without spaces.
  * @property {string} comesBack
  * @property {number} start
- * @property {string} html
+ * @property {string[]} spans The HTML of each segment.
  * @property {string[]} marks
  * @property {string} vocabulary For the tooltip, as JSON.
  */
@@ -294,7 +294,7 @@ function contentHtml({ text, tokens }, raw) {
 
 /** @param {Segment[]} segments @param {boolean} raw Whether to show the vocabulary's own spelling. */
 function draw(segments, raw) {
-  let html = "";
+  const spans = [];
   let followsALowCount = false;
   /** @type {Set<string>} */
   const allMarks = new Set();
@@ -319,11 +319,11 @@ function draw(segments, raw) {
     const listed = tokens.slice(0, MOST_IDS);
     for (const token of listed) vocabulary[token.id] ??= [printable(token.raw), token.bytes.map((byte) => hex(byte)).join(" ")];
     const note = REMARKS[kind] ?? (readAs === null ? "" : `Changed: read as “${visible([...readAs].slice(0, 200).join(""))}”`);
-    html += `<span ${isLifted ? "data-lifted " : ""}class="${classes.join(" ")}" data-length="${lengthOf(text)}"`;
+    let html = `<span ${isLifted ? "data-lifted " : ""}class="${classes.join(" ")}" data-length="${lengthOf(text)}"`;
     html += ` data-ids="${listed.map((token) => token.id).join(" ")}"${tokens.length > 1 ? ` data-n="${tokens.length}"` : ""}`;
-    html += `${note && ` data-note="${escaped(note)}"`}>${contentHtml(segment, raw)}</span>`;
+    spans.push(`${html}${note && ` data-note="${escaped(note)}"`}>${contentHtml(segment, raw)}</span>`);
   }
-  return { html, marks: [...allMarks], vocabulary: JSON.stringify(vocabulary) };
+  return { spans, marks: [...allMarks], vocabulary: JSON.stringify(vocabulary) };
 }
 
 // Opening

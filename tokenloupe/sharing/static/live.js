@@ -3,6 +3,7 @@
 {
   const MOST_FILE_MB = 10;
   const BATCH_CHARACTERS = 10_000; // Of a file, between which a worker can answer the keyboard.
+  const WAIT_FOR_OTHERS_MS = 30;
   const NOTICE_AFTER_MS = 400;
   const GIVE_UP_AFTER_MS = 120_000;
   const MOST_LINK_BYTES = 2_000_000; // Once it is unpacked.
@@ -77,6 +78,8 @@
     tickets = 0;
     isOpen = false;
     isCutting = false;
+    /** @type {Promise<Drawn> | undefined} */
+    latestCut;
     /** @type {string | undefined} Why it is out of use. */
     failure;
     /** @type {Drawn | null} */
@@ -136,7 +139,7 @@
     /** A tokenizer that is not running can still show the first cut, but only under the text that it is of. */
     showUnopened() {
       const reason = this.failure ? [problem(this.failure)] : [];
-      if (!this.firstCut || !isAsWritten()) return this.show(null, reason[0] ?? note("Loading…"));
+      if (!this.firstCut || !isAsWritten()) return this.show(reason[0] ?? note("Loading…"));
       this.drawn = null;
       const card = /** @type {Element} */ (this.firstCut.cloneNode(true));
       if (this.failure) card.append(...reason, note("The cut above was made when the page was written, and holds for this text only."));
@@ -148,16 +151,19 @@
       if (this.failure || !this.isOpen) return this.showUnopened();
       if (this.isCutting) return;
       const [text, askedPage, askedOptions] = [box.value, page, options];
-      if (isTooLong(text)) return this.show(null);
+      if (isTooLong(text)) return this.show();
       this.isCutting = true;
       // The cut of an earlier text stays only for a moment.
-      const timer = setTimeout(() => this.show(null, note("Cutting…")), NOTICE_AFTER_MS);
+      const timer = setTimeout(() => this.show(note("Cutting…")), NOTICE_AFTER_MS);
       try {
-        /** @type {Drawn} */
-        const drawn = await this.ask("cut", text, page * PAGE_CHARACTERS, (page + 1) * PAGE_CHARACTERS, splitOptions());
-        this.show(drawn, this.cutText(drawn), figures(drawn));
+        this.latestCut = this.ask("cut", text, page * PAGE_CHARACTERS, (page + 1) * PAGE_CHARACTERS, splitOptions());
+        const drawn = await this.latestCut;
+        // The cards are drawn together, since a frame for each would take longer than the cutting does.
+        const others = Promise.allSettled(tokenizers.map(({ latestCut }) => latestCut));
+        await Promise.race([others, new Promise((resolve) => setTimeout(resolve, WAIT_FOR_OTHERS_MS))]);
+        if (!this.failure) this.showCut(drawn);
       } catch (error) {
-        if (!this.failure) this.show(null, problem(messageOf(error)));
+        if (!this.failure) this.show(problem(messageOf(error)));
       }
       clearTimeout(timer);
       this.isCutting = false;
@@ -195,35 +201,57 @@
       return [make("span", { class: "tl-dot", style: `background:${colour}` }), make("bdi", {}, label)];
     }
 
-    /** @param {Drawn} drawn */
-    cutText({ html, marks, start }) {
-      const label = `Cut by ${this.description.label}. Arrow keys step through it.`;
-      const text = make("div", { class: "tl-text", "data-start": String(start), tabindex: "0", role: "group", "aria-label": label });
-      text.toggleAttribute("data-crowded", marks.includes("lifted"));
-      text.innerHTML = html;
-      return text;
+    /** @param {Drawn} drawn A key changes few segments, so only those are replaced. That also keeps the card's scrolling. */
+    showCut(drawn) {
+      const [were, are] = [this.drawn?.spans ?? [], drawn.spans];
+      if (!this.drawn) {
+        const label = `Cut by ${this.description.label}. Arrow keys step through it.`;
+        this.replaceCard(this.cardWith(make("div", { class: "tl-text", tabindex: "0", role: "group", "aria-label": label }), figures(drawn)));
+      }
+      this.closeTooltip();
+      const text = /** @type {HTMLElement} */ (this.card.querySelector(".tl-text"));
+      const shared = Math.min(were.length, are.length);
+      let [head, tail] = [0, 0];
+      while (head < shared && were[head] === are[head]) head++;
+      while (head + tail < shared && were.at(-1 - tail) === are.at(-1 - tail)) tail++;
+      const changed = document.createRange();
+      changed.setStart(text, head);
+      changed.setEnd(text, were.length - tail);
+      changed.deleteContents();
+      changed.insertNode(changed.createContextualFragment(are.slice(head, are.length - tail).join("")));
+
+      text.dataset.start = String(drawn.start);
+      text.toggleAttribute("data-crowded", drawn.marks.includes("lifted"));
+      this.card.setAttribute("data-tokens", drawn.vocabulary);
+      this.card.querySelector(".tl-figures")?.replaceWith(figures(drawn));
+      this.drawn = drawn;
+      showComparison();
     }
 
     /** @param {Node[]} content */
     cardWith(...content) {
       const { name, colour, note: remark } = this.description;
-      const attributes = { class: "tl-card", style: `--own:${colour}`, "data-name": name, "data-tokens": this.drawn?.vocabulary ?? "{}" };
+      const attributes = { class: "tl-card", style: `--own:${colour}`, "data-name": name, "data-tokens": "{}" };
       return make("section", attributes, make("header", {}, make("h2", {}, ...this.name())), ...content, ...(remark ? [note(remark)] : []));
     }
 
-    /** @param {Drawn | null} drawn @param {Node[]} content */
-    show(drawn, ...content) {
-      this.drawn = drawn;
+    /** @param {Node[]} content It stands in place of a cut. */
+    show(...content) {
+      this.drawn = null;
       this.replaceCard(this.cardWith(...content));
     }
 
     /** @param {Element} card */
     replaceCard(card) {
-      // This is how split.js learns to close its tooltip.
-      if (this.card.querySelector(".current")) this.card.dispatchEvent(new Event("focusout", { bubbles: true }));
+      this.closeTooltip();
       this.card.replaceWith(card);
       this.card = card;
       showComparison();
+    }
+
+    /** This is how split.js learns that what it points at may go. */
+    closeTooltip() {
+      if (this.card.querySelector(".lit")) this.card.dispatchEvent(new Event("focusout", { bubbles: true }));
     }
   }
 
@@ -251,7 +279,8 @@
   /** What depends on all the cards: the legend, and which has the fewest tokens. */
   const showComparison = () => {
     const shown = Object.entries(wording.legend).filter(([mark]) => cards.querySelector(`.tl-text > .${mark}`));
-    legend.innerHTML = shown.map(([, entry]) => `<span>${entry}</span>`).join("");
+    const entries = shown.map(([, entry]) => `<span>${entry}</span>`).join("");
+    if (legend.innerHTML !== entries) legend.innerHTML = entries;
     const rivals = tokenizers.flatMap(({ drawn }) => (drawn?.tokens && drawn.words !== 0 && isRankable(drawn.counts) ? [drawn.tokens] : []));
     // One that still shows its first cut may be the winner, and its tag says so.
     const isKnown = tokenizers.every(({ drawn, card }) => drawn || !card.querySelector(".tl-text"));
