@@ -1,15 +1,13 @@
 """The commands that measure: `split`, `compare`, `corpus` and `claims`.
 
-Comparing needs numpy, which is slow to import, so only the commands that compare import it.
+Reading corpora and comparing need numpy, which is slow to import. So that `split` is quick, the commands
+that need them import them.
 """
 
 import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from ..corpora.files import File
-from ..corpora.reading import Choices
-from ..corpora.views import description_blocks, read_and_describe
 from ..errors import CorpusError, OptionError, TokenloupeError
 from ..output.terminal import notice, print_blocks, print_json
 from ..splitting.segments import split
@@ -73,6 +71,9 @@ def _text(options: argparse.Namespace) -> str:
         return text_of_file(options.file, options)
     if options.column or options.header:
         raise OptionError("--raw cuts the whole file, so it takes no --column or --header.")
+    from ..corpora.files import File
+    from ..corpora.reading import Choices
+
     return File(options.file, chosen_encoding=Choices(encoding=options.encoding).encoding_for("1")).text()
 
 
@@ -150,6 +151,8 @@ def configure_corpus(parser: argparse.ArgumentParser) -> None:
 
 
 def run_corpus(options: argparse.Namespace) -> None:
+    from ..corpora.views import description_blocks, read_and_describe
+
     _, description = read_and_describe(located(options.paths, options), choices_of(options))
     if description.problem and not description.texts:
         raise CorpusError(description.problem)

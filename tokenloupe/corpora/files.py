@@ -44,7 +44,8 @@ _DETECTED_FROM_BYTES = 16 * MB
 # These write other scripts in ASCII characters, so plain text such as `~{a}` can pass for them.
 _ASCII_DISGUISES = ("utf-7", "hz-gb-2312")
 # A terminal's colours, a page break and CHAT's time marks are text, but chardet takes them for binary data.
-_LAYOUT_CODE = re.compile(rb"\x1b(?=\[[\d;?]*[A-Za-z])|[\v\f\x15]")
+_COLOUR_ESCAPE = re.compile(rb"\x1b(?=\[[\d;?]*[A-Za-z])")
+_LAYOUT_AS_SPACES = bytes.maketrans(b"\v\f\x15", b"   ")
 
 _COMPRESSIONS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
@@ -436,7 +437,7 @@ def _detect_encoding(head: bytes) -> str | None:
     import chardet
 
     if b"\0" not in head:  # In UTF-16 the same bytes are halves of letters.
-        head = _LAYOUT_CODE.sub(b" ", head)
+        head = _COLOUR_ESCAPE.sub(b" ", head.translate(_LAYOUT_AS_SPACES))
     found = chardet.detect(head, max_bytes=sys.maxsize, prefer_superset=False, exclude_encodings=_ASCII_DISGUISES)
     if found["encoding"] is None:
         return None

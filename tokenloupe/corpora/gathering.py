@@ -42,11 +42,13 @@ _BESIDE_A_TOKENIZER = re.compile(
     r"replaced(-\d+)?/.*|(.*/)?(\w*config\.json|.*\.safetensors(\.index\.json)?)|README\.md|recipe\.yaml|.*\.jinja"
     r"|(tokenizer|special_tokens_map|stats|inputs|new_tokens|id_map|modules|vocab|added_tokens)\.json|merges\.txt"
 )
-_OWN_MARK = re.compile(
-    rb"(\||\\textbar\{\}) tokenloupe:\d"  # The end of a signature, which every table of results has.
-    rb"|\]\(tokenloupe-badge\.svg\)"  # A card.
-    rb"|\A<!doctype html>.{0,1000}<style>:root:root \{"  # A report.
-    rb'|\A<svg [^>]*role="img" font-family="system-ui, sans-serif"'  # A chart.
+# Each starts with a literal or an anchor. As alternatives of one pattern, they are far slower to search for.
+_OWN_MARKS = (
+    re.compile(rb"\| tokenloupe:\d"),  # The end of a signature, which every table of results has.
+    re.compile(rb"\\textbar\{\} tokenloupe:\d"),  # The same in LaTeX.
+    re.compile(rb"\]\(tokenloupe-badge\.svg\)"),  # A card.
+    re.compile(rb"\A<!doctype html>.{0,1000}<style>:root:root \{"),  # A report.
+    re.compile(rb'\A<svg [^>]*role="img" font-family="system-ui, sans-serif"'),  # A chart.
 )
 _MARK_WITHIN_BYTES = MB
 _FIXED_COPY_NAME = re.compile(r"\.mended\d*\.")
@@ -213,7 +215,7 @@ class _Gathering:
                 self._passed_over[_OWN_OUTPUT].append(file.place)
                 continue
             self._bytes_left -= self._checked_size(file)
-            if file.folders and _OWN_MARK.search(_start(file, _MARK_WITHIN_BYTES)):
+            if file.folders and _is_own_output(file):
                 self._passed_over[_OWN_OUTPUT].append(file.place)
             elif file.folders and _describes_the_corpus(file):
                 self._passed_over[_ABOUT_THE_CORPUS].append(file.place)
@@ -245,6 +247,11 @@ def _start(file: File, size: int = 4096) -> bytes:
     with suppress(CorpusError), file.open() as stream:  # Damage is reported when the file is read.
         return stream.read(size)
     return b""
+
+
+def _is_own_output(file: File) -> bool:
+    start = _start(file, _MARK_WITHIN_BYTES)
+    return any(mark.search(start) for mark in _OWN_MARKS)
 
 
 def _is_beside_a_tokenizer(file: File, tokenizer_folders: set[tuple[str, ...]]) -> bool:

@@ -262,8 +262,10 @@ def format_of(file: File) -> Format:
         if row.opens_like and row.opens_like(opening):
             return row
     for row in rows:
-        is_belied = row.is_binary or (row.opens_like is not None and not _SYNTAX.search(opening))
-        if row is not PLAIN_TEXT and not is_belied and _claims(row, file):
+        if row is PLAIN_TEXT or row.is_binary or not _claims(row, file):
+            continue
+        # A text with no trace of any syntax belies a suffix that promises some.
+        if row.opens_like is None or _SYNTAX.search(opening):
             return row
     return PLAIN_TEXT
 
