@@ -109,3 +109,8 @@ def test_an_unreadable_file_is_a_note_in_an_archive_and_an_error_by_itself(write
     assert [note.split(" was left out")[0] for note in corpus.notes] == ["French.txt", "paper.pdf"]
     with pytest.raises(CorpusError, match=r"paper\.pdf"):
         load_corpus(write("English.txt", "Hello"), write("paper.pdf", b"%PDF-1.7"))
+
+
+def test_a_documents_suffix_on_a_text_is_its_language(write):
+    (language,) = load_corpus(write("train.odt", "Hebban olla uogala nestas hagunnan.")).languages
+    assert language.name == "Old Dutch"

@@ -126,7 +126,7 @@ def _curve_advice(scores: Mapping[int, MorphemeScore]) -> str:
     if scores[whole].words_scored < FEWEST_FOR_A_HEADLINE:
         return ""
     gain = (scores[whole].f1 or 0) - (scores[half].f1 or 0)
-    change = f"Going from {half:,} to {whole:,} cut words changed F1 by {gain:+.2f}"
+    change = f"Going from {half:,} to {whole:,} cut words changed F1 by {gain:+z.2f}"
     if too_close(scores[whole].f1_interval, scores[half].f1_interval):
         return f"{change}, which is too close to call."
     if gain > 0:

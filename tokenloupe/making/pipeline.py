@@ -449,7 +449,8 @@ def _examples(request: Request, samples: Sequence[str]) -> list[str]:
     words = list(dict.fromkeys(_WORD.findall(text)))
     gold = {entry.word.casefold() for given in (request.gold, request.corrections) if given for entry in given.words}
     new_words = [word for word in words if word.casefold() not in gold] or words
-    pool = phrases or [word for word in new_words if len(word) >= _SHORTEST_EXAMPLE] or new_words
+    long_words = [word for word in new_words if len(word) >= _SHORTEST_EXAMPLE]
+    pool = phrases or (long_words if len(long_words) >= _EXAMPLE_WORDS else new_words)
     count = min(_EXAMPLE_PHRASES if phrases else _EXAMPLE_WORDS, len(pool))
     asked_for = [*request.words, *request.recipe.probe_words][:_EXAMPLE_WORDS]
     spread = [pool[len(pool) * number // count] for number in range(count)]

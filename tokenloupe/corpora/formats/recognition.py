@@ -295,7 +295,9 @@ def format_names() -> list[str]:
 
 def name_without_format(file: File) -> str:
     """`kab.txt` gives `kab`, but `train.kab` stays whole: parallel corpora often put the language's code last."""
-    if file.suffix in _GENERAL_SUFFIXES or any(file.suffix in row.suffixes for row in READABLE):
+    rows = [row for row in READABLE if file.suffix in row.suffixes]
+    # A `train.odt` that holds text is in Old Dutch, and is no document.
+    if file.suffix in _GENERAL_SUFFIXES or any(not (row.is_binary and is_text(file)) for row in rows):
         return file.stem
     return file.name
 
