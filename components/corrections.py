@@ -8,14 +8,13 @@ import threading
 import unicodedata
 from collections import deque
 from collections.abc import Iterable, Mapping
-from itertools import accumulate
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from tokenloupe.limits import check_count
 from tokenloupe.linguistics.gold import GoldWord
-from tokenloupe.text.characters import graphemes
+from tokenloupe.text.characters import gaps_of
 
 MOST_CORRECTIONS = 20_000
 LONGEST_WORD = 200
@@ -103,11 +102,6 @@ class Corrections:
                 del self._entries[key]
         self.version += bool(change)
         return list(change)
-
-
-def gaps_of(word: str) -> list[int]:
-    """The places between whole letters, in code points."""
-    return list(accumulate(map(len, graphemes(word))))[:-1]
 
 
 def _key(word: str) -> str:

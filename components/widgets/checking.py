@@ -22,9 +22,9 @@ from tokenloupe.linguistics.gold import Gold, GoldWord
 from tokenloupe.linguistics.morphemes import cut_words
 from tokenloupe.output.blocks import Caution, Note, counted
 from tokenloupe.output.html import to_html
-from tokenloupe.text.characters import direction_of, graphemes
+from tokenloupe.text.characters import direction_of, gaps_of, graphemes
 
-from ..corrections import LONGEST_WORD, Corrections, Edit, gaps_of
+from ..corrections import LONGEST_WORD, Corrections, Edit
 from ..training_result import TrainingResult
 from ..visit import Updates, Visit
 from ..workspace import OwnCorpus

@@ -2,11 +2,11 @@ from itertools import count, pairwise
 
 import pytest
 
-from components.corrections import MOST_CORRECTIONS, Corrections, Edit, gaps_of
+from components.corrections import MOST_CORRECTIONS, Corrections, Edit
 from components.widgets.checking import joining_stroke
 from tokenloupe.errors import LimitError
 from tokenloupe.linguistics.gold import GoldWord
-from tokenloupe.text.characters import graphemes
+from tokenloupe.text.characters import gaps_of, graphemes
 
 _IDS = count()
 

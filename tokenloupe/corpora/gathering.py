@@ -76,6 +76,11 @@ def locate_all(sources: Sequence[PathLike], part: DataSetPart) -> list[Path]:
     return [locate(source, part) for source in sources]
 
 
+def locate_each(sources: PathLike | Sequence[PathLike]) -> list[Path]:
+    """As `locate`, for an argument that takes one source or several."""
+    return [locate(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+
+
 def locate(source: PathLike, part: DataSetPart | None = None) -> Path:
     """A local path, or the local copy of a Hub data set or of one of its files."""
     name = os.fspath(source)

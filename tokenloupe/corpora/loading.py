@@ -20,7 +20,7 @@ from .alignment import lined_up
 from .corpus import Corpus, bundled_corpus, without_empty
 from .files import UTF_8, File, Source
 from .formats.recognition import PLAIN_TEXT, format_of, is_plain, is_text
-from .gathering import DataSetPart, PathLike, gather_with_notes, locate, locate_all
+from .gathering import DataSetPart, PathLike, gather_with_notes, locate_all, locate_each
 from .joining import corpus_without_duplicates, texts_without_duplicates, with_parts_joined
 from .reading import (
     ONLY_THE_LANGUAGE,
@@ -221,11 +221,7 @@ def abridged(notes: Sequence[str]) -> list[str]:
 
 
 def _located(files: CorpusLike) -> list[Path] | Corpus:
-    if isinstance(files, Corpus):
-        return files
-    if isinstance(files, str | os.PathLike):
-        return [locate(files)]
-    return [locate(file) for file in files]
+    return files if isinstance(files, Corpus) else locate_each(files)
 
 
 def _texts_and_notes(opened: Reading | Corpus, choices: Choices) -> tuple[list[Text], list[str]]:

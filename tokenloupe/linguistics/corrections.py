@@ -7,12 +7,12 @@ to be one token. And the last entry of a word wins.
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 from ..corpora.reading import Choices
 from ..errors import CorpusError
 from ..output.blocks import Table, to_csv
+from ..text.characters import cut_at
 from .gold import WORD_LIST_COLUMNS, Gold, GoldWord, Unusable, from_word_list, has_entries, parse_entries, read_as_typed
 from .gold_lists import fold_spelling, is_heading_line
 
@@ -68,7 +68,7 @@ def corrections_csv(words: Iterable[GoldWord]) -> str:
 
 
 def pieces_of(entry: GoldWord) -> tuple[str, ...]:
-    return tuple(entry.word[start:end] for start, end in pairwise([0, *sorted(entry.cuts), len(entry.word)]))
+    return tuple(cut_at(entry.word, entry.cuts))
 
 
 def without_corrected(words: Iterable[GoldWord], corrections: Gold | None) -> list[GoldWord]:

@@ -8,14 +8,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import regex
 
 from ..corpora.corpus import batches
 from ..splitting.chunks import cut_into_chunks
-from ..text.characters import graphemes
+from ..text.characters import cut_at, gaps_of
 from ..tokenizer.handle import Tokenizer, align_words, engine_of
 from ..tokenizer.offsets import Alignment, align
 
@@ -110,6 +109,6 @@ def _cut_unit(text: str, alignment: Alignment) -> CutUnit:
 def _pieces(word: str, cuts: tuple[int, ...]) -> tuple[str, ...]:
     """A cut between a letter and its accent or vowel sign is left out."""
     if not word.isascii():
-        between_letters = set(accumulate(map(len, graphemes(word))))
+        between_letters = set(gaps_of(word))
         cuts = tuple(cut for cut in cuts if cut in between_letters)
-    return tuple(word[start:end] for start, end in pairwise([0, *cuts, len(word)]))
+    return tuple(cut_at(word, cuts))

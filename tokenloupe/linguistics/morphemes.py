@@ -34,6 +34,7 @@ from ..output.blocks import (
     to_csv,
 )
 from ..output.html import escape, name_html, scrolling, to_html
+from ..text.characters import cut_at
 from ..tokenizer.handle import Tokenizer, align_words, is_rankable, signature_of, training_record
 from ..tokenizer.offsets import Alignment
 from .corrections import folded
@@ -535,17 +536,13 @@ def words_table(result: MorphemeResult, indices: Sequence[int]) -> Table:
 
 def with_bars(word: str, cuts: frozenset[int]) -> str:
     """`kites` with a cut at 4 is `kite|s`."""
-    return "|".join(_pieces(word, cuts))
-
-
-def _pieces(characters: Sequence[str], cuts: frozenset[int]) -> list[str]:
-    return ["".join(characters[start:end]) for start, end in pairwise([0, *sorted(cuts), len(characters)])]
+    return "|".join(cut_at(word, cuts))
 
 
 def _examples_as_cuts(result: MorphemeResult, indices: Sequence[int]) -> list[Block]:
     """As in `tokenloupe split`, `ẓ(3)` is a character in three tokens, and `⟦ẓ lost⟧` is one that is lost."""
     gold_words = [result.gold.words[index] for index in indices]
-    blocks: list[Block] = [Cuts("Gold", [_pieces(gold_word.word, gold_word.cuts) for gold_word in gold_words])]
+    blocks: list[Block] = [Cuts("Gold", [cut_at(gold_word.word, gold_word.cuts) for gold_word in gold_words])]
     for score in result.scores:
         words = []
         for index, gold_word in zip(indices, gold_words, strict=True):
@@ -555,7 +552,7 @@ def _examples_as_cuts(result: MorphemeResult, indices: Sequence[int]) -> list[Bl
                 characters[position] += f"({word.inside.count(position) + 1})"
             for position in word.lost:
                 characters[position] = f"⟦{gold_word.word[position]} lost⟧"
-            words.append(_pieces(characters, word.cuts))
+            words.append(cut_at(characters, word.cuts))
         blocks.append(Cuts(result.labels[score.tokenizer], words))
     return blocks
 

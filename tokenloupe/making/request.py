@@ -4,14 +4,13 @@ One `Request` serves training, extending and pruning. Without a `base` it asks f
 to `add` tokens, to `keep` only some, or both.
 """
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..corpora.corpus import Corpus
-from ..corpora.gathering import PathLike, locate
+from ..corpora.gathering import PathLike, locate_each
 from ..corpora.loading import CorpusLike, Inputs, corpus_from_files
 from ..corpora.reading import Choices, read_files
 from ..errors import OptionError
@@ -210,11 +209,11 @@ def with_parallel_and_gold(
         distinct = replace(corrections, words=corrections_of(corrections.words).words)
         request = replace(request, corrections=distinct if distinct.words else None)
     elif corrections:  # A list has its own layout, whatever columns and header the corpus has.
-        files = GoldFiles(_located(corrections), hyphen, Choices(encoding=choices.encoding))
+        files = GoldFiles(locate_each(corrections), hyphen, Choices(encoding=choices.encoding))
         corrected = read_corrections(files.paths, hyphen=hyphen, choices=files.choices)
         request = replace(request, corrections=corrected, corrections_files=files)
-    guide = parallel if isinstance(parallel, Corpus) else _located(parallel or ())
-    gold_paths = [] if isinstance(gold, Gold) else _located(gold or ())
+    guide = parallel if isinstance(parallel, Corpus) else locate_each(parallel or ())
+    gold_paths = [] if isinstance(gold, Gold) else locate_each(gold or ())
     in_guide = _columns_in(guide, choices)
     unclaimed: list[str] = []
     if choices.columns and (guide or gold_paths):
@@ -248,7 +247,3 @@ def _columns_in(files: Sequence[Path] | Corpus, choices: Choices) -> list[str]:
         return []
     missing = read_files(files, choices).missing_columns
     return [column for column in choices.columns if column not in missing]
-
-
-def _located(files: PathLike | Sequence[PathLike]) -> list[Path]:
-    return [locate(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]

@@ -20,6 +20,7 @@ from ..linguistics.cut_text import WORD
 from ..linguistics.gold import Gold, GoldWord
 from ..linguistics.morphemes import WordCuts, cut_words, score_cuts, with_bars
 from ..output.blocks import Block, Cell, Cuts, Details, Table, Text, counted
+from ..text.characters import cut_at
 from ..text.scripts import word_frequencies
 from ..tokenizer.handle import Tokenizer, training_record
 from ..tokenizer.training_record import HeldOutCut
@@ -271,7 +272,7 @@ def _changes_blocks(changes: Changes) -> list[Block]:
     in_sight = listed[:_CHANGES_IN_SIGHT]
     return [
         Text(sentence),
-        Cuts("Before", [pieces_of(GoldWord(word.word, word.before)) for word in in_sight]),
-        Cuts("After", [pieces_of(GoldWord(word.word, word.after)) for word in in_sight]),
+        Cuts("Before", [cut_at(word.word, word.before) for word in in_sight]),
+        Cuts("After", [cut_at(word.word, word.after) for word in in_sight]),
         Details("What changed", [Table(["Before", "After", "Times"], rows)] if rows else []),
     ]

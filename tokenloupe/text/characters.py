@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Literal
 
 import regex
@@ -28,6 +30,16 @@ _ESCAPED_BYTE = regex.compile("[\udc80-\udcff]")
 def graphemes(text: str) -> list[str]:
     """Split a text into what a reader sees as single characters, such as a letter with its accents."""
     return _GRAPHEME.findall(text)
+
+
+def gaps_of(word: str) -> list[int]:
+    """The places between whole letters, in code points."""
+    return list(accumulate(map(len, graphemes(word))))[:-1]
+
+
+def cut_at(characters: Sequence[str], cuts: Iterable[int]) -> list[str]:
+    """`kites` with a cut at 4 gives `kite` and `s`."""
+    return ["".join(characters[start:end]) for start, end in pairwise([0, *sorted(cuts), len(characters)])]
 
 
 def code_points(text: str) -> "NDArray[np.uint32]":
