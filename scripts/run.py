@@ -2,7 +2,7 @@
 
 python scripts/run.py serve [options]    the web page
 python scripts/run.py test [options]     the quick tests, or with --all every one; other options go to pytest
-python scripts/run.py prove              adapted models, loaded with torch
+python scripts/run.py prove [options]    the tests that need tokenloupe[models], which is installed apart
 python scripts/run.py lint               ruff, mypy, the direction of imports, and tsc (which needs Node.js)
 python scripts/run.py benchmark [names]  speed, memory and load, each beside its rival
 python scripts/run.py deploy OWNER/NAME  this checkout, to a Space of your own; --static: the free front door
@@ -12,45 +12,53 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TORCH = ".venv/torch"
+VENV = ROOT / ".venv"
+MODELS_VENV = VENV / "models"
 TYPESCRIPT = "typescript@7.1.2"
 
 
-def program(name: str, *arguments: str) -> None:
-    """Run one of .venv's programs, and stop if it fails."""
-    status = subprocess.run([PYTHON.with_name(name), *arguments], cwd=ROOT).returncode
+def folder_of(environment: Path, kind: str) -> Path:
+    """Where an environment keeps its "scripts", or its packages ("purelib")."""
+    return Path(sysconfig.get_path(kind, "venv", {"base": str(environment)}))
+
+
+def program(name: str, *arguments: str, environment: Path = VENV) -> None:
+    """Run one of the environment's programs, and stop if it fails."""
+    status = subprocess.run([folder_of(environment, "scripts") / name, *arguments], cwd=ROOT).returncode
     if status:
         sys.exit(status)
 
 
-def module(*arguments: str) -> None:
-    program(PYTHON.name, "-m", *arguments)
+def module(*arguments: str, environment: Path = VENV) -> None:
+    program("python", "-m", *arguments, environment=environment)
 
 
-def install(*groups: str) -> None:
-    if not PYTHON.exists():
-        venv.create(ROOT / ".venv", with_pip=True, symlinks=os.name != "nt")
+def install(*groups: str, environment: Path = VENV, project: str = ".") -> None:
+    if not folder_of(environment, "scripts").exists():
+        venv.create(environment, with_pip=True, symlinks=os.name != "nt")
     wanted = "".join((ROOT / name).read_text(encoding="utf-8") for name in ("requirements.txt", "pyproject.toml"))
     # Skipping an install that is up to date lets the page start with no network.
-    stamp = ROOT / ".venv" / "-".join(["installed", *groups])
+    stamp = environment / "-".join(["installed", *groups])
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != wanted:
-        print("Installing into .venv. The first time takes a few minutes.", flush=True)
-        module("pip", "install", "--quiet", "pip>=25.1")
-        module("pip", "install", "--quiet", "--editable", ".", *(f"--group={group}" for group in groups))
+        print(f"Installing into {environment.relative_to(ROOT)}. The first time takes a few minutes.", flush=True)
+        pip_install = ("pip", "install", "--quiet")
+        module(*pip_install, "pip>=25.1", environment=environment)
+        module(*pip_install, "--editable", project, *(f"--group={group}" for group in groups), environment=environment)
         stamp.write_text(wanted, encoding="utf-8")
 
 
-def prove(*options: str) -> None:
-    """torch has a folder of its own: in .venv, transformers would import it and slow every other job."""
-    if not (ROOT / TORCH / "torch").exists():
-        module("pip", "install", "--quiet", "--no-compile", "--group=torch", f"--target={TORCH}")
-    proof = "tests/making/weights/torch_proof.py"
-    module("pytest", "--numprocesses=0", f"--override-ini=pythonpath=. {TORCH}", proof, *options)
+def install_models() -> None:
+    """Add torch in an environment on top of .venv. In .venv itself, transformers would import it and slow every job."""
+    if not MODELS_VENV.exists():
+        venv.create(MODELS_VENV, symlinks=os.name != "nt")
+    beneath = folder_of(MODELS_VENV, "purelib") / "beneath.pth"
+    beneath.write_text(str(folder_of(VENV, "purelib")), encoding="utf-8")
+    install("models", environment=MODELS_VENV, project=".[models]")
 
 
 def check_scripts() -> None:
@@ -66,17 +74,18 @@ def check_scripts() -> None:
 
 def main() -> None:
     job, *options = sys.argv[1:] or [""]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each server and worker would compile everything again.
     if job == "serve":
         install()
         module("tokenloupe", "serve", *options)
     elif job == "test":
         install("test")
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each server and worker would compile everything again.
         module("tests.chromium")
         module("pytest", *options)
     elif job == "prove":
         install("test")
-        prove(*options)
+        install_models()
+        module("pytest", "--all", "--override-ini=testpaths=tests/with_models", *options, environment=MODELS_VENV)
     elif job == "benchmark":
         install("benchmark", "test")
         module("tests.chromium")

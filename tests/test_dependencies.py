@@ -61,7 +61,7 @@ def test_the_product_imports_only_its_requirements():
 
 
 def test_tests_and_benchmarks_import_only_their_groups():
-    declared = requirements() + dependency_group("test") + dependency_group("benchmark") + dependency_group("torch")
+    declared = requirements() + dependency_group("test") + dependency_group("benchmark") + dependency_group("models")
     assert undeclared_imports(python_files("tests", "benchmarks"), declared) == {}
 
 
