@@ -1,5 +1,7 @@
 """Blocks in each of the four renderers. A user's text stays text in all of them."""
 
+import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -28,11 +30,13 @@ from tokenloupe.output.blocks import (
     percent,
     shown,
     to_csv,
+    with_interval,
 )
 from tokenloupe.output.charts import THEMES, bars_svg, svg_document, svg_text
 from tokenloupe.output.html import document, to_html
 from tokenloupe.output.latex import to_latex
 from tokenloupe.output.markdown import markdown_text, to_markdown
+from tokenloupe.output.stored import from_stored, to_stored
 from tokenloupe.output.terminal import print_blocks
 
 from ..support import HOSTILE
@@ -171,3 +175,40 @@ def test_a_latex_table():
     assert r"\begin{tabular}{lr}" in lines
     assert r"a\textbar{}b\_ & 1,234 \\" in lines
     assert r"\caption{50\% lost. Signature: v1}" in lines
+
+
+GROUPED = Table(
+    ["Tokenizer", "Bits", "Loss", "Bits"],
+    [["a", 1.5, "0%", 2.5], ["b", 1.75, "0%", 2.25]],
+    best=[(0, 1), (1, 3)],
+    groups=["", "news", "news", "a long name"],
+)
+
+
+def test_the_best_cells_and_the_groups_of_columns_reach_every_renderer(capsys):
+    print_blocks(GROUPED)
+    assert capsys.readouterr().out.splitlines()[:5] == [
+        "           news          a long name",
+        "Tokenizer  Bits    Loss  Bits",
+        "---------  ------  ----  -----------",
+        "a          1.50 ★  0%    2.50",
+        "b          1.75    0%    2.25 ★",
+    ]
+    assert "| Tokenizer | news: Bits | news: Loss | a long name: Bits |" in to_markdown(GROUPED)
+    assert "| a | **1.50** | 0% | 2.50 |" in to_markdown(GROUPED)
+    assert re.findall("<b>(.*?)</b>", to_html(GROUPED)) == ["1.50", "2.25"]
+    assert 'colspan="2"><bdi>news<' in to_html(GROUPED)
+    assert to_html(*from_stored(json.loads(json.dumps(to_stored([GROUPED]))))) == to_html(GROUPED)
+
+
+@pytest.mark.parametrize(
+    ("bounds", "text"),
+    [
+        ((3.02, 3.19), "3.10 [3.02, 3.19]"),
+        ((3.098, 3.104), "3.101 [3.098, 3.104]"),
+        ((3.101, 3.101), "3.10"),
+        (None, "3.10"),
+    ],
+)
+def test_the_ends_of_an_interval_never_read_the_same(bounds, text):
+    assert with_interval(3.101, bounds) == text

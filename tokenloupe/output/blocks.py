@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TYPE_CHECKING, TypeAlias
 
 if TYPE_CHECKING:
@@ -97,6 +98,40 @@ class Table:
     notes: Sequence[str] = ()
     signature: str | None = None
     title: str = ""
+    best: Sequence[tuple[int, int]] = ()
+    """The row and column of each cell that is the best, or that a paired test cannot tell from the best.
+
+    The renderer marks them, and says what the mark means. A figure that rests on lost text is never among them.
+    """
+    groups: Sequence[str] = ()
+    """For each column, the heading above it, or "". Neighbours with the same heading stand under it together."""
+    breaks: Sequence[int] = ()
+    """The rows that start a new run of related rows. LaTeX rules a line above each."""
+    caption: str = ""
+    """A short sentence for a paper, in which the notes are not printed."""
+    label: str = ""
+    """What a paper refers to it by: `study` becomes `tab:study`."""
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """Each heading of `groups` with the number of columns under it."""
+        return [(group, len(list(run))) for group, run in groupby(self._group_of_each_column)]
+
+    @property
+    def full_headings(self) -> list[str]:
+        """Each column's heading after its group's, for a medium that has only one row of headings."""
+        pairs = zip(self._group_of_each_column, self.columns, strict=True)
+        return [f"{group}: {column}" if group else column for group, column in pairs]
+
+    @property
+    def _group_of_each_column(self) -> list[str]:
+        return [*self.groups, *[""] * len(self.columns)][: len(self.columns)]
+
+    def written(self, write: Callable[[str], str], mark: Callable[[str], str]) -> list[list[str]]:
+        """Every cell as `write` gives it. The best ones then pass through `mark`."""
+        best = set(map(tuple, self.best))
+        texts = [[write(shown(cell)) for cell in row] for row in self.rows]
+        return [[mark(text) if (i, j) in best else text for j, text in enumerate(row)] for i, row in enumerate(texts)]
 
 
 @dataclass(frozen=True)
@@ -135,6 +170,8 @@ class Chart:
 
     figure: "Callable[[], Figure]"
     plain: "Sequence[Block]" = ()
+    caption: str = ""
+    """A short sentence for a paper."""
 
 
 @dataclass(frozen=True)
@@ -229,9 +266,14 @@ def shown(cell: Cell) -> str:
     return cell
 
 
-def footer(table: Table) -> list[str]:
+def best_note(table: Table, mark: str = "Bold") -> list[str]:
+    """What the mark on the best cells means, if any cell has it."""
+    return [f"{mark} marks the best, and its ties by a paired test."] if table.best else []
+
+
+def footer(table: Table, mark: str = "Bold") -> list[str]:
     """The lines that go beneath a table."""
-    lines = list(table.notes)
+    lines = [*best_note(table, mark), *table.notes]
     if table.signature:
         lines.append(f"Signature: {table.signature}")
     return lines
@@ -239,7 +281,7 @@ def footer(table: Table) -> list[str]:
 
 def to_csv(table: Table, delimiter: str = ",") -> str:
     """The signature is a column, so the file stays one rectangle and each row can stand alone."""
-    columns = table.columns
+    columns = table.full_headings
     rows = table.rows
     if table.signature:
         columns = [*columns, "signature"]
@@ -261,6 +303,26 @@ def _never_a_formula(cell: Cell) -> Cell:
 
 def two_places(value: float) -> str:
     return f"{value:.2f}"
+
+
+def figure_and_interval(
+    value: float, bounds: tuple[float, float] | None, write: Callable[[float, int], str]
+) -> tuple[str, str]:
+    """A figure and its interval, whose ends never read the same. `write` takes a number and how many decimals to add.
+
+    Ends that two more decimals do not tell apart, as those of a baseline against itself, give no interval.
+    """
+    if bounds:
+        for more in range(3):
+            low, high = (write(end, more) for end in bounds)
+            if low != high:
+                return write(value, more), f"[{low}, {high}]"
+    return write(value, 0), ""
+
+
+def with_interval(value: float, bounds: tuple[float, float] | None, places: int = 2) -> str:
+    """Such as 3.10 [3.02, 3.19]."""
+    return " ".join(figure_and_interval(value, bounds, lambda number, more: f"{number:.{places + more}f}")).strip()
 
 
 def percent(value: float) -> str:

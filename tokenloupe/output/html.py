@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape as _escape
+from itertools import starmap
 from pathlib import Path
 
 from ..text.characters import encodable
@@ -23,6 +24,7 @@ from .blocks import (
     Signature,
     Table,
     Text,
+    best_note,
     is_empty,
     shown,
 )
@@ -148,10 +150,15 @@ def scrolling(table: str, label: str) -> str:
 def table_html(table: Table, label: str = "Table") -> str:
     """On a phone, a table that is too wide shows each row as a block, with each figure under its heading."""
     classes = "tl-table tl-fits" if _fits_a_phone(table) else "tl-table tl-stacks"
-    head = "".join(map(_heading_html, table.columns))
-    body = "".join(_row_html(table.columns, row) for row in table.rows)
-    markup = f'<table class="{classes}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
-    return scrolling(markup, label) + notes_html(table.notes) + signature_html(table.signature)
+    head = f"<tr>{''.join(map(_heading_html, table.columns))}</tr>"
+    if any(table.groups):
+        head = f'<tr class="tl-groups">{"".join(starmap(_group_html, table.spans))}</tr>{head}'
+    headings = table.full_headings
+    contents = table.written(escape, "<b>{}</b>".format)
+    rows = ["".join(map(_cell_html, headings, *row)) for row in zip(table.rows, contents, strict=True)]
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    markup = f'<table class="{classes}"><thead>{head}</thead><tbody>{body}</tbody></table>'
+    return scrolling(markup, label) + notes_html([*best_note(table), *table.notes]) + signature_html(table.signature)
 
 
 def _fits_a_phone(table: Table) -> bool:
@@ -168,17 +175,17 @@ def _heading_html(heading: str) -> str:
     return f'<th scope="col">{escape(heading)}</th>'
 
 
-def _row_html(headings: Sequence[str], row: Sequence[Cell]) -> str:
-    cells = "".join(map(_cell_html, headings, row))
-    return f"<tr>{cells}</tr>"
+def _group_html(group: str, columns: int) -> str:
+    if not group:
+        return f'<td colspan="{columns}"></td>'
+    return f'<th scope="colgroup" colspan="{columns}"><bdi>{escape(group)}</bdi></th>'
 
 
-def _cell_html(heading: str, cell: Cell) -> str:
-    text = shown(cell)
+def _cell_html(heading: str, cell: Cell, content: str) -> str:
     attributes = f'data-heading="{escape(heading)}"'
-    if len(text) > _LONG_CELL:
+    if len(shown(cell)) > _LONG_CELL:
         attributes += " class=long"
-    return f"<td {attributes}><bdi>{escape(text)}</bdi></td>"
+    return f"<td {attributes}><bdi>{content}</bdi></td>"
 
 
 def stylesheet() -> str:

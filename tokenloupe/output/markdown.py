@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from .blocks import Block, Caution, Cell, Code, Facts, Finding, Heading, PlainBlock, Table, Text, footer, plain, shown
+from .blocks import Block, Caution, Code, Facts, Finding, Heading, PlainBlock, Table, Text, footer, plain
 
 _MARKDOWN_MARKUP = re.compile(
     r"""
@@ -44,7 +44,9 @@ def _paragraphs(block: PlainBlock) -> list[str]:
             return ["\n".join("- " + _prose(f"{name}: {value}") for name, value in values.items())]
         case Table():
             title = _paragraphs(Heading(block.title)) if block.title else []
-            lines = [_row(block.columns), "|" + "---|" * len(block.columns), *map(_row, block.rows)]
+            headings = list(map(markdown_text, block.full_headings))
+            rows = block.written(markdown_text, "**{}**".format)
+            lines = [_row(headings), "|" + "---|" * len(headings), *map(_row, rows)]
             return [*title, "\n".join(lines), *map(_prose, footer(block))]
 
 
@@ -52,5 +54,5 @@ def _prose(text: str) -> str:
     return _LIST_MARK.sub(r"\1\\\2", markdown_text(text).strip())
 
 
-def _row(row: Sequence[Cell]) -> str:
-    return "| " + " | ".join(markdown_text(shown(cell)) for cell in row) + " |"
+def _row(row: Sequence[str]) -> str:
+    return "| " + " | ".join(row) + " |"

@@ -5,9 +5,10 @@ import sys
 from collections.abc import Mapping
 
 from ..text.characters import printable
-from .blocks import Block, Caution, Code, Details, Facts, Finding, Heading, Table, Text, footer, is_empty, plain, shown
+from .blocks import Block, Caution, Code, Details, Facts, Finding, Heading, Table, Text, footer, is_empty, plain
 
 _LEAST_NAME_WIDTH = 16
+_BEST = "★"
 
 
 def print_blocks(*blocks: Block, verbose: bool | None = None) -> None:
@@ -54,9 +55,21 @@ def print_table(table: Table) -> None:
 
     if table.title:
         print(printable(table.title))
-    headings, *rows = ([printable(shown(cell)) for cell in row] for row in [table.columns, *table.rows])
+    headings = list(map(printable, table.columns))
+    rows = table.written(printable, f"{{}} {_BEST}".format)
     columns = zip(headings, *rows, strict=True)
     widths = [max(map(cell_len, column)) for column in columns]
+    if any(table.groups):
+        line = ""
+        start = 0
+        for group, count in table.spans:
+            end = start + count
+            name = printable(group)
+            spare = sum(widths[start:end]) + 2 * (count - 1) - cell_len(name)
+            widths[end - 1] += max(-spare, 0)
+            line += name + " " * (max(spare, 0) + 2)
+            start = end
+        print(line.rstrip())
     rule = ["-" * width for width in widths]
     for row in [headings, rule, *rows]:
         line = ""
@@ -66,7 +79,7 @@ def print_table(table: Table) -> None:
         print(line.rstrip())
     print()
 
-    notes = footer(table)
+    notes = footer(table, _BEST)
     for note in notes:
         print(printable(note))
     if notes:
