@@ -24,6 +24,11 @@ def dependency_group(name):
     return [Requirement(line) for line in project["dependency-groups"][name]]
 
 
+def extra(name):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    return [Requirement(line) for line in project["project"]["optional-dependencies"][name]]
+
+
 def third_party_imports(path):
     modules = set()
     for node in ast.walk(ast.parse(path.read_bytes())):
@@ -57,7 +62,7 @@ def python_files(*folders):
 
 def test_the_product_imports_only_its_requirements():
     paths = [ROOT / "app.py", *python_files("tokenloupe", "components", "scripts")]
-    assert undeclared_imports(paths, requirements()) == {}
+    assert undeclared_imports(paths, requirements() + extra("models")) == {}
 
 
 def test_tests_and_benchmarks_import_only_their_groups():

@@ -8,7 +8,9 @@ from contextlib import contextmanager, suppress
 from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
-PATIENCE_MS = 40_000
+# This only ends a wait that would never end. A training runs at a low priority, so beside another test's browser it can
+# take several times its usual 15 seconds.
+PATIENCE_MS = 180_000
 LANGUAGE_ROWS = ".tl-heat tbody tr"
 
 

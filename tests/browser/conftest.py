@@ -4,10 +4,11 @@ They end with this package, since Playwright holds the thread's event loop, whic
 """
 
 import os
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect, sync_playwright
 
 from ..chromium import launch
@@ -59,6 +60,18 @@ def start_site(site_hub, tmp_path_factory):
 def site(start_site):
     with start_site(TOKENLOUPE_MAX_CORPUS_MB=20) as url:
         yield url
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A failure shows what each open page said, since a wait that ran out does not say what came instead."""
+    report = yield
+    if report.failed and call.when == "call" and "browser" in item.funcargs:
+        for context in item.funcargs["browser"].contexts:
+            for page in context.pages:
+                with suppress(PlaywrightError):
+                    report.sections.append((page.url[:100], page.inner_text("body", timeout=5000)[:3000]))
+    return report
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def test_the_world_map_can_be_cancelled_and_draws_every_language(default_page):
     page.locator("#languages-status").get_by_role("button", name="Cancel").click()
     expect(page.locator("#languages-status")).to_contain_text("cancelled")
     choose(page, "#mapped", "UTF-8 bytes")
-    expect(page.locator(LANGUAGE_ROWS)).to_have_count(521, timeout=120_000)
+    expect(page.locator(LANGUAGE_ROWS)).to_have_count(521)
     expect(page.locator("#chart .scatterlayer .point")).to_have_count(511)
 
 

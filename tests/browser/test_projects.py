@@ -10,7 +10,18 @@ import zipfile
 from playwright.sync_api import expect
 
 from ..support import server_pid, serving, unreachable_url
-from .actions import LANGUAGE_ROWS, assert_fits, card, download, downloaded_zip, fill, open_tab, type_text, upload
+from .actions import (
+    LANGUAGE_ROWS,
+    PATIENCE_MS,
+    assert_fits,
+    card,
+    download,
+    downloaded_zip,
+    fill,
+    open_tab,
+    type_text,
+    upload,
+)
 from .page_inputs import made_up_text
 
 NOTES = "English;Kabyle;French\nHello there.;Azul fell-awen.;Bonjour.\nYes, please.;Ih, ttxil-k.;Oui, merci.\n"
@@ -83,7 +94,7 @@ def test_serve_keeps_its_users_work_until_it_is_deleted(visit, write, tmp_path):
         return serving(command, port=port, TOKENLOUPE_HOME=home, HF_ENDPOINT=unreachable_url(), HF_HOME=tmp_path)
 
     def wait_until(is_true):
-        deadline = time.monotonic() + 20
+        deadline = time.monotonic() + PATIENCE_MS / 1000
         while not is_true():
             assert time.monotonic() < deadline
             page.wait_for_timeout(100)
