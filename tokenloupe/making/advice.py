@@ -1,19 +1,25 @@
-"""Which of several sizes to pick: by the method's goal, or by what each saves and how many of its tokens are rare.
+"""Which of several tokenizers to pick, and why, in one sentence.
 
-A model learns a token from its examples, so a larger vocabulary stops helping once many of its tokens have few
-(Gowda and May, 2020). The rule starts at the smallest size, and moves up while the next one has few rare tokens
-and still saves enough.
+Of those with which a model learns nearly as well as with the best, by bits per character, the pick makes texts
+shortest. A method with a goal of its own, such as F1, is judged by that first.
+
+An extension has no bits, since its model is already trained, and nor has a run that holds no text out. There, the rule
+moves up from the smallest size while the next one saves enough and has few rare tokens, which a model sees too seldom
+to learn (Gowda and May, 2020).
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..bootstrap import Interval
+from .bits import Bits
 from .methods.base import fallback_tokens
 from .recipe import Recipe
 from .words import digraph_merges
 
+NEGLIGIBLE = 0.02
+"""So many more bits, or so many more tokens, count as nearly the same."""
 RARE_OCCURRENCES = 5
 """A token that occurs this often or less in the training text is rare."""
 MOST_RARE_SHARE = 0.2
@@ -31,12 +37,12 @@ class Goal:
 
     name: str
     higher_is_better: bool
-    tokens_break_ties: bool
+    cost_breaks_ties: bool
 
 
-F1 = Goal("F1", higher_is_better=True, tokens_break_ties=False)
+F1 = Goal("F1", higher_is_better=True, cost_breaks_ties=False)
 # A tiny vocabulary can be as fair as any, by being equally dear for all.
-FAIRNESS = Goal("dearest ÷ cheapest", higher_is_better=False, tokens_break_ties=True)
+FAIRNESS = Goal("dearest ÷ cheapest", higher_is_better=False, cost_breaks_ties=True)
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,16 @@ class SizeTrial:
     passed: bool = True
     """Whether it passed its checks."""
     corrections_missed: int = 0
+    recipe: str = ""
+    """The name of its recipe, if it was trained."""
+    method: str = ""
+    """How the advice names its recipe, in a run that has several."""
+    bits: Bits | None = None
+    """What the judge's model makes of the text held out for choosing."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.method} at {self.size:,}" if self.method else f"{self.size:,}"
 
     @property
     def rare_share(self) -> float:
@@ -78,6 +94,8 @@ class Recommendation:
     size: int
     reason: str
     """One whole sentence: "Pick 4,000: …"."""
+    recipe: str | None = None
+    """None for an extension."""
 
 
 def size_trial(size: int, held_out_tokens: int | None, occurrences: Sequence[int]) -> SizeTrial:
@@ -101,27 +119,34 @@ def too_close(first: Interval | None, second: Interval | None) -> bool:
 
 
 def recommend(trials: Sequence[SizeTrial]) -> Recommendation | None:
-    """None if every size failed a check. A size that keeps fewer corrections than another is never picked."""
-    fewest_missed = min((trial.corrections_missed for trial in trials if trial.passed), default=0)
-    has_cramped = any(trial.passed and trial.corrections_missed > fewest_missed for trial in trials)
-    trials = [trial for trial in trials if not trial.passed or trial.corrections_missed == fewest_missed]
-    by_size = {trial.size: trial for trial in trials if trial.passed}  # A small corpus can give one size for several.
-    usable = [by_size[size] for size in sorted(by_size)]
-    if not usable:
+    """None if all failed a check. One that keeps fewer corrections than another is never picked."""
+    # A small corpus can give one size for several.
+    distinct = {(trial.recipe, trial.size): trial for trial in trials if trial.passed}
+    if not distinct:
         return None
-    has_failures = not all(trial.passed for trial in trials)
+    fewest_missed = min(trial.corrections_missed for trial in distinct.values())
+    usable = [trial for trial in distinct.values() if trial.corrections_missed == fewest_missed]
+    usable.sort(key=lambda trial: trial.size)
+
+    kind = _kind(trials)
+    alone = among = ""
+    if len(usable) < len(distinct):
+        alone, among = "it keeps the most corrections", f"among the {kind}s that keep the most corrections, "
+    elif not all(trial.passed for trial in trials):
+        alone, among = f"it is the only {kind} that passed its checks", f"among the {kind}s that passed their checks, "
+
     scores = {trial: trial.score for trial in usable if trial.score}
-    if has_cramped and len(usable) == 1:
-        chosen, why = usable[0], "it keeps the most corrections"
-    elif has_failures and len(usable) == 1:
-        chosen, why = usable[0], "it is the only size that passed its checks"
+    if alone and len(usable) == 1:
+        chosen, why = usable[0], alone
     else:
-        chosen, why = _by_goal(scores) if len(scores) == len(usable) > 1 else _by_tokens(usable)
-        if has_cramped:
-            why = f"among the sizes that keep the most corrections, {why}"
-        elif has_failures:
-            why = f"among the sizes that passed their checks, {why}"
-    return Recommendation(chosen.size, f"Pick {chosen.size:,}: {why}.")
+        has_one_goal = len(scores) == len(usable) > 1 and _kind(usable) == "size"
+        chosen, why = _by_goal(scores) if has_one_goal else _by_cost(usable)
+        why = among + why
+    return Recommendation(chosen.size, f"Pick {chosen.name}: {why}.", chosen.recipe or None)
+
+
+def _kind(trials: Iterable[SizeTrial]) -> str:
+    return "tokenizer" if len({trial.recipe for trial in trials}) > 1 else "size"
 
 
 def _by_goal(scores: Mapping[SizeTrial, GoalScore]) -> tuple[SizeTrial, str]:
@@ -130,14 +155,18 @@ def _by_goal(scores: Mapping[SizeTrial, GoalScore]) -> tuple[SizeTrial, str]:
     best_of, superlative = (max, "highest") if goal.higher_is_better else (min, "lowest")
     best = best_of(scores, key=lambda trial: scores[trial].value)
     tied = [trial for trial in scores if too_close(scores[trial].interval, scores[best].interval)]
-    if goal.tokens_break_ties:
-        chosen, _ = _by_tokens(tied)
+    if goal.cost_breaks_ties:
+        chosen, _ = _by_cost(tied)
+        merit = "it best weighs short texts against what a model can learn"
     else:
         # If all have too many rare tokens, the allowance is counted from the size that has the smallest share.
         least = min(trial.rare_share for trial in tied)
         allowed = MOST_RARE_SHARE + (least if least > MOST_RARE_SHARE else 0)
         sound = [trial for trial in tied if trial.rare_share <= allowed]
         chosen = best_of(sound, key=lambda trial: scores[trial].value)
+        merit = (
+            f"fewer of its tokens are rare ({chosen.rare_share:.0%}, against {best.rare_share:.0%} at {best.size:,})"
+        )
 
     why = f"its {goal.name}, {scores[chosen].value:.2f}, is"
     others = " and ".join(f"{scores[trial].value:.2f} at {trial.size:,}" for trial in tied if trial != chosen)
@@ -145,14 +174,65 @@ def _by_goal(scores: Mapping[SizeTrial, GoalScore]) -> tuple[SizeTrial, str]:
         why += f" the {superlative} of the sizes tried"
     elif chosen == best:
         why += f" the {superlative}, though too close to call beside {others}"
-    elif not goal.tokens_break_ties:
-        rare = f"{chosen.rare_share:.0%}, against {best.rare_share:.0%} at {best.size:,}"
-        why += f" too close to call beside {others}, and fewer of its tokens are rare ({rare})"
     else:
-        why += f" too close to call beside {others}, and it best weighs saved tokens against rare ones"
-    if chosen.has_too_many_rare:
-        why += f"; more text would help, since {chosen.rare_share:.0%} of its learned tokens {_RARE}"
-    return chosen, why
+        why += f" too close to call beside {others}, and {merit}"
+    return chosen, why + _want_of_text(chosen)
+
+
+def _by_cost(trials: Sequence[SizeTrial]) -> tuple[SizeTrial, str]:
+    """By bits wherever they compare. `trials` has the smallest size first."""
+    judged = {trial: trial.bits for trial in trials if trial.bits}
+    if lossless := {trial: bits for trial, bits in judged.items() if not bits.reason}:
+        if len(lossless) == len(trials):
+            return _by_bits(lossless)
+        if len(lossless) == 1:
+            return next(iter(lossless)), f"it is the only {_kind(trials)} that gives the text back"
+        chosen, why = _by_bits(lossless)
+        return chosen, f"among the {_kind(trials)}s that give the text back, {why}"
+    # Those that all change the text in the same way, such as by lowercasing it, still compare with each other.
+    if len({bits.returned for bits in judged.values()}) == 1:
+        chosen, why = _by_bits(judged)
+        return chosen, f"on the text as the recipe changes it, {why}"
+    chosen, why = _by_tokens([trial for trial in trials if trial.recipe == trials[0].recipe])
+    if _kind(trials) == "size":
+        return chosen, why
+    return chosen, f"the recipes have no bits per character to be compared by, and among this one's sizes, {why}"
+
+
+def _by_bits(judged: Mapping[SizeTrial, Bits]) -> tuple[SizeTrial, str]:
+    """A larger vocabulary is a larger model, so it is picked only if it shortens the texts by more than a little."""
+    fewest_bits = min(bits.total for bits in judged.values())
+    excess = {trial: bits.total / fewest_bits - 1 for trial, bits in judged.items()}
+    tokens = {trial: trial.held_out_tokens or bits.tokens for trial, bits in judged.items()}
+    best = min(judged, key=excess.__getitem__)
+    near = [trial for trial in judged if excess[trial] <= NEGLIGIBLE]
+    short = [trial for trial in near if tokens[trial] <= (1 + NEGLIGIBLE) * min(map(tokens.__getitem__, near))]
+    chosen = min(short, key=lambda trial: (trial.size, excess[trial]))
+
+    shorter = [trial for trial in judged if tokens[trial] * (1 + NEGLIGIBLE) < tokens[chosen]]
+    if chosen != best:
+        within = math.ceil(round(excess[chosen] * 1000, 6)) / 1000
+        why = f"a model learns within {within:.1%} as well as with the best {_kind(judged)}"
+        saving = 1 - tokens[chosen] / tokens[best]
+        if saving >= 0.01:
+            why += f", and texts are {saving:.0%} shorter than with {best.name}"
+        else:
+            why += f", {best.name}, which is larger and makes texts about as long"
+    elif shorter:
+        rival = min(shorter, key=excess.__getitem__)
+        why = (
+            f"a model learns best with it; {rival.name} makes texts {1 - tokens[rival] / tokens[chosen]:.0%} shorter, "
+            f"but a model needs {excess[rival]:.1%} more bits per character"
+        )
+    else:
+        why = f"a model learns best with it, and no other {_kind(judged)} tried makes texts much shorter"
+    return chosen, why + _want_of_text(chosen)
+
+
+def _want_of_text(chosen: SizeTrial) -> str:
+    if not chosen.has_too_many_rare:
+        return ""
+    return f"; more text would help, since {chosen.rare_share:.0%} of its learned tokens {_RARE}"
 
 
 def _by_tokens(trials: Sequence[SizeTrial]) -> tuple[SizeTrial, str]:
