@@ -83,10 +83,10 @@ def configure_compare(parser: argparse.ArgumentParser) -> None:
     from ..comparing.views import EXPORT_FORMATS
 
     add_tokenizers(parser)
-    add_corpus(parser)
+    add_corpus(parser, "--test")
     parser.add_argument("--languages", type=comma_list, metavar="A,B", help="codes or names, or `all`")
     parser.add_argument("--reference", metavar="CODE", help="the language that premiums are against; default: English")
-    parser.add_argument("--baseline", metavar="SPEC", help="the tokenizer that savings are against")
+    parser.add_argument("--baseline", metavar="[LABEL=]SPEC", help="the tokenizer that savings are against")
     parser.add_argument("--context", type=int, default=DEFAULT_CONTEXT, metavar="N", help="tokens in a context window")
     parser.add_argument(
         "--measures",

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from ..errors import TokenizerError
 from ..making.checks import failures
+from ..making.lineup import load_recipes, name_for, requests_by_recipe
 from ..making.methods.table import methods_for
 from ..making.pipeline import check_request, make
 from ..making.preview import Preview, preview_corpus
-from ..making.recipe import Recipe, load_recipe, recipe_names, settings_help
+from ..making.recipe import Recipe, recipe_names, settings_help
 from ..making.request import DEFAULT_EXTENDING_METHOD, Request, parse_counts, parse_final_size, with_parallel_and_gold
 from ..making.result import Made, Outcome, Trained
 from ..making.review import review_json, words_to_check_table
@@ -50,12 +51,21 @@ from .options import (
 def configure_train(parser: argparse.ArgumentParser) -> None:
     _add_shared_options(parser)
     recipes = ", ".join(recipe_names())
-    parser.add_argument("--recipe", default="default", metavar="NAME", help=f"a YAML file, or one of {recipes}")
+    parser.add_argument(
+        "--recipe",
+        action="append",
+        metavar="NAME",
+        help=f"a YAML file, or one of {recipes}; repeat to compare several, which writes DIR/RECIPE/SIZE",
+    )
     parser.add_argument("--vocab-size", metavar="N[,N…]", help="default: the recipe's")
     parser.epilog = f"recipe options, for --set:\n{settings_help()}"
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a recipe option; they are listed below"
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change an option, listed below, in every recipe",
     )
     parser.add_argument(
         "--parallel",
@@ -88,8 +98,10 @@ def configure_train(parser: argparse.ArgumentParser) -> None:
 def run_train(options: argparse.Namespace) -> None:
     given = {"holdout": options.holdout, "seed": options.seed, "vocab_sizes": options.vocab_size}
     settings = [*options.set, *(f"{key}={value}" for key, value in given.items() if value is not None)]
-    recipe = load_recipe(options.recipe).with_settings(settings)
-    request = Request(inputs_of_files(options, options.test), recipe, options.out, f"my-{recipe.name}")
+    recipes = [loaded.with_settings(settings) for loaded in load_recipes(options.recipe or "default")]
+    recipe, *further = recipes
+    request = Request(inputs_of_files(options, options.test), recipe, options.out, name_for(recipes))
+    request = replace(request, further_recipes=further, split_folder=options.save_split)
     request = with_parallel_and_gold(
         request, options.parallel, options.gold, hyphen=options.hyphen, corrections=options.corrections
     )
@@ -104,7 +116,7 @@ def run_train(options: argparse.Namespace) -> None:
             print_blocks(corpus_table(preview.summaries, preview.notes))
         return
 
-    is_scored = recipe.holdout or request.inputs.test_files
+    is_scored = recipe.holdout or options.test
     if is_scored and options.baseline:  # They are loaded now, so that a mistake in a name stops the command early.
         request = replace(request, baselines=load_all(options.baseline))
     elif is_scored:
@@ -202,7 +214,14 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help=CORPUS_HELP)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
     parser.add_argument(
-        "--test", action="append", default=[], metavar="FILE", help="score on this file; repeat for more"
+        "--test",
+        action="append",
+        default=[],
+        metavar="[NAME=]FILE",
+        help="score on this file, and repeat for more; a name makes it a domain, reported beside the held-out text",
+    )
+    parser.add_argument(
+        "--save-split", type=Path, metavar="DIR", help="write the training, held-out and test text here, outside --out"
     )
     parser.add_argument(
         "--holdout",
@@ -234,6 +253,7 @@ def _request_with_base(options: argparse.Namespace, name: str) -> Request:
         out=options.out,
         name=name,
         with_model=options.model,
+        split_folder=options.save_split,
     )
 
 
@@ -241,13 +261,13 @@ def _show_preview(request: Request, as_json: bool, warnings: list[str], preview:
     _overwrite_line("")
     if not as_json:
         print_blocks(Text(corpus_sentence(preview.summaries)))
-    for folder in map(request.folder_of, request.sizes):
+    for folder in (own.folder_of(size) for own in requests_by_recipe(request) for size in own.sizes):
         if (folder / "tokenizer.json").exists():
             notice(f"Replacing the tokenizer in {folder}.")
     if preview.spelling_warning:
         warnings.append(preview.spelling_warning)
         notice(f"{preview.spelling_warning} `tokenloupe spelling` lists it, and can fix a copy.")
-    if preview.digraphs and not request.recipe.digraphs and request.recipe.method != "unigram":
+    if preview.digraphs and not any(recipe.digraphs or recipe.method == "unigram" for recipe in request.recipes):
         notice(f'To keep the digraphs of the alphabet whole, add --set "digraphs={" ".join(preview.digraphs)}".')
 
 

@@ -1,7 +1,9 @@
 """Options that several commands share, and the loading of the tokenizers that they name."""
 
 import argparse
+import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,7 +29,7 @@ def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) ->
         action="append",
         required=required,
         default=[],
-        metavar="SPEC",
+        metavar="[LABEL=]SPEC",
         help=f"{SPEC_HELP}; repeat for more",
     )
 
@@ -35,21 +37,22 @@ def add_tokenizers(parser: argparse.ArgumentParser, *, required: bool = True) ->
 def add_baselines(parser: argparse.ArgumentParser) -> None:
     names = ", ".join(_USUAL_BASELINES)
     usual = f"default: those of {names} that load"
-    parser.add_argument("--baseline", action="append", metavar="SPEC", help=f"measure beside this; {usual}")
+    parser.add_argument("--baseline", action="append", metavar="[LABEL=]SPEC", help=f"measure beside this; {usual}")
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
-def add_corpus(parser: argparse.ArgumentParser) -> None:
+def add_corpus(parser: argparse.ArgumentParser, *synonyms: str) -> None:
     parser.add_argument(
         "--corpus",
+        *synonyms,
         action="extend",
         nargs="+",
         default=[],
-        metavar="PATH",
-        help=f"{CORPUS_HELP}; default: the bundled text",
+        metavar="[NAME=]PATH",
+        help=f"{CORPUS_HELP}; a name keeps it apart, as a domain; default: the bundled text",
     )
     add_language(parser)
     add_reading(parser)
@@ -106,6 +109,30 @@ def located(sources: Sequence[str], options: argparse.Namespace) -> list[Path]:
     return locate_all(sources, DataSetPart(options.config, options.split, options.max_documents))
 
 
+def split_name(argument: str) -> tuple[str | None, str]:
+    """`NAME=PATH` as both. A path that exists, or has a slash before its `=`, has no name: `lang=om/a.txt`."""
+    name, equals, rest = argument.partition("=")
+    # `Path.exists` raises on a long name.
+    if not equals or "/" in name or os.sep in name or os.path.exists(argument):  # noqa: PTH110
+        return None, argument
+    if not name.strip() or not rest.strip():
+        raise OptionError(f"“{argument}” needs a name before its = and something to name after it.")
+    return name.strip(), rest
+
+
+def domains_among(arguments: Sequence[str]) -> dict[str, list[str]]:
+    """Empty if none is named. Beside one that is, each of the others is a domain too, called after its file."""
+    given = list(map(split_name, arguments))
+    names = {name for name, _ in given if name}
+    domains: dict[str, list[str]] = {}
+    for name, source in given if names else ():
+        own_name = name or Path(source).name or "unnamed"
+        if not name and (own_name in names or own_name in domains):
+            raise OptionError(f"Another domain is called {own_name} too, so name this one, as in NAME={source}.")
+        domains.setdefault(own_name, []).append(source)
+    return domains
+
+
 def corpus_from(options: argparse.Namespace) -> "Corpus":
     """The corpus that the options of `add_corpus` name."""
     from ..corpora.loading import load_corpus
@@ -114,14 +141,19 @@ def corpus_from(options: argparse.Namespace) -> "Corpus":
         raise OptionError("--language names the texts of --corpus. To pick bundled languages, use --languages.")
     if not options.corpus and getattr(options, "file", None):  # The options for reading are meant for --file.
         return load_corpus(*located([], options), drop_duplicates=options.drop_duplicates)
+    domains = domains_among(options.corpus)
     return load_corpus(
-        *located(options.corpus, options),
+        *([] if domains else options.corpus),
+        domains=domains,
         column=options.column,
         encoding=options.encoding,
         language=options.language,
         drop_duplicates=options.drop_duplicates,
         header=options.header,
         aligned=options.aligned,
+        config=options.config,
+        split=options.split,
+        max_documents=options.max_documents,
     )
 
 
@@ -129,7 +161,7 @@ def inputs_of_files(options: argparse.Namespace, test: Sequence[str] = ()) -> "I
     """`options.files`, as the options of `add_language` and `add_reading` say to read them."""
     from ..corpora.loading import Inputs
 
-    return Inputs.of(located(options.files, options), choices_of(options), test)
+    return Inputs.of(located(options.files, options), choices_of(options), domains_among(test) or test)
 
 
 def text_of_file(path: Path, options: argparse.Namespace) -> str:
@@ -151,7 +183,10 @@ def comma_list(text: str) -> list[str]:
 
 
 def load(spec: str, say: Callable[[str], None] = notice) -> Tokenizer:
+    label, spec = split_name(spec)
     tokenizer = load_tokenizer(spec)
+    if label:
+        tokenizer = replace(tokenizer, name=label, label=label)
     if tokenizer.origin.note:
         say(f"{tokenizer.label}: {tokenizer.origin.note}")
     return tokenizer
@@ -162,7 +197,7 @@ def load_all(specs: Sequence[str]) -> list[Tokenizer]:
 
 
 def load_by_spec(specs: Sequence[str]) -> dict[str, Tokenizer]:
-    for spec in specs:
+    for _, spec in map(split_name, specs):
         if "," in spec and not is_local(spec):
             separately = " -t ".join(comma_list(spec))
             raise OptionError(f"Give each tokenizer its own option, as in -t {separately}.")

@@ -18,6 +18,7 @@ import tokenizers
 
 from ..bootstrap import RESAMPLES, SEED, Floats, interval, resampled_sums
 from ..corpora.corpus import Corpus, bundled_corpus
+from ..corpora.domains import in_every_domain
 from ..errors import OptionError, TokenizerError, WorkerError
 from ..hub.disk_cache import store
 from ..tokenizer.handle import Tokenizer, distinct, is_rankable, signature_of, told_apart
@@ -53,9 +54,9 @@ def compare(
     """
     named = told_apart([*tokenizers, baseline] if baseline else tokenizers)
     baselines = [named[-1].name] if baseline else []
-    request = CompareRequest(
-        distinct(named), corpus or bundled_corpus(), languages, reference, baselines, context, detailed
-    )
+    corpus = corpus or bundled_corpus()
+    languages = in_every_domain(corpus, languages)
+    request = CompareRequest(distinct(named), corpus, languages, reference, baselines, context, detailed)
     return run_comparison(request, Counting())
 
 

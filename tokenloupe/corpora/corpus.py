@@ -67,6 +67,8 @@ class Corpus:
     """Those of the notes that say why texts are not aligned, or are only assumed to be."""
     translations: tuple[str, ...] = field(default=(), repr=False)
     """The codes of the texts that only translate a fieldwork file's language, and that the user did not pick."""
+    domains: tuple[str, ...] = field(default=(), repr=False)
+    """The names of the corpora that stand side by side in it, if the user named any."""
     inputs: "Inputs | None" = field(default=None, repr=False, compare=False)
     """The files that it was read from, and how, for the record of what a tokenizer is made from. It is internal."""
 

@@ -11,6 +11,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from ..errors import CorpusError, OptionError
@@ -18,6 +19,7 @@ from ..text.languages import Language, find_language
 from ..text.scripts import script_of
 from .alignment import lined_up
 from .corpus import Corpus, bundled_corpus, without_empty
+from .domains import HELD_OUT, check_domain_names, side_by_side
 from .files import UTF_8, File, Source
 from .formats.recognition import PLAIN_TEXT, format_of, is_plain, is_text
 from .gathering import DataSetPart, PathLike, gather_with_notes, locate_all, locate_each
@@ -37,6 +39,8 @@ from .reading import (
 )
 
 CorpusLike = PathLike | Sequence[PathLike] | Corpus
+TestLike = CorpusLike | Mapping[str, CorpusLike]
+"""Test text, or else that of each domain by its name."""
 
 _MOST_NOTES = 20
 
@@ -47,6 +51,7 @@ def load_corpus(
     encoding: str | None = None,
     language: Names = None,
     texts: Mapping[str, str | Iterable[str]] | None = None,
+    domains: Mapping[str, PathLike | Sequence[PathLike]] | None = None,
     drop_duplicates: bool = False,
     header: int | str | None = None,
     aligned: bool = False,
@@ -60,9 +65,14 @@ def load_corpus(
     `header` is the row of a table's headings, from 1, or "none".
     `aligned` insists that the texts translate each other line by line, whatever the lengths of their lines suggest.
     `texts` stands in place of files: for each language, its units, or one string of lines.
+    `domains` does too: for each name, its sources. They are measured side by side, and never joined.
     `config`, `split` and `max_documents` say which part of a Hub data set to read.
     """
     choices = Choices(listed(column), encoding, listed(language), drop_duplicates, parse_header(header), aligned)
+    if domains:
+        if sources or texts is not None:
+            raise OptionError("With `domains`, give every file under a domain's name.")
+        return corpus_of_domains(locate_domains(domains, DataSetPart(config, split, max_documents)), choices)
     if sources and texts is not None:
         raise OptionError("Give files or `texts`, and not both.")
     paths = locate_all(sources, DataSetPart(config, split, max_documents))
@@ -81,9 +91,31 @@ def corpus_from_files(paths: Sequence[Path], choices: Choices | None = None, *, 
     return replace(corpus_of(read_files(paths, inputs.choices, max_mb), corpus_name(paths)), inputs=inputs)
 
 
-def corpus_of(reading: Reading, name: str) -> Corpus:
+def locate_domains(domains: Mapping[str, PathLike | Sequence[PathLike]], part: DataSetPart) -> dict[str, list[Path]]:
+    check_domain_names(domains)
+    sources = {name: [given] if isinstance(given, str | os.PathLike) else given for name, given in domains.items()}
+    paths = iter(locate_all([source for listed in sources.values() for source in listed], part))
+    return {name: list(islice(paths, len(listed))) for name, listed in sources.items()}
+
+
+def corpus_of_domains(domains: Mapping[str, Sequence[Path]], choices: Choices) -> Corpus:
+    """A column applies to the domains that have it. Several languages name one domain each."""
+    languages: list[Sequence[str]] = [choices.languages] * len(domains)
+    if len(domains) > 1 and len(choices.languages) > 1:
+        if len(choices.languages) != len(domains):
+            raise OptionError(f"Give one language for all {len(domains)} domains, or one for each.")
+        languages = [[language] for language in choices.languages]
+    readings = {
+        name: read_files(paths, replace(choices, languages=named))
+        for (name, paths), named in zip(domains.items(), languages, strict=True)
+    }
+    found = [column for reading in readings.values() for file in reading.files for column in file.columns_found]
+    return side_by_side({name: corpus_of(reading, name, found) for name, reading in readings.items()})
+
+
+def corpus_of(reading: Reading, name: str, columns_elsewhere: Sequence[str] = ()) -> Corpus:
     """The texts that count, with the parts of each language joined, and aligned where they allow it."""
-    reading.require_columns()
+    reading.require_columns(found_elsewhere=columns_elsewhere)
     texts = reading.texts()
     [first, *others] = texts
     is_in_folder = first.origin is not None and bool(first.origin.folders)
@@ -128,13 +160,21 @@ class Inputs:
     """The language that the user is working on. It names the texts whose language is unknown or only guessed."""
     with_translations: bool = False
     """Whether a tokenizer learns from a fieldwork file's translations too."""
+    domains: Mapping[str, Sequence[Path] | Corpus] = field(default_factory=dict)
+    """Test files by the name of their domain, in place of `test_files`. `test_choices` holds for them too."""
 
     @classmethod
-    def of(cls, files: CorpusLike, choices: Choices, test: CorpusLike = ()) -> "Inputs":
+    def of(cls, files: CorpusLike, choices: Choices, test: TestLike = ()) -> "Inputs":
         """The test files are read in the same way, but the languages that were given name only `files`."""
         if isinstance(files, Corpus) and choices.columns:
             raise OptionError("A Corpus has no columns left to pick. Give `column` to `load_corpus`.")
-        return cls(_located(files), _located(test), choices, replace(choices, languages=()))
+        inputs = cls(_located(files), (), choices, replace(choices, languages=()))
+        if not isinstance(test, Mapping):
+            return replace(inputs, test_files=_located(test))
+        check_domain_names(test)
+        if HELD_OUT in map(str.casefold, test):
+            raise OptionError(f"“{HELD_OUT}” is the domain of your own held-out text. Give the test another name.")
+        return replace(inputs, domains={name: _located(given) for name, given in test.items()})
 
     def tested_on(self, test: "Inputs") -> "Inputs":
         return replace(self, test_files=test.files, test_choices=test.choices)
@@ -147,6 +187,15 @@ class Inputs:
         """As `read`, but a fieldwork file gives the language that it documents, unless its translations are chosen."""
         return self._read(self.with_translations)
 
+    def read_domains(self) -> tuple[dict[str, list[Text]], list[str]]:
+        """Each domain's texts, read as test files are, and notes on what was assumed."""
+        domains = {}
+        notes = []
+        for name, files in self.domains.items():
+            domains[name], own_notes = self._test_texts(self._opened(files, self.test_choices, self.with_translations))
+            notes += own_notes
+        return domains, notes
+
     def gold_sources(self) -> list[Source]:
         """The tiers and columns that give morphemes, counted as text or not. A program's guesses must be chosen."""
         if isinstance(self.files, Corpus):
@@ -156,18 +205,16 @@ class Inputs:
         return [found.source for found in tiers if not (found.source.is_guess and found.left_out)]
 
     def _read(self, with_translations: bool) -> tuple[list[Text], list[Text], list[str]]:
-        def opened(files: Sequence[Path] | Corpus, choices: Choices) -> Reading | Corpus:
-            if not isinstance(files, Corpus):
-                return read_files(files, choices, self.max_mb, with_translations=with_translations)
-            return files if with_translations or choices.languages else _without_translations(files)
-
         if self.max_mb is not None and self.test_files:  # The limit holds for both sets of files together.
             paths = [path for files in (self.files, self.test_files) if not isinstance(files, Corpus) for path in files]
             gather_with_notes(paths, self.max_mb)
-        main = opened(self.files, self.choices)
-        test = opened(self.test_files, self.test_choices) if self.test_files else None
+        main = self._opened(self.files, self.choices, with_translations)
+        test = self._opened(self.test_files, self.test_choices, with_translations) if self.test_files else None
         if isinstance(main, Reading):  # A column may be meant for the test files alone.
-            test_files = test.files if isinstance(test, Reading) else ()
+            others = [test]
+            if main.missing_columns:
+                others += [self._opened(files, self.test_choices, True) for files in self.domains.values()]
+            test_files = [file for other in others if isinstance(other, Reading) for file in other.files]
             main.require_columns(found_elsewhere=[column for file in test_files for column in file.columns_found])
 
         texts, notes = _texts_and_notes(main, self.choices)
@@ -175,10 +222,19 @@ class Inputs:
             texts = _in_working_language(texts, self.fallback_language)
         if test is None:
             return texts, [], notes
-        tests, test_notes = _texts_and_notes(test, self.test_choices)
+        tests, test_notes = self._test_texts(test)
+        return texts, tests, notes + test_notes
+
+    def _opened(self, files: Sequence[Path] | Corpus, choices: Choices, with_translations: bool) -> Reading | Corpus:
+        if not isinstance(files, Corpus):
+            return read_files(files, choices, self.max_mb, with_translations=with_translations)
+        return files if with_translations or choices.languages else _without_translations(files)
+
+    def _test_texts(self, opened: Reading | Corpus) -> tuple[list[Text], list[str]]:
+        tests, notes = _texts_and_notes(opened, self.test_choices)
         if len(self.choices.languages) == 1 and self.choices.languages[0]:
             tests = _renamed_where(tests, (None,), self.choices.languages[0])
-        return texts, tests, notes + test_notes
+        return tests, notes
 
 
 def read_one_text(path: Path, choices: Choices, *, needs_columns: bool = True) -> tuple[str, list[str]]:

@@ -91,11 +91,13 @@ class TrainedDraft(Draft):
         self._shape = shape
         self._llama_cpp = llama_cpp_pre(candidate.definition)
         self.tokenizer = from_definition(name, candidate.definition, "tokenizer.json")
-        trial = replace(trial, corrections_missed=len(candidate.corrected.not_kept))
+        trial = replace(trial, recipe=request.recipe.name, corrections_missed=len(candidate.corrected.not_kept))
         self.contender = Contender(self.tokenizer, trial, candidate.cross_validated)
         self.folder = request.folder_of(candidate.asked_size)
         self.notes = list(filter(None, [*candidate.notes, rare_tokens_note(trial)]))
         self.facts = {
+            "recipe": request.recipe.name,
+            "method": request.recipe.method,
             "asked_size": candidate.asked_size,
             "vocab_size": candidate.size,
             "embedding_share": shape.embedding_share(candidate.size),

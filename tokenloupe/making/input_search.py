@@ -154,14 +154,16 @@ class InputSearch:
         """It can be run only if nothing is missing."""
         files = self._corpus("corpus", record.corpus)
         test = self._corpus("test", record.test) if record.test else ()
+        domains = {name: self._corpus("test", domain) for name, domain in record.domains.items()}
         guide = self._corpus("guide", record.guide) if record.guide else None
         inputs = Inputs(
             files,
             test,
             _choices(record.corpus),
-            _choices(record.test),
+            _choices(next(iter(record.domains.values()), record.test)),
             fallback_language=record.fallback_language,
             with_translations=record.with_translations,
+            domains=domains,
         )
         gold, gold_files = self._gold("gold", record.gold, read_gold, inputs)
         corrections, corrections_files = self._gold("corrections", record.corrections, read_corrections, inputs)

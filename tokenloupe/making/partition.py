@@ -1,8 +1,9 @@
 """Decide which documents are trained on and which are held out, without keeping their text in memory.
 
 Each text is read as documents, and one pass keeps only a hash and two flags of each. The documents with the lowest
-hashes are held out, which is a seeded random choice in which duplicates go together. If the user brings a test file,
-the documents that share a line with it are left out instead. `overlap.py` finds what overlap still remains.
+hashes are held out, which is a seeded random choice in which duplicates go together. Documents that share a line with a
+test of the user's own are left out, and `overlap.py` finds what overlap still remains. A test that has no name takes
+the place of the held-out text. Named ones, the domains, stand beside it.
 
 A corpus's parts are its languages, its source code, and whatever the recipe gives a share of its own.
 """
@@ -11,8 +12,8 @@ import hashlib
 import unicodedata
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain, groupby, islice
 from pathlib import PurePosixPath
@@ -22,6 +23,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..corpora.corpus import Corpus, Units
+from ..corpora.domains import HELD_OUT, domain_code, side_by_side
 from ..corpora.loading import Inputs
 from ..corpora.reading import Text
 from ..errors import CorpusError, OptionError
@@ -66,8 +68,10 @@ class TextSummary:
     dropped_list_like: int
     dropped_for_balance: int
     held_out: int
-    """With a test file of the user's own, the documents left out because it has them too."""
+    """With a test that has no name, the documents left out because it has them too."""
     trained_on: int
+    dropped_in_test: int = 0
+    """The documents left out because a named test has them too."""
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,8 @@ class Partition:
     training: Sequence[Mask]
     held_out: Sequence[Mask]
     summaries: tuple[TextSummary, ...]
+    domains: Mapping[str, Sequence[Text]] = field(default_factory=dict)
+    """The named tests. They are measured, and have no say in anything else."""
 
     def training_documents(self, text_numbers: Sequence[int] | None = None) -> Iterator[str]:
         """Read the training documents of all the texts, or of those at these places among them."""
@@ -123,18 +129,28 @@ class Partition:
 
     @cached_property
     def test(self) -> Corpus | None:
-        """The user's test files, or else the held-out documents. None if there are neither."""
-        languages = {}
-        units: dict[str, list[str]] = defaultdict(list)
-        for text, test_documents in self._test_sources():
-            languages[text.language.code] = text.language
-            units[text.language.code] += [document.rstrip("\n") for document in test_documents]
-        if not units:
-            return None
-        test_files = dict.fromkeys(text.file for text in self.tests)
-        name = ", ".join(test_files) or "held-out"
-        readers: dict[str, Units] = {code: partial(list, units[code]) for code in units}
-        return Corpus(name, tuple(languages.values()), readers, aligned=False)
+        """The user's test files that have no name, or else the held-out documents. None if there are neither."""
+        files = dict.fromkeys(text.file for text in self.tests)
+        return _by_language(", ".join(files) or HELD_OUT, self._test_sources())
+
+    @cached_property
+    def measured(self) -> Corpus | None:
+        """All the text that tokenizers are scored on: `test`, and beside it each domain."""
+        if not self.domains:
+            return self.test
+        corpora = {HELD_OUT: self.test}
+        for name, texts in self.domains.items():
+            corpora[name] = _by_language(name, ((text, documents(text, self.document_kind)) for text in texts))
+        return side_by_side({name: corpus for name, corpus in corpora.items() if corpus})
+
+    @property
+    def held_out_codes(self) -> list[str]:
+        """The texts of `measured` that were held out. They are unseen by construction, and choices are made on them."""
+        if self.test is None or self.tests:
+            return []
+        if not self.domains:
+            return list(self.test.readers)
+        return [domain_code(HELD_OUT, self.test, language) for language in self.test.languages]
 
     def _test_sources(self) -> Iterator[tuple[Text, Iterator[str]]]:
         if self.tests:
@@ -175,20 +191,47 @@ class _Survey:
     characters: int
 
 
-def read_corpus(inputs: Inputs, recipe: Recipe) -> tuple[list[Text], list[Text], list[str]]:
-    """The texts to learn from, the test texts, and notes on what was assumed."""
-    return replace(inputs, with_translations=inputs.with_translations or recipe.train_on_translations).read_for_making()
+@dataclass(frozen=True)
+class Reading:
+    """A run's texts, before they are partitioned."""
+
+    texts: list[Text]
+    tests: list[Text]
+    domains: dict[str, list[Text]]
+    notes: list[str]
+    """What was assumed."""
+
+    @property
+    def every_text(self) -> list[Text]:
+        return [*self.texts, *self.tests, *chain.from_iterable(self.domains.values())]
 
 
-def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, for_choosing: bool = False) -> Partition:
-    """`for_choosing` leaves the test files out altogether, and holds out other text on which to choose a size."""
+def read_corpus(inputs: Inputs, recipe: Recipe) -> Reading:
+    inputs = replace(inputs, with_translations=inputs.with_translations or recipe.train_on_translations)
+    texts, tests, notes = inputs.read_for_making()
+    domains, domain_notes = inputs.read_domains()
+    return Reading(texts, tests, domains, notes + domain_notes)
+
+
+def partition(
+    texts: Sequence[Text],
+    tests: Sequence[Text],
+    recipe: Recipe,
+    domains: Mapping[str, Sequence[Text]] | None = None,
+    *,
+    for_choosing: bool = False,
+) -> Partition:
+    """`for_choosing` leaves `tests` out altogether, and holds out other text on which to choose a size."""
     report("Reading the corpus")
+    domains = domains or {}
     if recipe.tells_code_apart:
         texts = list(map(_with_code_recognised, texts))
         tests = list(map(_with_code_recognised, tests))
+        domains = {name: list(map(_with_code_recognised, own)) for name, own in domains.items()}
+    tested = [*tests, *chain.from_iterable(domains.values())]
     mixture = parts_of(texts, recipe)
     # A test file may cut the same text into other documents, so its lines are looked for too.
-    test_lines = {line for text in tests for unit in text.units() for line in _line_hashes(unit)}
+    test_lines = {line for text in tested for unit in text.units() for line in _line_hashes(unit)}
     surveys = [_survey(text, recipe, test_lines) for text in texts]
     if not any(survey.kept.any() for survey in surveys):
         raise CorpusError(
@@ -197,8 +240,8 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, f
             "and `max_short_line_share` to 1, or separate whole articles with an empty line."
         )
 
-    if tests:
-        test_hashes = np.concatenate([_survey(text, recipe, set()).hashes for text in tests])
+    if tested:
+        test_hashes = np.concatenate([_survey(text, recipe, set()).hashes for text in tested])
     else:
         test_hashes = _lowest_hashes(surveys, recipe.holdout)
     held_out = []
@@ -208,7 +251,7 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, f
         held_out.append(survey.kept & is_tested)
         available.append(survey.kept & ~is_tested)
 
-    if for_choosing and tests:
+    if domains or (for_choosing and tests):
         tests = []
         rest = [replace(survey, kept=kept) for survey, kept in zip(surveys, available, strict=True)]
         choosing_hashes = _lowest_hashes(rest, recipe.holdout)
@@ -222,7 +265,7 @@ def partition(texts: Sequence[Text], tests: Sequence[Text], recipe: Recipe, *, f
         raise CorpusError("Nothing is left to train on: every document is also in the test file.")
 
     summaries = tuple(map(_summary, texts, surveys, held_out, available, training))
-    return Partition(texts, tests, recipe.documents, training, held_out, summaries)
+    return Partition(texts, tests, recipe.documents, training, held_out, summaries, domains)
 
 
 def parts_of(texts: Sequence[Text], recipe: Recipe) -> list[Part]:
@@ -266,6 +309,19 @@ def documents(text: Text, kind: str) -> Iterator[str]:
             lines.append(line)
     if lines:
         yield "\n".join(lines) + "\n"
+
+
+def _by_language(name: str, sources: Iterable[tuple[Text, Iterator[str]]]) -> Corpus | None:
+    """The documents of each language, joined. None if there are no texts."""
+    languages = {}
+    units: dict[str, list[str]] = defaultdict(list)
+    for text, own_documents in sources:
+        languages[text.language.code] = text.language
+        units[text.language.code] += [document.rstrip("\n") for document in own_documents]
+    if not units:
+        return None
+    readers: dict[str, Units] = {code: partial(list, units[code]) for code in units}
+    return Corpus(name, tuple(languages.values()), readers, aligned=False)
 
 
 def _has_paragraphs(text: Text) -> bool:
@@ -382,6 +438,7 @@ def _summary(text: Text, survey: _Survey, held_out: Mask, available: Mask, train
         dropped_for_balance=int(available.sum() - training.sum()),
         held_out=int(held_out.sum()),
         trained_on=int(training.sum()),
+        dropped_in_test=int(survey.kept.sum() - held_out.sum() - available.sum()),
     )
 
 
@@ -394,14 +451,14 @@ def _is_called(text: Text, name: str) -> bool:
 
 def _with_code_recognised(text: Text) -> Text:
     """Code gets the language `_CODE`, and whole blocks as its documents."""
-    if not _is_code(text):
+    if not is_code(text):
         return text
     if text.from_table:
         return replace(text, language=_CODE)
     return replace(text, language=_CODE, units=partial(_blocks, text.units), from_table=True)
 
 
-def _is_code(text: Text) -> bool:
+def is_code(text: Text) -> bool:
     if text.language.code.casefold() == _CODE.code:
         return True
     sample = "\n".join(islice(text.units(), _SAMPLE_UNITS))[:_SAMPLE_CHARACTERS]

@@ -2,15 +2,15 @@
 
 `make` runs a `Request` through those steps. Training, extending and pruning differ only in the `Method` that proposes
 the tokens. `train`, `extend` and `prune` are the public functions, which build a request and call `make`.
+A study proposes once for each of its recipes, and shares every other step.
 """
 
-import os
 import shutil
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,7 +19,7 @@ import regex
 from ..comparing.comparison import Comparison
 from ..comparing.views import as_json, without_quotations
 from ..corpora.gathering import PathLike
-from ..corpora.loading import CorpusLike, Inputs
+from ..corpora.loading import CorpusLike, Inputs, TestLike
 from ..corpora.reading import Choices, listed, parse_header
 from ..errors import OptionError
 from ..linguistics.alphabet import is_digraph
@@ -43,15 +43,27 @@ from .advice import recommend, sensible_sizes
 from .checks import Check, check_reloading, import_for_reloading, sample_texts
 from .drafts import Draft, TrainedDraft, as_scored, propose, with_distinct_base
 from .gold_scores import gold_notes, gold_to_learn_from
+from .lineup import (
+    check_lineup,
+    check_texts,
+    errors_naming,
+    load_recipes,
+    method_title,
+    name_for,
+    requests_by_recipe,
+    within_reach,
+)
+from .methods.base import Method
 from .methods.table import method_for, rivals_of
 from .model_shape import model_shape
 from .partition import Partition, partition, read_corpus
 from .preview import Preview, look_at_letters
 from .provenance import INPUTS_FILE, InputsRecord, record_inputs, with_steering_noted
-from .recipe import Recipe, load_recipe
+from .recipe import Recipe
 from .request import DEFAULT_EXTENDING_METHOD, GoldLike, Request, with_parallel_and_gold
 from .result import WARNING, Extension, Made, Outcome, Pruning, Training
 from .review import count_corpus_words, with_words_and_changes
+from .saved_split import check_split_folder, write_split
 from .scoring import Measured, Scorer, Scores
 from .views import model_card
 from .words import with_lowercase_rules
@@ -66,14 +78,20 @@ _SHORTEST_EXAMPLE = 6
 
 def check_request(request: Request) -> None:
     """Refuse at once what can be refused before the corpus is read or the base is loaded."""
+    _check_options(request)
+    if request.base:
+        return
+    for own in requests_by_recipe(request):
+        if request.sweep_up_to or request.is_study:  # The corpus has yet to say which smaller sizes are tried.
+            own = own.at_sizes([request.sweep_up_to or max(own.sizes)])
+        _method_of(own, is_study=request.is_study)
+
+
+def _check_options(request: Request) -> None:
     if request.words_to_check < 0:
         raise OptionError("The number of words to check cannot be negative.")
+    check_lineup(request.recipes)
     if request.base is None:
-        try:
-            method_for(_at_largest_size(request))
-        except OptionError as error:
-            _, lacking = with_steering_noted(request)
-            raise OptionError(" ".join([str(error), *lacking])) from None
         return
     if not request.add and request.keep is None:
         raise OptionError("Say how many tokens to add, or how many to keep.")
@@ -87,55 +105,65 @@ def check_request(request: Request) -> None:
 
 
 def make(request: Request, executor: Executor, show_preview: Callable[[Preview], None] | None = None) -> Outcome[Made]:
-    """Make, score, check and write a tokenizer for each size. No folder changes until all of them are ready.
+    """Make, score, check and write a tokenizer for each recipe and size. No folder changes until all are ready.
 
     The learning is done here, and `executor` gets what can be done meanwhile: spelling, plain BPE and the baselines.
     `show_preview` is called once the corpus is read, before anything is learned or written.
     """
-    check_request(request)
+    _check_options(request)
     _check_folders(request)
-    request, lacking = with_steering_noted(with_distinct_base(request))
-    method = method_for(_at_largest_size(request))
-    shape = model_shape(request.recipe, request.access)
+    request = with_distinct_base(request)
+    # A base is refused before any reading. A recipe has to wait for the corpus to settle its casing rules and sizes.
+    adapting = method_for(request) if request.base else None
+    shapes = [model_shape(recipe, request.access) for recipe in request.recipes]
 
-    texts, tests, reading_notes = read_corpus(request.inputs, request.recipe)
-    recipe, casing_notes = with_lowercase_rules(request.recipe, texts)
-    request = replace(request, recipe=recipe)
-    reading_notes += casing_notes
+    reading = read_corpus(request.inputs, request.recipe)
+    check_texts(request.recipes, reading.every_text)
     if show_preview:
-        letters = executor.submit(partial(look_at_letters, texts), what="The spelling check", seconds=None)
-
-    parts = partition(texts, tests, recipe)
-    if request.sweep_up_to:
-        request = request.at_sizes(sensible_sizes(recipe, parts.training_characters, request.sweep_up_to))
-    if request.base is None:  # The corpus has only now settled the recipe's casing rules and sizes.
-        method = method_for(request)
+        letters = executor.submit(partial(look_at_letters, reading.texts), what="The spelling check", seconds=None)
+    parts = partition(reading.texts, reading.tests, request.recipe, reading.domains)
+    entrants = [
+        _Entrant(adapting, [], []) if adapting else _settled(own, parts, is_study=request.is_study)
+        for own in requests_by_recipe(request)
+    ]
     made_from = record_inputs(request)
     samples = sample_texts(parts)
-    examples = _examples(request, samples)
-    base_cuts = [_cuts(request.base, examples)] if request.base else []
-    scorer = Scorer(method, parts, executor)
+    scorer = Scorer([entrant.method for entrant in entrants], parts, executor)
     if show_preview:
         import_for_reloading()  # This fills the second that the spelling check still needs.
-        show_preview(Preview(parts.summaries, reading_notes, *letters.result()))
+        show_preview(Preview(parts.summaries, reading.notes, *letters.result()))
 
-    drafts = propose(method, parts, shape)
-    rivals = rivals_of(method, parts)
-    scores = scorer.score([draft.contender for draft in drafts], [as_scored(request, rival) for rival in rivals])
-    method_notes = [*drafts[0].method_notes, *(note for rival in rivals for note in rival.method_notes)]
-    notes = (*method_notes, *_notes_on_options(request, parts), *reading_notes)
+    proposed = []
+    for entrant, shape in zip(entrants, shapes, strict=True):
+        with errors_naming(entrant.method.recipe, is_study=request.is_study):
+            proposed.append(propose(entrant.method, parts, shape))
+    rivals = rivals_of(entrants[0].method, parts)
+    contenders = [[draft.contender for draft in drafts] for drafts in proposed]
+    scores = scorer.score(contenders, [as_scored(request, rival) for rival in rivals])
+
+    to_write = []
+    for entrant, drafts in zip(entrants, proposed, strict=True):
+        own = entrant.method.request
+        method_notes = [*drafts[0].method_notes, *(note for rival in rivals for note in rival.method_notes)]
+        notes = (*method_notes, *_notes_on_options(own, parts), *reading.notes, *entrant.notes)
+        examples = _examples(own, samples)
+        base_cuts = [_cuts(own.base, examples)] if own.base else []
+        record = made_from.model_copy(update={"name": own.name, "recipe": own.recipe})
+        run = _Run(own, record, parts, scores, notes, entrant.lacking, samples, examples, base_cuts)
+        to_write += [(run, draft) for draft in drafts]
+
     is_reviewed = request.words_to_check or request.earlier
-    counts = count_corpus_words(unit for text in texts for unit in text.units()) if is_reviewed else Counter()
-    for draft, measured in zip(drafts, scores.measured, strict=True):
+    counts = count_corpus_words(unit for text in reading.texts for unit in text.units()) if is_reviewed else Counter()
+    for (run, draft), measured in zip(to_write, scores.measured, strict=True):
         if isinstance(draft, TrainedDraft):
             draft.review = with_words_and_changes(
-                draft.review, request, draft.tokenizer, measured.held_out_cuts, counts
+                draft.review, run.request, draft.tokenizer, measured.held_out_cuts, counts
             )
 
-    outcome = _write_all(_Run(request, made_from, parts, scores, notes, samples, examples, base_cuts), drafts)
-    # These warnings are about the recipe that was given, and not about the one written, so no file has them.
-    warnings = [WARNING + note for note in lacking]
-    return replace(outcome, results=tuple(replace(made, notes=(*made.notes, *warnings)) for made in outcome.results))
+    outcome = _write_all(to_write)
+    if request.split_folder:
+        outcome = replace(outcome, notes=(*outcome.notes, *write_split(parts, request.split_folder)))
+    return outcome
 
 
 def train(
@@ -143,8 +171,9 @@ def train(
     out: PathLike,
     *,
     vocab_size: int | Sequence[int] | None = None,
-    recipe: PathLike = "default",
-    test: CorpusLike = (),
+    recipe: PathLike | Sequence[PathLike] = "default",
+    test: TestLike = (),
+    save_split: PathLike | None = None,
     baselines: Sequence[Tokenizer] = (),
     languages: Sequence[str] = (),
     column: str | Sequence[str] | None = None,
@@ -162,6 +191,8 @@ def train(
 ) -> Training:
     """Train a tokenizer and write `out/<size>/` for each size. `options` override the recipe's.
 
+    A list of recipes is a study, which writes `out/<recipe>/<size>/`. `test` may be a dict of domains, by name.
+    `save_split` is a folder for the training, held-out and test text.
     `parallel` is the same text in each language: it guides the recipe `fair`, and gives any recipe premiums.
     `gold` is words cut into morphemes: the recipe `morphemes` learns from them, and any recipe is scored on them.
     With none, that recipe takes the corpus's own tier of morphemes. All files are read by the same options.
@@ -170,11 +201,13 @@ def train(
     """
     if vocab_size is not None:
         options["vocab_sizes"] = vocab_size
-    chosen = load_recipe(os.fspath(recipe)).with_options(options)
+    recipes = [loaded.with_options(options) for loaded in load_recipes(recipe)]
     choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
-    request = Request(Inputs.of(files, choices, test), chosen, Path(out), f"my-{chosen.name}", baselines=baselines)
+    request = Request(Inputs.of(files, choices, test), recipes[0], Path(out), name_for(recipes), baselines=baselines)
+    request = replace(request, further_recipes=recipes[1:], split_folder=Path(save_split) if save_split else None)
     request = with_parallel_and_gold(request, parallel, gold, hyphen=hyphen, corrections=corrections)
     request = replace(request, earlier=earlier, words_to_check=words_to_check)
+    check_request(request)
     return Training(**vars(make(request, ThisProcess())))
 
 
@@ -186,7 +219,7 @@ def extend(
     add: int | Sequence[int],
     method: str = DEFAULT_EXTENDING_METHOD,
     donor: Tokenizer | None = None,
-    test: CorpusLike = (),
+    test: TestLike = (),
     holdout: float = 0.1,
     languages: Sequence[str] = (),
     column: str | Sequence[str] | None = None,
@@ -233,7 +266,7 @@ def prune(
     out: PathLike,
     *,
     keep: int,
-    test: CorpusLike = (),
+    test: TestLike = (),
     holdout: float = 0.1,
     languages: Sequence[str] = (),
     column: str | Sequence[str] | None = None,
@@ -256,14 +289,25 @@ def prune(
 
 
 @dataclass(frozen=True)
+class _Entrant:
+    """One recipe's method, with what was found in making it ready."""
+
+    method: Method
+    notes: Sequence[str]
+    lacking: Sequence[str]
+    """Warnings about the recipe that was given, and not about the one written, so no file has them."""
+
+
+@dataclass(frozen=True)
 class _Run:
-    """What all the drafts of one run share."""
+    """What all the drafts of one recipe share."""
 
     request: Request
     made_from: InputsRecord
     parts: Partition
     scores: Scores
     notes: tuple[str, ...]
+    lacking: Sequence[str]
     samples: Sequence[str]
     examples: Sequence[str]
     base_cuts: Sequence[Cuts]
@@ -278,52 +322,87 @@ class _Run:
         return self.scores.comparison and without_quotations(self.scores.comparison)
 
 
-def _at_largest_size(request: Request) -> Request:
-    """Until the corpus has chosen the sizes, a recipe is refused only if it cannot work at the largest allowed."""
-    return request.at_sizes([request.sweep_up_to]) if request.sweep_up_to else request
+def _settled(request: Request, parts: Partition, *, is_study: bool) -> _Entrant:
+    """The method of one recipe, with the casing rules and the sizes that suit the corpus."""
+    recipe, notes = with_lowercase_rules(request.recipe, parts.texts)
+    request = replace(request, recipe=recipe)
+    if request.sweep_up_to:
+        request = request.at_sizes(sensible_sizes(recipe, parts.training_characters, request.sweep_up_to))
+    if is_study:
+        request, size_notes = within_reach(request, parts)
+        notes += size_notes
+    return _Entrant(_method_of(request, is_study=is_study), notes, with_steering_noted(request)[1])
+
+
+def _method_of(request: Request, *, is_study: bool) -> Method:
+    noted, lacking = with_steering_noted(request)
+    with errors_naming(request.recipe, is_study=is_study):
+        try:
+            return method_for(noted)
+        except OptionError as error:
+            raise OptionError(" ".join([str(error), *lacking])) from None
 
 
 def _check_folders(request: Request) -> None:
-    for size in request.folder_sizes:
-        folder = request.folder_of(size)
+    if request.split_folder:
+        check_split_folder(request, request.split_folder)
+    for folder in (own.folder_of(size) for own in requests_by_recipe(request) for size in own.folder_sizes):
         check_folder_is_writable(folder)
         existing = folder / "tokenizer.json"
         if request.base and existing.is_file() and existing.read_bytes() == request.base.read().json.encode():
             raise OptionError(f"{folder} holds the base itself. Choose another folder, so that it is kept.")
 
 
-def _write_all(run: _Run, drafts: Sequence[Draft]) -> Outcome[Made]:
+def _write_all(drafts: Sequence[tuple[_Run, Draft]]) -> Outcome[Made]:
     """Write and check each draft beside its folder, and only then swap them all in."""
-    request, scores = run.request, run.scores
+    runs = [run for run, _ in drafts]
+    request, parts, scores = runs[0].request, runs[0].parts, runs[0].scores
     with ExitStack() as open_stages:
         stages = []
         results: list[Made] = []
-        for draft, measured in zip(drafts, scores.measured, strict=True):
+        for (run, draft), measured in zip(drafts, scores.measured, strict=True):
             report("Checking", len(results) / len(drafts))
             stages.append(open_stages.enter_context(staging(draft.folder)))
             results.append(_write_and_check(run, draft, measured, stages[-1]))
         outcome = Outcome(
             recipe=request.recipe,
-            corpus=run.parts.summaries,
+            corpus=parts.summaries,
             results=tuple(results),
             comparison=scores.comparison,
-            notes=run.notes,
+            notes=_notes_of(runs),
             recommended=recommend([result.trial for result in results]) if len(results) > 1 else None,
             baselines=scores.baselines,
             baseline_notes=scores.baseline_notes,
-            has_test=bool(run.parts.tests),
+            bits=scores.bits,
+            has_test=bool(parts.tests),
             has_parallel=bool(request.parallel),
         )
-        public = replace(outcome, notes=run.public_notes, comparison=run.public_comparison)
-        sizes = {request.folder_of(size): size for size in request.folder_sizes}
-        for stage, made in zip(stages, results, strict=True):
-            card = model_card(public, replace(made, checks=_public_checks(made.checks)))
-            write_text(stage.folder / "README.md", card)
-            write_json(stage.folder / INPUTS_FILE, run.made_from.at_size(sizes[made.folder]).model_dump(mode="json"))
+        for run, stage, made in zip(runs, stages, results, strict=True):
+            public = replace(outcome, recipe=made.recipe, notes=run.public_notes, comparison=run.public_comparison)
+            write_text(
+                stage.folder / "README.md", model_card(public, replace(made, checks=_public_checks(made.checks)))
+            )
+            size = next(size for size in run.request.folder_sizes if run.request.folder_of(size) == made.folder)
+            write_json(stage.folder / INPUTS_FILE, run.made_from.at_size(size).model_dump(mode="json"))
             zip_folder(stage.folder)
-        record = _training_record_of(request, run.parts)
-        records = [replace(record, held_out_cuts=measured.held_out_cuts) for measured in scores.measured]
-        return replace(outcome, results=tuple(map(partial(_commit, request.records), records, stages, results)))
+
+        written = []
+        text_record = cache(parts.record)  # Recipes that learn from the same gold words share one pass over the text.
+        for run, stage, made, measured in zip(runs, stages, results, scores.measured, strict=True):
+            record = replace(_training_record_of(run.request, text_record), held_out_cuts=measured.held_out_cuts)
+            made = _commit(request.records, record, stage, made)
+            written.append(replace(made, notes=(*made.notes, *(WARNING + note for note in run.lacking))))
+        return replace(outcome, recipe=outcome.featured.recipe, results=tuple(written))
+
+
+def _notes_of(runs: Sequence[_Run]) -> tuple[str, ...]:
+    """Each note once. One that does not hold for every recipe names its own."""
+    notes = []
+    for run in runs:
+        for note in run.notes:
+            is_shared = all(note in other.notes for other in runs)
+            notes.append(note if is_shared else f"{method_title(run.request.recipe)}: {note}")
+    return tuple(dict.fromkeys(notes))
 
 
 def _public_checks(checks: Sequence[Check]) -> tuple[Check, ...]:
@@ -373,6 +452,7 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
         checks=checks,
         notes=notes,
         stats=stats,
+        recipe=run.request.recipe,
         model_type=engine.model_type,
         trial=replace(measured.trial, passed=passed),
         evidence=evidence,
@@ -381,11 +461,11 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
     return draft.result(made, measured.fairness)
 
 
-def _training_record_of(request: Request, parts: Partition) -> TrainingRecord:
+def _training_record_of(request: Request, text_record: Callable[[tuple[str, ...]], TrainingRecord]) -> TrainingRecord:
     """All that the new tokenizers learned from, which includes what their base and donor did."""
     gold_words = gold_to_learn_from(request.gold, request.recipe, request.corrections)
     gold_words += request.corrections.words if request.corrections else ()
-    record = parts.record(gold_word.word for gold_word in gold_words)
+    record = text_record(tuple(gold_word.word for gold_word in gold_words))
     for inherited in filter(None, [request.base, request.donor]):
         record |= training_record(inherited)
     return record
@@ -416,7 +496,7 @@ def _featured_with_all_notes(outcome: Outcome[Made]) -> Made:
 def _notes_on_options(request: Request, parts: Partition) -> list[str]:
     recipe = request.recipe
     notes = []
-    if parts.test is None:
+    if parts.measured is None:
         reason = (
             "The corpus has too few distinct documents to hold any out" if recipe.holdout else "Nothing was held out"
         )

@@ -25,11 +25,11 @@ class Preview:
 
 
 def preview_corpus(inputs: Inputs, recipe: Recipe, *, with_spelling: bool = True) -> Preview:
-    texts, tests, notes = read_corpus(inputs, recipe)
-    parts = partition(texts, tests, recipe)
+    reading = read_corpus(inputs, recipe)
+    parts = partition(reading.texts, reading.tests, recipe, reading.domains)
     if not with_spelling:
-        return Preview(parts.summaries, notes, None)
-    return Preview(parts.summaries, notes, *look_at_letters(texts))
+        return Preview(parts.summaries, reading.notes, None)
+    return Preview(parts.summaries, reading.notes, *look_at_letters(reading.texts))
 
 
 def look_at_letters(texts: Sequence[Text]) -> tuple[str | None, list[str]]:

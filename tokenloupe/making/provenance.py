@@ -146,6 +146,7 @@ class InputsRecord(Strict):
 
     corpus: CorpusRecord
     test: CorpusRecord | None
+    domains: dict[_Name, CorpusRecord] = Field(default_factory=dict)
     guide: CorpusRecord | None
     gold: GoldRecord | None
     corrections: GoldRecord | None
@@ -176,6 +177,7 @@ def record_inputs(request: Request) -> InputsRecord:
         name=request.name,
         corpus=_corpus(inputs.files, inputs.choices),
         test=_corpus(inputs.test_files, inputs.test_choices) if inputs.test_files else None,
+        domains={name: _corpus(files, inputs.test_choices) for name, files in inputs.domains.items()},
         guide=_corpus(request.parallel, None) if request.parallel else None,
         gold=_gold(request.gold, request.gold_files),
         corrections=_gold(request.corrections, request.corrections_files),

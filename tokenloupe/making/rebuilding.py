@@ -73,7 +73,7 @@ class Rebuilding:
 
 
 def rebuild(made: Path, source: Path, out: Path, usual_baselines: BaselineLoader | None = None) -> Rebuilding:
-    """`made` is one result, its zip, or a folder with one for each size. Its inputs are sought in `source`."""
+    """`made` is one result, its zip, or the folder of a sweep or a study. Its inputs are sought in `source`."""
     if not source.is_dir():
         raise OptionError(f"There is no folder {source} in which to look for the inputs.")
     with ExitStack() as stack:
@@ -148,10 +148,18 @@ def _originals(made: Path, stack: ExitStack) -> dict[str, Folder]:
         return {"": stack.enter_context(open_zip(made, _MOST_ZIPPED_MB))}
     if not made.is_dir():
         raise OptionError(f"{made} is no folder or zip. Give one that train, extend or prune wrote.")
-    sizes = [path for path in made.iterdir() if path.name.isdecimal() and path.is_dir() and not path.is_symlink()]
-    if not sizes or (made / "tokenizer.json").exists():
+    if (made / "tokenizer.json").exists():
         return {"": _OwnFiles(made)}
-    return {path.name: _OwnFiles(path) for path in sorted(sizes, key=lambda path: int(path.name))}
+    results = _size_folders(made) or [size for recipe in _subfolders(made) for size in _size_folders(recipe)]
+    return {path.relative_to(made).as_posix(): _OwnFiles(path) for path in results} or {"": _OwnFiles(made)}
+
+
+def _size_folders(folder: Path) -> list[Path]:
+    return sorted((path for path in _subfolders(folder) if path.name.isdecimal()), key=lambda path: int(path.name))
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.is_dir() and not path.is_symlink())
 
 
 def _read_record(folder: Folder, shown: Path) -> InputsRecord:

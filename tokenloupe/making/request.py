@@ -80,6 +80,11 @@ class Request:
     sweep_up_to: int | None = None
     """If given, sizes that suit the corpus take the place of the recipe's, and none is larger than this."""
 
+    further_recipes: Sequence[Recipe] = ()
+    """With any, the run is a study of several recipes, which `lineup.py` sets out."""
+    split_folder: Path | None = None
+    """Where to write the training, held-out and test text."""
+
     gold_files: GoldFiles | None = None
     corrections_files: GoldFiles | None = None
     """Each is None for words that came from no file."""
@@ -94,6 +99,14 @@ class Request:
         if self.base is None:
             raise OptionError("Choose a tokenizer to start from.")
         return self.base
+
+    @property
+    def recipes(self) -> list[Recipe]:
+        return [self.recipe, *self.further_recipes]
+
+    @property
+    def is_study(self) -> bool:
+        return bool(self.further_recipes)
 
     @property
     def sizes(self) -> list[int]:
@@ -126,7 +139,8 @@ class Request:
         return f"{self.name}-{size}"
 
     def at_sizes(self, sizes: Sequence[int]) -> "Request":
-        return replace(self, recipe=self.recipe.with_options({"vocab_sizes": sizes}))
+        first, *further = (recipe.with_options({"vocab_sizes": sizes}) for recipe in self.recipes)
+        return replace(self, recipe=first, further_recipes=further)
 
 
 @dataclass(frozen=True)
@@ -218,6 +232,7 @@ def with_parallel_and_gold(
     unclaimed: list[str] = []
     if choices.columns and (guide or gold_paths):
         in_texts = _columns_in(inputs.files, choices) + _columns_in(inputs.test_files, choices)
+        in_texts += [name for files in inputs.domains.values() for name in _columns_in(files, inputs.test_choices)]
         unclaimed = [column for column in choices.columns if column not in in_texts + in_guide]
         # With no gold to have it, an unclaimed column stays, and is refused when the corpus is read.
         kept = [column for column in choices.columns if column in in_texts or (column in unclaimed and not gold_paths)]
@@ -237,7 +252,7 @@ def with_parallel_and_gold(
     if gold_paths:
         files = GoldFiles(gold_paths, hyphen, replace(choices, columns=unclaimed))
         return replace(request, gold=read_gold(gold_paths, hyphen=hyphen, choices=files.choices), gold_files=files)
-    if request.recipe.method == "morphemes":
+    if any(recipe.method == "morphemes" for recipe in request.recipes):
         return replace(request, gold=gold_of_corpus(inputs, hyphen=hyphen), gold_files=GoldFiles((), hyphen))
     return request
 

@@ -10,6 +10,7 @@ from ..output.blocks import Cuts
 from ..tokenizer.handle import Tokenizer
 from ..tokenizer.llama_cpp import LlamaCppVerdict
 from .advice import Recommendation, SizeTrial
+from .bits import BitsTable
 from .checks import Check
 from .fairness import Fairness
 from .model_shape import ModelShape
@@ -38,6 +39,8 @@ class Made:
     notes: tuple[str, ...]
     stats: Mapping[str, object] = field(repr=False, compare=False)
     """What the folder's stats.json holds."""
+
+    recipe: Recipe = field(default=Recipe(), repr=False, compare=False, kw_only=True)
 
     # These four are internal: they are what the views need beyond the fields above.
     model_type: str = field(default="", repr=False, kw_only=True)
@@ -120,29 +123,37 @@ class Outcome(Generic[Result_co]):
     """Everything that one run made."""
 
     recipe: Recipe
+    """That of the `featured` result."""
     corpus: tuple[TextSummary, ...]
     results: tuple[Result_co, ...]
-    """One for each size, the smallest first."""
+    """One for each recipe and size: the recipes in the order given, and the smallest size first."""
     comparison: Comparison | None
     """Their scores on held-out text, beside the baselines. None when nothing was held out."""
     notes: tuple[str, ...]
     """The notes that are about the whole run."""
     recommended: Recommendation | None
-    """None unless several sizes were made, and one of them passed its checks."""
+    """None unless several were made, and one of them passed its checks."""
     baselines: tuple[str, ...] = ()
     """Their names in `comparison`, which also has other methods' tokenizers, such as plain BPE."""
     baseline_notes: tuple[str, ...] = ()
     """Notes from loading the baselines, such as that one was left out. They are not written to the folders."""
+    bits: BitsTable | None = field(default=None, repr=False)
+    """Bits per character for the tokenizers of `comparison`. None if they were adapted, or nothing was held out."""
 
     # These two are internal: they say what the user asked to have measured.
     has_test: bool = field(default=False, repr=False)
     has_parallel: bool = field(default=False, repr=False)
 
     @property
+    def recipes(self) -> tuple[Recipe, ...]:
+        return tuple({result.recipe.name: result.recipe for result in self.results}.values())
+
+    @property
     def featured(self) -> Result_co:
-        """The recommended size, or else the first."""
+        """The recommended result, or else the first."""
+        picked = (self.recommended.recipe or "", self.recommended.size) if self.recommended else None
         for result in self.results:
-            if self.recommended and result.passed and result.trial.size == self.recommended.size:
+            if result.passed and (result.trial.recipe, result.trial.size) == picked:
                 return result
         return self.results[0]
 

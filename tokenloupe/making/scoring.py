@@ -1,8 +1,9 @@
 """Measure new tokenizers on text that they never saw.
 
-Every one is counted on the held-out text, or on the user's test, beside the baselines. A trained one is also set beside
-plain BPE of its size, and measured across languages and against gold words where there are any. An adapted one has its
-base as the baseline, and English among its texts. A further measure is one more `Evidence` from `Scorer._evidence`.
+Every one is counted on the held-out text and the user's tests, beside the baselines. A trained one also gets bits per
+character, is set beside plain BPE of its size, and is measured across languages and against gold words where there are
+any. An adapted one has its base as the baseline, and English among its texts. A further measure is one more `Evidence`
+from `_Aims.evidence`.
 """
 
 from collections import Counter
@@ -18,7 +19,7 @@ from tokenizers import pre_tokenizers
 from ..comparing.compare import summarise
 from ..comparing.comparison import DEFAULT_CONTEXT, Comparison
 from ..comparing.counting import Plan, Tally, plan_comparison, tally_plan
-from ..corpora.corpus import Corpus, batches, bundled_corpus
+from ..corpora.corpus import Corpus, Units, batches, bundled_corpus
 from ..errors import TokenloupeError, WorkerError
 from ..linguistics.morphemes import MorphemeScore, score_morphemes
 from ..output.blocks import Cell, Table
@@ -28,8 +29,10 @@ from ..tokenizer.handle import Tokenizer, from_definition, told_apart, unload
 from ..tokenizer.training_record import HeldOutCut
 from ..workers import Executor
 from .advice import F1, FAIRNESS, GoalScore, SizeTrial
+from .bits import Bits, BitsTable, Exam, bits_table, measure_bits, set_exam
 from .fairness import Fairness, aligned_corpus, fairness_evidence, fairness_text, measure_fairness
 from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on, held_out_cuts
+from .lineup import errors_naming, method_title
 from .methods.base import Method
 from .methods.bpe import build, learn_plainly
 from .methods.table import METHODS
@@ -43,8 +46,14 @@ _PLAIN = {"method": "bpe", "digraphs": (), "single_digits": False, "temperature"
 _NEGLIGIBLE_CHANGE = 0.005
 _CHARACTERS_AT_ONCE = 5_000_000
 
-_Counted = tuple[Tokenizer, dict[str, Tally]]
-"""A tokenizer, and its tally of each language."""
+
+@dataclass(frozen=True)
+class _Counted:
+    """A tokenizer, with its tally and any bits on each text."""
+
+    tokenizer: Tokenizer
+    tallies: dict[str, Tally]
+    bits: dict[str, Bits]
 
 
 @dataclass(frozen=True)
@@ -73,72 +82,78 @@ class Scores:
     baselines: tuple[str, ...]
     """The names in `comparison` that are neither a contender's nor a rival's."""
     baseline_notes: tuple[str, ...]
+    bits: BitsTable | None
 
 
 class Scorer:
-    """It is made before the learning, so that a faulty guide is refused early and the executor has work meanwhile."""
+    """It is made before the learning, so that a faulty guide is refused early and the executor has work meanwhile.
 
-    def __init__(self, method: Method, parts: Partition, executor: Executor) -> None:
-        request = method.request
-        recipe = request.recipe
-        self._method = method
-        self._request = request
+    It has a method for each recipe of the run. They share one text to be measured on, and one count of the baselines.
+    """
+
+    def __init__(self, methods: Sequence[Method], parts: Partition, executor: Executor) -> None:
+        request = self._request = methods[0].request
         self._parts = parts
-        self._gold = gold_to_score_on(request.gold, recipe, request.corrections)
         aligned_test = None if request.base else _aligned_test(request, parts)
-        self._fairness_text = None if request.base else fairness_text(request, parts, aligned_test)
-        text = _with_english(parts.test) if request.base else aligned_test or parts.test
+        text = _with_english(parts.measured) if request.base else aligned_test or parts.measured
 
         # What the partition held out is unseen by construction. Any other text may overlap the training text.
-        self._held_out_codes = set(parts.test.readers) if parts.test and not parts.tests else set()
+        self._held_out_codes = parts.held_out_codes
         others = {code: read for code, read in text.readers.items() if code not in self._held_out_codes} if text else {}
         self._learned = learned_shares(others, parts.training_documents())
-        self._guided = {}
-        if request.parallel and recipe.method == "fair" and not recipe.temperature:
-            guide_lines = chain.from_iterable(read() for read in request.parallel.readers.values())
-            self._guided = learned_shares(others, guide_lines)
-        if self._learned and aligned_test and self._fairness_text:
-            description = f"{self._fairness_text.description}, part of which it learned from"
-            self._fairness_text = replace(self._fairness_text, description=description)
+        self._aims = []
+        for method in methods:
+            with errors_naming(method.recipe, is_study=len(methods) > 1):
+                self._aims.append(_Aims(method, parts, aligned_test, others, self._learned))
 
+        # A study sets its methods beside each other, so it trains no plain BPE that it was not asked for.
         self._plain = None
-        is_plain = plain_recipe(recipe) == recipe and not request.corrections
-        if not request.base and (text or self._fairness_text or self._gold) and not is_plain:
-            learn = partial(learn_plainly, plain_recipe(recipe), parts, max(request.sizes))
+        [aims, *further] = self._aims
+        if not request.base and not further and (text or aims.fairness_text or aims.gold) and not aims.is_plain:
+            learn = partial(learn_plainly, plain_recipe(request.recipe), parts, max(request.sizes))
             self._plain = executor.submit(learn, what="Plain BPE", seconds=None)
         self._plan = plan_comparison(text, None, None, {}) if text else None
+        self._exam = _exam_on(text, parts, request.recipe) if text and not request.base else None
         if self._plan:
             baselines = [request.base] if request.base else request.baselines
-            count = partial(_count_baselines, self._plan, baselines, request.load_baselines, not request.base)
+            count = partial(
+                _count_baselines, self._plan, self._exam, baselines, request.load_baselines, not request.base
+            )
             self._baselines = executor.submit(count, what="Counting the baselines", seconds=None)
 
-    def score(self, contenders: Sequence[Contender], rivals: Sequence[Tokenizer]) -> Scores:
-        """`rivals` are other methods' tokenizers, which are counted and nothing more."""
-        plain = self._plain_at([contender.trial.size for contender in contenders])
+    def score(self, by_method: Sequence[Sequence[Contender]], rivals: Sequence[Tokenizer]) -> Scores:
+        """`by_method` has each method's contenders. `rivals` are other methods' tokenizers, which are only counted."""
+        entered = [(aims, contender) for aims, own in zip(self._aims, by_method, strict=True) for contender in own]
+        plain = self._plain_at([contender.trial.size for _, contender in entered])
         report("Scoring on held-out text")
-        own = [contender.tokenizer for contender in contenders]
-        comparison, baseline_notes = self._compare(own, [*rivals, *plain])
+        own = [(contender.tokenizer, aims.learned) for aims, contender in entered]
+        comparison, bits, baseline_notes = self._compare(own, [*rivals, *plain])
 
-        is_choice_open = len(contenders) > 1 and not self._goal_score(contenders[0], None)
+        is_choice_open = len(self._aims) > 1 or (len(entered) > 1 and not self._aims[0].goal_score(entered[0][1], None))
         rehearsed = self._rehearsed() if self._parts.tests and is_choice_open else []
         measured = []
-        for number, contender in enumerate(contenders):
+        for number, (aims, contender) in enumerate(entered):
             on_gold = contender.cross_validated
-            if self._gold and not on_gold:
-                on_gold = score_morphemes(contender.tokenizer, self._gold)
-            fairness, evidence = self._evidence(contender, on_gold, plain[number] if plain else None, comparison)
-            tokens, unseen_fairness = rehearsed[number] if rehearsed else (None, None)
+            if aims.gold and not on_gold:
+                on_gold = score_morphemes(contender.tokenizer, aims.gold)
+            beside = plain[number] if plain else _plain_among(entered, aims, contender)
+            fairness, evidence = aims.evidence(contender, on_gold, beside, comparison)
+            tokens, unseen_bits, unseen_fairness = rehearsed[number] if rehearsed else (None, None, None)
             if comparison and self._held_out_codes:
                 rows = comparison.of_tokenizer(contender.tokenizer.name)
                 tokens = sum(row.tokens for row in rows if row.language in self._held_out_codes)
+                unseen_bits = bits.overall[contender.tokenizer.name] if bits else None
                 unseen_fairness = fairness
-            trial = replace(contender.trial, held_out_tokens=tokens, score=self._goal_score(contender, unseen_fairness))
-            cuts = held_out_cuts(on_gold, self._gold) if on_gold and self._gold else frozenset()
+            score = aims.goal_score(contender, unseen_fairness)
+            trial = replace(contender.trial, held_out_tokens=tokens, bits=unseen_bits, score=score)
+            if len(self._aims) > 1:
+                trial = replace(trial, method=method_title(aims.method.recipe))
+            cuts = held_out_cuts(on_gold, aims.gold) if on_gold and aims.gold else frozenset()
             measured.append(Measured(trial, fairness, evidence, cuts))
 
-        new_names = {tokenizer.name for tokenizer in [*own, *rivals, *plain]}
+        new_names = {tokenizer.name for tokenizer in [*(tokenizer for tokenizer, _ in own), *rivals, *plain]}
         baselines = tuple(name for name in comparison.labels if name not in new_names) if comparison else ()
-        return Scores(measured, comparison, baselines, tuple(baseline_notes))
+        return Scores(measured, comparison, baselines, tuple(baseline_notes), bits)
 
     def _plain_at(self, sizes: Sequence[int]) -> list[Tokenizer]:
         if self._plain is None:
@@ -151,12 +166,15 @@ class Scorer:
             plain.append(replace(tokenizer, label=f"Plain BPE, {built.size:,}"))
         return plain
 
-    def _compare(self, own: Sequence[Tokenizer], rivals: Sequence[Tokenizer]) -> tuple[Comparison | None, list[str]]:
-        """The new tokenizers keep their names, and a baseline that has one of those is renamed."""
+    def _compare(
+        self, own: Sequence[tuple[Tokenizer, Mapping[str, float]]], rivals: Sequence[Tokenizer]
+    ) -> tuple[Comparison | None, BitsTable | None, list[str]]:
+        """Each of `own` has the shares that it learned from. A baseline with a new tokenizer's name is renamed."""
         if self._plan is None:
-            return None, []
-        new = [(tokenizer, _count(self._plan, tokenizer, self._learned | self._guided)) for tokenizer in own]
-        new += [(tokenizer, _count(self._plan, tokenizer, self._learned)) for tokenizer in rivals]
+            return None, None, []
+        count = partial(_count, self._plan, self._exam)
+        new = [count(tokenizer, learned) for tokenizer, learned in own]
+        new += [count(tokenizer, self._learned) for tokenizer in rivals]
         try:
             baselines, notes = self._baselines.result()
         except WorkerError as error:
@@ -165,21 +183,24 @@ class Scorer:
             baselines, notes = [], [f"Measuring without baselines. {error}"]
 
         by_name: dict[str, _Counted] = {}
-        named = told_apart([tokenizer for tokenizer, _ in new + baselines])
-        for tokenizer, (_, tallies) in zip(named, new + baselines, strict=True):
-            by_name.setdefault(tokenizer.name, (tokenizer, tallies))
+        named = told_apart([counted.tokenizer for counted in new + baselines])
+        for tokenizer, counted in zip(named, new + baselines, strict=True):
+            by_name.setdefault(tokenizer.name, replace(counted, tokenizer=tokenizer))
         order = list(by_name)
         if self._request.base:
             # The base leads and the methods keep their order, so the scores read the same whichever is written.
             place = {method.label: index for index, method in enumerate(METHODS.values())}
             order = order[len(new) :] + sorted(order[: len(new)], key=lambda name: place.get(name, 0))
-        listed = [by_name[name][0] for name in order]
-        return summarise(self._plan, listed, {name: by_name[name][1] for name in order}, None, DEFAULT_CONTEXT), notes
+        listed = [by_name[name].tokenizer for name in order]
+        tallies = {name: by_name[name].tallies for name in order}
+        marks = {name: by_name[name].bits for name in order}
+        bits = bits_table(self._exam, marks, self._held_out_codes) if self._exam else None
+        return summarise(self._plan, listed, tallies, None, DEFAULT_CONTEXT), bits, notes
 
-    def _rehearsed(self) -> list[tuple[int, Fairness | None]]:
-        """Each size's tokens and fairness on held-out text, since the user's test must have no say in the choice.
+    def _rehearsed(self) -> list[tuple[int, Bits | None, Fairness | None]]:
+        """Each contender's tokens, bits and fairness on held-out text, since a test must have no say in the choice.
 
-        It takes a run of its own, so that the written tokenizers still learn from all of the corpus.
+        With a test that has no name, the written tokenizers learn from all of the corpus. So this is a run of its own.
         """
         recipe = self._request.recipe
         if not recipe.holdout:
@@ -188,24 +209,57 @@ class Scorer:
         if parts.test is None:
             return []
         plan = plan_comparison(parts.test, None, None, {})
-        text = fairness_text(self._request, parts, None) if recipe.method == "fair" else None
+        exam = None if self._request.base else _exam_on(parts.test, parts, recipe)
         figures = []
-        for candidate in self._method.propose(parts):
-            tokenizer = from_definition("rehearsal", candidate.definition, "tokenizer.json")
-            fairness = measure_fairness(tokenizer, text) if text else None
-            tokens = sum(int(tally.tokens.sum()) for tally in _count(plan, tokenizer, {}).values())
-            figures.append((tokens, fairness))
+        for method in (aims.method for aims in self._aims):
+            text = fairness_text(method.request, parts, None) if method.recipe.method == "fair" else None
+            for candidate in method.propose(parts):
+                tokenizer = from_definition("rehearsal", candidate.definition, "tokenizer.json")
+                fairness = measure_fairness(tokenizer, text) if text else None
+                counted = _count(plan, exam, tokenizer, {})
+                bits = bits_table(exam, {"": counted.bits}, parts.held_out_codes).overall[""] if exam else None
+                figures.append((sum(int(tally.tokens.sum()) for tally in counted.tallies.values()), bits, fairness))
         return figures
 
-    def _goal_score(self, contender: Contender, fairness: Fairness | None) -> GoalScore | None:
+
+class _Aims:
+    """What one method's tokenizers are measured against beyond their tokens: gold words, and the other languages."""
+
+    def __init__(
+        self,
+        method: Method,
+        parts: Partition,
+        aligned_test: Corpus | None,
+        tests: Mapping[str, Units],
+        learned: Mapping[str, float],
+    ) -> None:
+        """`learned` has the share of each of `tests` that is in the training text."""
+        request = method.request
+        recipe = method.recipe
+        self.method = method
+        self.is_plain = plain_recipe(recipe) == recipe and not request.corrections
+        self.gold = gold_to_score_on(request.gold, recipe, request.corrections)
+        self.fairness_text = None if request.base else fairness_text(request, parts, aligned_test)
+        if learned and aligned_test and self.fairness_text:
+            description = f"{self.fairness_text.description}, part of which it learned from"
+            self.fairness_text = replace(self.fairness_text, description=description)
+        self._measured_on = "held-out text and the tests" if parts.domains else "held-out text"
+        if learned:
+            self._measured_on = "a test text that both partly learned from"
+        self.learned = dict(learned)
+        if request.parallel and recipe.method == "fair" and not recipe.temperature:
+            guide_lines = chain.from_iterable(read() for read in request.parallel.readers.values())
+            self.learned |= learned_shares(tests, guide_lines)
+
+    def goal_score(self, contender: Contender, fairness: Fairness | None) -> GoalScore | None:
         morphemes = contender.cross_validated
         if morphemes and morphemes.f1 is not None and morphemes.words_scored >= FEWEST_FOR_A_HEADLINE:
             return GoalScore(F1, morphemes.f1, morphemes.f1_interval)
-        if fairness and self._request.recipe.method == "fair":
+        if fairness and self.method.recipe.method == "fair":
             return GoalScore(FAIRNESS, fairness.dearest_over_cheapest, fairness.dearest_over_cheapest_interval)
         return None
 
-    def _evidence(
+    def evidence(
         self,
         contender: Contender,
         on_gold: MorphemeScore | None,
@@ -214,27 +268,32 @@ class Scorer:
     ) -> tuple[Fairness | None, list[Evidence]]:
         tokenizer = contender.tokenizer
         evidence = []
-        if self._gold and on_gold:
+        if self.gold and on_gold:
             is_folded = contender.cross_validated is not None
-            evidence.append(gold_evidence(tokenizer, on_gold, plain, self._gold, cross_validated=is_folded))
+            evidence.append(gold_evidence(tokenizer, on_gold, plain, self.gold, cross_validated=is_folded))
         fairness = self._fairness_of(tokenizer)
         plain_fairness = self._fairness_of(plain)
         if fairness:
             evidence.append(fairness_evidence(tokenizer.label, fairness, plain_fairness))
         if plain and comparison:
             tokens = _tokens_by_language(comparison, tokenizer)
-            measured_on = "a test text that both partly learned from" if self._learned else "held-out text"
-            evidence.append(price_evidence(tokens, _tokens_by_language(comparison, plain), measured_on))
+            evidence.append(price_evidence(tokens, _tokens_by_language(comparison, plain), self._measured_on))
         elif fairness and plain_fairness:
             evidence.append(price_evidence(_costs(fairness), _costs(plain_fairness), fairness.measured_on))
         return fairness, evidence
 
     def _fairness_of(self, tokenizer: Tokenizer | None) -> Fairness | None:
-        if tokenizer is None or self._fairness_text is None:
+        if tokenizer is None or self.fairness_text is None:
             return None
-        fairness = measure_fairness(tokenizer, self._fairness_text)
+        fairness = measure_fairness(tokenizer, self.fairness_text)
         unload(tokenizer)
         return fairness
+
+
+def _plain_among(entered: Sequence[tuple[_Aims, Contender]], aims: _Aims, contender: Contender) -> Tokenizer | None:
+    """A study's own plain BPE of the same size, for a method that is not that."""
+    plain = (other for its, other in entered if its.is_plain and other.trial.size == contender.trial.size)
+    return None if aims.is_plain else next((other.tokenizer for other in plain), None)
 
 
 def plain_recipe(recipe: Recipe) -> Recipe:
@@ -320,8 +379,12 @@ def _with_english(test: Corpus | None) -> Corpus:
     return Corpus(f"{test.name}+UDHR", (*test.languages, english), {**test.readers, **english_reader}, aligned=False)
 
 
+def _exam_on(text: Corpus, parts: Partition, recipe: Recipe) -> Exam:
+    return set_exam(parts, {code: read() for code, read in text.readers.items()}, recipe.seed)
+
+
 def _count_baselines(
-    plan: Plan, baselines: Iterable[Tokenizer], load_more: BaselineLoader | None, are_optional: bool
+    plan: Plan, exam: Exam | None, baselines: Iterable[Tokenizer], load_more: BaselineLoader | None, are_optional: bool
 ) -> tuple[list[_Counted], list[str]]:
     """An optional baseline that fails is left out with a note, so that the new tokenizers are still scored."""
     notes: list[str] = []
@@ -330,7 +393,7 @@ def _count_baselines(
     counts = []
     for baseline in baselines:
         try:
-            counts.append((baseline, _count(plan, baseline, {})))
+            counts.append(_count(plan, exam, baseline, {}))
         except (TokenloupeError, OSError) as error:
             if not are_optional:
                 raise
@@ -338,11 +401,13 @@ def _count_baselines(
     return counts, notes
 
 
-def _count(plan: Plan, tokenizer: Tokenizer, learned: Mapping[str, float]) -> dict[str, Tally]:
+def _count(plan: Plan, exam: Exam | None, tokenizer: Tokenizer, learned: Mapping[str, float]) -> _Counted:
     """`learned` has the share of each language's text that the tokenizer learned from, where there is any."""
     tallies = tally_plan(tokenizer, plan)
+    bits = measure_bits(tokenizer, exam) if exam else {}
     unload(tokenizer)  # Only one is in memory at a time.
-    return tallies | {code: replace(tallies[code], trained_on_share=share) for code, share in learned.items()}
+    tallies |= {code: replace(tallies[code], trained_on_share=share) for code, share in learned.items()}
+    return _Counted(tokenizer, tallies, bits)
 
 
 def _in_words(change: float) -> str:

@@ -60,6 +60,7 @@ _COUNT_HEADINGS = {
     "dropped_short": "Dropped: short",
     "dropped_list_like": "Dropped: list-like",
     "dropped_for_balance": "Dropped: for balance",
+    "dropped_in_test": "Dropped: in a test",
     "held_out": "Held out",
     "trained_on": "Trained on",
 }
