@@ -116,9 +116,8 @@ class Scorer:
         self._exam = _exam_on(text, parts, request.recipe) if text and not request.base else None
         if self._plan:
             baselines = [request.base] if request.base else request.baselines
-            count = partial(
-                _count_baselines, self._plan, self._exam, baselines, request.load_baselines, not request.base
-            )
+            load_more = request.load_baselines
+            count = partial(_count_baselines, self._plan, self._exam, baselines, load_more, not request.base)
             self._baselines = executor.submit(count, what="Counting the baselines", seconds=None)
 
     def score(self, by_method: Sequence[Sequence[Contender]], rivals: Sequence[Tokenizer]) -> Scores:
