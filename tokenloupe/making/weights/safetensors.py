@@ -79,6 +79,9 @@ class TensorRows:
             total += self._numbers(self._read(row))
         return self._stored(total / len(rows))
 
+    def numbers(self, row: int) -> NDArray[np.float64]:
+        return self._numbers(self._read(row))
+
     @cached_property
     def _mean_of_all(self) -> bytes:
         return self.mean_of(range(self._count))
@@ -110,6 +113,19 @@ def read_header(path: Path) -> tuple[Header, int]:
         return _parse(start[_LENGTH_BYTES:]), len(start)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise OptionError(f"{path.name} is damaged, or is not a safetensors file.") from None
+
+
+def read_rows(path: Path, name: str, rows: Sequence[int]) -> NDArray[np.float32]:
+    """Some rows of a tensor that has one for each token. A bias has rows of one number."""
+    header, position = read_header(path)
+    if path.stat().st_size < position + sum(tensor.size for tensor in header.tensors):
+        raise OptionError(f"{path.name} is cut short. Download it again.")
+    place = [tensor.name for tensor in header.tensors].index(name)
+    position += sum(tensor.size for tensor in header.tensors[:place])
+    tensor = header.tensors[place]
+    with path.open("rb") as file:
+        reader = TensorRows(file, position, tensor, next(side for side in tensor.shape if side != 1))
+        return np.array([reader.numbers(row) for row in rows], np.float32)
 
 
 def header_bytes(read_range: ReadRange, file_size: int) -> bytes:

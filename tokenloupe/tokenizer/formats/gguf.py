@@ -2,7 +2,8 @@
 
 A GGUF starts with metadata, a list of typed keys and values, and the weights follow. Only the metadata is read, so a
 few range requests are enough on the Hub. Its key `tokenizer.ggml.model` names a family, and each family has a builder
-in `_FAMILIES`. The format is described at https://github.com/ggml-org/ggml/blob/master/docs/gguf.md.
+in `_FAMILIES`. `read_layout` also lists the tensors, for `making/weights/gguf.py`, which rewrites them.
+The format is described at https://github.com/ggml-org/ggml/blob/master/docs/gguf.md.
 """
 
 import struct
@@ -71,6 +72,27 @@ class Metadata:
     """Strings are left as bytes."""
     data: bytes
     """The file up to the end of its metadata."""
+    spans: dict[str, slice]
+    """Where in `data` each entry is, with its key and its type."""
+    tensor_count: int
+
+
+@dataclass(frozen=True)
+class TensorEntry:
+    name: str
+    shape: tuple[int, ...]
+    """As the file gives it: the length of a row comes first."""
+    kind: int
+    offset: int
+    """From the start of the first tensor."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    metadata: Metadata
+    tensors: Sequence[TensorEntry]
+    header_size: int
+    """Padding follows, and then the first tensor."""
 
 
 def is_gguf(path: Path) -> bool:
@@ -85,21 +107,44 @@ def read_metadata_file(path: Path, max_mb: int | None = None) -> Metadata:
 
 def read_metadata(read: Read, size: int, name: str, max_mb: int | None) -> Metadata:
     """Read the metadata and nothing after it. Each length is checked before anything is allocated."""
-    cursor = _Cursor(read, size, name, max_mb or _MOST_MB)
+    return _read_metadata(_Cursor(read, size, name, max_mb or _MOST_MB), size, name)
+
+
+def read_layout(path: Path) -> Layout:
+    """The metadata, and the list of tensors that follows it."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        cursor = _Cursor(lambda _start, count: file.read(count), size, path.name, _MOST_MB)
+        metadata = _read_metadata(cursor, size, path.name)
+        cursor.expect_values(metadata.tensor_count, _SMALLEST_ENTRY_BYTES)
+        tensors = []
+        for _ in range(metadata.tensor_count):
+            name = cursor.value(_STRING).decode(errors="replace")
+            sides = cursor.value(_UINT32)
+            cursor.expect_values(sides, _LENGTH.size)
+            shape = tuple(cursor.value(_UINT64) for _ in range(sides))
+            tensors.append(TensorEntry(name, shape, cursor.value(_UINT32), cursor.value(_UINT64)))
+    return Layout(metadata, tensors, cursor.position)
+
+
+def _read_metadata(cursor: "_Cursor", size: int, name: str) -> Metadata:
     if size < len(_MAGIC) or cursor.take(len(_MAGIC)) != _MAGIC:
         raise TokenizerError(f"{name} is not a GGUF file: it does not start as one.")
     version = cursor.value(_UINT32)
     if version not in (2, 3):
         raise TokenizerError(f"{name} is GGUF version {version}. Only little-endian versions 2 and 3 can be read.")
-    cursor.value(_UINT64)  # The number of tensors.
+    tensor_count = cursor.value(_UINT64)
     entries = cursor.value(_UINT64)
     cursor.expect_values(entries, _SMALLEST_ENTRY_BYTES)
     values = {}
+    spans = {}
     for _ in range(entries):
+        start = cursor.position
         key = cursor.value(_STRING).decode(errors="replace")
         kind = cursor.value(_UINT32)
         values[key] = cursor.value(kind)
-    return Metadata(values, cursor.buffer[: cursor.position])
+        spans[key] = slice(start, cursor.position)
+    return Metadata(values, cursor.buffer[: cursor.position], spans, tensor_count)
 
 
 class _Cursor:
