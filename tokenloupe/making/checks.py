@@ -4,6 +4,7 @@ A trained tokenizer is checked against its recipe, and an adapted one against it
 apply. Every written folder is then loaded by the libraries that will use it, which must give the same ids.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -206,11 +207,28 @@ def check_special_tokens(base: Engine, engine: Engine, id_map: Mapping[int, int]
 
 
 def check_words(engine: Engine, words: Sequence[str]) -> Check:
-    cut = [word for word, ids in zip(words, engine.ids(words), strict=True) if len(ids) != 1]
+    """Each must be one token, alone and after a space. Words that the normaliser makes equal are a warning."""
+    words = list(dict.fromkeys(words))
+    before, *in_text = engine.ids(["a", *(f"a {word}" for word in words)])
+    cut = []
+    by_id = defaultdict(list)
+    for word, alone, after_space in zip(words, engine.ids(words), in_text, strict=True):
+        if len(alone) != 1 or len(after_space) > len(before) + 1 or alone == [engine.unknown_id]:
+            cut.append(word)
+        else:
+            by_id[alone[0]].append(word)
     if cut:
         listed = " ".join(cut[:10])
         return Check("Your words", False, f"These are not one token: {listed}.")
-    return Check("Your words", True, f"Each ({len(words):,}) is one token.")
+    equal = [
+        f"{' and '.join(same)} become one word, {engine.normalise(same[0]).strip('▁ ')}"
+        for same in by_id.values()
+        if len(same) > 1
+    ]
+    if equal:
+        detail = f"After the base's normaliser, the model cannot tell these apart: {'; '.join(equal[:10])}."
+        return Check("Your words", True, detail, warning=True)
+    return Check("Your words", True, f"Each ({len(words):,}) is one token, alone and after a space.")
 
 
 def check_no_worse_round_trip(base: Engine, engine: Engine, texts: Sequence[str]) -> Check:

@@ -23,7 +23,7 @@ from ..limits import check_size
 from .engine import Definition
 from .formats.files import COMPANIONS, read_config
 from .formats.gguf import is_gguf, read_metadata, read_metadata_file
-from .formats.hugging_face import MERGES, MERGES_NAMES, VOCAB, VOCAB_NAMES, tokens_only_in_config
+from .formats.hugging_face import MERGES, MERGES_NAMES, VOCAB, VOCAB_NAMES, has_tokens_only_in_config
 from .formats.recognition import has_tokenizer_name, read_definition
 from .formats.sentencepiece import has_model_name
 from .training_record import SKETCH_KEY, TrainingRecord, record_in_config
@@ -80,7 +80,7 @@ class TokenizerFiles:
     def _is_self_contained(self, content: bytes) -> bool:
         if self.main.suffix != ".json" or MERGES in self.companions or self.choice:
             return False
-        return not tokens_only_in_config(content.decode(errors="replace"), read_config(self.companions))
+        return not has_tokens_only_in_config(content.decode(errors="replace"), read_config(self.companions))
 
 
 def find_files(folder: Folder, path: str | None, where: str, choice: str | None = None) -> TokenizerFiles:

@@ -10,7 +10,7 @@ disagree, the table follows 9222. To add a name, put it in the row of its patter
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -249,7 +249,11 @@ def llama_cpp_pre(definition: Definition) -> LlamaCppVerdict:
         )
     for pre in candidates:
         if _treats_whole_words_alike(engine, pre):
-            sentence = f"It gives the same ids in llama.cpp, with tokenizer.ggml.pre set to “{pre.name}”."
+            sentence = (
+                f"llama.cpp gives the same ids from a GGUF whose tokenizer.ggml.pre is “{pre.name}”. Its converter "
+                "refuses a vocabulary that it has not seen, so to make that GGUF, have get_vocab_base_pre in its "
+                f"source return “{pre.name}”."
+            )
             return LlamaCppVerdict(pre.name, sentence)
     return _differs(
         "with this split pattern, llama.cpp decides otherwise whether a word that is in the vocabulary "
@@ -297,15 +301,13 @@ def _vocabulary_obstacle(engine: Engine) -> str | None:
     for token in engine.added.values():
         if token.lstrip or token.rstrip or token.single_word:
             return f"its token {token.content} depends on the text beside it, which a GGUF does not record"
-    overlapping = _overlapping(token.content for token in engine.added.values())
-    if overlapping:
-        first, second = overlapping
+    for first, second in overlapping(token.content for token in engine.added.values()):
         return f"its added tokens “{first}” and “{second}” can overlap, and llama.cpp takes the longer, not the first"
     return None
 
 
-def _overlapping(tokens: Iterable[str]) -> tuple[str, str] | None:
-    """Two tokens, where the end of the first starts the second, and the second is no shorter in bytes."""
+def overlapping(tokens: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pairs of tokens, where the end of the first starts the second, and the second is no shorter in bytes."""
     by_size = sorted(tokens, key=lambda token: len(token.encode()), reverse=True)
     by_start = defaultdict(list)
     for token in by_size:
@@ -315,8 +317,7 @@ def _overlapping(tokens: Iterable[str]) -> tuple[str, str] | None:
         for cut in range(1, len(first)):
             for second in by_start.get(first[cut:], [])[:2]:  # The longest may be `first` itself.
                 if second != first and len(second.encode()) >= len(first.encode()):
-                    return first, second
-    return None
+                    yield first, second
 
 
 def _with_the_same_split(engine: Engine) -> list[PreTokenizer]:

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ...corpora.corpus import batches
 from ...errors import OptionError
@@ -25,6 +25,9 @@ from ..request import Candidate, NewToken, Request
 from ..weights.model import BaseModel, open_model
 from ..words import Merge
 from .base import Method
+
+if TYPE_CHECKING:
+    from ..weights.gguf import BaseGguf
 
 MODEL_TYPES = ("BPE", "Unigram", "WordPiece")
 _MARGIN = 0.001
@@ -65,11 +68,12 @@ class Base:
     engine: Engine
     model: BaseModel | None
     """The model beside it, if that is to be adapted too."""
+    gguf: "BaseGguf | None" = None
 
     @property
     def protected_ids(self) -> set[int]:
-        """The ids that the model's configs name, and the pieces of pinned words, which pruning must keep."""
-        return pinned_ids(self.engine).union(self.model.named_ids if self.model else ())
+        """What pruning must keep: the ids that the model's configs or GGUF name, and the pieces of pinned words."""
+        return pinned_ids(self.engine).union(*(weights.named_ids for weights in (self.model, self.gguf) if weights))
 
 
 @dataclass(frozen=True)

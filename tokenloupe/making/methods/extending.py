@@ -5,7 +5,8 @@ New tokens come in this order, and the first `add` of them are taken:
 1. the user's special tokens;
 2. the characters that the base loses, the commonest first;
 3. the user's words;
-4. what the method finds.
+4. the other letters of the corpus's alphabets that the base loses;
+5. what the method finds.
 
 With `keep`, the result is then pruned, and the new tokens stay.
 """
@@ -14,10 +15,15 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import ClassVar
 
+import regex
+
 from ...errors import OptionError
-from ...tokenizer.engine import Engine, byte_level_spelling
+from ...text.alphabets import find_alphabet
+from ...tokenizer.engine import Engine, byte_level_spelling, steps
+from ...tokenizer.llama_cpp import overlapping
 from ...tokenizer.reachability import can_be_word_piece
 from ..partition import Partition
 from ..request import NewToken, Request
@@ -26,6 +32,10 @@ from .editing import MODEL_TYPES, Adaptation, Adapting, Addition, Base, Editable
 from .pruning import Pruner
 
 _FIRST_STAND_IN = 0x10000
+_MOST_LETTERS = 2000
+"""Chinese, Japanese and Korean list more, which would leave no room for learned tokens."""
+_LONGEST_WORD = 1000
+"""A WordPiece's time grows with the cube of a word's length, so its limit is raised no further."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +52,15 @@ class Proposal:
 class GrowingBase:
     """The base with what has been added so far. A method learns on top of it."""
 
+    start: Editable
+    """The base before any addition, with the settings that this corpus needs."""
     editable: Editable
     engine: Engine
     characters: Counter[str]
     """The corpus's characters, as normalised; empty if the base has a token for every byte."""
     additions: tuple[Addition, ...] = ()
+    lossless_count: int = 0
+    """How many of the additions it takes to lose none of the corpus's own characters."""
 
     def plus(self, additions: Sequence[Addition]) -> "GrowingBase":
         if not additions:
@@ -78,7 +92,7 @@ class Extending(Adapting):
         required = add_required_tokens(self.request, self.base, corpus)
         proposal = self.find_tokens(self.request, required, corpus)
         for count in self.request.counts:
-            extension = self._extended(required.additions, proposal, count, corpus)
+            extension = self._extended(required, proposal, count, corpus)
             yield replace(extension, label=f"{self.label} +{count}") if self.request.is_sweep else extension
 
     def rival(self, method: type["Extending"], corpus: Partition) -> Adaptation:
@@ -86,14 +100,14 @@ class Extending(Adapting):
         required = add_required_tokens(self.request, self.base, corpus)
         proposal = method.find_tokens(self.request, required, corpus)
         (count,) = self.request.counts
-        editable = grown(self.base.editable, [*required.additions, *proposal.additions][:count])
+        editable = grown(required.start, [*required.additions, *proposal.additions][:count])
         size = len(editable.tokens)
         return Adaptation(editable.definition(), count, size, label=method.label, method_notes=proposal.notes)
 
-    def _extended(self, required: Sequence[Addition], proposal: Proposal, count: int, corpus: Partition) -> Adaptation:
+    def _extended(self, required: GrowingBase, proposal: Proposal, count: int, corpus: Partition) -> Adaptation:
         """The base with the first `count` new tokens, and then pruned if the request says so."""
-        additions = [*required, *proposal.additions][:count]
-        editable = grown(self.base.editable, additions)
+        additions = [*required.additions, *proposal.additions][:count]
+        editable = grown(required.start, additions)
         definition = editable.definition()
         engine = Engine(definition, "The extended tokenizer")
         counts = count_tokens(engine, corpus.training_documents())
@@ -101,9 +115,17 @@ class Extending(Adapting):
         occurrences = Counter({new.token: counts[new.id] for new in new_tokens if new.id not in engine.special_ids})
 
         notes = []
-        if count < len(required):
-            least = len(required)
-            notes.append(f"Some of the corpus's characters are still lost. Adding {least:,} tokens covers them all.")
+        needs = {"corpus's characters": required.lossless_count, "alphabet's letters": len(required.additions)}
+        for what, least in needs.items():
+            if count < least:
+                notes.append(f"Some of the {what} are still lost. Adding {least:,} tokens covers them all.")
+                break
+        if required.start is not self.base.editable:
+            limit = self.base.engine.backend.model.max_input_chars_per_word
+            notes.append(
+                f"The base loses any run of over {limit:,} characters "
+                "without a space. Your text has long runs, so that limit is lifted."
+            )
         if len(additions) < count:
             notes.append(f"{proposal.why_short} for {count:,} new tokens: it gave {len(additions):,}.")
         whole = Adaptation(
@@ -136,7 +158,10 @@ class Extending(Adapting):
 
 def add_required_tokens(request: Request, base: Base, corpus: Partition) -> GrowingBase:
     """Add what comes before any method's tokens: special tokens, lost characters and the user's words."""
-    engine = base.engine
+    start, engine = base.editable, base.engine
+    if engine.model_type == "WordPiece" and _has_long_runs(engine, chain(request.words, corpus.training_documents())):
+        start = _without_word_limit(start)
+        engine = Engine(start.definition(), "The extended tokenizer")
     characters: Counter[str] = Counter()
     if not engine.spelling.byte_level or engine.missing_bytes():
         for document in corpus.training_documents():
@@ -146,7 +171,7 @@ def add_required_tokens(request: Request, base: Base, corpus: Partition) -> Grow
     if not engine.spelling.byte_fallback:
         needed += [character for character, _ in characters.most_common()]
     first = [*_special_tokens(engine, request.special_tokens), *missing_symbols(engine, needed)]
-    growing = GrowingBase(base.editable, engine, characters).plus(first)
+    growing = GrowingBase(start, start, engine, characters).plus(first)
     growing = growing.plus(_whole_words(growing, request.words))
 
     least = len(growing.additions)
@@ -154,6 +179,12 @@ def add_required_tokens(request: Request, base: Base, corpus: Partition) -> Grow
         least = sum(addition.matched == "special" for addition in first)
     if min(request.add) < least:
         raise OptionError(f"Your own words and special tokens do not fit. Add at least {least:,} tokens.")
+    if base.gguf:
+        _check_llama_cpp_can_match(growing)
+    growing = replace(growing, lossless_count=len(growing.additions))
+    if characters and not engine.spelling.byte_fallback:
+        letters = "".join(map(engine.normalise, _alphabet_letters(corpus, characters)))
+        growing = growing.plus(missing_symbols(growing.engine, letters))
     return growing
 
 
@@ -191,6 +222,60 @@ def learn_over_tokens(base: Editable, runs: Counter[str], size: int, min_frequen
             yield Addition(token, parts)
 
 
+def _alphabet_letters(corpus: Partition, characters: Counter[str]) -> list[str]:
+    """The letters of the corpus's languages. If one has no known alphabet, also each character in its other case."""
+    alphabets = [find_alphabet(code) for code in dict.fromkeys(text.language.code for text in corpus.texts)]
+    known = [alphabet.letters for alphabet in alphabets if alphabet]
+    letters = [letter for alphabet in known if len(alphabet) <= _MOST_LETTERS for letter in alphabet]
+    if len(known) < len(alphabets):
+        letters += [
+            case for character, _ in characters.most_common() for case in (character.lower(), character.title())
+        ]
+    return letters
+
+
+def _has_long_runs(engine: Engine, texts: Iterable[str]) -> bool:
+    """Whether a word is past a WordPiece's limit. In a script without spaces, half of it shows that others will be."""
+    limit = engine.backend.model.max_input_chars_per_word
+    if limit >= _LONGEST_WORD:
+        return False
+    long_run = regex.compile(rf"\S{{{limit // 2 + 1},}}")
+    pre_tokenizer = engine.backend.pre_tokenizer
+    for text in texts:
+        for run in long_run.findall(engine.normalise(text)):
+            words = [word for word, _ in pre_tokenizer.pre_tokenize_str(run)] if pre_tokenizer else [run]
+            if any(len(word) > (limit if word.isascii() else limit // 2) for word in words):
+                return True
+    return False
+
+
+def _without_word_limit(word_piece: Editable) -> Editable:
+    """The limit is raised, and a word that is past even that is cut into lengths that are not."""
+    pattern = {"Regex": f".{{1,{_LONGEST_WORD}}}"}
+    cut = {"type": "Split", "pattern": pattern, "behavior": "Isolated", "invert": False}
+    rest = dict(word_piece.rest)
+    rest["model"] = {**rest["model"], "max_input_chars_per_word": _LONGEST_WORD}
+    rest["pre_tokenizer"] = {"type": "Sequence", "pretokenizers": [*steps(rest.get("pre_tokenizer")), cut]}
+    return replace(word_piece, rest=rest)
+
+
+def _check_llama_cpp_can_match(base: GrowingBase) -> None:
+    """llama.cpp finds an added token wherever its text stands, and of two that overlap it takes the longer."""
+    for addition in base.additions:
+        if addition.matched == "as a word":
+            raise OptionError(
+                f"llama.cpp would not give our ids for “{addition.token}”. The base cuts it before merging, so it must "
+                "be matched as a whole word, which a GGUF cannot say. Leave out that --word, or --gguf."
+            )
+    new = {addition.token for addition in base.additions if addition.matched}
+    for pair in overlapping(token.content for token in base.engine.added.values()):
+        if new.intersection(pair):
+            raise OptionError(
+                f"llama.cpp would not give our ids where “{pair[0]}” and “{pair[1]}” overlap: it takes the longer, not "
+                "the first. Spell the new one otherwise, or leave out --gguf."
+            )
+
+
 def _symbols_of(engine: Engine, character: str) -> list[str]:
     if engine.spelling.byte_level:
         return list(byte_level_spelling(character.encode()))
@@ -212,22 +297,32 @@ def _special_tokens(engine: Engine, tokens: Sequence[str]) -> list[Addition]:
 
 
 def _whole_words(base: GrowingBase, words: Sequence[str]) -> list[Addition]:
-    """A word joins the model's own vocabulary, unless the pre-tokenizer would cut it before the model sees it."""
+    """A word joins the model's own vocabulary, unless the pre-tokenizer would cut it before the model sees it.
+
+    Then it is an added token. Where a space is a token too, a second added token holds the word with its space.
+    """
     engine = base.engine
+    without_space, with_space = engine.ids(["a", "a "])
+    keeps_spaces = len(with_space) > len(without_space)
     cuts = []
     matched = []
     for word in dict.fromkeys(words):
         (alone,) = engine.encode([word], offsets=True)
         if not alone.ids:
             raise OptionError(f"The base's normaliser deletes the word “{word}”.")
-        if len(set(alone.word_ids)) > 1:
+        is_cut = len(set(alone.word_ids)) > 1
+        if is_cut:
             matched.append(Addition(word, matched="as a word"))
-            continue
-        cuts.append(alone.ids)
-        if not engine.bytes_of(alone.ids[0]).startswith(b" "):  # After a space, it is spelt otherwise.
-            (after_space,) = engine.encode([f" {word}"], offsets=True)
-            if len(set(after_space.word_ids)) == 1:
-                cuts.append(after_space.ids)
+        else:
+            cuts.append(alone.ids)
+            if engine.bytes_of(alone.ids[0]).startswith(b" "):  # It is spelt the same after a space.
+                continue
+        (after_space,) = engine.encode([f" {word}"], offsets=True)
+        if not is_cut and len(set(after_space.word_ids)) == 1:
+            cuts.append(after_space.ids)
+        elif keeps_spaces and f" {word}" not in base.editable.ids:
+            # To match only a whole word, `tokenizers` would want no letter before the space either.
+            matched.append(Addition(f" {word}", matched="anywhere"))
 
     if engine.model_type == "BPE":
         runs = Counter("".join(map(stand_in, ids)) for ids in cuts if len(ids) > 1)

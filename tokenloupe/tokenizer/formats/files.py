@@ -119,7 +119,7 @@ def stated_tokens(config: Mapping[str, Any], vocabulary: Mapping[str, int], *, a
     numbered = numbered_tokens(config, vocabulary)
     ids = {**vocabulary, **{token.text: token.id for token in numbered}}
     next_id = max(ids.values(), default=-1) + 1
-    for entry in _named_specials(config):
+    for entry in named_specials(config):
         text = entry["content"]
         if append and text not in ids:
             ids[text] = next_id
@@ -181,7 +181,7 @@ def unversioned(name: str) -> str:
     return re.sub(r"\.v\d\w*$", "", name.lower())
 
 
-def _named_specials(config: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+def named_specials(config: Mapping[str, Any]) -> list[Mapping[str, Any]]:
     """The tokens that have a role or are listed as special, each as an object with its text as `content`."""
     stated = [config.get(f"{role}_token") for role in ("bos", "eos", "unk", "sep", "pad", "cls", "mask")]
     further = config.get("extra_special_tokens") or config.get("additional_special_tokens")
@@ -223,7 +223,7 @@ def _read_object(companions: Mapping[str, Path], name: str) -> dict[str, Any]:
 
 def _as_decoder(ids: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
     """The older list of added tokens, in the form that replaced it."""
-    specials = {entry["content"]: entry for entry in _named_specials(config)}
+    specials = {entry["content"]: entry for entry in named_specials(config)}
     decoder = {}
     for text, id_ in ids.items():
         decoder[str(id_)] = {**specials.get(text, {}), "content": text, "special": text in specials}

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import OptionError, TokenizerError
-from ..engine import Definition
+from ..engine import Definition, Engine
 from ..export import stated_token
 from ..patterns import CASINGS, choose_pattern
 from .assembly import (
@@ -30,7 +30,7 @@ from .assembly import (
     sentencepiece_style,
     wordpiece,
 )
-from .files import TokenizerFile, TokenizerFormat, numbered_tokens, read_text, stated_tokens
+from .files import TokenizerFile, TokenizerFormat, named_specials, numbered_tokens, read_text, stated_tokens
 
 _LINES_LOOKED_AT = 1_000
 _SCORED_PIECE = re.compile(r"[^\t]+\t-?\d+(\.\d+)?(e[-+]?\d+)?")
@@ -59,25 +59,37 @@ def _is_tokenizer_json(file: TokenizerFile) -> bool:
 def _read_tokenizer_json(file: TokenizerFile) -> Definition:
     """The engine runs the file as it is, with any tokens that only its config lists."""
     file.refuse_choice()
-    missing = tokens_only_in_config(file.text, file.config)
-    if not missing:
+    if not has_tokens_only_in_config(file.text, file.config):
         return Definition(file.text, file.config)
     whole = file.json_object
     listed = whole.get("added_tokens")
     if not isinstance(listed, list):
         listed = []
+    missing = _tokens_only_in_config(file)
     whole["added_tokens"] = listed + [added_token_json(token) for token in missing]
     note = f"Its config lists tokens that {file.name} lacks, such as {missing[0].text}. They are added."
     return Definition(json.dumps(whole), file.config, (note,))
 
 
-def tokens_only_in_config(text: str, config: Mapping[str, Any]) -> list[Added]:
-    """The numbered tokens of `config` that the tokenizer.json in `text` lacks."""
-    stated = numbered_tokens(config, vocabulary={})
-    if not stated:
-        return []
-    present = _added_texts(text)
-    return [token for token in stated if token.text not in present]
+def has_tokens_only_in_config(text: str, config: Mapping[str, Any]) -> bool:
+    """Whether `config` numbers a token, or names a special one, that the tokenizer.json in `text` does not add."""
+    stated = {token.text for token in numbered_tokens(config, vocabulary={})}
+    stated |= {entry["content"] for entry in named_specials(config)}
+    return bool(stated) and not stated <= _added_texts(text)
+
+
+def _tokens_only_in_config(file: TokenizerFile) -> list[Added]:
+    """As in transformers, a named token keeps its id if the vocabulary has it, and otherwise takes the next."""
+    present = _added_texts(file.text)
+    missing = {token.text: token for token in numbered_tokens(file.config, vocabulary={}) if token.text not in present}
+    named = [entry["content"] for entry in named_specials(file.config)]
+    unnumbered = [text for text in named if text not in present and text not in missing]
+    if unnumbered:
+        ids = Engine(Definition(file.text), file.name).backend.get_vocab()
+        ids |= {token.text: token.id for token in missing.values()}
+        stated = {token.text: token for token in stated_tokens(file.config, ids, append=True)}
+        missing |= {text: stated[text] for text in unnumbered}
+    return list(missing.values())
 
 
 def _added_texts(text: str) -> set[str]:
