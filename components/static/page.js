@@ -46,10 +46,11 @@ window.tokenloupe = {
     return false;
   },
 
-  save({ name, text, problem }) {
+  save({ name, text, base64, problem }) {
     if (problem) return this.say(problem, "bad");
     // Without a byte order mark, Excel reads a CSV as a legacy encoding.
-    const blob = new Blob([name.endsWith(".csv") ? "\ufeff" : "", text]);
+    const content = base64 ? Uint8Array.from(atob(base64), byte => byte.charCodeAt(0)) : text;
+    const blob = new Blob([name.endsWith(".csv") ? "\ufeff" : "", content]);
     const href = URL.createObjectURL(blob);
     this.download(href, name);
     setTimeout(() => URL.revokeObjectURL(href), 60000);

@@ -11,6 +11,7 @@ import gradio as gr
 from tokenloupe.comparing.comparison import DEFAULT_CONTEXT, Comparison
 from tokenloupe.comparing.counting import default_reference
 from tokenloupe.comparing.measures import MEASURES
+from tokenloupe.comparing.paper import comparison_paper
 from tokenloupe.comparing.views import EXPORT_FORMATS, VIEW_TITLES, comparison_blocks, export, usual_measures
 from tokenloupe.corpora.corpus import Corpus, bundled_corpus
 from tokenloupe.errors import OptionError
@@ -20,6 +21,7 @@ from tokenloupe.sharing.links import DEFAULT_MEASURE, LANGUAGE_KEYS, LinkState
 from tokenloupe.text.languages import require_language
 
 from ..counting import compare_on_page
+from ..paper_download import FOR_A_PAPER, paper_parcel
 from ..samples import Sample, with_sample
 from ..visit import BUNDLED_CORPUS, Selection, Updates, Visit
 from ..widgets.corpus_bar import language_choices
@@ -73,6 +75,7 @@ class LanguagesTab:
         self.table = output("comparison", "comparison.js")
         with gr.Row(elem_classes="tl-buttons"):
             self.exports = {form: gr.Button(f"Download {_FORMAT_TITLES[form]}", size="sm") for form in EXPORT_FORMATS}
+            self.exports["paper"] = gr.Button(FOR_A_PAPER, size="sm")
         with gr.Accordion("Reference language and context window", open=False), gr.Row():
             self.reference = dropdown(
                 choices,
@@ -233,8 +236,10 @@ def _export(form: str, visit: Visit, specs: list[str], corpus: str, fitted: str,
         raise OptionError("There is no finished comparison to download.")
     selection = visit.select(specs)
     comparison = compare_on_page(visit, selection, settings.request(selection.ready, visit.corpus(corpus)))
-    text = export(comparison, form, usual_measures(comparison, settings.shown_measure))
-    return {"name": f"tokenloupe-comparison.{EXPORT_FORMATS[form]}", "text": text}
+    measures = usual_measures(comparison, settings.shown_measure)
+    if form == "paper":
+        return paper_parcel(visit, comparison_paper(comparison, measures, settings.shown_measure))
+    return {"name": f"tokenloupe-comparison.{EXPORT_FORMATS[form]}", "text": export(comparison, form, measures)}
 
 
 def _first_codes(corpus: Corpus) -> list[str]:

@@ -31,7 +31,7 @@ def test_each_export_carries_the_signature_and_the_mark(cli, form):
         assert [row["rankable"] for row in json.loads(output)["rows"]] == [False, True]
     else:
         mbert_lines = [line for line in output.splitlines() if "mBERT" in line]
-        assert "loses text" in mbert_lines[0]
+        assert ("loses text" if form == "markdown" else r"$\dagger$") in mbert_lines[0]
 
 
 def test_names_stay_text_in_exports(cli, write):
@@ -61,7 +61,8 @@ def test_the_wide_table_in_each_format(cli, command):
     assert figures == [("English", "1.0", "1.0"), ("French", "2.0", "2.2")]
     assert cli.json(*wide, "--measure", "chars_per_token")["rows"][1]["figures"] == {"gpt2": 5.5, "bytes": 1}
     assert "| 2.00× | 2.20× |" in cli(*wide, "--format", "markdown")
-    assert r"& 2.00$\times$ & 2.20$\times$ \\" in cli(*wide, "--format", "latex")
+    # One line cannot tell two tokenizers apart, so they tie.
+    assert r"& \textbf{2.00$\times$} & \textbf{2.20$\times$} \\" in cli(*wide, "--format", "latex")
     assert "Premium over English" in cli(*wide)
 
 
@@ -94,7 +95,7 @@ def test_a_languages_name_stays_text_in_a_chart(cli, write, tmp_path):
 
 
 def test_a_chart_that_cannot_be_made_says_why(cli, command, tmp_path):
-    assert "must end in .svg or .html" in cli.error(*command, "--chart", tmp_path / "eng.txt")
+    assert "must end in .pdf, .svg or .html" in cli.error(*command, "--chart", tmp_path / "eng.txt")
     assert "Choose a baseline" in cli.error(*command, "--chart", tmp_path / "chart.svg", "--measure", "saving")
     assert not (tmp_path / "chart.svg").exists()
 

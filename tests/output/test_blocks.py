@@ -74,9 +74,10 @@ def test_text_never_becomes_markdown(text):
 
 
 def test_text_never_becomes_latex():
-    for block in every_block(r"\input{x} 5% $y$"):
-        assert r"\textbackslash{}input\{x\} 5\% \$y\$" in to_latex(block)
-        assert r"\input" not in to_latex(block)
+    text = r"\input{x} 5% $y$"
+    lines = to_latex(Table([text], [[text]], title=text, groups=[text], label=text)).splitlines()
+    assert r"\textbackslash{}input\{x\} 5\% \$y\$ \\" in lines
+    assert not any(r"\input" in line for line in lines)
 
 
 def test_text_never_steers_the_terminal(capsys):
@@ -94,7 +95,7 @@ def test_the_terminal_prints_details_only_when_asked(capsys, verbose, rest):
 def test_a_block_with_nothing_to_say_is_not_shown(capsys):
     empty = [Note(""), Cuts("Cut", []), Details("More", [Caution("")])]
     print_blocks(*empty, verbose=True)
-    assert (to_html(*empty), to_markdown(*empty), to_latex(*empty), capsys.readouterr().out) == ("", "\n", "\n", "")
+    assert (to_html(*empty), to_markdown(*empty), capsys.readouterr().out) == ("", "\n", "")
 
 
 def test_nothing_stands_between_the_pieces_of_a_joined_word():
@@ -103,7 +104,7 @@ def test_nothing_stands_between_the_pieces_of_a_joined_word():
 
 def test_bars_share_one_scale_and_their_intervals_stay_inside_the_image():
     groups = [BarGroup("A", [Bar("x", "#000", 1, "1")]), BarGroup("B", [Bar("x", "#000", 3, "3", (2, 6))])]
-    image = ElementTree.fromstring(bars_svg(Bars("Title", groups), THEMES["light"]))
+    image = ElementTree.fromstring(bars_svg(Bars("Title", groups), THEMES["light"], "v1"))
     short, long = (float(bar.get("width")[:-1]) for bar in image.findall(".//{*}g/{*}rect"))
     assert long / short == pytest.approx(3, abs=0.01)
     assert 90 < float(image.find(".//{*}line").get("x2")[:-1]) < 100
@@ -168,13 +169,6 @@ def test_a_markdown_table():
 )
 def test_markdown_escapes_only_what_would_be_markup(text, escaped):
     assert markdown_text(text) == escaped
-
-
-def test_a_latex_table():
-    lines = to_latex(TABLE).splitlines()
-    assert r"\begin{tabular}{lr}" in lines
-    assert r"a\textbar{}b\_ & 1,234 \\" in lines
-    assert r"\caption{50\% lost. Signature: v1}" in lines
 
 
 GROUPED = Table(

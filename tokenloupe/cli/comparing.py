@@ -97,12 +97,13 @@ def configure_compare(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=list(EXPORT_FORMATS), help="default: a readable table")
     parser.add_argument("--wide", action="store_true", help="one measure, as a languages × tokenizers table")
-    parser.add_argument("--chart", type=Path, metavar="FILE", help="also write a bar chart, as .svg or .html")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also write a bar chart, as .pdf, .svg or .html")
+    parser.add_argument("--paper", type=Path, metavar="DIR", help="also write the table, figure, methods and BibTeX")
     parser.add_argument(
         "--measure",
         choices=list(MEASURES),
         metavar="KEY",
-        help="what --wide and --chart show; default: premium, or chars_per_token where there is none",
+        help="what --wide and the figure show; default: premium, or chars_per_token where there is none",
     )
     parser.add_argument("--verbose", action="store_true", help="also show how unequal the languages' costs are")
     add_json(parser)
@@ -112,10 +113,15 @@ def run_compare(options: argparse.Namespace) -> None:
     from ..comparing import views
     from ..comparing.compare import compare
     from ..comparing.measures import MEASURES, measures_named
+    from ..comparing.paper import comparison_paper
+    from ..output.files import check_folder_is_writable
+    from ..output.paper import check_figure_file, write_paper_folder
 
     extra_measures = measures_named([*options.measures, *filter(None, [options.measure])])
     if options.chart:
-        views.check_chart_file(options.chart)
+        check_figure_file(options.chart, views.CHART_ENDINGS)
+    if options.paper:
+        check_folder_is_writable(options.paper)
     corpus = corpus_from(options)
     comparison = compare(
         load_all(options.tokenizer),
@@ -129,8 +135,10 @@ def run_compare(options: argparse.Namespace) -> None:
     measures = views.usual_measures(comparison, *extra_measures)
     main = MEASURES.get(options.measure) or views.headline_measure(comparison)
     if options.chart:
-        views.write_chart(options.chart, comparison, main)
-        notice(f"Wrote {options.chart}.")
+        notice(" ".join([f"Wrote {options.chart}.", *views.write_chart(options.chart, comparison, main)]))
+    if options.paper:
+        paper = comparison_paper(comparison, measures, main, wide=options.wide)
+        notice(" ".join([f"Wrote {options.paper}.", *write_paper_folder(paper, options.paper)]))
 
     if form := "json" if options.json else options.format:
         for note in [*comparison.warnings, *corpus.notes]:

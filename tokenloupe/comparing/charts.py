@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 Colours = Mapping[str, str]
 
+MOST_BAR_GROUPS = 24
 GINI_MEANING = "Gini: how unequal the cost is across these languages, from 0 (all equal) to 1. Lower is fairer."
 _VERDICT_SIGNS = {"best": " ★", "too close to call": " ≈", None: ""}
 
@@ -48,7 +49,7 @@ def bars(comparison: Comparison, measure: Measure, colours: Colours, *, linked: 
             label=tokenizer,
             colour=colours[row.tokenizer],
             value=measure.value(row) or 0,
-            text=f"{measure.marked(row)} {loss_text(row)}".strip(),
+            text=f"{measure.marked(row)} {loss_text(row)}".strip() + (" (learned from it)" if row.trained_on else ""),
             interval=measure.interval(row),
             hollow=not measure.rankable(row),
             tooltip=_tooltip(tokenizer, measure, row),
@@ -62,10 +63,14 @@ def bars(comparison: Comparison, measure: Measure, colours: Colours, *, linked: 
     return Bars(measure_heading(comparison, measure), groups, [*notes, *loss_notes(comparison, measure)])
 
 
-def chart_svg(comparison: Comparison, measure: Measure, colours: Colours, theme: Theme) -> str:
-    """The bars as an image that stands alone, so it carries the warnings and the signature."""
+def bars_alone(comparison: Comparison, measure: Measure, colours: Colours) -> Bars:
+    """The bars for an image that stands alone, so they carry the warnings."""
     block = bars(comparison, measure, colours)
-    return bars_svg(replace(block, notes=[*block.notes, *comparison.warnings, comparison.signature]), theme)
+    return replace(block, notes=[*block.notes, *comparison.warnings])
+
+
+def chart_svg(comparison: Comparison, measure: Measure, colours: Colours, theme: Theme) -> str:
+    return bars_svg(bars_alone(comparison, measure, colours), theme, comparison.signature)
 
 
 def heat_map(comparison: Comparison, measure: Measure, colours: Colours, *, linked: bool = False) -> Drawing:

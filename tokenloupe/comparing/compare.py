@@ -109,10 +109,13 @@ def summarise(
     tallies = {tokenizer.name: tallies[tokenizer.name] for tokenizer in tokenizers}
 
     rows_by_language = []
+    lowest_premiums = set()
     for code, counts in _counts_by_language(plan, tallies, baseline, context):
         reference = _counted_reference(plan, code)
         is_assumed = reference is not None and plan.corpus.alignment([code, reference]) == "assumed"
         rows_by_language.append(_language_rows(code, counts, is_assumed))
+        if code not in plan.references.values():
+            lowest_premiums.update((name, code) for name in _with_lowest_premium(counts))
     rows_by_tokenizer = list(zip(*rows_by_language, strict=True))
 
     warnings = _training_warnings(plan, tokenizers, tallies)
@@ -129,6 +132,9 @@ def summarise(
         warnings=warnings,
         alignment_notes=plan.corpus.alignment_notes,
         reference_codes=frozenset(plan.references.values()),
+        corpus=plan.corpus.name,
+        versions={tokenizer.name: tokenizer.version for tokenizer in tokenizers},
+        lowest_premiums=frozenset(lowest_premiums),
     )
 
 
@@ -232,7 +238,11 @@ def _language_rows(code: str, counts_by_name: Mapping[str, Counts], premium_assu
     """A row for each tokenizer, ranked by tokens. One that loses the text, or learned from it, takes no rank."""
     contenders = {name: each.tokens for name, each in counts_by_name.items() if each.rankable and not each.trained_on}
     ties = {
-        name: tuple(rival for rival in contenders if rival != name and not _differ(tokens, contenders[rival]))
+        name: tuple(
+            rival
+            for rival, other in contenders.items()
+            if rival != name and not _differ(tokens.resampled, other.resampled)
+        )
         for name, tokens in contenders.items()
     }
     verdicts: dict[str, Verdict] = {}
@@ -266,11 +276,28 @@ def _language_rows(code: str, counts_by_name: Mapping[str, Counts], premium_assu
     return rows
 
 
-def _differ(tokens: Sum, rival_tokens: Sum) -> bool:
+def _with_lowest_premium(counts_by_name: Mapping[str, Counts]) -> list[str]:
+    """The tokenizer with the lowest premium, and those that the paired test cannot tell from it."""
+    premiums = {}
+    for name, counts in counts_by_name.items():
+        own, reference = counts.shared_tokens, counts.reference_tokens
+        if own and reference and reference.total and counts.rankable and counts.reference_rankable:
+            resampled = None
+            if own.resampled is not None and reference.resampled is not None:
+                resampled = own.resampled / np.maximum(reference.resampled, 1)
+            if not counts.trained_on:
+                premiums[name] = (own.total / reference.total, resampled)
+    if not premiums or len(counts_by_name) < 2:
+        return []
+    _, lowest = min(premiums.values(), key=lambda premium: premium[0])
+    return [name for name, (_, resampled) in premiums.items() if not _differ(resampled, lowest)]
+
+
+def _differ(resampled: Floats | None, rival: Floats | None) -> bool:
     """Whether the interval of the paired difference excludes zero."""
-    if tokens.resampled is None or rival_tokens.resampled is None:
+    if resampled is None or rival is None:
         return False  # A single unit gives no interval, so it cannot tell any two apart.
-    bounds = interval(tokens.resampled - rival_tokens.resampled)
+    bounds = interval(resampled - rival)
     if bounds is None:
         return False
     low, high = bounds

@@ -5,7 +5,7 @@ The fields of `Row` and `Inequality` are the JSON keys, and docs/measures.md def
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ..bootstrap import Interval
@@ -106,6 +106,13 @@ class Comparison:
     """Those of the notes that say why a premium is missing or assumed."""
     reference_codes: frozenset[str] = frozenset()
     """The texts that premiums are against: that of `reference`, and its counterpart in each further table."""
+
+    # These three are internal: they are what a paper needs beyond the fields above.
+    corpus: str = field(default="", repr=False, kw_only=True)
+    versions: Mapping[str, str] = field(default_factory=dict, repr=False, kw_only=True)
+    """By tokenizer name."""
+    lowest_premiums: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False, kw_only=True)
+    """The tokenizer and language of each language's lowest premium, and of its ties by the paired test."""
 
     def of_language(self, code: str) -> list[Row]:
         return [row for row in self.rows if row.language == code]

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -17,7 +18,7 @@ from numpy.typing import ArrayLike
 
 from ..bootstrap import Floats, Interval, ratio_interval
 from ..errors import OptionError
-from ..output.blocks import percent, two_places
+from ..output.blocks import figure_and_interval, percent, two_places
 from ..tokenizer.engine import Engine
 from ..tokenizer.handle import comes_back, lost_share
 from ..tokenizer.offsets import Alignment
@@ -103,8 +104,8 @@ class Measure:
     needs_alignment: bool = False
 
     format: Callable[[float], str] = two_places
-    format_interval: Callable[[float, Interval], str] | None = None
-    """Given the figure too, for a measure whose format depends on the figure's size."""
+    format_with_interval: Callable[[float, Interval], tuple[str, str]] | None = None
+    """The figure and its interval, with as many decimals as tell the interval's ends apart."""
     stars_best: bool = False
     """Whether the tokenizer with the fewest tokens also wins by this measure, so that ★ and ≈ apply."""
     own_title: Callable[[Comparison], str | None] = lambda _: None
@@ -164,21 +165,21 @@ class Measure:
         return text if self.value(row) is None or self.rankable(row) else f"{text} †"
 
     def text(self, row: Row, *, with_interval: bool = False) -> str:
-        value = self.value(row)
-        if value is None:
-            return "–"
-        interval = f" {self.interval_text(row)}" if with_interval and self.interval(row) else ""
-        return self.format(value) + interval + (" (assumed)" if self.is_assumed(row) else "")
+        figure, interval = self._figure_and_interval(row)
+        parts = [figure, interval if with_interval else "", "(assumed)" if self.is_assumed(row) else ""]
+        return " ".join(filter(None, parts))
 
     def interval_text(self, row: Row) -> str:
-        bounds = self.interval(row)
+        return self._figure_and_interval(row)[1]
+
+    def _figure_and_interval(self, row: Row) -> tuple[str, str]:
         value = self.value(row)
-        if bounds is None or value is None:
-            return ""
-        if self.format_interval:
-            return self.format_interval(value, bounds)
-        low, high = bounds
-        return f"[{self.format(low)}, {self.format(high)}]"
+        if value is None:
+            return "–", ""
+        bounds = self.interval(row)
+        if bounds and self.format_with_interval:
+            return self.format_with_interval(value, bounds)
+        return self.format(value), ""
 
 
 def _ratio(above: Sum | int | None, below: Sum | int | None) -> float | None:
@@ -262,23 +263,25 @@ def _count_round_trips(batch: AlignedBatch) -> int:
     return sum(comes_back(text, decoded) for text, decoded in zip(batch.texts, decoded_texts, strict=True) if text)
 
 
+def _format_ratio(ratio: float, bounds: Interval | None, sign: str = "", places: int = 2) -> tuple[str, str]:
+    return figure_and_interval(ratio, bounds, lambda number, more: f"{number:.{places + more}f}{sign}")
+
+
 def _format_saving(saving: float) -> str:
-    """From 2× on, a multiple is easier to grasp than a percentage."""
-    if saving >= 2:
-        return f"{saving:.1f}× fewer"
-    if 0 < saving <= 0.5:
-        return f"{1 / saving:.1f}× more"
-    return f"{saving - 1:+.0%}"
+    return _format_saving_with_interval(saving, None)[0]
 
 
-def _format_saving_interval(saving: float, bounds: Interval) -> str:
-    """Both ends are in the figure's own terms, with the lower number first."""
-    low, high = bounds
+def _format_saving_with_interval(saving: float, bounds: Interval | None) -> tuple[str, str]:
+    """From 2× on, a multiple is easier to grasp than a percentage. An interval is in its figure's own terms."""
     if saving >= 2:
-        return f"[{low:.1f}×, {high:.1f}× fewer]"
-    if saving <= 0.5 and low > 0:
-        return f"[{1 / high:.1f}×, {1 / low:.1f}× more]"
-    return f"[{low - 1:+.0%}, {high - 1:+.0%}]"
+        direction = "fewer"
+    elif 0 < saving <= 0.5 and (bounds is None or bounds[0] > 0):
+        direction = "more"
+        saving, bounds = 1 / saving, bounds and (1 / bounds[1], 1 / bounds[0])
+    else:
+        return figure_and_interval(saving, bounds, lambda number, more: f"{number - 1:+z.{more}%}")
+    figure, interval = _format_ratio(saving, bounds, "×", places=1)
+    return f"{figure} {direction}", interval.replace("]", f" {direction}]")
 
 
 # The page and `--measures` offer them in this order.
@@ -291,6 +294,7 @@ _TABLE = (
         higher_is_better=True,
         compute=lambda counts: _ratio(counts.characters, counts.tokens),
         compute_interval=lambda counts: _interval_of_ratio(counts.characters, counts.tokens),
+        format_with_interval=_format_ratio,
         stars_best=True,
     ),
     Measure(
@@ -303,6 +307,7 @@ _TABLE = (
         compute_interval=lambda counts: _interval_of_ratio(counts.shared_tokens, counts.reference_tokens),
         compute_rankable=lambda counts: counts.rankable and counts.reference_rankable,
         format=lambda premium: f"{premium:.2f}×",
+        format_with_interval=partial(_format_ratio, sign="×"),
         needs_alignment=True,
         own_title=lambda result: f"Premium over {result.reference.name}" if result.reference else None,
         why_missing="There is no premium without aligned texts and a reference language.",
@@ -314,6 +319,7 @@ _TABLE = (
         higher_is_better=False,
         compute=lambda counts: _ratio(counts.tokens, counts.words),
         compute_interval=lambda counts: _interval_of_ratio(counts.tokens, counts.words),
+        format_with_interval=_format_ratio,
         stars_best=True,
         why_missing=_WORDS_NOT_COUNTED,
     ),
@@ -365,7 +371,7 @@ _TABLE = (
         compute_rankable=lambda counts: counts.rankable and counts.baseline_rankable,
         needs_baseline=True,
         format=_format_saving,
-        format_interval=_format_saving_interval,
+        format_with_interval=_format_saving_with_interval,
         stars_best=True,
         own_title=lambda result: f"Saving against {result.labels[result.baseline]}" if result.baseline else None,
         why_missing="Choose a baseline tokenizer to see savings.",

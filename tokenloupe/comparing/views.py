@@ -9,16 +9,18 @@ from typing import Any
 
 from ..errors import OptionError
 from ..output.blocks import Block, Caution, Cell, Details, Finding, Note, Signature, Table, to_csv, without_quotation
-from ..output.charts import COLOURS, THEMES
-from ..output.files import check_file_is_writable, write_text
+from ..output.charts import COLOURS
+from ..output.files import write_text
 from ..output.html import document, to_html
 from ..output.latex import to_latex
 from ..output.markdown import to_markdown
+from ..output.paper import write_figure
 from .charts import (
     GINI_MEANING,
+    MOST_BAR_GROUPS,
     Colours,
     bars,
-    chart_svg,
+    bars_alone,
     gini_text,
     heat_map,
     loss_notes,
@@ -30,13 +32,13 @@ from .charts import (
 from .comparison import Comparison, Row
 from .findings import finding, language_finding
 from .measures import CHARS_PER_TOKEN, MEASURES, PREMIUM, Measure
+from .paper import paper_table, wide_paper_table
 
 VIEW_TITLES = {"bars": "Bars", "heat": "Heat map", "map": "World map", "best": "Best for my language"}
 EXPORT_FORMATS = {"csv": "csv", "json": "json", "markdown": "md", "latex": "tex"}
 """From each format to its file ending."""
 
-_MOST_BAR_GROUPS = 24
-_CHART_ENDINGS = (".svg", ".html")
+CHART_ENDINGS = (".pdf", ".svg", ".html")
 _INTERVALS = "Brackets hold 95% intervals."
 
 
@@ -71,9 +73,9 @@ def _picture(comparison: Comparison, measure: Measure, colours: Colours, view: s
         if any(language.latitude is not None for language in comparison.languages):
             return [world_map(comparison), folded_table]
         return [Note("Only the bundled text has coordinates, so this corpus is shown as a heat map."), table]
-    if len(comparison.languages) <= _MOST_BAR_GROUPS:
+    if len(comparison.languages) <= MOST_BAR_GROUPS:
         return [bars(comparison, measure, colours, linked=linked), folded_table]
-    return [Note(f"Bars are drawn for up to {_MOST_BAR_GROUPS} languages, so these are shown as a heat map."), table]
+    return [Note(f"Bars are drawn for up to {MOST_BAR_GROUPS} languages, so these are shown as a heat map."), table]
 
 
 def _framed(comparison: Comparison, headline: Finding, picture: Sequence[Block]) -> list[Block]:
@@ -185,8 +187,9 @@ def export(comparison: Comparison, form: str, measures: Sequence[Measure]) -> st
         names = {language.code: language.name for language in comparison.languages}
         records = [_record(row, names[row.language]) for row in comparison.rows]
         return to_csv(Table(list(records[0]), [list(each.values()) for each in records], (), comparison.signature))
-    table = reading_table(comparison, measures)
-    return _typeset(replace(table, notes=[*table.notes, *_gini_notes(comparison)]), form)
+    build, typeset = (paper_table, to_latex) if form == "latex" else (reading_table, to_markdown)
+    table = build(comparison, measures)
+    return typeset(replace(table, notes=[*table.notes, *_gini_notes(comparison)]))
 
 
 def as_json(comparison: Comparison) -> dict[str, Any]:
@@ -221,8 +224,10 @@ def _record(row: Row, language_name: str) -> dict[str, Cell]:
 
 def export_wide(comparison: Comparison, form: str, measure: Measure) -> str:
     """In CSV and JSON a figure stays an unrounded number, so those that rest on lost text are named separately."""
-    if form not in ("csv", "json"):
-        return _typeset(wide_table(comparison, measure), form)
+    if form == "latex":
+        return to_latex(wide_paper_table(comparison, measure))
+    if form == "markdown":
+        return to_markdown(wide_table(comparison, measure))
     lines: list[dict[str, Any]] = []
     for language in comparison.languages:
         rows = comparison.of_language(language.code)
@@ -252,25 +257,14 @@ def _json_line(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def _typeset(table: Table, form: str) -> str:
-    return to_markdown(table) if form == "markdown" else to_latex(table)
-
-
-def check_chart_file(path: Path) -> None:
-    """Raises now what `write_chart` would raise after a long count."""
-    if path.suffix.lower() not in _CHART_ENDINGS:
-        raise OptionError(f"A chart's file must end in {' or '.join(_CHART_ENDINGS)}, and {path} does not.")
-    check_file_is_writable(path)
-
-
-def write_chart(path: Path, comparison: Comparison, measure: Measure) -> None:
-    """Writes the bars as an SVG for a paper, or as a web page that opens offline."""
+def write_chart(path: Path, comparison: Comparison, measure: Measure) -> list[str]:
+    """Writes the bars as a PDF or an SVG, or as a web page that opens offline. Gives what the author should know."""
     if not measure.has_figures(comparison):
         raise OptionError(f"No chart was written. {measure.why_missing}")
     colours = dict(zip(comparison.labels, cycle(COLOURS)))
-    if path.suffix.lower() == ".svg":
-        write_text(path, chart_svg(comparison, measure, colours, THEMES["light"]))
-        return
+    if path.suffix.lower() != ".html":
+        return write_figure(path, bars_alone(comparison, measure, colours), comparison.signature)
     headline = Finding(finding(comparison, measure), measure.explanation)
     html = to_html(*_framed(comparison, headline, [bars(comparison, measure, colours)]))
     write_text(path, document(measure.title_in(comparison), f'<div id="results">{html}</div>'))
+    return []

@@ -45,10 +45,11 @@ _BESIDE_A_TOKENIZER = re.compile(
 # Each starts with a literal or an anchor. As alternatives of one pattern, they are far slower to search for.
 _OWN_MARKS = (
     re.compile(rb"\| tokenloupe:\d"),  # The end of a signature, which every table of results has.
-    re.compile(rb"\\textbar\{\} tokenloupe:\d"),  # The same in LaTeX.
+    re.compile(rb"\\textbar\{\} tokenloupe:\d"),  # The same in a LaTeX caption, where releases have put it.
     re.compile(rb"\]\(tokenloupe-badge\.svg\)"),  # A card.
     re.compile(rb"\A<!doctype html>.{0,1000}<style>:root:root \{"),  # A report.
     re.compile(rb'\A<svg [^>]*role="img" font-family="system-ui, sans-serif"'),  # A chart.
+    re.compile(rb"/Creator \(tokenloupe \d"),  # The same as a PDF.
 )
 _MARK_WITHIN_BYTES = MB
 _FIXED_COPY_NAME = re.compile(r"\.mended\d*\.")

@@ -32,6 +32,7 @@ from ..output.blocks import (
     counted,
     percent,
     to_csv,
+    with_interval,
 )
 from ..output.html import escape, name_html, scrolling, to_html
 from ..text.characters import cut_at
@@ -496,12 +497,7 @@ def _labelled_scores(result: MorphemeResult) -> list[tuple[str, MorphemeScore]]:
 
 
 def _with_interval(value: float | None, interval: Interval | None) -> str | None:
-    if value is None:
-        return None
-    if interval is None:
-        return f"{value:.2f}"
-    low, high = interval
-    return f"{value:.2f} [{low:.2f}, {high:.2f}]"
+    return None if value is None else with_interval(value, interval)
 
 
 def _unusable_note(gold: Gold) -> str:

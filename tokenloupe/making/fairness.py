@@ -26,7 +26,7 @@ from ..corpora import alignment as lining_up
 from ..corpora.corpus import Corpus, Units, bundled_corpus
 from ..corpora.reading import Text
 from ..errors import CorpusError
-from ..output.blocks import Cell, Table
+from ..output.blocks import Cell, Table, with_interval
 from ..text.languages import Language, find_language
 from ..tokenizer.handle import Tokenizer
 from .partition import Partition, parts_of
@@ -201,10 +201,12 @@ def fairness_table(by_label: Mapping[str, Fairness]) -> Table:
     first = results[0]
     rows: list[list[Cell]] = []
     for costs in zip(*(result.languages for result in results), strict=True):
-        rows.append([costs[0].name, *(_figure(cost.premium, cost.premium_interval, 2) for cost in costs)])
-    spreads = [_figure(result.dearest_over_cheapest, result.dearest_over_cheapest_interval, 2) for result in results]
+        rows.append([costs[0].name, *(with_interval(cost.premium, cost.premium_interval, 2) for cost in costs)])
+    spreads = [
+        with_interval(result.dearest_over_cheapest, result.dearest_over_cheapest_interval, 2) for result in results
+    ]
     rows.append(["Dearest ÷ cheapest", *spreads])
-    rows.append(["Gini", *(_figure(result.gini, result.gini_interval, 3) for result in results)])
+    rows.append(["Gini", *(with_interval(result.gini, result.gini_interval, 3) for result in results)])
     names = {cost.language: cost.name for cost in first.languages}
     note = (
         f"Premium: a language's tokens, divided by those of {names[first.reference]} for the same content. "
@@ -401,12 +403,6 @@ def _costs(tokenizer: Tokenizer, text: FairnessText) -> tuple[Floats, Floats | N
             return costs, None
         rates.append(sums[0] / sums[1])
     return costs, whole[:, np.newaxis] * np.array(rates)
-
-
-def _figure(value: float, bounds: Interval | None, places: int) -> str:
-    if bounds is None:
-        return f"{value:.{places}f}"
-    return f"{value:.{places}f} [{bounds[0]:.{places}f}, {bounds[1]:.{places}f}]"
 
 
 def _as_trained_on(lined_up: Units, texts: Sequence[Text]) -> Iterator[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from ..linguistics.corrections import without_corrected
 from ..linguistics.gold import Gold, GoldWord
 from ..linguistics.morphemes import MorphemeScore, score_morphemes
-from ..output.blocks import Cell, Table, counted
+from ..output.blocks import Cell, Table, counted, with_interval
 from ..tokenizer.handle import Tokenizer
 from ..tokenizer.training_record import HeldOutCut
 from .advice import too_close
@@ -139,12 +139,7 @@ def _score_row(label: str, score: MorphemeScore) -> list[Cell]:
 
 
 def _f1(score: MorphemeScore) -> str:
-    if score.f1 is None:
-        return "–"
-    if score.f1_interval is None:
-        return f"{score.f1:.2f}"
-    low, high = score.f1_interval
-    return f"{score.f1:.2f} [{low:.2f}, {high:.2f}]"
+    return "–" if score.f1 is None else with_interval(score.f1, score.f1_interval)
 
 
 def _as_json(score: MorphemeScore) -> dict[str, object]:

@@ -310,10 +310,10 @@ def figure_and_interval(
 ) -> tuple[str, str]:
     """A figure and its interval, whose ends never read the same. `write` takes a number and how many decimals to add.
 
-    Ends that two more decimals do not tell apart, as those of a baseline against itself, give no interval.
+    Ends that one more decimal does not tell apart, as those of a baseline against itself, give no interval.
     """
     if bounds:
-        for more in range(3):
+        for more in (0, 1):
             low, high = (write(end, more) for end in bounds)
             if low != high:
                 return write(value, more), f"[{low}, {high}]"

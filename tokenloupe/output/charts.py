@@ -62,11 +62,11 @@ def inline_bars(bars: Bars) -> str:
     return "".join(images)
 
 
-def bars_svg(bars: Bars, theme: Theme) -> str:
-    """A whole image, with the groups one under another."""
+def bars_svg(bars: Bars, theme: Theme, signature: str) -> str:
+    """A whole image, with the groups one under another. The signature is in the file, and not in the picture."""
     width = WIDTH - 2 * MARGIN
     layout = _BarLayout(bars, width, theme)
-    parts = [svg_text(MARGIN, 26, bars.title, theme.ink, 16, _BOLD)]
+    parts = [signature_svg(signature), svg_text(MARGIN, 26, bars.title, theme.ink, 16, _BOLD)]
     y = 38
     for group in bars.groups:
         parts.append(layout.draw(group, f'x="{MARGIN}" y="{y}" width="{width}"'))
@@ -143,6 +143,10 @@ def svg_document(parts: Sequence[str], height: float, theme: Theme, description:
         f'role="img" font-family="system-ui, sans-serif"><title>{xml_text(description)}</title>'
         f'<rect width="100%" height="100%" rx="8" fill="{theme.paper}"/>{content}</svg>\n'
     )
+
+
+def signature_svg(signature: str) -> str:
+    return f"<metadata>Signature: {xml_text(signature)}</metadata>"
 
 
 def svg_text(x: float, y: float, content: str, fill: str, size: int = 12, more: str = "") -> str:
