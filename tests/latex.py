@@ -34,7 +34,7 @@ def compile_document(folder, name, *, with_bibtex=False):
     log = (folder / f"{name}.log").read_text(errors="replace")
     for complaint in ("Overfull", "Float too large", "Missing character", "undefined", "multiply defined"):
         assert complaint not in log, log[log.index(complaint) :][:400]
-    return " ".join(run(folder, "pdftotext", "-layout", f"{name}.pdf", "-").split())
+    return " ".join(run(folder, "pdftotext", "-raw", f"{name}.pdf", "-").split())
 
 
 def compile_table(folder, latex):
