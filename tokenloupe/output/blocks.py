@@ -165,13 +165,46 @@ class Bars:
 
 
 @dataclass(frozen=True)
+class Point:
+    x: float
+    y: float
+    label: str = ""
+    picked: bool = False
+
+
+@dataclass(frozen=True)
+class Series:
+    """It has the same colour and marker in every panel that has its name."""
+
+    name: str
+    points: Sequence[Point]
+    is_line: bool = True
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    series: Sequence[Series]
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Lines and points, in panels that each have their own scales. Plain text omits it, so give a table too."""
+
+    x_title: str
+    y_title: str
+    panels: Sequence[Panel]
+    notes: Sequence[str] = ()
+    caption: str = ""
+    """A short sentence for a paper."""
+
+
+@dataclass(frozen=True)
 class Chart:
     """A Plotly figure for the page. Every renderer shows `plain`, unless the page has taken the figure instead."""
 
     figure: "Callable[[], Figure]"
     plain: "Sequence[Block]" = ()
-    caption: str = ""
-    """A short sentence for a paper."""
 
 
 @dataclass(frozen=True)
@@ -203,6 +236,7 @@ Block: TypeAlias = (
     | Cuts
     | Table
     | Bars
+    | Plot
     | Chart
     | Drawing
     | Details
@@ -216,6 +250,8 @@ def plain(blocks: Iterable[Block], *, unfold: bool = True) -> Iterator[PlainBloc
     for block in blocks:
         match block:
             case _ if is_empty(block):
+                pass
+            case Plot():
                 pass
             case Note(text):
                 yield Text(text)
@@ -246,6 +282,8 @@ def is_empty(block: Block) -> bool:
             return not text
         case Cuts(_, words):
             return not words
+        case Plot(panels=panels):
+            return not panels
         case Details(_, blocks):
             return all(map(is_empty, blocks))
     return False
