@@ -241,6 +241,9 @@ def _add_base_and_shared_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("base", metavar="SPEC", help=SPEC_HELP)
     _add_shared_options(parser)
     parser.add_argument("--model", action="store_true", help="also write the base's model, to fit the new tokenizer")
+    parser.add_argument(
+        "--gguf", type=Path, metavar="BASE.gguf", help="from the base's GGUF, also write DIR/model.gguf for llama.cpp"
+    )
 
 
 def _request_with_base(options: argparse.Namespace, name: str) -> Request:
@@ -253,6 +256,7 @@ def _request_with_base(options: argparse.Namespace, name: str) -> Request:
         out=options.out,
         name=name,
         with_model=options.model,
+        gguf=options.gguf,
         split_folder=options.save_split,
     )
 

@@ -22,14 +22,15 @@ from .advice import SizeTrial, rare_tokens_note, size_trial
 from .checks import Check
 from .fairness import Fairness
 from .methods.base import Method, guaranteed_letters, special_ids
-from .methods.editing import Adaptation, Adapting
+from .methods.editing import Adaptation, Adapting, take_apart
 from .methods.table import METHODS
 from .model_shape import ModelShape
 from .partition import Partition
 from .request import DEFAULT_EXTENDING_METHOD, Candidate, Evidence, Request
-from .result import WARNING, Extension, Made, Pruning, Trained
+from .result import GGUF_FILE, WARNING, Extension, Made, Pruning, Trained
 from .review import Review, come_back_evidence, corrections_evidence, unreadable
 from .scoring import Contender, learned_token_occurrences
+from .weights.llama_ids import check_ids, require_base_ids
 from .weights.model import ModelPlan, plan_model
 
 _WORRYING_RATIO = 1.1
@@ -61,6 +62,10 @@ class Draft(ABC):
     def result(self, made: Made, fairness: Fairness | None) -> Made:
         """Give `made` the fields that are particular to this kind of result."""
 
+    def write_gguf(self, engine: Engine, folder: Path, texts: Sequence[str]) -> list[Check]:
+        """Write and check the GGUF, if one was asked for. Any model must be in `folder` with its final rows."""
+        return []
+
     def warnings(self, comparison: Comparison) -> list[str]:
         """The notes that only the scores can give."""
         return []
@@ -69,6 +74,8 @@ class Draft(ABC):
 def propose(method: Method, parts: Partition, shape: ModelShape) -> list[Draft]:
     """Have the method learn, and give a draft for each size, the smallest first."""
     request = method.request
+    if isinstance(method, Adapting) and request.gguf:
+        require_base_ids(request.gguf, request.required_base.label, method.base.engine, checks.sample_texts(parts))
     candidates = list(method.propose(parts))
     occurrences = learned_token_occurrences(request.recipe, candidates, parts)
     drafts: list[Draft] = []
@@ -164,6 +171,7 @@ class AdaptedDraft(Draft):
         request = self._request = method.request
         self._base = method.base.engine
         self._adaptation = adaptation
+        self._gguf = method.base.gguf
         is_trusted = request.required_base.trusted and (request.donor is None or request.donor.trusted)
         tokenizer = from_definition(request.name_of(trial.size), adaptation.definition, "tokenizer.json")
         self.tokenizer = replace(tokenizer, trusted=is_trusted)
@@ -207,6 +215,20 @@ class AdaptedDraft(Draft):
         if self._request.words:
             found.append(checks.check_words(engine, self._request.words))
         return [*found, checks.check_no_worse_round_trip(base, engine, samples)]
+
+    def write_gguf(self, engine: Engine, folder: Path, texts: Sequence[str]) -> list[Check]:
+        if self._gguf is None:
+            return []
+        from .weights.gguf import plan_gguf
+
+        adaptation = self._adaptation
+        adapted = take_apart(adaptation.definition, engine)
+        plan = plan_gguf(self._gguf, adapted, engine, adaptation.id_map, adaptation.new_tokens)
+        plan.write(folder / GGUF_FILE)
+        check, was_asked = check_ids(folder / GGUF_FILE, engine, self._gguf.path, self._base, texts)
+        self.facts["gguf"] = plan.facts | {"llama_tokenize_asked": was_asked}
+        self.notes.append(plan.sentence(GGUF_FILE))
+        return [check]
 
     def result(self, made: Made, fairness: Fairness | None) -> Made:
         adaptation = self._adaptation

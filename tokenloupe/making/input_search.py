@@ -169,6 +169,7 @@ class InputSearch:
         corrections, corrections_files = self._gold("corrections", record.corrections, read_corrections, inputs)
         base = self._tokenizer("base", record.base, with_model=record.with_model)
         donor = self._tokenizer("donor", record.donor)
+        gguf = self._file("base's GGUF", record.gguf, self._new_folder(), None) if record.gguf else None
         baselines = () if self.has_missed else record.baselines
         return Request(
             inputs=inputs,
@@ -183,6 +184,7 @@ class InputSearch:
             words=record.words,
             special_tokens=record.special_tokens,
             with_model=record.with_model,
+            gguf=gguf,
             baselines=list(filter(None, map(self._baseline, baselines))),
             load_baselines=usual_baselines if record.usual_baselines else None,
             parallel=guide if isinstance(guide, Corpus) else None,

@@ -61,7 +61,7 @@ from .preview import Preview, look_at_letters
 from .provenance import INPUTS_FILE, InputsRecord, record_inputs, with_steering_noted
 from .recipe import Recipe
 from .request import DEFAULT_EXTENDING_METHOD, GoldLike, Request, with_parallel_and_gold
-from .result import WARNING, Extension, Made, Outcome, Pruning, Training
+from .result import GGUF_FILE, WARNING, Extension, Made, Outcome, Pruning, Training
 from .review import count_corpus_words, with_words_and_changes
 from .saved_split import check_split_folder, write_split
 from .scoring import Measured, Scorer, Scores
@@ -97,6 +97,11 @@ def _check_options(request: Request) -> None:
         raise OptionError("Say how many tokens to add, or how many to keep.")
     if request.add and min(request.add) < 1:
         raise OptionError("Add at least 1 token.")
+    if request.gguf and request.add and request.method == "donor":
+        raise OptionError(
+            "llama.cpp would not give our ids: of two added tokens that overlap, as a donor's do, it takes the longer, "
+            f"not the first. With --gguf, use the method “{DEFAULT_EXTENDING_METHOD}”."
+        )
     if not request.add and (request.words or request.special_tokens):
         raise OptionError("Your own words and special tokens are new tokens. Say how many tokens to add.")
     for token in (*request.words, *request.special_tokens):
@@ -227,6 +232,7 @@ def extend(
     words: Sequence[str] = (),
     special_tokens: Sequence[str] = (),
     model: bool = False,
+    gguf: PathLike | None = None,
     encoding: str | None = None,
     header: int | str | None = None,
     aligned: bool = False,
@@ -235,6 +241,7 @@ def extend(
     """Give `base` up to `add` new tokens for the language of `files`, and write the result to `out`.
 
     Every old token keeps its id, unless `keep` prunes the result to that size. `model` also writes the base's model.
+    `gguf` is the base's GGUF file, from which `out/model.gguf` is written for llama.cpp.
     Several numbers in `add` write `out/<number>/` for each, and the recommended one is returned.
     """
     counts = list(add) if isinstance(add, Sequence) else [add]
@@ -256,6 +263,7 @@ def extend(
         words=words,
         special_tokens=special_tokens,
         with_model=model,
+        gguf=Path(gguf) if gguf else None,
     )
     return cast(Extension, _featured_with_all_notes(make(request, ThisProcess())))
 
@@ -271,6 +279,7 @@ def prune(
     languages: Sequence[str] = (),
     column: str | Sequence[str] | None = None,
     model: bool = False,
+    gguf: PathLike | None = None,
     encoding: str | None = None,
     header: int | str | None = None,
     aligned: bool = False,
@@ -278,13 +287,14 @@ def prune(
 ) -> Pruning:
     """Cut `base` down to `keep` tokens for the languages of `files`, and write the result to `out`.
 
-    `model` also writes the base's model.
+    `model` also writes the base's model. `gguf` is the base's GGUF file, from which `out/model.gguf` is written.
     """
     recipe = Recipe().with_options({"holdout": holdout})
     choices = Choices(listed(column), encoding, listed(languages), drop_duplicates, parse_header(header), aligned)
     request = Request(
         Inputs.of(files, choices, test), recipe, Path(out), "my-pruned", base, keep=keep, with_model=model
     )
+    request = replace(request, gguf=Path(gguf) if gguf else None)
     return cast(Pruning, _featured_with_all_notes(make(request, ThisProcess())))
 
 
@@ -351,6 +361,8 @@ def _check_folders(request: Request) -> None:
         existing = folder / "tokenizer.json"
         if request.base and existing.is_file() and existing.read_bytes() == request.base.read().json.encode():
             raise OptionError(f"{folder} holds the base itself. Choose another folder, so that it is kept.")
+        if request.gguf and (folder / GGUF_FILE).resolve() == request.gguf.resolve():
+            raise OptionError(f"{folder} holds the base's GGUF itself. Choose another folder, so that it is kept.")
 
 
 def _write_all(drafts: Sequence[tuple[_Run, Draft]]) -> Outcome[Made]:
@@ -425,6 +437,9 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
         *draft.check(engine, run.parts, run.samples),
         *check_reloading(engine, stage.folder, [*run.samples, *draft.promised_tokens]),
     )
+    checks += tuple(draft.write_gguf(engine, stage.folder, [*run.samples, *draft.promised_tokens]))
+    if run.request.gguf:
+        model_files = {**model_files, GGUF_FILE: digest_of(stage.folder / GGUF_FILE)}
     cuts = (*run.base_cuts, _cuts(draft.tokenizer, run.examples)) if run.examples else ()
     unload(draft.tokenizer)  # A sweep would otherwise hold all its sizes at once.
 

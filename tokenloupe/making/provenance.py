@@ -163,6 +163,7 @@ class InputsRecord(Strict):
     words: tuple[str, ...]
     special_tokens: tuple[str, ...]
     with_model: bool
+    gguf: FileRecord | None = None
     recipe: Recipe
 
     def at_size(self, size: int) -> "InputsRecord":
@@ -193,6 +194,7 @@ def record_inputs(request: Request) -> InputsRecord:
         words=tuple(request.words),
         special_tokens=tuple(request.special_tokens),
         with_model=request.with_model,
+        gguf=_whole_file(request.gguf) if request.gguf else None,
         recipe=request.recipe,
     )
 
@@ -380,5 +382,8 @@ def _tokenizer_files(files: TokenizerFiles, *, with_model: bool = False) -> tupl
     paths = [files.main, *files.companions.values()]
     if with_model:
         paths += [path for pattern in _MODEL_FILES for path in sorted(files.main.parent.glob(pattern))]
-    distinct = dict.fromkeys(paths)
-    return tuple(FileRecord(name=path.name, bytes=path.stat().st_size, sha256=digest_of(path)) for path in distinct)
+    return tuple(map(_whole_file, dict.fromkeys(paths)))
+
+
+def _whole_file(path: Path) -> FileRecord:
+    return FileRecord(name=path.name, bytes=path.stat().st_size, sha256=digest_of(path))

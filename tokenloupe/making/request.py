@@ -63,6 +63,8 @@ class Request:
     words: Sequence[str] = ()
     special_tokens: Sequence[str] = ()
     with_model: bool = False
+    gguf: Path | None = None
+    """The base's GGUF, of which a copy gets the new vocabulary."""
 
     baselines: Sequence[Tokenizer] = ()
     load_baselines: BaselineLoader | None = None

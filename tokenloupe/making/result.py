@@ -22,6 +22,8 @@ from .review import Review
 WARNING = "Warning: "
 """A note that starts with this is a warning."""
 
+GGUF_FILE = "model.gguf"
+
 Probes = Mapping[str, tuple[tuple[str, ...], int]]
 """Each probe word's pieces, and its number of tokens."""
 
@@ -98,6 +100,11 @@ class Adapted(Made):
     """If it was pruned: from the id of each kept token in the base to its id now."""
     model_loader: str | None = field(repr=False)
     """The class of transformers that loads the model in the folder, if one was written. It is internal."""
+
+    @property
+    def gguf(self) -> Path | None:
+        """The file for llama.cpp, if one was written."""
+        return self.folder / GGUF_FILE if "gguf" in self.stats else None
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,7 @@ from .recipe import MODEL_SPLITS, Recipe
 from .request import DEFAULT_EXTENDING_METHOD, Evidence, Request
 from .result import WARNING, Adapted, Extension, Made, Outcome, Trained
 from .review import not_kept_blocks, review_blocks
+from .weights.llama_ids import CHECK as LLAMA_CHECK
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -156,6 +157,10 @@ def written_blocks(outcome: Outcome[Made]) -> list[Block]:
     made = outcome.featured
     if not made.passed:
         return blocks
+    if isinstance(made, Adapted) and made.gguf:
+        blocks += [Text(check.detail) for check in made.checks if check.name == LLAMA_CHECK and not check.warning]
+        command = shlex.join(["llama-cli", "-m", str(made.gguf)])
+        return [*blocks, Text(f"Wrote {', '.join(sound)}. Try it in llama.cpp:"), Code(command)]
     if isinstance(made, Adapted) and not made.model_loader:
         blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     command = shlex.join(["tokenloupe", "split", "-t", str(made.folder), "a text of your own"])
@@ -546,8 +551,10 @@ def _model_section(made: Adapted) -> list[Block]:
     blocks: list[Block] = [Heading("The model")]
     if made.model_loader:
         blocks.append(_loading_code("model", made.model_loader))
-    else:
+    elif not made.gguf:
         blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
+    if made.gguf:
+        blocks += [Text("It runs in llama.cpp:"), Code(f"llama-cli -m {made.gguf.name}")]
     if isinstance(made, Extension):
         blocks.append(
             Text("new_tokens.json lists each new token's pieces in the base. Its embedding starts as their mean.")

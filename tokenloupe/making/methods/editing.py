@@ -56,6 +56,10 @@ class Adapting(Method):
         engine = engine_of(tokenizer)
         model = open_model(tokenizer, engine) if request.with_model else None
         self.base = Base(take_apart(tokenizer.read(), engine), engine, model)
+        if request.gguf:
+            from ..weights.gguf import open_gguf
+
+            self.base = replace(self.base, gguf=open_gguf(request.gguf, request, self.base))
 
     @abstractmethod
     def propose(self, corpus: Partition) -> Iterator[Adaptation]:
