@@ -82,6 +82,10 @@ class TensorRows:
     def numbers(self, row: int) -> NDArray[np.float64]:
         return self._numbers(self._read(row))
 
+    def write(self, row: int, numbers: NDArray[np.float64]) -> None:
+        self._file.seek(self._start + row * self._row_size)
+        self._file.write(self._stored(numbers))
+
     @cached_property
     def _mean_of_all(self) -> bytes:
         return self.mean_of(range(self._count))
@@ -117,15 +121,27 @@ def read_header(path: Path) -> tuple[Header, int]:
 
 def read_rows(path: Path, name: str, rows: Sequence[int]) -> NDArray[np.float32]:
     """Some rows of a tensor that has one for each token. A bias has rows of one number."""
+    with path.open("rb") as file:
+        tensor = _rows_of(path, file, name)
+        return np.array([tensor.numbers(row) for row in rows], np.float32)
+
+
+def write_rows(path: Path, name: str, rows: Sequence[int], numbers: NDArray[np.float32]) -> None:
+    """Overwrite those rows in place, in the tensor's own type. No other byte changes."""
+    with path.open("r+b") as file:
+        tensor = _rows_of(path, file, name)
+        for row, values in zip(rows, numbers.reshape(len(rows), -1).astype(np.float64), strict=True):
+            tensor.write(row, values)
+
+
+def _rows_of(path: Path, file: BinaryIO, name: str) -> TensorRows:
     header, position = read_header(path)
     if path.stat().st_size < position + sum(tensor.size for tensor in header.tensors):
         raise OptionError(f"{path.name} is cut short. Download it again.")
     place = [tensor.name for tensor in header.tensors].index(name)
     position += sum(tensor.size for tensor in header.tensors[:place])
     tensor = header.tensors[place]
-    with path.open("rb") as file:
-        reader = TensorRows(file, position, tensor, next(side for side in tensor.shape if side != 1))
-        return np.array([reader.numbers(row) for row in rows], np.float32)
+    return TensorRows(file, position, tensor, next(side for side in tensor.shape if side != 1))
 
 
 def header_bytes(read_range: ReadRange, file_size: int) -> bytes:
