@@ -18,7 +18,7 @@ from ..output.files import write_json
 from ..output.html import escape
 from ..output.markdown import markdown_text
 from ..text.characters import readable
-from ..tokenizer.export import RESULT_FILES
+from ..tokenizer.export import RESULT_FILES, our_model_files
 from ..tokenizer.loading import from_path
 from ..tokenizer.training_record import SKETCH_KEY
 
@@ -26,6 +26,11 @@ LONGEST_ADVICE = "A vocabulary is made of its corpus, so look for names and addr
 _MOST_SHOWN = 20
 _CARD_IMAGES = "tokenloupe-*.svg"
 _MODEL_FILES = ("config.json", "generation_config.json", "*.safetensors", "*.safetensors.index.json")
+# Of what was carried over from a base's folder, only these are sure to be the model's, and not its owner's own files.
+_CARRIED_PARTS = re.compile(
+    r"(\d+_\w+|additional_chat_templates)/.+|\w*config\w*\.json|(modules|normalizer|chat_template)\.json"
+    r"|README\.base\.md|[\w-]*(?i:licen[cs]e|notice|copying|use_policy)[\w.-]*"
+)
 _CONFIGS = ("tokenizer_config.json", "config.json")
 _SOURCE_KEYS = ("name_or_path", "_name_or_path")  # Where transformers notes the folder that it loaded.
 _SIGNED_NAMES = re.compile(r"tokenizers:(.+?)@[0-9a-f]{10} ?\|")
@@ -48,7 +53,7 @@ def tokenizer_files(folder: Path) -> dict[str, Path]:
         for path in sorted(folder.glob(pattern)):
             if path.is_file():
                 files[path.name] = path
-    return files
+    return files | {name: folder / name for name in sorted(our_model_files(folder)) if _CARRIED_PARTS.fullmatch(name)}
 
 
 def longest_tokens(folder: Path) -> list[str]:

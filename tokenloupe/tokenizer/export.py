@@ -21,6 +21,7 @@ from ..text.characters import encodable
 from .engine import Definition, failing_as, steps
 
 ZIP_NAME = "tokenizer.zip"
+GENERIC_CLASS = "PreTrainedTokenizerFast"
 RESULT_FILES = (
     "tokenizer.json",
     "tokenizer_config.json",
@@ -39,7 +40,7 @@ _READABLE_BY_ALL = 0o644 << 16  # A zip keeps Unix permissions in the upper half
 # transformers would read these as parts of the new tokenizer.
 _STALE_COMPANIONS = ("chat_template.jinja", "additional_chat_templates", "added_tokens.json")
 MODEL_FILES = "model_files"
-"""The key of stats.json that lists a model which we wrote: from each file's name to its SHA-256."""
+"""The key of stats.json that lists a model which we wrote: from each file's path in the folder to its SHA-256."""
 
 # Many repositories leave the roles to their tokenizer class, so the usual spellings stand in.
 USUAL_SPECIALS = {
@@ -71,7 +72,7 @@ def write_tokenizer_files(definition: Definition, folder: Path) -> None:
     roles = _roles(tokenizer_json, definition.config)
     role_keys = {f"{role}_token": token for role, token in roles.items()}
     config: dict[str, Any] = {
-        "tokenizer_class": "PreTrainedTokenizerFast",
+        "tokenizer_class": GENERIC_CLASS,
         "clean_up_tokenization_spaces": False,
         "model_input_names": _input_names(tokenizer_json, definition.config, roles),
     }
@@ -102,10 +103,12 @@ def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> s
     outdated = [*_STALE_COMPANIONS]
     if unedited or _our_stats(folder):  # They describe the old tokenizer.
         outdated += [*RESULT_FILES, ZIP_NAME]
-    for name, digest in _our_model_files(folder).items():
-        outdated.append(name)
-        if digest_of(folder / name) == digest:
-            unedited.append(name)
+    model_files = our_model_files(folder)
+    for top in {name.partition("/")[0] for name in model_files}:  # A subfolder goes, or is kept, as a whole.
+        outdated.append(top)
+        paths = [path for path in (folder / top, *(folder / top).rglob("*")) if path.is_file()]
+        if all(digest_of(path) == model_files.get(path.relative_to(folder).as_posix()) for path in paths):
+            unedited.append(top)
     if any(stage.folder.glob("*.safetensors")):  # transformers could take any of these for the new model's.
         outdated += [path.name for path in folder.glob("model*.safetensors*")]
         outdated.append("generation_config.json")
@@ -114,7 +117,7 @@ def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> s
 
 def keeps_model_config(folder: Path) -> bool:
     """Whether the folder has a config.json of the user's own, which will stay beside a new tokenizer."""
-    return (folder / "config.json").is_file() and "config.json" not in _our_model_files(folder)
+    return (folder / "config.json").is_file() and "config.json" not in our_model_files(folder)
 
 
 def digest_of(path: Path) -> str:
@@ -200,11 +203,15 @@ def _unchanged_since_zipped(folder: Path) -> list[str]:
     return unchanged
 
 
-def _our_model_files(folder: Path) -> dict[str, str]:
+def our_model_files(folder: Path) -> dict[str, str]:
+    """The files of a model that we wrote and that are still there, each with the SHA-256 that it had."""
     listed = _our_stats(folder).get(MODEL_FILES)
     if not isinstance(listed, dict):
         return {}
-    return {path.name: listed[path.name] for path in folder.iterdir() if path.name in listed and path.is_file()}
+    tops = {name.partition("/")[0] for name in listed}
+    paths = [path for top in folder.iterdir() if top.name in tops for path in (top, *top.rglob("*"))]
+    names = [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+    return {name: listed[name] for name in names if name in listed}
 
 
 def _our_stats(folder: Path) -> dict[str, Any]:

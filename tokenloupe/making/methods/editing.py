@@ -54,7 +54,7 @@ class Adapting(Method):
         super().__init__(request)
         tokenizer = request.required_base
         engine = engine_of(tokenizer)
-        model = open_model(tokenizer, engine) if request.with_model else None
+        model = open_model(request, engine) if request.with_model else None
         self.base = Base(take_apart(tokenizer.read(), engine), engine, model)
         if request.gguf:
             from ..weights.gguf import open_gguf

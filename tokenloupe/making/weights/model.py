@@ -1,44 +1,42 @@
 """Rewrite a base's model for its adapted tokenizer, without torch.
 
 `open_model` reads only the configs and the files' headers, and finds the tensors that have a row for each token. A
-model in which that is in doubt is refused before any weight is fetched. `plan_model` then says where each new row
-comes from, and `ModelPlan.write` copies the files, a row or a few megabytes at a time.
+model that could not be made to behave as before is refused then, before any weight is fetched. `plan_model` then
+says where each new row comes from, and `ModelPlan.write` copies the files, a row or a few megabytes at a time.
 
     a kept token's row = its row in the base, bit for bit
     a new token's row  = the mean of the rows of the pieces that the base cuts it into
 
-Token ids in the configs are changed to match.
+`settings.py` changes the configs to match, and `folder.py` says which other files are carried over.
 """
 
-import json
-import posixpath
+import copy
 import re
-from collections.abc import Callable, Mapping, Sequence
+import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...errors import OptionError
-from ...hub.address import Address
-from ...hub.repository import Access, HubRepository, ReadStart
+from ...errors import OptionError, TokenizerError
 from ...limits import MB
 from ...output.files import whole_file, write_json
 from ...progress import report
-from ...tokenizer.engine import Engine
+from ...tokenizer.engine import Engine, failing_as
 from ...tokenizer.export import quieten_transformers
-from ...tokenizer.folders import TokenizerFiles
-from ...tokenizer.handle import Tokenizer
-from ..request import NewToken
+from ..request import NewToken, Request
+from . import settings
+from .folder import BASE_CARD, CONFIG, GENERATION_CONFIG, ModelFolder, folder_of
+from .loading import model_class_name
 from .safetensors import FLOAT_TYPES, Header, Tensor, TensorRows, header_bytes, read_header
 
-CONFIG = "config.json"
-GENERATION_CONFIG = "generation_config.json"
 INDEX = "model.safetensors.index.json"
 _SINGLE_FILE = "model.safetensors"
 _SHARD_NAME = re.compile(r"\w[\w.-]*\.safetensors")
 _CHUNK_BYTES = 4 * MB
+PROCESSOR_CONFIGS = ("processor_config.json", "preprocessor_config.json", "video_preprocessor_config.json")
 
 _EMBEDDING = re.compile(
     r"(^|\.)(embed_tokens|embed_tokens_per_layer|word_embeddings?|wte|shared|embed_in|embeddings?"
@@ -49,35 +47,24 @@ _OUTPUT = re.compile(
     r"\.(weight|bias)$|^final_logits_bias$"
 )
 _POSITIONS = re.compile(r"position|wpe|\.attn\.bias$|n_ctx")
+_NO_LAYER_SIZE = re.compile(rf"vocab|token|_(id|index|idx)$|{_POSITIONS.pattern}")
 _MOST_FUSED = 4
 """A layer's side may be a few times one of the config's sizes, as where query, key and value are one tensor."""
 
-# Keys under which every number is a token's id, however they are nested.
-_ONLY_IDS = re.compile(
-    r"token_(id|ids|index)$|^(bos|eos|pad|unk|mask|sep|cls)_(id|index)$|^padding_idx$"
-    r"|suppress_tokens$|^(bad|force)_words_ids$|^(lang|task)_to_id$"
-)
-# Keys that hold a list of pairs. From each to the place in a pair that has the ids.
-_IDS_IN_PAIRS = {"forced_decoder_ids": 1, "sequence_bias": 0}
 # The types whose code in transformers has `create_position_ids_from_input_ids`.
 _POSITIONS_FROM_PAD = re.compile(
     "roberta|camembert|longformer|mpnet|data2vec|ibert|luke|xmod|esm|lilt|markuplm|layoutlmv3|m2m_100|nllb|seamless"
-    "|kosmos|altclip|bridgetower|clap|trocr|speech_?t"
+    "|kosmos|altclip|bridgetower|clap|trocr|speech_?t|fsmt"
 )
-
-
-@dataclass(frozen=True)
-class ModelFolder:
-    """The folder that holds the model, on disk or in a repository."""
-
-    path: str
-    repository: HubRepository | None = None
-
-    def fetch(self, name: str, read_start: ReadStart | None = None) -> Path | None:
-        if self.repository:
-            return self.repository.fetch(posixpath.join(self.path, name), read_start)
-        path = Path(self.path, name)
-        return path if path.is_file() else None
+_MOST_BEFORE_PAD = 256
+"""Pruning holds such a pad id in place by keeping every token before it, if they are no more than this."""
+# The code of these types in transformers takes a meaning from an id's value, and no setting says so.
+_CANNOT_GROW = {
+    "clip|clipseg|groupvit|owlvit|owlv2|xclip": "it takes the highest id in a text for that text's end",
+}
+_CANNOT_SHRINK = {
+    "(mm-)?grounding-dino": "its code finds phrases by the fixed ids 101, 102, 1012 and 1029",
+}
 
 
 @dataclass(frozen=True)
@@ -85,8 +72,8 @@ class BaseModel:
     """The model beside a tokenizer, as far as its configs and its files' headers tell."""
 
     folder: ModelFolder
-    config: Mapping[str, Any]
-    generation_config: Mapping[str, Any] | None
+    configs: Mapping[str, Mapping[str, Any]]
+    """The files that may name token ids, by name: config.json, and any for generation or a processor."""
     index: Mapping[str, Any] | None
     """None if the weights are one file."""
     shards: Mapping[str, Header]
@@ -94,19 +81,36 @@ class BaseModel:
     token_tensors: set[str]
     token_ids: set[int]
     """The ids that its tokenizer has."""
+    carried: Sequence[str]
+    """The other files that go with it."""
+
+    @property
+    def config(self) -> Mapping[str, Any]:
+        return self.configs[CONFIG]
+
+    @property
+    def stated_ids(self) -> set[int]:
+        """The ids in its configs."""
+        by_setting = [settings.token_ids(config, self.rows) for config in self.configs.values()]
+        return {id_ for found in by_setting for ids in found.values() for id_ in ids if id_ >= 0}
 
     @property
     def named_ids(self) -> set[int]:
-        """The ids in its configs that have a row."""
-        ids = set()
+        """The ids that must keep a row: those in its configs, and those that hold a pad id in its place."""
+        return {id_ for id_ in self.stated_ids if id_ < self.rows}.union(range(self.fixed_pad_id or 0))
 
-        def note(id_: int) -> int:
-            ids.add(id_)
-            return id_
+    @property
+    def fixed_pad_id(self) -> int | None:
+        """Its pad id, if it counts positions from that, as RoBERTa does."""
+        text = settings.text_section(self.config)
+        pad = text.get("pad_token_id")
+        return pad if isinstance(pad, int) and _POSITIONS_FROM_PAD.search(str(text.get("model_type"))) else None
 
-        for config in (self.config, self.generation_config or {}):
-            _with_ids_changed(config, note)
-        return {id_ for id_ in ids if 0 <= id_ < self.rows}
+    def local_folder(self, *, weights: bool = True) -> Path:
+        """A folder on disk from which transformers can load the base."""
+        for name in (*self.configs, *self.folder.tokenizer_names, *self.carried, *(self.shards if weights else ())):
+            self.folder.fetch(name)
+        return self.folder.required(CONFIG).parent
 
 
 @dataclass(frozen=True)
@@ -138,10 +142,7 @@ class ModelPlan:
     @property
     def loader(self) -> str:
         """The class of transformers that loads it."""
-        architectures = self.base.config.get("architectures")
-        if isinstance(architectures, list) and architectures and str(architectures[0]).isidentifier():
-            return str(architectures[0])
-        return "AutoModel"
+        return model_class_name(self.base.config)
 
     @property
     def size_change(self) -> SizeChange:
@@ -159,28 +160,27 @@ class ModelPlan:
         for done, name in enumerate(self.base.shards):
             report("Writing the model", done / len(self.base.shards))
             self._write_shard(name, folder / name)
-        files = {CONFIG: self._config()}
-        if self.base.generation_config is not None:
-            files[GENERATION_CONFIG] = _with_ids_changed(self.base.generation_config, self._new_id)
+        files = {}
+        for name, config in self.base.configs.items():
+            files[name] = settings.renumbered(config, self.base.rows, len(self.sources), self.new_id)
+        settings.text_section(files[CONFIG])["vocab_size"] = len(self.sources)
         if self.base.index is not None:
             size = self.size_change
             metadata = {"total_parameters": size.parameters, "total_size": size.bytes}
             files[INDEX] = {**self.base.index, "metadata": metadata}
         for name, content in files.items():
             write_json(folder / name, content)
-        return [*self.base.shards, *files]
+        copies = {BASE_CARD if name == "README.md" else name: name for name in self.base.carried if name not in files}
+        for new_name, name in copies.items():
+            (folder / new_name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.base.folder.required(name), folder / new_name)
+        return [*self.base.shards, *files, *copies]
 
-    def _new_id(self, id_: int) -> int:
+    def new_id(self, id_: int) -> int:
+        """An id past the last row, which some models use as a mark, stays as far past it."""
+        if id_ not in self.id_map and id_ >= self.base.rows:
+            return id_ + max(len(self.sources) - self.base.rows, 0)
         return self.id_map.get(id_, id_)
-
-    def _config(self) -> dict[str, Any]:
-        config = _with_ids_changed(self.base.config, self._new_id)
-        for settings in (config, _text_config(config)):
-            for key, value in settings.items():
-                if "vocab_size" in key and value == self.base.rows:
-                    settings[key] = len(self.sources)
-        _text_config(config)["vocab_size"] = len(self.sources)
-        return config
 
     def _resized(self, tensor: Tensor) -> Tensor:
         if tensor.name not in self.base.token_tensors:
@@ -190,9 +190,7 @@ class ModelPlan:
         return replace(tensor, shape=tuple(shape), size=tensor.size // self.base.rows * len(self.sources))
 
     def _write_shard(self, name: str, target: Path) -> None:
-        source = self.base.folder.fetch(name)
-        if source is None:
-            raise OptionError(f"The base's {name} is gone.")
+        source = self.base.folder.required(name)
         header, position = read_header(source)
         if source.stat().st_size < position + sum(tensor.size for tensor in header.tensors):
             raise OptionError(f"The base's {name} is cut short. Download it again.")
@@ -210,14 +208,21 @@ class ModelPlan:
                 position += tensor.size
 
 
-def open_model(base: Tokenizer, engine: Engine) -> BaseModel:
+def open_model(request: Request, engine: Engine) -> BaseModel:
+    """`engine` is the request's base."""
+    base = request.required_base
     try:
-        return _open(_folder_of(base), engine)
+        model = _open(folder_of(base), engine, _users_files(request))
+        if request.add:
+            _check_can_grow(model)
+        if request.keep is not None:
+            _check_can_shrink(model)
     except OptionError as error:
         reason = str(error).rstrip(".")
         raise OptionError(
             f"The model of {base.label} cannot be adapted: {reason}. Without --model, its tokenizer can."
         ) from None
+    return model
 
 
 def plan_model(base: BaseModel, id_map: Mapping[int, int] | None, new_tokens: Sequence[NewToken]) -> ModelPlan:
@@ -237,37 +242,52 @@ def plan_model(base: BaseModel, id_map: Mapping[int, int] | None, new_tokens: Se
     for id_ in sorted(base.named_ids - new_id.keys()):  # A config names this row, though no token has it.
         new_id[id_] = len(sources)
         sources.append((id_,))
-    _check_positions_stay(base, new_id)
     return ModelPlan(base, sources, new_id)
 
 
-def _folder_of(base: Tokenizer) -> ModelFolder:
-    if base.origin.url:
-        repo, _, file = base.origin.place.partition(":")
-        return ModelFolder(posixpath.dirname(file), HubRepository(Address(repo, base.origin.revision), Access()))
-    files = getattr(base.read, "__self__", None)  # A tokenizer on disk is read by a method of its files.
-    if not isinstance(files, TokenizerFiles):
-        raise OptionError("it is a tokenizer alone")
-    return ModelFolder(str(files.main.parent))
+def _users_files(request: Request) -> list[Path]:
+    files = [request.out]
+    for given in (request.inputs.files, request.inputs.test_files):
+        if isinstance(given, Sequence):
+            files += given
+    return files
 
 
-def _open(folder: ModelFolder, engine: Engine) -> BaseModel:
-    config = _read_json(folder, CONFIG)
-    if config is None:
+def _open(folder: ModelFolder, engine: Engine, private: Sequence[Path]) -> BaseModel:
+    configs = {name: folder.read_json(name) for name in (CONFIG, GENERATION_CONFIG, *PROCESSOR_CONFIGS)}
+    configs = {name: config for name, config in configs.items() if config is not None}
+    if CONFIG not in configs:
         raise OptionError(f"there is no {CONFIG} beside the tokenizer")
-    config = _as_transformers_reads_it(config)
+    _check_needs_no_code({**configs, "tokenizer_config.json": folder.read_json("tokenizer_config.json") or {}})
+    config = configs[CONFIG] = _as_transformers_reads_it(configs[CONFIG])
+    folder.check_is_no_module()
+    if "adapter_config.json" in folder.names:
+        raise OptionError("it has an adapter, which would be left behind. Merge that into the weights first")
+
     shards, index = _read_headers(folder)
     tensors = [tensor for header in shards.values() for tensor in header.tensors]
-    rows = _vocabulary_rows(_text_config(config), tensors)
+    rows = _vocabulary_rows(config, tensors)
     token_ids = set(engine.backend.get_vocab().values())
     if max(token_ids - engine.added.keys(), default=0) >= rows:
         raise OptionError(f"it has {rows:,} rows for the tokenizer's {engine.size:,} tokens, so it is another's model")
-    names = _token_tensors(_text_config(config), tensors, rows)
-    return BaseModel(folder, config, _read_json(folder, GENERATION_CONFIG), index, shards, rows, names, token_ids)
+    for key in settings.range_starts(config):
+        raise OptionError(f"the ids from its {key} on stand for something other than text, and that range cannot move")
+    names = _token_tensors(config, tensors, rows)
+    return BaseModel(folder, configs, index, shards, rows, names, token_ids, folder.carried_names(private))
+
+
+def _check_needs_no_code(configs: Mapping[str, Mapping[str, Any]]) -> None:
+    model_type = configs[CONFIG].get("model_type")
+    for name, config in configs.items():
+        if any(section.get("auto_map") for section in settings.sections(config)):
+            raise OptionError(
+                f"the auto_map in its {name} asks for its repository's code, and no repository's code is run. If "
+                f"transformers' own “{model_type}” runs it rightly, adapt a copy of its folder without that setting"
+            )
 
 
 def _as_transformers_reads_it(config: dict[str, Any]) -> dict[str, Any]:
-    """Write out the ids that the config leaves to its class, and drop what names files that are not copied."""
+    """The tokenizer's own config will name its class, so this one no longer does."""
     quieten_transformers()
     from transformers import CONFIG_MAPPING
 
@@ -276,13 +296,46 @@ def _as_transformers_reads_it(config: dict[str, Any]) -> dict[str, Any]:
         raise OptionError(
             f"transformers does not know its architecture “{model_type}”, and no repository's code is run"
         )
-    for key in ("bos_token_id", "eos_token_id", "pad_token_id"):
-        default = getattr(CONFIG_MAPPING[model_type], key, None)
-        if isinstance(default, int):
-            config.setdefault(key, default)
-    for key in ("auto_map", "tokenizer_class"):
-        config.pop(key, None)
-    return config
+    try:
+        with failing_as(f"transformers cannot read its {CONFIG}"):
+            as_read = CONFIG_MAPPING[model_type].from_dict(copy.deepcopy(config)).to_dict()
+    except TokenizerError as error:
+        raise OptionError(str(error)) from None
+    config.pop("tokenizer_class", None)
+    return settings.with_defaults(config, as_read)
+
+
+def _check_can_grow(model: BaseModel) -> None:
+    """Old ids stay, so a setting that is not understood matters only if it may name the place of a new token."""
+    _check_type(model, _CANNOT_GROW, "It can be pruned")
+    first_new = max(model.token_ids) + 1
+    if (model.fixed_pad_id or 0) >= first_new:
+        raise OptionError("it counts positions from its pad token's id, which a new token would take")
+    for name, config in model.configs.items():
+        for path, numbers in settings.ids_not_understood(config, model.rows).items():
+            if max(numbers) >= first_new:
+                raise OptionError(f"{path} in its {name} may be an id that a new token would take")
+
+
+def _check_can_shrink(model: BaseModel) -> None:
+    instead = "It can be extended without --keep, since no id moves then"
+    _check_type(model, _CANNOT_SHRINK, instead)
+    if (model.fixed_pad_id or 0) > _MOST_BEFORE_PAD:
+        raise OptionError(f"it counts positions from its pad token's id, which pruning would change. {instead}")
+    for name, config in model.configs.items():
+        for path in settings.ids_not_understood(config, model.rows):
+            raise OptionError(f"{path} in its {name} may hold token ids, and its meaning is not known. {instead}")
+    if model.config.get("model_type") == "whisper" and model.rows > len(model.token_ids):
+        raise OptionError(
+            "its last rows are timestamps, which its tokenizer lacks. Add them to a copy with add_tokens, "
+            "from <|0.00|> to <|30.00|>, and prune that"
+        )
+
+
+def _check_type(model: BaseModel, reasons: Mapping[str, str], instead: str) -> None:
+    for types, reason in reasons.items():
+        if re.fullmatch(types, str(model.config.get("model_type"))):
+            raise OptionError(f"{reason}. {instead}")
 
 
 def _read_headers(folder: ModelFolder) -> tuple[dict[str, Header], dict[str, Any] | None]:
@@ -291,7 +344,7 @@ def _read_headers(folder: ModelFolder) -> tuple[dict[str, Header], dict[str, Any
     if single:
         header, _ = read_header(single)
         return {_SINGLE_FILE: header}, None
-    index = _read_json(folder, INDEX)
+    index = folder.read_json(INDEX)
     if index is None or not isinstance(index.get("weight_map"), dict):
         raise OptionError("it has no weights as safetensors, and a pickle such as pytorch_model.bin is never loaded")
     shards = {}
@@ -303,37 +356,19 @@ def _read_headers(folder: ModelFolder) -> tuple[dict[str, Header], dict[str, Any
     return shards, index
 
 
-def _read_json(folder: ModelFolder, name: str) -> dict[str, Any] | None:
-    path = folder.fetch(name)
-    if path is None:
-        return None
-    try:
-        return dict(json.loads(path.read_bytes(), object_hook=_without_saved_path))
-    except (ValueError, TypeError):
-        raise OptionError(f"its {name} is damaged") from None
-
-
-def _without_saved_path(settings: dict[str, Any]) -> dict[str, Any]:
-    """transformers notes in a config, and in each nested one, the folder that the model was loaded from."""
-    return {key: value for key, value in settings.items() if key not in ("_name_or_path", "name_or_path")}
-
-
-def _text_config(config: Mapping[str, Any]) -> Any:
-    """A model that also reads images keeps the settings for text apart."""
-    if isinstance(config.get("text_config"), dict):
-        return config["text_config"]
-    return config
-
-
 def _vocabulary_rows(config: Mapping[str, Any], tensors: Sequence[Tensor]) -> int:
     """How many tokens the model has room for. It may be more than its tokenizer has."""
     sizes = [tensor.shape[0] for tensor in tensors if _EMBEDDING.search(tensor.name) and len(tensor.shape) == 2]
-    rows = config.get("vocab_size") or max(sizes, default=0)
+    text = settings.text_section(config)
+    rows = text.get("vocab_size") or max(sizes, default=0)
     if not rows or rows not in sizes:
         raise OptionError("none of its tensors is an embedding with a row for each token")
-    for key, value in config.items():
-        if "vocab_size" in key and key != "type_vocab_size" and value not in (rows, None):
-            raise OptionError(f"it has a second vocabulary ({key})")
+    for section in settings.sections(config):
+        for key, value in section.items():
+            # Another part's section may state a size that nothing uses.
+            is_used = section is text or (key == "vocab_size" and value in sizes)
+            if settings.is_vocabulary_size(key) and value not in (rows, None) and is_used:
+                raise OptionError(f"it has a second vocabulary ({key} is {value})")
     return int(rows)
 
 
@@ -346,7 +381,7 @@ def _token_tensors(config: Mapping[str, Any], tensors: Sequence[Tensor], rows: i
         if _EMBEDDING.search(tensor.name) or _OUTPUT.search(tensor.name):
             _check_rows_can_be_read(tensor, rows)
             names.add(tensor.name)
-        elif not _is_another_size_too(config, rows):
+        elif not any(_is_another_size_too(section, rows) for section in settings.sections(config)):
             raise OptionError(f"its tensor {tensor.name} has a part for each token, and its use is unknown")
     return names
 
@@ -363,49 +398,7 @@ def _check_rows_can_be_read(tensor: Tensor, rows: int) -> None:
 
 def _is_another_size_too(config: Mapping[str, Any], rows: int) -> bool:
     for key, value in config.items():
-        is_size = type(value) is int and value > 0 and "vocab" not in key and not _POSITIONS.search(key)
+        is_size = type(value) is int and value > 0 and not _NO_LAYER_SIZE.search(key)
         if is_size and rows % value == 0 and rows // value <= _MOST_FUSED:
             return True
     return False
-
-
-def _check_positions_stay(base: BaseModel, new_id: Mapping[int, int]) -> None:
-    config = _text_config(base.config)
-    pad = config.get("pad_token_id")
-    counts_from_pad = _POSITIONS_FROM_PAD.search(str(config.get("model_type")))
-    if counts_from_pad and new_id.get(pad, pad) != pad:
-        raise OptionError(
-            f"This model counts positions from its pad token's id, which pruning would change from {pad:,} "
-            f"to {new_id[pad]:,}. Without --model, its tokenizer can be pruned."
-        )
-
-
-def _with_ids_changed(config: Mapping[str, Any], change: Callable[[int], int]) -> dict[str, Any]:
-    changed = {}
-    for key, value in config.items():
-        if _ONLY_IDS.search(key):
-            value = _all_changed(value, change)
-        elif key in _IDS_IN_PAIRS and isinstance(value, list):
-            value = [_pair_changed(pair, _IDS_IN_PAIRS[key], change) for pair in value]
-        elif isinstance(value, dict) and key != "label2id":  # Labels are the user's words, and may be any.
-            value = _with_ids_changed(value, change)
-        changed[key] = value
-    return changed
-
-
-def _pair_changed(pair: object, place: int, change: Callable[[int], int]) -> object:
-    if not isinstance(pair, list) or len(pair) != 2:
-        return pair
-    changed = list(pair)
-    changed[place] = _all_changed(pair[place], change)
-    return changed
-
-
-def _all_changed(value: object, change: Callable[[int], int]) -> object:
-    if isinstance(value, list):
-        return [_all_changed(item, change) for item in value]
-    if isinstance(value, dict):
-        return {key: _all_changed(item, change) for key, item in value.items()}
-    if type(value) is int:  # Not a bool.
-        return change(value)
-    return value
