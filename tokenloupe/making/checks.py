@@ -15,7 +15,7 @@ import tokenizers
 from ..errors import TokenizerError
 from ..linguistics.alphabet import count_digraph_cuts
 from ..tokenizer.engine import Engine
-from ..tokenizer.export import auto_tokenizer_ids, quieten_transformers
+from ..tokenizer.export import GENERIC_CLASS, auto_tokenizer_ids, quieten_transformers
 from ..tokenizer.handle import comes_back, is_rankable
 from ..tokenizer.offsets import align
 from ..tokenizer.reachability import unreachable_ids
@@ -25,10 +25,9 @@ from .request import NewToken
 _SAMPLE_TEXTS = 500
 _SAMPLE_CHARACTERS = 5000
 _CHARACTERS_PER_TEXT = 200
-_GENERIC_CLASS = "PreTrainedTokenizerFast"
-_WITH_GENERIC_CLASS = f"Reload with {_GENERIC_CLASS}"
+_WITH_GENERIC_CLASS = f"Reload with {GENERIC_CLASS}"
 # Pipelines tend to differ on these: spaces, digits, contractions, capitals, and accents that are not composed.
-_TELLING_TEXTS = ("row  7", " In 2026, I'M  here.\n\nOK ", "Café cafe\u0301 ﬁ", "x\t=\t(12345) 雨天 हिन्दी")
+TELLING_TEXTS = ("row  7", " In 2026, I'M  here.\n\nOK ", "Café cafe\u0301 ﬁ", "x\t=\t(12345) 雨天 हिन्दी")
 # What stands before and after a corrected word as it is checked.
 _CORRECTION_CONTEXTS = (("", ""), ("1 ", ""), ("1 ", ", 1"), ("(", ")."), ("1\n", "!"))
 
@@ -40,6 +39,14 @@ class Check:
     detail: str
     warning: bool = False
     """Whether it passed with a flaw that the recipe allows, which `detail` names."""
+
+
+@dataclass(frozen=True)
+class NotRun:
+    """A check that applies, but could not be run here. It counts neither as passed nor as failed."""
+
+    name: str
+    reason: str
 
 
 def failures(checks: Sequence[Check]) -> list[Check]:
@@ -259,23 +266,29 @@ def check_reloading(engine: Engine, folder: Path, texts: Sequence[str]) -> list[
     """`engine` is the tokenizer as built in memory; `folder` holds what was written."""
     has_model_config = (folder / "config.json").is_file()
     if has_model_config:  # For some models, AutoTokenizer then puts a pipeline of its own in place of the file's.
-        texts = [*texts, *_TELLING_TEXTS]
+        texts = [*texts, *TELLING_TEXTS]
     expected = engine.ids(texts)
-    with_tokenizers = _check_same_ids("Reload with tokenizers", expected, _stock_ids(folder, texts))
+    with_tokenizers = check_stock_ids(engine, folder, texts)
     with_auto = _check_loader("AutoTokenizer", folder, texts, expected)
     if with_auto.passed or not has_model_config:
         return [with_tokenizers, with_auto]
-    with_generic_class = _check_loader(_GENERIC_CLASS, folder, texts, expected)
+    with_generic_class = _check_loader(GENERIC_CLASS, folder, texts, expected)
     if with_generic_class.passed:
-        advice = f"config.json makes it replace this tokenizer's pipeline. Load the folder with {_GENERIC_CLASS}."
+        advice = f"config.json makes it replace this tokenizer's pipeline. Load the folder with {GENERIC_CLASS}."
         with_auto = replace(with_auto, detail=f"{with_auto.detail} {advice}")
     return [with_tokenizers, with_auto, with_generic_class]
+
+
+def check_stock_ids(engine: Engine, folder: Path, texts: Sequence[str]) -> Check:
+    stock = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    encodings = stock.encode_batch_fast(list(texts), add_special_tokens=False)
+    return _check_same_ids("Reload with tokenizers", engine.ids(texts), [encoding.ids for encoding in encodings])
 
 
 def right_loader(checks: Sequence[Check]) -> str:
     """The class of transformers that `check_reloading` found to load the folder as it is."""
     if any(check.name == _WITH_GENERIC_CLASS and check.passed for check in checks):
-        return _GENERIC_CLASS
+        return GENERIC_CLASS
     return "AutoTokenizer"
 
 
@@ -299,12 +312,6 @@ def _check_loader(loader: str, folder: Path, texts: Sequence[str], expected: Seq
         return _check_same_ids(name, expected, auto_tokenizer_ids(folder, texts, loader))
     except TokenizerError as error:
         return Check(name, False, str(error))
-
-
-def _stock_ids(folder: Path, texts: Sequence[str]) -> list[list[int]]:
-    stock = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-    encodings = stock.encode_batch_fast(list(texts), add_special_tokens=False)
-    return [encoding.ids for encoding in encodings]
 
 
 def _check_same_ids(name: str, expected: Sequence[list[int]], found: Sequence[list[int]]) -> Check:

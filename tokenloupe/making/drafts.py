@@ -19,7 +19,7 @@ from ..tokenizer.handle import Tokenizer, from_definition, training_record
 from ..tokenizer.llama_cpp import llama_cpp_pre
 from . import checks
 from .advice import SizeTrial, rare_tokens_note, size_trial
-from .checks import Check
+from .checks import Check, NotRun
 from .fairness import Fairness
 from .methods.base import Method, guaranteed_letters, special_ids
 from .methods.editing import Adaptation, Adapting, take_apart
@@ -57,6 +57,10 @@ class Draft(ABC):
     @abstractmethod
     def check(self, engine: Engine, parts: Partition, samples: Sequence[str]) -> list[Check]:
         """Run the checks that need no files."""
+
+    def settle_class(self, engine: Engine, folder: Path, samples: Sequence[str]) -> Sequence[Check | NotRun]:
+        """Settle which class of transformers the written `folder` names, and check that it loads as `engine`."""
+        return checks.check_reloading(engine, folder, [*samples, *self.promised_tokens])
 
     @abstractmethod
     def result(self, made: Made, fairness: Fairness | None) -> Made:
@@ -170,6 +174,7 @@ class AdaptedDraft(Draft):
     def __init__(self, method: Adapting, adaptation: Adaptation, trial: SizeTrial) -> None:
         request = self._request = method.request
         self._base = method.base.engine
+        self._class_keeper = method.class_keeper
         self._adaptation = adaptation
         self._gguf = method.base.gguf
         is_trusted = request.required_base.trusted and (request.donor is None or request.donor.trusted)
@@ -229,6 +234,9 @@ class AdaptedDraft(Draft):
         self.facts["gguf"] = plan.facts | {"llama_tokenize_asked": was_asked}
         self.notes.append(plan.sentence(GGUF_FILE))
         return [check]
+
+    def settle_class(self, engine: Engine, folder: Path, samples: Sequence[str]) -> Sequence[Check | NotRun]:
+        return self._class_keeper.settle(folder, engine, self._adaptation.id_map, [*samples, *self.promised_tokens])
 
     def result(self, made: Made, fairness: Fairness | None) -> Made:
         adaptation = self._adaptation

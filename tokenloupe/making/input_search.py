@@ -371,7 +371,7 @@ class InputSearch:
         if tokenizer:
             self.sought.append(Sought(role, record.label, record.fingerprint, found))
             return tokenizer
-        lacking = [file for file in record.files if not self._find(file)]
+        lacking = [file for file in (*record.files, *record.carried.values()) if not self._find(file)]
         self.sought += [Sought(role, f"{file.name} of {record.label}", file.sha256, None) for file in lacking]
         if not lacking:
             self.sought.append(Sought(role, record.label, record.fingerprint, None))
@@ -379,13 +379,15 @@ class InputSearch:
 
     def _load(self, record: TokenizerRecord, *, with_model: bool) -> tuple[Tokenizer | None, str | None]:
         """From the user's folder if all of its files are there, and else from the Hub."""
-        candidates = list(filter(None, map(self._find, record.files)))
+        wanted = {file.name: file for file in record.files} | record.carried
+        candidates = list(filter(None, map(self._find, wanted.values())))
         if not record.files:
             tokenizer, found = from_definition(record.name, bytes_definition(), "built in"), "built in"
-        elif len(candidates) == len(record.files) and not (with_model and record.hub):
+        elif len(candidates) == len(wanted) and not (with_model and record.hub):
             folder = self._new_folder()
-            for file, candidate in zip(record.files, candidates, strict=True):
-                candidate.put_at(folder / file.name)
+            for name, candidate in zip(wanted, candidates, strict=True):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                candidate.put_at(folder / name)
             main = record.files[0].name
             tokenizer = from_path(folder / main, record.name, choice=record.choice, shown_as=main)
             found = str(candidates[0].place)

@@ -40,7 +40,7 @@ from ..tokenizer.loading import from_path
 from ..tokenizer.training_record import TrainingRecord
 from ..workers import Executor, ThisProcess
 from .advice import recommend, sensible_sizes
-from .checks import Check, check_reloading, import_for_reloading, sample_texts
+from .checks import Check, NotRun, import_for_reloading, sample_texts
 from .drafts import Draft, TrainedDraft, as_scored, propose, with_distinct_base
 from .gold_scores import gold_notes, gold_to_learn_from
 from .lineup import (
@@ -66,6 +66,7 @@ from .review import count_corpus_words, with_words_and_changes
 from .saved_split import check_split_folder, write_split
 from .scoring import Measured, Scorer, Scores
 from .views import model_card
+from .weights.model_checks import check_model
 from .words import with_lowercase_rules
 
 _EXAMPLE_WORDS = 6
@@ -433,13 +434,14 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
         shutil.copy2(stage.target / "config.json", stage.folder)
 
     engine = engine_of(draft.tokenizer)
-    checks = (
-        *draft.check(engine, run.parts, run.samples),
-        *check_reloading(engine, stage.folder, [*run.samples, *draft.promised_tokens]),
-    )
-    checks += tuple(draft.write_gguf(engine, stage.folder, [*run.samples, *draft.promised_tokens]))
+    found = [*draft.check(engine, run.parts, run.samples), *draft.settle_class(engine, stage.folder, run.samples)]
+    if draft.model:
+        found += check_model(draft.model, stage.folder, engine, run.samples)
+    found += draft.write_gguf(engine, stage.folder, [*run.samples, *draft.promised_tokens])
     if run.request.gguf:
         model_files = {**model_files, GGUF_FILE: digest_of(stage.folder / GGUF_FILE)}
+    checks = tuple(check for check in found if isinstance(check, Check))
+    not_run = tuple(check for check in found if isinstance(check, NotRun))
     cuts = (*run.base_cuts, _cuts(draft.tokenizer, run.examples)) if run.examples else ()
     unload(draft.tokenizer)  # A sweep would otherwise hold all its sizes at once.
 
@@ -455,6 +457,7 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
         "held_out": as_json(run.public_comparison) if run.public_comparison else None,
         **{piece.key: piece.value for piece in evidence},
         "checks": [asdict(check) for check in _public_checks(checks)],
+        **({"checks_not_run": list(map(asdict, not_run))} if run.request.base else {}),
         "passed": passed,
         **({MODEL_FILES: model_files} if model_files else {}),
     }
@@ -465,6 +468,7 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
         corpus=run.parts.summaries,
         comparison=comparison,
         checks=checks,
+        checks_not_run=not_run,
         notes=notes,
         stats=stats,
         recipe=run.request.recipe,

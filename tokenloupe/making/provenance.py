@@ -33,6 +33,7 @@ from ..tokenizer.export import digest_of, write_tokenizer_files
 from ..tokenizer.folders import LocalFolder, TokenizerFiles, ZippedFiles, find_files
 from ..tokenizer.handle import Tokenizer
 from ..version import __version__
+from .weights.folder import folder_of
 from .recipe import STEERING, Recipe, Steering
 from .request import GoldFiles, Request
 
@@ -58,7 +59,12 @@ def _check_name(name: str) -> str:
     return name
 
 
+def _check_inner_path(path: str) -> str:
+    return "/".join(map(_check_name, path.split("/")))
+
+
 _Name = Annotated[str, AfterValidator(_check_name)]
+_InnerPath = Annotated[str, AfterValidator(_check_inner_path)]
 
 
 class FileRecord(Strict):
@@ -134,6 +140,8 @@ class TokenizerRecord(Strict):
     note: str | None
     files: tuple[FileRecord, ...]
     """The main file first. Empty for one that is built in."""
+    carried: dict[_InnerPath, FileRecord] = {}
+    """The other files that went with a model on disk, by their paths in its folder."""
 
 
 class InputsRecord(Strict):
@@ -182,7 +190,7 @@ def record_inputs(request: Request) -> InputsRecord:
         guide=_corpus(request.parallel, None) if request.parallel else None,
         gold=_gold(request.gold, request.gold_files),
         corrections=_gold(request.corrections, request.corrections_files),
-        base=_tokenizer(request.base, with_model=request.with_model) if request.base else None,
+        base=_base(request, request.base) if request.base else None,
         donor=_tokenizer(request.donor) if request.donor else None,
         baselines=tuple(map(_tokenizer, request.baselines)),
         usual_baselines=request.load_baselines is not None,
@@ -350,6 +358,15 @@ def _place_on_the_hub(path: Path) -> tuple[str | None, DataSetPart | None]:
                 documents = stated.num_rows if note["is_part"] else stated.num_rows + 1
                 return note["repo"], DataSetPart(note["config"], note["split"], documents)
     return None, None
+
+
+def _base(request: Request, base: Tokenizer) -> TokenizerRecord:
+    record = _tokenizer(base, with_model=request.with_model)
+    if not request.with_model or base.origin.url:
+        return record
+    folder = folder_of(base)
+    carried = {name: _whole_file(folder.required(name)) for name in folder.carried_names(request)}
+    return record.model_copy(update={"carried": carried})
 
 
 def _tokenizer(tokenizer: Tokenizer, *, with_model: bool = False) -> TokenizerRecord:

@@ -194,7 +194,7 @@ def _note_on_software(record: InputsRecord) -> str | None:
 
 
 def _compared(original: Folder, new: Path) -> dict[str, bool]:
-    names = {*RESULT_FILES, *(path.name for path in new.iterdir())} - {ZIP_NAME}
+    names = {*RESULT_FILES, *(path.relative_to(new).as_posix() for path in new.rglob("*"))} - {ZIP_NAME}
     files = {}
     for name in sorted(names):
         if old := original.fetch(name):

@@ -11,7 +11,7 @@ from ..tokenizer.handle import Tokenizer
 from ..tokenizer.llama_cpp import LlamaCppVerdict
 from .advice import Recommendation, SizeTrial
 from .bits import BitsTable
-from .checks import Check
+from .checks import Check, NotRun
 from .fairness import Fairness
 from .model_shape import ModelShape
 from .partition import TextSummary
@@ -41,6 +41,7 @@ class Made:
     notes: tuple[str, ...]
     stats: Mapping[str, object] = field(repr=False, compare=False)
     """What the folder's stats.json holds."""
+    checks_not_run: tuple[NotRun, ...] = field(default=(), kw_only=True)
 
     recipe: Recipe = field(default=Recipe(), repr=False, compare=False, kw_only=True)
 

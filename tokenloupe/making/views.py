@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,7 +36,7 @@ from ..output.markdown import markdown_text, to_markdown
 from ..text.languages import name_of
 from ..text.scripts import script_name
 from .advice import GoalScore, rare_tokens_note
-from .checks import Check, failures, right_loader
+from .checks import failures, right_loader
 from .fairness import fairness_table
 from .methods.table import METHODS, method_of
 from .partition import TextSummary
@@ -135,6 +136,8 @@ def detail_blocks(outcome: Outcome[Made]) -> list[Block]:
     checks = [check for made in outcome.results for check in made.checks]
     passed = sum(check.passed for check in checks)
     line = f"All {passed} checks passed." if passed == len(checks) else f"{passed} of {len(checks)} checks passed."
+    for reason, skipped in groupby(featured.checks_not_run, lambda check: check.reason):
+        line += f" Not run: {', '.join(check.name for check in skipped)}. {reason}"
 
     figures: list[Block] = []
     if len(outcome.results) > 1 or isinstance(featured, Trained):
@@ -143,7 +146,7 @@ def detail_blocks(outcome: Outcome[Made]) -> list[Block]:
     figures.append(replace(corpus_table(outcome.corpus), title="Corpus"))
     if isinstance(featured, Trained) and outcome.recipe.split not in MODEL_SPLITS:
         figures.append(Note(featured.llama_cpp.sentence))
-    by_result = [replace(checks_table(made.checks), title=made.tokenizer.label) for made in outcome.results]
+    by_result = [replace(checks_table(made), title=made.tokenizer.label) for made in outcome.results]
     return [Text(line), Details("All figures", figures), Details("Checks", by_result)]
 
 
@@ -231,7 +234,7 @@ def model_card(outcome: Outcome[Made], made: Made) -> str:
     if isinstance(made, Adapted):
         blocks += _model_section(made)
     blocks += _measured_tables(outcome, [made], made)
-    blocks += [replace(corpus_table(made.corpus), title="Corpus"), replace(checks_table(made.checks), title="Checks")]
+    blocks += [replace(corpus_table(made.corpus), title="Corpus"), replace(checks_table(made), title="Checks")]
     front_matter = f"---\nlibrary_name: transformers\ntags:\n  - tokenizer\n  - {made.model_type.lower()}\n---"
     return f"{front_matter}\n\n# {markdown_text(made.tokenizer.label)}\n\n{to_markdown(*blocks)}"
 
@@ -277,11 +280,12 @@ def corpus_table(summaries: Sequence[TextSummary], notes: Sequence[str] = ()) ->
     return Table(["File", "Language", "Script", "Encoding", *(_COUNT_HEADINGS[count] for count in counts)], rows, notes)
 
 
-def checks_table(checks: Sequence[Check]) -> Table:
+def checks_table(made: Made) -> Table:
     rows = []
-    for check in checks:
+    for check in made.checks:
         result = "✓ passed" if check.passed else "✗ FAILED"
         rows.append([check.name, "! warning" if check.warning else result, check.detail])
+    rows += [[check.name, "not run", check.reason] for check in made.checks_not_run]
     return Table(["Check", "Result", "Detail"], rows)
 
 

@@ -25,7 +25,7 @@ from ..tokenizer.training_record import SKETCH_KEY
 LONGEST_ADVICE = "A vocabulary is made of its corpus, so look for names and addresses among its longest tokens."
 _MOST_SHOWN = 20
 _CARD_IMAGES = "tokenloupe-*.svg"
-_MODEL_FILES = ("config.json", "generation_config.json", "*.safetensors", "*.safetensors.index.json")
+_MODEL_FILES = ("config.json", "generation_config.json", "*.safetensors", "*.safetensors.index.json", "model.gguf")
 # Of what was carried over from a base's folder, only these are sure to be the model's, and not its owner's own files.
 _CARRIED_PARTS = re.compile(
     r"(\d+_\w+|additional_chat_templates)/.+|\w*config\w*\.json|(modules|normalizer|chat_template)\.json"

@@ -22,6 +22,7 @@ from ...tokenizer.handle import Tokenizer, engine_of
 from ..partition import Partition
 from ..pinning import pinned_ids
 from ..request import Candidate, NewToken, Request
+from ..tokenizer_class import ClassKeeper, check_class_can_be_kept
 from ..weights.model import BaseModel, open_model
 from ..words import Merge
 from .base import Method
@@ -54,8 +55,11 @@ class Adapting(Method):
         super().__init__(request)
         tokenizer = request.required_base
         engine = engine_of(tokenizer)
+        definition = tokenizer.read()
+        check_class_can_be_kept(tokenizer.label, definition, is_extended=bool(request.add))
         model = open_model(request, engine) if request.with_model else None
-        self.base = Base(take_apart(tokenizer.read(), engine), engine, model)
+        self.class_keeper = ClassKeeper(definition, engine, model)
+        self.base = Base(take_apart(definition, engine), engine, model)
         if request.gguf:
             from ..weights.gguf import open_gguf
 

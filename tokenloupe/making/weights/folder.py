@@ -2,14 +2,14 @@
 
 Everything is carried over, such as a processor's config, `1_Pooling/` or the licence, except what would be stale or
 unsafe beside the new model: the old tokenizer, code, and weights in any form, with the subfolders that hold those
-(`onnx/`, `checkpoint-500/`). The modules of sentence-transformers keep their own weights, which have no row for a token.
+(`onnx/`, `checkpoint-500/`). The modules of sentence-transformers keep their own weights, which fit any vocabulary.
 """
 
 import json
 import os
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ from ...hub.repository import Access, HubRepository, ReadStart, UnreachableError
 from ...tokenizer.export import RESULT_FILES, ZIP_NAME
 from ...tokenizer.folders import TokenizerFiles
 from ...tokenizer.handle import Tokenizer
+from ..request import Request
 
 CONFIG = "config.json"
 GENERATION_CONFIG = "generation_config.json"
@@ -90,8 +91,8 @@ class ModelFolder:
     def tokenizer_names(self) -> list[str]:
         return [name for name in self.names if "/" not in name and _TOKENIZER.fullmatch(name)]
 
-    def carried_names(self, private: Collection[Path] = ()) -> list[str]:
-        """The files to copy. `private` are the user's corpus and results, which may lie in a base's folder."""
+    def carried_names(self, request: Request) -> list[str]:
+        """The files to copy. The request's own corpus and results are not among them, though they may lie here."""
         modules = self._module_folders()
         is_result = "stats.json" in self.names and ZIP_NAME in self.names
         left_out = {CONFIG, GENERATION_CONFIG, ZIP_NAME, *RESULT_FILES}
@@ -100,7 +101,9 @@ class ModelFolder:
         stale = [name for name in self.names if _is_stale(posixpath.basename(name))]
         stale_folders = {name.partition("/")[0] for name in stale if "/" in name} - modules
 
-        private = [path.resolve() for path in private]
+        private = [path for path in _users_paths(request) if not Path(self.path).resolve().is_relative_to(path)]
+        if is_result:  # These hold copies of what earlier results replaced.
+            stale_folders |= {name.partition("/")[0] for name in self.names if name.startswith("replaced")}
         names = []
         for name in self.names:
             top, _, inner = name.partition("/")
@@ -111,8 +114,7 @@ class ModelFolder:
                 if not is_second_copy and not _CODE.fullmatch(name):
                     names.append(name)
             elif top not in stale_folders and name not in left_out and (inner or not _is_stale(name)):
-                if not (is_result and top.startswith("replaced")):
-                    names.append(name)
+                names.append(name)
         return names
 
     def _module_folders(self) -> set[str]:
@@ -149,6 +151,14 @@ def folder_of(base: Tokenizer) -> ModelFolder:
     if not isinstance(files, TokenizerFiles):
         raise OptionError("it is a tokenizer alone")
     return ModelFolder(str(files.main.parent))
+
+
+def _users_paths(request: Request) -> list[Path]:
+    paths = [request.out]
+    for given in (request.inputs.files, request.inputs.test_files):
+        if isinstance(given, Sequence):
+            paths += given
+    return [path.resolve() for path in paths]
 
 
 def _is_stale(name: str) -> bool:

@@ -212,7 +212,7 @@ def open_model(request: Request, engine: Engine) -> BaseModel:
     """`engine` is the request's base."""
     base = request.required_base
     try:
-        model = _open(folder_of(base), engine, _users_files(request))
+        model = _open(folder_of(base), engine, request)
         if request.add:
             _check_can_grow(model)
         if request.keep is not None:
@@ -245,15 +245,7 @@ def plan_model(base: BaseModel, id_map: Mapping[int, int] | None, new_tokens: Se
     return ModelPlan(base, sources, new_id)
 
 
-def _users_files(request: Request) -> list[Path]:
-    files = [request.out]
-    for given in (request.inputs.files, request.inputs.test_files):
-        if isinstance(given, Sequence):
-            files += given
-    return files
-
-
-def _open(folder: ModelFolder, engine: Engine, private: Sequence[Path]) -> BaseModel:
+def _open(folder: ModelFolder, engine: Engine, request: Request) -> BaseModel:
     configs = {name: folder.read_json(name) for name in (CONFIG, GENERATION_CONFIG, *PROCESSOR_CONFIGS)}
     configs = {name: config for name, config in configs.items() if config is not None}
     if CONFIG not in configs:
@@ -273,7 +265,7 @@ def _open(folder: ModelFolder, engine: Engine, private: Sequence[Path]) -> BaseM
     for key in settings.range_starts(config):
         raise OptionError(f"the ids from its {key} on stand for something other than text, and that range cannot move")
     names = _token_tensors(config, tensors, rows)
-    return BaseModel(folder, configs, index, shards, rows, names, token_ids, folder.carried_names(private))
+    return BaseModel(folder, configs, index, shards, rows, names, token_ids, folder.carried_names(request))
 
 
 def _check_needs_no_code(configs: Mapping[str, Mapping[str, Any]]) -> None:
