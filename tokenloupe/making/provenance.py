@@ -33,9 +33,9 @@ from ..tokenizer.export import digest_of, write_tokenizer_files
 from ..tokenizer.folders import LocalFolder, TokenizerFiles, ZippedFiles, find_files
 from ..tokenizer.handle import Tokenizer
 from ..version import __version__
-from .weights.folder import folder_of
 from .recipe import STEERING, Recipe, Steering
 from .request import GoldFiles, Request
+from .weights.folder import folder_of
 
 INPUTS_FILE = "inputs.json"
 
@@ -140,7 +140,7 @@ class TokenizerRecord(Strict):
     note: str | None
     files: tuple[FileRecord, ...]
     """The main file first. Empty for one that is built in."""
-    carried: dict[_InnerPath, FileRecord] = {}
+    carried: dict[_InnerPath, FileRecord] = Field(default_factory=dict)
     """The other files that went with a model on disk, by their paths in its folder."""
 
 

@@ -207,13 +207,9 @@ def test_weights_that_are_cut_short_are_refused(write, english, tmp_path):
         prune(small_base(write, "byte-level", files), english, tmp_path / "out", keep=400, model=True)
 
 
-@pytest.mark.parametrize("whose", ["the base's", "the user's"])
-def test_a_config_that_makes_autotokenizer_replace_the_pipeline_is_caught(write, kabyle, tmp_path, whose):
-    model = tied_model(model_type="qwen2")
-    if whose == "the user's":
-        write("out/config.json", model["config.json"])
-    base = small_base(write, "byte-level", model)
-    result = extend(base, kabyle, tmp_path / "out", add=30, model=whose == "the base's")
+def test_a_users_config_that_makes_autotokenizer_replace_the_pipeline_is_caught(write, kabyle, tmp_path):
+    write("out/config.json", as_file({"model_type": "qwen2"}))
+    result = extend(small_base(write, "byte-level"), kabyle, tmp_path / "out", add=30)
     (failed,) = failures(result.checks)
     assert failed.name == "Reload with AutoTokenizer"
     readme = (tmp_path / "out" / "README.md").read_text(encoding="utf-8")

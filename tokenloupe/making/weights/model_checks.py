@@ -1,13 +1,12 @@
-"""The checks on a written model. Each asks a program that will load the folder, and compares its answer with the base's.
+"""The checks on a written model. Each asks a program that will load the folder, and compares with the base.
 
-| Check            | Asks                   | Needs                  |
-| Config           | AutoConfig             |                        |
-| Processor        | AutoProcessor          |                        |
-| Model output     | the model's own class  | `tokenloupe[models]`   |
-| Sentence vectors | SentenceTransformer    | `tokenloupe[models]`   |
+    Config            AutoConfig, against the tensors' shapes
+    Processor         AutoProcessor, where the base has one
+    Model output      the model's own class
+    Sentence vectors  SentenceTransformer, where the base is one
 
-The last two use only text that is cut as before, on which the output may not change at all. What the base itself cannot
-do here, for want of a library or of memory, is reported as not run.
+The last two need `tokenloupe[models]`. They use only text that is cut as before, on which the output may not change.
+What the base itself cannot do here, for want of a library or of memory, is reported as not run.
 """
 
 import json
@@ -193,9 +192,8 @@ def _picture_or_sound(folder: Path, input_name: str) -> dict[str, Any]:
     processor = load_with("AutoProcessor", folder)
     noise = np.random.default_rng(0)
     if input_name == "pixel_values":
-        return dict(
-            processor.image_processor(noise.integers(256, size=(64, 64, 3), dtype=np.uint8), return_tensors="pt")
-        )
+        picture = noise.integers(256, size=(64, 64, 3), dtype=np.uint8)
+        return dict(processor.image_processor(picture, return_tensors="pt"))
     rate = processor.feature_extractor.sampling_rate
     return dict(processor.feature_extractor(noise.uniform(-0.1, 0.1, rate), sampling_rate=rate, return_tensors="pt"))
 
