@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 from ..support import lacking
 
@@ -15,11 +16,16 @@ class UnknownToThisBuild(Exception):
     pass
 
 
-def llama_ids(gguf, text):
+def llama_program(name):
+    """`llama-tokenize`, or another of llama.cpp's programs beside it."""
     program = os.environ.get("TOKENLOUPE_LLAMA_TOKENIZE") or shutil.which("llama-tokenize")
     if not program:
         lacking("needs llama.cpp's llama-tokenize, on the PATH or named by TOKENLOUPE_LLAMA_TOKENIZE")
-    command = [program, "-m", gguf, "--stdin", "--ids", "--no-bos", "--no-escape"]
+    return Path(program).with_name(name)
+
+
+def llama_ids(gguf, text):
+    command = [llama_program("llama-tokenize"), "-m", gguf, "--stdin", "--ids", "--no-bos", "--no-escape"]
     result = subprocess.run(command, input=text.encode(), capture_output=True)
     if b"unknown pre-tokenizer type" in result.stderr:
         raise UnknownToThisBuild
