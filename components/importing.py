@@ -87,12 +87,14 @@ def add_files(visit: Visit, own: OwnCorpus, fill: Fill) -> OwnCorpus:
 
 def _replace(visit: Visit, old: Imported, new: Imported) -> OwnCorpus:
     """`new` has the token of `old`, and so takes its place, with a new `edition` that makes results follow."""
+    # A count may still be reading the copy before this one, but hardly an earlier one.
+    *unused, previous = old.stored_in
+    for folder in unused:
+        shutil.rmtree(folder, ignore_errors=True)
     with _trying_in(visit, old) as stored:
         prepared = _prepare(visit, new.files, new.inputs.choices, stored)
         if prepared.description.problem:
             raise CorpusError(prepared.description.problem)
-        # A count may still be reading the copy before this one.
-        *unused, previous = old.stored_in
         own = _as_corpus(replace(new, stored_in=[previous, stored], edition=new_edition()), prepared)
         with visit.workspace.holding_still():
             if visit.workspace.find(old.token) is not old:
@@ -100,8 +102,6 @@ def _replace(visit: Visit, old: Imported, new: Imported) -> OwnCorpus:
             if not isinstance(old, OwnCorpus):
                 own.name = visit.workspace.free_corpus_name(own.name)
             visit.workspace.add(own)
-    for folder in unused:
-        shutil.rmtree(folder, ignore_errors=True)
     return own
 
 
@@ -118,10 +118,13 @@ def _subfolder(folder: Path) -> Path:
 
 
 def _prepare(visit: Visit, files: list[Path], choices: Choices, stored: Path) -> Prepared:
+    """The files must have room before they are read, and their text after it."""
+    visit.workspace.require_room()
     visit.progress("Reading")
     work = partial(prepare_corpus, files, choices, stored, visit.limits.corpus_mb)
     prepared = visit.in_worker("reading", work, "Reading the corpus")
     visit.check()
+    visit.workspace.require_room()
     return prepared
 
 

@@ -121,7 +121,7 @@ class KeptWork:
                     with suppress(TokenloupeError):
                         self._first = self._hold(kept)
                         return True
-            workspace = self._services.workspaces.new()
+            workspace = self._services.workspaces.new(is_kept=True)
             open_project(Visit(self._services, workspace), path, workspace, is_upload=False)
             self._first = self._hold_new(workspace)
             self._first.source = source
@@ -225,7 +225,7 @@ class KeptWork:
             return self._held[kept.project]
         lock = self._locked(kept.project)
         label = kept.label
-        workspace = self._services.workspaces.new(label.workspace)
+        workspace = self._services.workspaces.new(label.workspace, is_kept=True)
         try:
             visit = Visit(self._services, workspace)
             open_project(visit, kept.project, workspace, name="Your kept work", is_upload=False, tokens=label.tokens)
@@ -233,7 +233,6 @@ class KeptWork:
             lock.release()
             raise
         workspace.settings |= label.settings
-        workspace.is_kept = True
         held = _Held(kept.project, lock, workspace, set(label.browsers), label.source, _state_of(workspace), label)
         self._held[kept.project] = held
         return held

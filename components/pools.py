@@ -4,9 +4,12 @@ There is one pool for each kind of work, so a long training never holds up someo
 has two workers and a visitor may hold only one of them, so no visitor can keep the others waiting.
 """
 
+import tempfile
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Literal, TypeVar, get_args
 
 from tokenloupe.limits import Limits
@@ -29,7 +32,9 @@ class WorkerSlots:
 
 
 class Pools:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, folder: Path) -> None:
+        """Jobs have their temporary files under `folder`, where those of one that was killed can be removed."""
+        self._folder = folder
         # A comparison counts one tokenizer after another, so its workers need not keep many loaded.
         counting_cache_mb = max(limits.cache_mb // 8, 1)
         self._pools: dict[PoolName, Workers] = {
@@ -54,13 +59,23 @@ class Pools:
         while not slot.acquire(timeout=_POLL_SECONDS):
             while_waiting()
         try:
-            return _result(self._pools[pool].submit(work, what=what, seconds=seconds), while_waiting)
+            with tempfile.TemporaryDirectory(prefix="job-", dir=self._folder, ignore_cleanup_errors=True) as scratch:
+                job = self._pools[pool].submit(partial(_with_scratch, scratch, work), what=what, seconds=seconds)
+                return _result(job, while_waiting)
         finally:
             slot.release()
 
     def close(self) -> None:
         for workers in self._pools.values():
             workers.close()
+
+
+def _with_scratch(folder: str, work: Callable[[], T]) -> T:
+    tempfile.tempdir = folder
+    try:
+        return work()
+    finally:
+        tempfile.tempdir = None
 
 
 def _result(job: Job[T], while_waiting: Callable[[], None]) -> T:

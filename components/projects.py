@@ -5,8 +5,8 @@ in workers and as uploads are read. That fills a new workspace, so a failure cha
 """
 
 import hashlib
+import math
 import shutil
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -38,7 +38,7 @@ from .project_file import (
 )
 from .training_result import Asked, TrainingResult
 from .visit import StoppedError, Visit
-from .workspace import Export, Imported, OwnCorpus, OwnTokenizer, Workspace, WorkspaceItem
+from .workspace import Export, Imported, OwnCorpus, OwnTokenizer, Workspace, WorkspaceItem, bytes_under
 
 Settings = Mapping[str, Any]
 
@@ -143,14 +143,18 @@ def _swapped(values: Settings, swaps: Mapping[str, str]) -> dict[str, Any]:
 def open_project(
     visit: Visit, path: Path, into: Workspace, *, name: str = "", is_upload: bool = True, tokens: Iterable[str] = ()
 ) -> None:
-    """Fill the empty workspace `into`, which is closed if that fails. Items that had one of `tokens` keep it."""
+    """Fill the empty workspace `into`, which is closed if that fails. Items that had one of `tokens` keep it.
+
+    Only an upload is held to the visitor's limit, so that the user's own work opens whatever its size.
+    """
     name = name or path.name
+    into.spare_bytes = 0 if is_upload else math.inf
     try:
-        with tempfile.TemporaryDirectory(dir=visit.services.folder.path) as unpacked:
+        with into.new_folder() as unpacked:
             visit.progress(f"Opening {name}")
-            unpack = partial(unpack_project, path, name, Path(unpacked), visit.limits.visitor_mb if is_upload else None)
+            unpack = partial(unpack_project, path, name, unpacked, visit.limits.visitor_mb if is_upload else None)
             manifest = visit.in_worker("reading", unpack, f"Opening {name}")
-            opening = _Opening(Visit(visit.services, into), Path(unpacked), {id_of(token): token for token in tokens})
+            opening = _Opening(Visit(visit.services, into), unpacked, {id_of(token): token for token in tokens})
             for stored in manifest.items:
                 visit.progress(f"Reading {stored.name}")
                 try:
@@ -160,10 +164,12 @@ def open_project(
                 except TokenloupeError as error:
                     raise ProjectError(f"{name} cannot be opened, because of {stored.name} in it: {error}") from None
             opening.finish(manifest, name)
+            shutil.rmtree(unpacked)
             visit.check()
     except BaseException:
         into.close()
         raise
+    into.spare_bytes = 0
 
 
 class _Opening:
@@ -177,8 +183,7 @@ class _Opening:
 
     def add(self, stored: StoredItem) -> None:
         workspace = self._visit.workspace
-        # A workspace may have passed its limit by one item, and its project must still open.
-        with workspace.new_folder(spare_mb=self._visit.limits.corpus_mb) as folder:
+        with workspace.new_folder() as folder:
             given = (self._unpacked / members_of(stored)[0]).parent.rename(folder / "given")
             files = [given / name for name in stored.files]
             item: WorkspaceItem
@@ -186,8 +191,10 @@ class _Opening:
                 item = self._corpus(stored, folder, files)
             elif isinstance(stored, StoredTokenizer):
                 item = self._tokenizer(stored, folder, files)
+                if stored.made_here:  # A training may have passed the limit, and its project must still open.
+                    workspace.spare_bytes += bytes_under(folder)
             else:
-                item = Export(name=stored.name, description="", folder=folder, files=files)
+                item = Export(name=stored.name, description="", folder=folder, files=files, is_upload=True)
         item.chosen_at_once = False  # The project's settings say what is chosen.
         item.token = self._tokens[stored.id] = self._earlier_tokens.get(stored.id, item.token)
         workspace.add(item)
@@ -196,7 +203,7 @@ class _Opening:
         workspace = self._visit.workspace
         for fingerprint in manifest.records:
             workspace.records.mkdir(parents=True, exist_ok=True)
-            shutil.copy(self._unpacked / record_member(fingerprint), workspace.records)
+            shutil.move(self._unpacked / record_member(fingerprint), workspace.records)
         settings = {key: value for key, value in manifest.settings.items() if key not in _NOT_SETTINGS}
         workspace.settings = _swapped(settings, self._tokens)
         try:

@@ -1,11 +1,12 @@
 """What the server offers beside the page.
 
 - The API's `split` and `compare` give the JSON of the commands of those names.
+- `/upload` takes a visitor's files, as `uploads.py` describes.
 - `/download/TOKEN` gives an item straight from its visitor's workspace.
 - `/embed` is a compact view for other sites' iframes. It takes the same links as the page.
 """
 
-import tempfile
+import io
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,9 +15,10 @@ from typing import Any
 from urllib.parse import quote
 
 import gradio as gr
-from pydantic import BaseModel, ValidationError, validate_call
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, validate_call
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import (
     FileResponse,
     HTMLResponse,
@@ -26,12 +28,13 @@ from starlette.responses import (
     StreamingResponse,
 )
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tokenloupe.comparing.comparison import CompareRequest
 from tokenloupe.comparing.views import as_json, comparison_blocks
 from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.errors import TokenloupeError
-from tokenloupe.limits import MB
+from tokenloupe.limits import MB, check_count, check_size
 from tokenloupe.output.html import document, escape, notes_html, problem_html, to_html
 from tokenloupe.sharing.links import LinkState, read_link
 from tokenloupe.sharing.report import compact_splits_html
@@ -48,6 +51,9 @@ from .workspace import WorkspaceItem
 # A visitor's file is never shown as a page of this site, nor kept by a proxy.
 _DOWNLOAD_HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
 _BINARY = "application/octet-stream"
+
+_MOST_FILES = 5_000
+_MOST_ANNOUNCEMENT_BYTES = 2 * MB
 
 _EMBED_CHARACTERS = 2_000
 _EMBED_TOKENIZERS = 4
@@ -121,6 +127,71 @@ def _errors_for_a_program() -> Iterator[None]:
         raise gr.Error("An argument has the wrong type.", print_exception=False) from None
 
 
+class _Announcement(BaseModel):
+    key: str = Field(max_length=100, repr=False)
+    files: list[tuple[str, NonNegativeInt]]
+    """Each one's name and size."""
+    is_project: bool = False
+
+
+def upload_routes(services: Services) -> list[Route]:
+    """Each answers with JSON, which has a `problem` if the upload is refused."""
+
+    def expect(body: bytes) -> list[str]:
+        asked = _Announcement.model_validate_json(body)
+        check_count("The upload", len(asked.files), _MOST_FILES, "files")
+        check_size("The upload", sum(size for _, size in asked.files), services.limits.upload_mb)
+        return services.workspaces.open(asked.key).expect(asked.files, is_project=asked.is_project)
+
+    async def announce(request: Request) -> Response:
+        try:
+            body = await _body_within(request, _MOST_ANNOUNCEMENT_BYTES)
+            return JSONResponse({"paths": await run_in_threadpool(expect, body or b"")})
+        except TokenloupeError as error:
+            return JSONResponse({"problem": str(error)}, 413)
+        except (ValidationError, ClientDisconnect):
+            return JSONResponse({"problem": "The list of files could not be read."}, 400)
+
+    async def receive(request: Request) -> Response:
+        id_ = request.query_params.get("path", "")
+        workspace = services.workspaces.find_uploader(id_) or services.workspaces.keyless()
+        try:
+            with workspace.uploads.receiving(id_) as write:
+                async for chunk in request.stream():
+                    await run_in_threadpool(write, chunk)
+        except (TokenloupeError, ClientDisconnect):
+            return JSONResponse({"problem": "The upload broke off. Try again."}, 400)
+        except OSError as error:
+            return JSONResponse({"problem": f"The server could not store it: {error.strerror}."}, 507)
+        return JSONResponse({})
+
+    return [Route("/upload", announce, methods=["POST"]), Route("/upload", receive, methods=["PUT"])]
+
+
+class WithoutGradioFiles:
+    """Refuses the requests that Gradio would write to disk, where no visitor's limit could count them."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope["type"] == "http":
+            has_files = "multipart/" in Headers(scope=scope).get("content-type", "").lower()
+            if has_files or scope["path"].endswith("/gradio_api/deep_link"):
+                app = PlainTextResponse("Files are taken only through the page's own buttons.", 403)
+        await app(scope, receive, send)
+
+
+async def _body_within(request: Request, most_bytes: int) -> bytes | None:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > most_bytes:
+            return None
+    return body
+
+
 def download_html(item: WorkspaceItem, label: str = "Download", style: str = "tl-button") -> str:
     return f'<a class="{style}" href="download/{item.token}" download>{escape(label)}</a>'
 
@@ -140,14 +211,33 @@ def download_route(services: Services) -> Route:
     return Route("/download/{token}", answer)
 
 
+class _Outbox(io.RawIOBase):
+    """Holds what is written until it is collected. It cannot seek, so a zip is written to it from start to end."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._parts.append(bytes(data))
+        return len(data)
+
+    def collect(self) -> bytes:
+        parts, self._parts = self._parts, []
+        return b"".join(parts)
+
+
 def _zipped(files: Sequence[Path]) -> Iterator[bytes]:
-    with tempfile.TemporaryFile() as stream:
-        with zipfile.ZipFile(stream, "w") as archive:
-            for path in files:
-                archive.write(path, path.name)
-        stream.seek(0)
-        while block := stream.read(MB):
-            yield block
+    """The zip is made as it is sent, so any number of downloads take no room on the disk."""
+    outbox = _Outbox()
+    with zipfile.ZipFile(outbox, "w") as archive:
+        for path in files:
+            entry = zipfile.ZipInfo.from_file(path, path.name, strict_timestamps=False)
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with path.open("rb") as source, archive.open(entry, "w") as packed:
+                while block := source.read(MB):
+                    packed.write(block)
+                    yield outbox.collect()
+    yield outbox.collect()
 
 
 class _EmbedRequest(BaseModel):
@@ -163,11 +253,9 @@ def embed_route(services: Services) -> Route:
     async def answer(request: Request) -> Response:
         if request.method != "POST":
             return HTMLResponse(shell)
-        body = b""
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MB + _BYTES_PER_CHARACTER * services.limits.text_characters:
-                return JSONResponse({"html": problem_html("The text is over the limit."), "text": ""}, 413)
+        body = await _body_within(request, MB + _BYTES_PER_CHARACTER * services.limits.text_characters)
+        if body is None:
+            return JSONResponse({"html": problem_html("The text is over the limit."), "text": ""}, 413)
         try:
             asked = _EmbedRequest.model_validate_json(body)
         except ValidationError:

@@ -11,15 +11,15 @@ from pathlib import Path
 
 import gradio as gr
 from huggingface_hub.utils import disable_progress_bars
+from starlette.middleware import Middleware
 
 from tokenloupe.errors import OptionError
-from tokenloupe.limits import MB
 from tokenloupe.output.html import stylesheet
 
 from .kept_work import KeptWork, is_loopback
 from .page import build_page
 from .projects import open_project
-from .routes import download_route, embed_route
+from .routes import WithoutGradioFiles, download_route, embed_route, upload_routes
 from .services import Services
 from .sign_in import sign_in_routes
 from .static import scripts, styles
@@ -41,8 +41,7 @@ def serve(host: str | None = None, port: int | None = None, project: Path | None
     disable_progress_bars()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # So that visitors' files are removed on the way out.
     services = Services()
-    services.folder.receive_uploads()
-    limits = services.limits
+    services.folder.keep_gradio_off_the_disk()
     kept = None if shared or _serves_others(host) else KeptWork(services)
     try:
         services.start()
@@ -65,11 +64,13 @@ def serve(host: str | None = None, port: int | None = None, project: Path | None
             footer_links=["api"],
             max_threads=100,
             state_session_capacity=_SESSIONS,
-            max_file_size=limits.upload_mb * MB,
             theme=_theme(),
             # Gradio's own `css` option breaks selectors that hold a comma.
             head=f"<style>{stylesheet()}{styles()}</style><script>{welcomes}{scripts(*_SCRIPTS)}</script>",
-            app_kwargs={"routes": [*routes, *sign_in_routes()]},
+            app_kwargs={
+                "routes": [*routes, *upload_routes(services), *sign_in_routes()],
+                "middleware": [Middleware(WithoutGradioFiles)],
+            },
         )
     except OSError as error:
         cause = str(error).split(". ")[0]

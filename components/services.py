@@ -8,7 +8,6 @@ import gc
 import logging
 import math
 import os
-import shutil
 import tempfile
 import threading
 import time
@@ -33,8 +32,8 @@ from tokenloupe.tokenizer.catalog import Catalog
 from tokenloupe.tokenizer.handle import Tokenizer, opened, training_record
 from tokenloupe.tokenizer.loading import from_entry, from_typed_id
 
+from .host import Workspaces
 from .pools import Pools, WorkerSlots
-from .workspace import Workspaces
 
 LOAD_WAIT_SECONDS = 120
 RETRY_AFTER_SECONDS = 120
@@ -46,9 +45,8 @@ _HEAD_START_SECONDS = 5
 _LARGE_CHARACTERS = 1_500_000
 _COUNT_CACHE_BYTES = 200 * MB
 _SWEEP_SECONDS = 10
-_SWEEPS_BETWEEN_TIDYING = 6
-_UPLOAD_SECONDS = 1800
-_UPLOADS_VARIABLE = "GRADIO_TEMP_DIR"
+_SWEEPS_BETWEEN_COLLECTIONS = 6
+_GRADIO_VARIABLE = "GRADIO_TEMP_DIR"
 
 Load = Callable[[str], Tokenizer]
 _TallyKey = tuple[str, int, str, int, bool]
@@ -64,7 +62,7 @@ class Services:
         self.anonymous = Access(self.folder.path / "hub", self.limits.tokenizer_mb)
         """How the Hub is reached for what visitors name: without the host's token, and with a cache of its own."""
         self.loader = TokenizerLoader(pinned=self.catalog)
-        self.pools = Pools(self.limits)
+        self.pools = Pools(self.limits, self.folder.path)
         self.counts = CountCache()
         self.first_result = threading.Event()
         """Set once a page has shown its first cuts."""
@@ -119,17 +117,13 @@ class Services:
         sweeps = 0
         while not self._closing.wait(_SWEEP_SECONDS):
             self.workspaces.close_expired()
+            with suppress(OSError):  # A download may move a file while it is being counted.
+                if prune_cache(self.folder.path / "hub", self.limits.cache_mb):
+                    self.loader.forget_unpinned()
             sweeps += 1
-            if sweeps % _SWEEPS_BETWEEN_TIDYING == 0:
-                self._tidy()
-
-    def _tidy(self) -> None:
-        gc.collect()  # A quiet server would not get round to it.
-        release_freed_memory()
-        with suppress(OSError):  # A download may move a file while it is being counted.
-            self.folder.remove_old_uploads(min(_UPLOAD_SECONDS, 60 * self.limits.keep_minutes))
-            if prune_cache(self.folder.path / "hub", self.limits.cache_mb):
-                self.loader.forget_unpinned()
+            if sweeps % _SWEEPS_BETWEEN_COLLECTIONS == 0:
+                gc.collect()  # A quiet server would not get round to it.
+                release_freed_memory()
 
 
 @dataclass(frozen=True)
@@ -262,20 +256,12 @@ class ServerFolder(Scratch):
     """The one folder that holds all of the visitors' files, uploads included. It does not outlast its server."""
 
     def __init__(self) -> None:
-        parent = Path(os.environ.get(_UPLOADS_VARIABLE) or tempfile.gettempdir()).resolve()
+        parent = Path(os.environ.get(_GRADIO_VARIABLE) or tempfile.gettempdir()).resolve()
         parent.mkdir(parents=True, exist_ok=True)
         super().__init__(parent, "tokenloupe-server-")
-        self.uploads = self.path / "uploads"
-        self.uploads.mkdir()
 
-    def receive_uploads(self) -> None:
-        """Have Gradio put uploads here. It serves that folder, so nothing else of a visitor's may be in it."""
-        os.environ[_UPLOADS_VARIABLE] = str(self.uploads)
-
-    def remove_old_uploads(self, older_than_seconds: float) -> None:
-        """Remove Gradio's originals. A workspace copies an upload when it ends, so they are not needed for long."""
-        for folder in self.uploads.iterdir():
-            with suppress(OSError):
-                newest = max(path.stat().st_mtime for path in (folder, *folder.iterdir()))
-                if time.time() - newest >= older_than_seconds:
-                    shutil.rmtree(folder)
+    def keep_gradio_off_the_disk(self) -> None:
+        """Give Gradio a file for its cache's folder. It would store what any request asks it to, with no bound."""
+        no_folder = self.path / "gradio"
+        no_folder.touch()
+        os.environ[_GRADIO_VARIABLE] = str(no_folder)

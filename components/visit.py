@@ -5,7 +5,6 @@ visitor sees only their own work, stays within the limits, and can stop what the
 """
 
 import logging
-import shutil
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -141,7 +140,7 @@ class Visit:
         if self.workspace.is_kept:
             return "Your work is kept on this computer until you delete it."
         minutes = self.limits.keep_minutes
-        return f"Your work is kept for {minutes} minutes after you leave, unless the server restarts."
+        return f"Your work is kept for {minutes} minutes after you leave, unless the server restarts or fills up."
 
     def own_corpus(self, name: str | None) -> OwnCorpus | None:
         """The visitor's corpus, or None for the bundled text. One that has gone is an error, and gets no stand-in."""
@@ -168,19 +167,6 @@ class Visit:
             if own.corpus is corpus:
                 return own.profiles
         return {}
-
-    def take_uploads(self, paths: Sequence[str], folder: Path) -> list[Path]:
-        """Copy into `folder` what the browser has just uploaded. The browser names the paths, so they are checked."""
-        copies: list[Path] = []
-        for name in paths:
-            path = Path(name).resolve()
-            if not path.is_relative_to(self.services.folder.uploads) or not path.is_file():
-                raise CorpusError(f"{path.name} did not arrive. Upload it again.")
-            self.workspace.uploads.add(path)
-            if folder / path.name in copies:
-                raise CorpusError(f"Two of the files are called {path.name}. Rename one, or put them in a zip.")
-            copies.append(Path(shutil.copy(path, folder)))
-        return copies
 
     def in_worker(self, pool: PoolName, work: Callable[[], T], what: str, seconds: int | None = None) -> T:
         """Run `work`, which must be picklable. It is stopped if it takes too long, or is no longer wanted."""

@@ -3,13 +3,15 @@
 A workspace belongs to a browser and not to a connection, so a reload or a network drop loses nothing. Each item keeps
 its files in a folder of its own, and an imported one keeps the choices by which they were read. The browser holds the
 page's settings (see `Page.settings`). `projects.py` saves all of this as one file.
+
+Whatever writes for a visitor does so in a `new_folder`, which holds it to their limit and to the host's (`host.py`).
 """
 
 import itertools
-import re
+import math
+import os
 import secrets
 import shutil
-import tempfile
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -17,24 +19,26 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from tokenloupe.comparing.counting import Profile
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.loading import Inputs
 from tokenloupe.corpora.views import Description
 from tokenloupe.errors import LimitError
-from tokenloupe.limits import MB, Limits
+from tokenloupe.limits import MB
 from tokenloupe.output.charts import COLOURS
 from tokenloupe.tokenizer.handle import Tokenizer
 
 from .corrections import Corrections
 from .pools import WorkerSlots
 from .training_result import TrainingResult
+from .uploads import BLOCK_BYTES, Uploads
 
 OWN_PREFIX = "my-"
 """Starts the name of each of a visitor's tokenizers, which keeps them apart from the catalog's."""
-_KEY = re.compile(r"[0-9a-f]{32}")
+SAVED_SECONDS = 300
+"""How long a saved project waits for its download, which the page starts at once."""
 
 T = TypeVar("T")
 Item = TypeVar("Item", bound="WorkspaceItem")
@@ -105,7 +109,10 @@ class OwnTokenizer(WorkspaceItem):
 
 @dataclass(kw_only=True)
 class Export(WorkspaceItem):
-    """A file made for downloading, such as a model card kit. All but the latest of a name go if room runs out."""
+    """A file made for downloading, such as a model card kit. It goes if room runs out, the superseded first."""
+
+    is_upload: bool = False
+    """Whether the visitor gave it, as with a file of gold. That cannot be made again, so the latest of a name stays."""
 
 
 @dataclass(eq=False)
@@ -147,14 +154,27 @@ class Revision(NamedTuple):
             return None
 
 
+class Host(Protocol):
+    """What a workspace needs of `host.Workspaces`."""
+
+    root: Path
+
+    def admit(self, workspace: "Workspace", size: int) -> None: ...
+
+    def note_size(self, workspace: "Workspace", size: int) -> None: ...
+
+
 class Workspace:
-    def __init__(self, root: Path, most_mb: int, slots: WorkerSlots | None = None, id_: str = "") -> None:
+    def __init__(
+        self, host: Host, most_mb: int, slots: WorkerSlots | None = None, id_: str = "", *, is_kept: bool = False
+    ) -> None:
+        self._host = host
         self._id = id_ or secrets.token_hex(8)
         self._most_mb = most_mb
         self._lock = threading.RLock()
 
         # These are the visitor's work. Every file of it is under `folder`.
-        self.folder = root / secrets.token_hex(8)
+        self.folder = host.root / secrets.token_hex(8)
         self.records = self.folder / "training"
         """What this visitor's tokenizers learned from, which no other visitor may probe."""
         self.result: TrainingResult | None = None
@@ -168,7 +188,7 @@ class Workspace:
         self.slots = slots or WorkerSlots()
         self.last_seen = time.monotonic()
         self.closed = False
-        self.is_kept = False
+        self.is_kept = is_kept
         """Whether it is kept on its user's own computer, and so never expires."""
         self.keeping_problem = ""
         self.offered: Workspace | None = None
@@ -185,10 +205,15 @@ class Workspace:
         """The newest ticket for each page and result. A request with a lower one has been replaced."""
         self.cancelled_tickets: dict[tuple[str, str], int] = {}
         """The ticket that the visitor cancelled, for each page and result."""
-        self.uploads: set[Path] = set()
-        """Gradio's own copies of this visitor's files."""
+        self.uploads = Uploads(host.root / "uploads", self._note_size)
+        self.spare_bytes: float = 0
+        """How far it may pass its limit, while a project is opened into it."""
+        self.opening = threading.Lock()
+        """Is held while a project is opened for this visitor, so that they never have more than one besides this."""
         self._saved = self.folder / "saved"
+        self._saved_at: float | None = None
         self._tasks = 0
+        self._writers = 0
         self._changes = 0
         self._answers: dict[str, tuple[object, object]] = {}
 
@@ -202,6 +227,15 @@ class Workspace:
     @property
     def is_working(self) -> bool:
         return self._tasks > 0 or (self.job is not None and self.job.is_running)
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether something is running for it, or is on its way to it."""
+        return self.is_working or self._writers > 0 or bool(self.uploads)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._items and self.offered is None
 
     @property
     def is_unused(self) -> bool:
@@ -237,9 +271,9 @@ class Workspace:
                 item.added_at = self._changes
                 self._items[item.token] = item
 
-    def add_export(self, name: str, path: Path) -> Export:
+    def add_export(self, name: str, path: Path, *, is_upload: bool = False) -> Export:
         """Offer `path`, which is in a `new_folder`. Earlier exports stay, since another tab may be offering one."""
-        export = Export(name=name, description="", folder=path.parent, files=[path])
+        export = Export(name=name, description="", folder=path.parent, files=[path], is_upload=is_upload)
         with self._lock:
             self._items[export.token] = export
         return export
@@ -248,10 +282,18 @@ class Workspace:
         with self._lock:
             item = self._items.pop(token, None)
             self.note_change()
-        if item:
-            shutil.rmtree(item.folder, ignore_errors=True)
-            self._remove_saved()  # It holds a copy.
-            self._remove_uploads()
+            if item is None:
+                return
+            # The sizes of one training share a folder, which goes with the last of them.
+            shared = self.folder / item.folder.relative_to(self.folder).parts[0]
+            is_last = not any(other.folder.is_relative_to(shared) for other in self._items.values())
+        shutil.rmtree(shared if is_last else item.folder, ignore_errors=True)
+        self._remove_saved()  # It holds a copy.
+
+    def remove_expired(self, now: float) -> None:
+        self.uploads.remove_expired(now)
+        if self._saved_at is not None and self._saved_at + SAVED_SECONDS <= now:
+            self._remove_saved()
 
     def note_change(self) -> None:
         with self._lock:
@@ -261,17 +303,22 @@ class Workspace:
         """Delete everything. Whatever is still running stops when it sees `closed`."""
         self.closed = True
         self.offer(None)
-        self._remove_uploads()
+        self.uploads.remove_expired()
         shutil.rmtree(self.folder, ignore_errors=True)
+        self._host.note_size(self, 0)
 
     def empty_copy(self) -> "Workspace":
-        return Workspace(self.folder.parent, self._most_mb, self.slots)
+        copy = Workspace(self._host, self._most_mb, self.slots, is_kept=self.is_kept)
+        copy.opening = self.opening
+        return copy
 
     def offer(self, opened: "Workspace | None") -> None:
         with self._lock:
             earlier, self.offered = self.offered, opened
         if earlier and earlier is not self.successor:
             earlier.close()
+        if opened and self.closed:  # Nobody is left to be asked.
+            self.offer(None)
 
     @contextmanager
     def holding_still(self) -> Iterator[None]:
@@ -290,32 +337,73 @@ class Workspace:
             with self._lock:
                 self._tasks -= 1
 
+    def expect(self, files: Sequence[tuple[str, int]], *, is_project: bool = False) -> list[str]:
+        """Give ids for uploading files of these names and sizes, if there is room for them.
+
+        A project is to replace the work, so only other uploads count against it, and a full workspace can open one.
+        """
+        self._require_key()
+        with self._lock:
+            ids = self.uploads.announce(files)
+            try:
+                if is_project:
+                    self._check_limit(self.uploads.size)
+                    self._host.admit(self, self._bytes_on_disk())
+                else:
+                    self.require_room()
+            except LimitError:
+                self.uploads.remove(ids)
+                raise
+        return ids
+
+    def require_room(self) -> None:
+        """Raise `LimitError` unless all that is on disk may stay. Exports go first, if that makes it fit."""
+        with self._lock:
+            saved = bytes_under(self._saved)
+            used = self._bytes_on_disk() - saved
+            dropped = []
+            for export in self._spare_exports():
+                if used <= self._most_bytes:
+                    break
+                used -= BLOCK_BYTES + bytes_under(export.folder)
+                dropped.append(export)
+            self._check_limit(used)
+            for export in dropped:
+                del self._items[export.token]
+                shutil.rmtree(export.folder, ignore_errors=True)
+            self._host.admit(self, used + saved)
+
     @contextmanager
-    def new_folder(self, spare_mb: int = 0) -> Iterator[Path]:
-        """A folder for a new item, if there is room. It is kept unless the work that fills it fails."""
-        if self._most_mb < 0 or not self._make_room(self._most_mb + spare_mb):
-            raise LimitError(
-                f"What you have here fills the limit of {self._most_mb:,} MB. "
-                "Remove something under “Your files and tokenizers”, after downloading what you want to keep."
-            )
-        self.folder.mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(dir=self.folder))
+    def new_folder(self) -> Iterator[Path]:
+        """A folder for a new item. It is kept unless the work that fills it fails, or there is no room for it."""
+        self._require_key()
+        folder = self.folder / secrets.token_hex(8)
         with self.filling(folder):
+            folder.mkdir(parents=True)
+            self.require_room()
             yield folder
+            self.require_room()
 
     @contextmanager
     def saving(self) -> Iterator[Path]:
-        """The folder for a project file, in place of the last. It is not counted, so a full workspace can be saved."""
-        if self._most_mb < 0:
-            raise LimitError("There is nothing to save.")
+        """The folder for a project file, in place of the last. Work can be saved however full it or the host is."""
+        self._require_key()
         self._remove_saved()
-        self._saved.mkdir(parents=True, exist_ok=True)
         with self.filling(self._saved):
+            self._saved.mkdir(parents=True, exist_ok=True)
             yield self._saved
+            size = self._bytes_on_disk()
+            saved = bytes_under(self._saved)
+            if self.is_empty or saved > size - saved + MB:  # It is more than a copy of the work.
+                self._check_limit(saved)
+                self._host.admit(self, size)
+            self._saved_at = time.monotonic()
 
     @contextmanager
     def filling(self, folder: Path) -> Iterator[None]:
-        """Remove a folder from `new_folder` if the work on it fails."""
+        """Remove a folder of the workspace if the work on it fails. What stays is counted, but is not refused."""
+        with self._lock:
+            self._writers += 1
         try:
             yield
         except BaseException:
@@ -324,6 +412,16 @@ class Workspace:
         finally:
             if self.closed:  # A worker may have written on after everything was deleted.
                 shutil.rmtree(self.folder, ignore_errors=True)
+            with self._lock:
+                self._writers -= 1
+                self._note_size()
+
+    @contextmanager
+    def reading_uploads(self, ids: Sequence[str]) -> Iterator[list[Path]]:
+        """Give the uploaded files in a folder that lasts no longer than the reading."""
+        with self.new_folder() as folder:
+            yield self.uploads.take(ids, folder)
+            shutil.rmtree(folder)
 
     def recall(self, topic: str, question: object, answer: Callable[[], T]) -> T:
         """The last answer on `topic` if the question is the same, so that opening a tab again repeats no slow work."""
@@ -363,108 +461,55 @@ class Workspace:
     def _by_name(self, kind: type[Item]) -> dict[str, Item]:
         return {item.name: item for item in self.items if isinstance(item, kind)}
 
-    def _make_room(self, most_mb: int) -> bool:
-        """Whether the workspace is within `most_mb`, after removing as few of the earlier exports as that takes."""
-        with self._lock:
-            latest = self._by_name(Export)
-            exports = [item for item in self.items if isinstance(item, Export)]
-            earlier = [export for export in exports if export is not latest[export.name]]
-            while self._bytes_used() > most_mb * MB:
-                if not earlier:
-                    return False
-                oldest = self._items.pop(earlier.pop(0).token)
-                shutil.rmtree(oldest.folder, ignore_errors=True)
-        return True
+    @property
+    def _most_bytes(self) -> float:
+        return self._most_mb * MB + self.spare_bytes
 
-    def _bytes_used(self) -> int:
-        used = 0
-        for path in self.folder.rglob("*"):
-            with suppress(OSError):  # Other work of the visitor's may be moving it.
-                used += 0 if path.parent == self._saved else path.lstat().st_size
-        return used
+    def _require_key(self) -> None:
+        if self._most_mb < 0:
+            raise LimitError("This page cannot store anything for you. Reload it, and try again.")
+
+    def _check_limit(self, size: int) -> None:
+        if size <= self._most_bytes:
+            return
+        problem = (
+            f"There is no room for that: with it, your files and their working copies would take "
+            f"{math.ceil(10 * size / MB) / 10:,.1f} MB, and the limit is {self._most_mb:,} MB."
+        )
+        if self.revision.held and not self.opening.locked():
+            problem += " Remove something under “Your files and tokenizers”, after downloading what you want to keep."
+        raise LimitError(problem)
+
+    def _spare_exports(self) -> list[Export]:
+        """Those that may go, in the order in which they should."""
+        latest = self._by_name(Export).values()
+        exports = [item for item in self.items if isinstance(item, Export) and item.folder != self._saved]
+        superseded = [export for export in exports if export not in latest]
+        return superseded + [export for export in exports if export in latest and not export.is_upload]
+
+    def _bytes_on_disk(self) -> int:
+        return bytes_under(self.folder) + self.uploads.size
+
+    def _note_size(self) -> None:
+        with self._lock:
+            if not self._writers:
+                with suppress(OSError):
+                    self.folder.rmdir()  # This fails unless it is empty.
+            self._host.note_size(self, self._bytes_on_disk())
 
     def _remove_saved(self) -> None:
         with self._lock:
             self._items = {token: item for token, item in self._items.items() if item.folder != self._saved}
+            self._saved_at = None
         shutil.rmtree(self._saved, ignore_errors=True)
-
-    def _remove_uploads(self) -> None:
-        while self.uploads:
-            self.uploads.pop().unlink(missing_ok=True)
+        self._note_size()
 
 
-class Workspaces:
-    """Every visitor's workspace, by the key that their browser holds."""
-
-    def __init__(self, root: Path, limits: Limits) -> None:
-        self._root = root
-        self._limits = limits
-        self._by_key: dict[str, Workspace] = {}
-        self._keyless_slots = WorkerSlots()
-        self._lock = threading.Lock()
-        self.find_kept: Callable[[str], None] = lambda key: None
-        """Is called for a key that has no workspace yet, and may `give` it one."""
-
-    def open(self, key: str) -> Workspace:
-        """The key's workspace, which is made if there is none. Each call puts off its expiry."""
-        if not _KEY.fullmatch(key):
-            return self.keyless()
-        if key not in self._by_key:
-            self.find_kept(key)
-        with self._lock:
-            if key not in self._by_key:
-                self._by_key[key] = self.new()
-            workspace = self._by_key[key]
-            workspace.last_seen = time.monotonic()
-            return workspace
-
-    def peek(self, key: str) -> Workspace | None:
-        return self._by_key.get(key)
-
-    def new(self, id_: str = "") -> Workspace:
-        """A workspace that no key has yet."""
-        return Workspace(self._root, self._limits.visitor_mb, id_=id_)
-
-    def give(self, key: str, workspace: Workspace) -> None:
-        with self._lock:
-            self._by_key[key] = workspace
-
-    def keyless(self) -> Workspace:
-        """A workspace with no room, for a request with no key. All such requests share one visitor's workers."""
-        return Workspace(self._root, most_mb=-1, slots=self._keyless_slots)
-
-    def find_item(self, token: str) -> WorkspaceItem | None:
-        with self._lock:
-            workspaces = list(self._by_key.values())
-        for workspace in workspaces:
-            item = workspace.find(token)
-            if item:
-                return item
-        return None
-
-    def renew(self, old: Workspace, new: Workspace | None = None) -> Workspace:
-        """Delete everything in `old`, and give its keys `new`, or else an empty workspace."""
-        new = new or old.empty_copy()
-        new.is_kept = old.is_kept
-        new.note_change()  # It is in use, even if it is empty.
-        old.successor = new
-        with self._lock:
-            for key, workspace in self._by_key.items():
-                if workspace is old:
-                    self._by_key[key] = new
-        old.close()
-        return new
-
-    def close_expired(self) -> None:
-        cutoff = time.monotonic() - 60 * self._limits.keep_minutes
-        self._close(lambda workspace: workspace.last_seen <= cutoff and not workspace.is_kept)
-
-    def close(self) -> None:
-        self._close(lambda workspace: True)
-
-    def _close(self, is_due: Callable[[Workspace], bool]) -> None:
-        with self._lock:
-            keys = [key for key, workspace in self._by_key.items() if is_due(workspace)]
-            expired = [self._by_key.pop(key) for key in keys]
-        for workspace in expired:
-            workspace.close()
+def bytes_under(folder: Path) -> int:
+    used = 0
+    for parent, folders, files in os.walk(folder):
+        used += BLOCK_BYTES * len(folders)
+        for name in files:
+            with suppress(OSError):  # Other work of the visitor's may be moving it.
+                used += max(Path(parent, name).lstat().st_size, BLOCK_BYTES)
+    return used

@@ -42,6 +42,7 @@ class Browserless:
     def __init__(self, url, key=None):
         """With another's `key`, it is a second page in the same browser."""
         self._props, self._events = _layout(url)
+        self._url = url
         self._ids = {}
         for id_, props in self._props.items():
             if props.get("elem_id"):
@@ -64,17 +65,47 @@ class Browserless:
     def __setitem__(self, name, value):
         self._values[self._ids[name]] = value
 
+    def send(self, *paths, is_project=False):
+        """Announce files and send them, with no event. Gives the server's answer: their `paths`, or a `problem`."""
+        files = [(path.name, path.stat().st_size) for path in paths]
+        announcement = {"key": self.key, "files": files, "is_project": is_project}
+        answer = self._client.post(f"{self._url}/upload", json=announcement).json()
+        for path, id_ in zip(paths, answer.get("paths", ()), strict=False):
+            self._client.put(f"{self._url}/upload", params={"path": id_}, content=path.read_bytes()).raise_for_status()
+        return answer
+
     def upload(self, widget, shows, *paths):
-        """Choose files with an upload button. Gives what `shows` then holds."""
-        files = [("files", (path.name, path.read_bytes())) for path in paths]
-        stored = self._post("/upload", files=files)
-        status = self.fire(widget, "upload", shows, {"paths": stored})
+        """Choose files with an upload button. Gives its refusal, or else what `shows` then holds."""
+        answer = self.send(*paths, is_project="data-project" in self[widget])
+        if "problem" in answer:
+            return answer["problem"]
+        status = self.fire(widget, "upload", shows, answer)
         self.catch_up()
         return status
 
     def use_corpus(self, *paths):
         """Gives the problem, if there is one."""
         return self.upload("corpus-files", "corpus-status", *paths)
+
+    def save_project(self):
+        """Gives the file's bytes."""
+        (event,) = (event for event in self._events if [self._ids["project-save"], "submit"] in event["targets"])
+        list(self._run(event, {"settings": {"corpus": self["corpus"]}}))
+        return self.download(self._value(event["outputs"][0]))
+
+    def download(self, token):
+        return self._client.get(f"{self._url}/download/{token}").raise_for_status().content
+
+    def press(self, widget, action, data=None):
+        """Run an event whose outputs do not matter."""
+        for event in self._events:
+            if [self._ids[widget], action] in event["targets"]:
+                list(self._run(event, data))
+
+    def correct(self, word, gap):
+        """Cut a word of the chosen corpus in the Train tab's list. Gives the list's answer."""
+        edit = {"id": uuid.uuid4().hex, "action": "cut", "word": word, "gap": gap}
+        return self._call("checking", "exchange", {"key": self.key, "corpus": self["corpus"], "edits": [edit]})
 
     def catch_up(self):
         """Select what is new in the workspace, and unselect what has gone."""

@@ -17,6 +17,10 @@ class SeveralTokenizersError(TokenizerError):
         self.choices = choices
 
 
+class UnknownSplitError(TokenizerError):
+    """A file names a way of splitting text that is not known, so the user must choose one."""
+
+
 class HubError(TokenloupeError):
     """The Hub did not hand over a file."""
 

@@ -17,12 +17,15 @@ class Limits:
     vocabulary: int = 262_144
     tokenizers: int = 16
     visitor_mb: int = 500
+    workspaces: int = 1_000
+    disk_mb: int = 20_000
     cache_mb: int = 2_500
     worker_mb: int = 6_000
     split_seconds: int = 15
     compare_seconds: int = 300
     train_seconds: int = 1_800
     keep_minutes: int = 60
+    idle_minutes: int = 10
 
     @property
     def upload_mb(self) -> int:

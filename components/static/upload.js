@@ -1,4 +1,4 @@
-// Gradio supplies `element`, `trigger` and `upload`. Sends the files of one choice or one drop, and then their paths.
+// Gradio supplies `element` and `trigger`. Announces the files of one choice or one drop, sends them, and then their ids.
 const input = element.querySelector("input");
 const line = element.querySelector("[aria-live]");
 const mostMb = Number(input.dataset.mostMb);
@@ -7,22 +7,33 @@ function tell(message, style) {
   line.replaceChildren(Object.assign(document.createElement("p"), { className: style, textContent: message }));
 }
 
+class Refusal extends Error {}
+
+async function ask(address, method, body) {
+  const reply = await (await fetch(address, { method, body })).json();
+  if (reply.problem) throw new Refusal(reply.problem);
+  return reply;
+}
+
 async function send(files) {
   if (!files.length) return;
   dispatchEvent(new Event("tokenloupe:upload"));
   const mb = files.reduce((sum, file) => sum + file.size, 0) / 1e6;
   if (mb > mostMb) return tell(`That is ${mb.toFixed(1)} MB, and the limit is ${mostMb} MB.`, "tl-problem");
-  const paths = [];
   tokenloupe.uploads += 1;
   try {
-    for (const file of files) {
+    tell(`Uploading ${files[0].name}…`, "tl-note");
+    const listed = files.map((file) => [file.name.toWellFormed?.() ?? file.name, file.size]);
+    const announcement = { key: tokenloupe.key, files: listed, is_project: "project" in input.dataset };
+    const { paths } = await ask("upload", "POST", JSON.stringify(announcement));
+    for (const [number, file] of files.entries()) {
       tell(`Uploading ${file.name}…`, "tl-note");
-      paths.push((await upload(file)).path);
+      await ask(`upload?${new URLSearchParams({ path: paths[number] })}`, "PUT", file);
     }
     line.replaceChildren();
     trigger("upload", { paths });
-  } catch {
-    tell("The upload broke off. Try again.", "tl-problem");
+  } catch (error) {
+    tell(error instanceof Refusal ? error.message : "The upload broke off. Try again.", "tl-problem");
   } finally {
     tokenloupe.uploads -= 1;
   }

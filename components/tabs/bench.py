@@ -173,7 +173,7 @@ class MorphemesSection:
         bench.view("morphemes", [self._choice, self._gold], self._offer, source, self._sources, also=[self._list_part])
         bench.view("morphemes", [self._choice, self._gold, hyphen], self._draw, inputs, self._results)
         page.events.call([self._sources.select], self._choose, {}, [self._choice], with_data=True)
-        page.events.task(upload.upload, self._from_file, {}, [self._gold, self._choice], status=status, with_data=True)
+        page.on_upload(upload.upload, self._from_file, {}, [self._gold, self._choice], status=status)
         in_browser([self._gold.input], "() => ''", outputs=[status])
         in_browser([self._gold.input], f"() => '{_LIST}'", outputs=[self._choice])
         page.events.hand_over(download.click, _as_csv, inputs, "save")
@@ -209,11 +209,13 @@ class MorphemesSection:
 
     def _from_file(self, visit: Visit, event: gr.EventData) -> Updates:
         with visit.workspace.new_folder() as folder:
-            (path,) = visit.take_uploads(event.paths[:1], folder)
+            (path,) = visit.workspace.uploads.take(event.paths[:1], folder)
             text = visit.in_worker("reading", partial(gold_text, path, visit.limits.corpus_mb), "Reading the file")
-        if len(text) > visit.limits.text_characters:
-            return {self._choice: visit.workspace.add_export("gold", path).token}
-        shutil.rmtree(folder)
+            fits_the_box = len(text) <= visit.limits.text_characters
+            if fits_the_box:
+                shutil.rmtree(folder)
+        if not fits_the_box:
+            return {self._choice: visit.workspace.add_export("gold", path, is_upload=True).token}
         return {self._gold: text, self._choice: _LIST}
 
 

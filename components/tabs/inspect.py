@@ -9,7 +9,7 @@ from typing import Any
 
 import gradio as gr
 
-from tokenloupe.errors import TokenloupeError, WorkerError
+from tokenloupe.errors import OptionError, TokenloupeError, UnknownSplitError, WorkerError
 from tokenloupe.inspection import vocabulary
 from tokenloupe.inspection.chat import apply_template, chat_blocks, parse_conversation
 from tokenloupe.inspection.files import sort_files
@@ -220,9 +220,7 @@ class TokenizerUpload:
         )
         inputs = {"choice": self._choice}
         for start in starts:
-            done = page.events.task(
-                start, self._open_each, inputs, [inspected, self._choice], status=self._status, with_data=True
-            )
+            done = page.on_upload(start, self._open_each, inputs, [inspected, self._choice], status=self._status)
             in_browser([done.then], "() => Math.random()", outputs=[self.endings])
 
     def _open_each(self, visit: Visit, choice: str, event: gr.EventData) -> Updates:
@@ -230,17 +228,18 @@ class TokenizerUpload:
         names = []
         problems = ""
         for files in tokenizers:
-            paths = list(map(str, files))
+            paths = [file.as_posix() for file in files]
             try:
                 names.append(_open(visit, paths, choice))
             except TokenloupeError as error:
                 visit.check()
                 problems += to_html(Problem(str(error)))
-                problems += button_html(f"Try {files[0].name} again", "submit", paths=paths)
+                if isinstance(error, OptionError | UnknownSplitError):  # Another choice may open these files.
+                    visit.workspace.uploads.keep_for_retry(paths)
+                    problems += button_html(f"Try {files[0].name} again", "submit", paths=paths)
+                    problems += to_html(Note("Choose “How it splits text” first."))
 
         html = to_html(*(Note(f"Opened as {name}, for you alone.") for name in names)) + problems
-        if problems:
-            html += to_html(Note("Where a file's way of splitting is not known, choose “How it splits text” first."))
         if unused:
             listed = ", ".join(file.name for file in unused)
             html += to_html(Caution(f"Not read: {listed}. If that is another tokenizer, choose its files alone."))
@@ -265,7 +264,7 @@ def _open(visit: Visit, paths: list[str], choice: str) -> str:
     visit.progress(f"Opening {Path(paths[0]).name}")
     with visit.workspace.new_folder() as folder:
         (folder / "given").mkdir()
-        files = visit.take_uploads(paths, folder / "given")
+        files = visit.workspace.uploads.take(paths, folder / "given")
         name = _free_name(visit.workspace, files[0])
         own = open_tokenizer(visit, folder, files, name, choice or None)
     visit.workspace.add(own)

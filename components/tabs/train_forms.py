@@ -6,7 +6,6 @@ made from what `Recipe` declares, so a new option appears here by itself.
 
 import json
 import re
-import shutil
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -284,13 +283,11 @@ class _RecipeFields:
         fill_in = _FILL_IN.replace("FORMS", json.dumps(in_order))
         in_browser([after_update([self._card.change]).then], fill_in, [self._card, *filled_in], filled_in)
         outputs = [self._card, goal, self._made_with, *filled_in]
-        page.events.task(upload.upload, self._from_file, {}, outputs, status=status, with_data=True)
+        page.on_upload(upload.upload, self._from_file, {}, outputs, status=status)
 
     def _from_file(self, visit: Visit, event: gr.EventData) -> Updates:
-        with visit.workspace.new_folder() as folder:
-            (path,) = visit.take_uploads(event.paths[:1], folder)
+        with visit.workspace.reading_uploads(event.paths[:1]) as (path,):
             recipe = visit.in_worker("reading", partial(read_recipe, path), "Reading the recipe")
-        shutil.rmtree(folder)
         updates: Updates = {self._card: _NO_CARD, self._filled: _NO_CARD, self._made_with: ""}
         if needs := " and ".join(STEERING[name] for name in recipe.made_with):
             text = f"{path.name} was made with {needs}, which it does not hold. Give the same again."
@@ -352,7 +349,7 @@ class _GoldInput:
         hyphen = gr.Checkbox(label="Hyphens mark boundaries, as in Leipzig glosses", container=False)
         self.inputs = {"gold": self._text, "gold_file": self._file_token, "hyphen": hyphen}
         outputs = [self._text, self._file_token]
-        page.events.task(upload.upload, self._from_file, {}, outputs, status=status, with_data=True)
+        page.on_upload(upload.upload, self._from_file, {}, outputs, status=status)
 
     def read(self, visit: Visit, corpus: Inputs, values: Values) -> tuple[Gold | None, GoldFiles | None]:
         """The gold, and the file that it came from, unless it has been edited since."""
@@ -378,9 +375,9 @@ class _GoldInput:
 
     def _from_file(self, visit: Visit, event: gr.EventData) -> Updates:
         with visit.workspace.new_folder() as folder:
-            (path,) = visit.take_uploads(event.paths[:1], folder)
+            (path,) = visit.workspace.uploads.take(event.paths[:1], folder)
             text = visit.in_worker("reading", partial(gold_text, path, visit.limits.corpus_mb), "Reading the file")
-        kept = visit.workspace.add_export("training gold", path)
+        kept = visit.workspace.add_export("training gold", path, is_upload=True)
         shown = text if len(text) <= visit.limits.text_characters else _STANDS_FOR_A_FILE + path.name
         return {self._text: shown, self._file_token: kept.token}
 

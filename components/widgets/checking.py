@@ -5,7 +5,6 @@ sends the edits that are waiting and brings back one page of words. Corrections 
 tokenizer for another language never learns them.
 """
 
-import shutil
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
@@ -110,7 +109,7 @@ class Checking:
             status = output("corrections-status")
         corpus = {"corpus": page.corpus}
         page.events.hand_over(once_saved(download.click).then, _as_file, corpus, "save")
-        brought = page.events.task(upload.upload, partial(_bring_in, status), corpus, status=status, with_data=True)
+        brought = page.on_upload(upload.upload, partial(_bring_in, status), corpus, status=status)
         in_browser([brought.then], "() => tokenloupe.checking?.refresh()")
         in_browser([page.corpus.change], "() => ''", outputs=[status])
 
@@ -253,10 +252,8 @@ def _as_file(visit: Visit, corpus: str) -> dict[str, str]:
 
 def _bring_in(status: gr.HTML, visit: Visit, corpus: str, event: gr.EventData) -> Updates:
     own = _own_corpus(visit, corpus)
-    with visit.workspace.new_folder() as folder:
-        paths = visit.take_uploads(event.paths, folder)
+    with visit.workspace.reading_uploads(event.paths) as paths:
         found = visit.in_worker("reading", partial(read_corrections, paths), "Reading the corrections")
-    shutil.rmtree(folder)
     if too_long := [entry.word for entry in found.words if len(entry.word) > LONGEST_WORD]:
         raise CorpusError(f"“{too_long[0][:20]}…” is too long for a word; the limit is {LONGEST_WORD} characters.")
     own.corrections.add(found.words)

@@ -1,7 +1,6 @@
 """Choosing and bringing a corpus: the bar whose choice every tab uses, and a chooser for a form's second corpus."""
 
-import shutil
-from dataclasses import replace
+import tempfile
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from tokenloupe.corpora.formats.recognition import format_names
 from tokenloupe.corpora.gathering import DataSetPart, fetch_from_hub
 from tokenloupe.corpora.hub_data_sets import DEFAULT_DOCUMENTS
 from tokenloupe.errors import CorpusError, OptionError
+from tokenloupe.hub.repository import Access
 from tokenloupe.making.recipe import parse_sizes
 from tokenloupe.output.html import notes_html
 from tokenloupe.text.languages import Language
@@ -56,9 +56,10 @@ class CorpusBar:
             "corpus-hub", "buttons.js", "import_step.js", value=_help_html(page.services.limits.corpus_mb)
         )
         step = ImportStep(page, "corpus", page.corpus, self._upload)
-        task = partial(page.events.task, status=step.status, with_data=True)
-        task(hub_form.select, partial(_from_hub, step), {"unread": step.unread}, step.outputs)
-        task(self._more.upload, _add_uploads, {"name": page.corpus})
+        from_hub = partial(_from_hub, step)
+        unread = {"unread": step.unread}
+        page.events.task(hub_form.select, from_hub, unread, step.outputs, status=step.status, with_data=True)
+        page.on_upload(self._more.upload, _add_uploads, {"name": page.corpus}, status=step.status)
         # Choosing another corpus shows that one, and no longer the files that could not be read.
         in_browser([self.chooser.input], "() => ''", outputs=[step.unread])
 
@@ -133,7 +134,7 @@ def _add_uploads(visit: Visit, name: str, event: gr.EventData) -> Updates:
     own = visit.own_corpus(name)
     if own is None:
         raise CorpusError("Files can only be added to a corpus of your own.")
-    add_files(visit, own, partial(visit.take_uploads, event.paths))
+    add_files(visit, own, partial(visit.workspace.uploads.take, event.paths))
     return {}
 
 
@@ -144,12 +145,14 @@ def _from_hub(step: ImportStep, visit: Visit, unread: str, event: gr.EventData) 
     config = first_value(event.fields, "config") or None
     split = first_value(event.fields, "split") or None
     part = DataSetPart(config, split, _whole_number(first_value(event.fields, "documents")))
-    access = replace(visit.services.anonymous, max_mb=visit.limits.corpus_mb)
 
     def download(folder: Path) -> list[Path]:
         visit.progress("Downloading")
-        path = visit.in_worker("reading", partial(fetch_from_hub, spec, access, part), "Downloading the data set")
-        return [Path(shutil.copy(path, folder))]
+        # The download has a cache in the visitor's own folder, so that it counts as theirs and goes if it is refused.
+        with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as cache:
+            fetch = partial(fetch_from_hub, spec, Access(Path(cache), visit.limits.corpus_mb), part)
+            path = visit.in_worker("reading", fetch, "Downloading the data set")
+            return [path.resolve().rename(folder / path.name)]
 
     return step.bring(visit, download, unread)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import gradio as gr
+from gradio.events import Dependency
 
 from tokenloupe.output.html import escape, notes_html
 
@@ -14,7 +15,7 @@ from .. import static
 from ..services import Services
 from ..visit import Updates, Visit
 from ..workspace import Revision
-from .events import Events
+from .events import Events, Handler, Named
 
 
 def _make_segment_tokenizer() -> gr.Dropdown:
@@ -68,6 +69,17 @@ class Page:
     def refresh(self, tab: str) -> Updates:
         return {self.refreshes[tab]: random.random()}
 
+    def on_upload(
+        self, trigger: Any, handler: Handler, inputs: Named, outputs: Sequence[Any] = (), *, status: gr.HTML
+    ) -> Dependency:
+        """A task whose `event.paths` are the ids of uploaded files. What it does not keep is deleted when it ends."""
+
+        def receive(visit: Visit, event: gr.EventData, **arguments: Any) -> Updates:
+            with visit.workspace.uploads.claiming(event.paths):
+                return handler(visit, event=event, **arguments)
+
+        return self.events.task(trigger, receive, inputs, outputs, status=status, with_data=True)
+
     def offer_selected(self, tab: str, dropdown: gr.Dropdown, default: int | None) -> None:
         """Keep `dropdown` offering the selected tokenizers. It falls back to the one at `default`, or to none."""
 
@@ -118,9 +130,13 @@ def button_html(label: str, event: str, style: str = "tl-button", confirm: str =
     return f'<button type="button" {attributes}>{escape(label)}</button>'
 
 
-def upload_button(elem_id: str, label: str, most_mb: int, *, multiple: bool = True) -> gr.HTML:
-    """A button that fires `upload` with the chosen `paths`. It keeps no list, so no file lingers into the next use."""
-    attributes = f'data-most-mb="{most_mb}"' + (" multiple" if multiple else "")
+def upload_button(
+    elem_id: str, label: str, most_mb: int, *, multiple: bool = True, is_project: bool = False
+) -> gr.HTML:
+    """A button that fires `upload`, for `Page.on_upload`. It keeps no list, so no file lingers into the next use."""
+    attributes = (
+        f'data-most-mb="{most_mb}"' + (" multiple" if multiple else "") + (" data-project" if is_project else "")
+    )
     control = f'<label class="tl-button tl-upload">{escape(label)}<input type="file" {attributes}></label>'
     return output(elem_id, "upload.js", value=f'{control}<div aria-live="polite"></div>')
 

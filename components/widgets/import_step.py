@@ -71,8 +71,8 @@ class ImportStep:
         shown = {"name": corpus, "unread": self.unread}
         watched = [self.unread] if only_unread else [corpus, self.unread]
         events.call(changes(*watched, page.revision), self._show, shown, [self._form])
+        page.on_upload(upload.upload, self._from_upload, {"unread": self.unread}, self.outputs, status=self.status)
         task = partial(events.task, outputs=self.outputs, status=self.status, with_data=True)
-        task(upload.upload, self._from_upload, {"unread": self.unread})
         task(self._form.select, self._apply, {})
         task(self._form.delete, self._discard, {"unread": self.unread})
 
@@ -82,7 +82,7 @@ class ImportStep:
         return self._showing(imported)
 
     def _from_upload(self, visit: Visit, unread: str, event: gr.EventData) -> Updates:
-        return self.bring(visit, partial(visit.take_uploads, event.paths), unread)
+        return self.bring(visit, partial(visit.workspace.uploads.take, event.paths), unread)
 
     def _apply(self, visit: Visit, event: gr.EventData) -> Updates:
         imported = visit.workspace.find(event.token)

@@ -1,6 +1,5 @@
 """*Save project* and *Open project*, how long work is kept, and the work that a browser starts with."""
 
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -39,7 +38,8 @@ class ProjectBar:
         with gr.Row(elem_classes=["tl-buttons", "tl-project"]):
             save = '<button type="button" class="tl-button">Save project</button>'
             self._save = output("project-save", "project.js", value=save)
-            self._open = upload_button("project-file", "Open project…", page.services.limits.upload_mb, multiple=False)
+            most_mb = page.services.limits.upload_mb
+            self._open = upload_button("project-file", "Open project…", most_mb, multiple=False, is_project=True)
             self._note = output("project-note", value=note)
         self._status = output("project-status", "buttons.js")
         self._others = output("kept-work", "buttons.js")
@@ -60,7 +60,7 @@ class ProjectBar:
         boxes = {key: box for key, box in page.settings.items() if isinstance(box, gr.Textbox) and box.lines > 1}
         outputs = [self._is_replaced]
         replacing = [
-            events.task(self._open.upload, self._open_project, boxes, outputs, status=self._status, with_data=True),
+            page.on_upload(self._open.upload, self._open_project, boxes, outputs, status=self._status),
             events.call([self._status.select], self._replace, {}, outputs, problems=self._status),
         ]
         events.call([self._status.clear], self._keep_mine, {}, [self._status])
@@ -93,12 +93,12 @@ class ProjectBar:
 
     def _open_project(self, visit: Visit, event: gr.EventData, **typed: str | None) -> Updates:
         workspace = visit.workspace
-        workspace.offer(None)
-        opened = workspace.empty_copy()
-        with tempfile.TemporaryDirectory(dir=visit.services.folder.path) as folder:
-            (path,) = visit.take_uploads(event.paths[:1], Path(folder))
+        path = workspace.uploads.path(event.paths[0])
+        with workspace.opening:
+            workspace.offer(None)
+            opened = workspace.empty_copy()
             open_project(visit, path, opened)
-        workspace.offer(opened)
+            workspace.offer(opened)
         boxes = self._page.settings
         has_typed = any(
             text and text not in (boxes[key].value, opened.settings.get(key)) for key, text in typed.items()

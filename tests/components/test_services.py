@@ -1,6 +1,5 @@
 """The loader of tokenizers, and the server's folder."""
 
-import os
 import threading
 
 from components.services import Failure, ServerFolder, TokenizerLoader
@@ -63,15 +62,3 @@ def test_a_start_removes_the_folder_of_a_dead_server_but_not_of_a_running_one(tm
     ServerFolder().remove()
     assert not left_behind.exists()
     assert list(tmp_path.iterdir()) == [running.path]
-
-
-def test_only_old_uploads_are_removed(tmp_path, monkeypatch):
-    monkeypatch.setenv("GRADIO_TEMP_DIR", str(tmp_path))
-    folder = ServerFolder()
-    for name in ("old", "new"):
-        (folder.uploads / name).mkdir()
-        (folder.uploads / name / "a.txt").touch()
-    for path in ("old/a.txt", "old", "new"):
-        os.utime(folder.uploads / path, (0, 0))
-    folder.remove_old_uploads(60)
-    assert [path.name for path in folder.uploads.iterdir()] == ["new"]

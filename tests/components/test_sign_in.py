@@ -8,8 +8,8 @@ from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.testclient import TestClient
 
+from components.host import Workspaces
 from components.sign_in import HUB_ACCOUNTS, Account, HubAccounts, sign_in_address, sign_in_routes
-from components.workspace import Workspaces
 from tokenloupe.limits import Limits
 
 from ..support import SPACE_VARIABLES

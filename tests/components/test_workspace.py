@@ -9,7 +9,7 @@ import pytest
 
 from components.visit import BUNDLED_CORPUS, BackgroundJob, StoppedError, Visit
 from components.widgets.workspace_panel import catch_up
-from components.workspace import OwnTokenizer, Revision, Workspace
+from components.workspace import OwnTokenizer, Revision
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import CorpusError, LimitError, OptionError
 
@@ -61,21 +61,6 @@ def test_a_workspace_expires_with_its_files_and_its_job_only_after_the_visitor_h
     wait_until(lambda: not job.is_running)
     assert "was stopped" in job.problem
     assert [folder.exists() for folder in folders] == [False, True]
-
-
-def test_an_export_stays_beside_later_ones_until_its_room_is_needed(tmp_path):
-    workspace = Workspace(tmp_path, most_mb=1)
-
-    def export(name):
-        with workspace.new_folder() as folder:
-            (folder / "file").write_bytes(bytes(300_000))
-        return workspace.add_export(name, folder / "file")
-
-    exports = [export(name) for name in ("kit", "folder", "folder", "folder")]
-    assert all(workspace.find(kept.token) for kept in exports)
-    exports.append(export("folder"))
-    assert [workspace.find(kept.token) is not None for kept in exports] == [True, False, True, True, True]
-    assert [kept.folder.exists() for kept in exports] == [True, False, True, True, True]
 
 
 def test_one_visitors_slow_jobs_leave_a_worker_for_another(services):

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 
 from tokenizers import models
 
-from ...errors import LimitError, TokenizerError
+from ...errors import LimitError, TokenizerError, UnknownSplitError
 from ...limits import MB, check_count
 from ..engine import Definition
 from ..llama_cpp import PRE_BY_NAME, PreTokenizer
@@ -380,7 +380,7 @@ def _build_gpt2(contents: _Contents) -> _Built:
         pattern, note = choose_pattern(contents.choice, "gpt2", keys.name)
         return _build_merging(contents, PreTokenizer("", pattern, note=note))
     if stated not in PRE_BY_NAME:
-        raise TokenizerError(
+        raise UnknownSplitError(
             f"{keys.name} splits words by the pattern “{stated}”, which tokenloupe does not know. "
             f"For an approximation, add # to its name and one of: {', '.join(PATTERNS)}."
         )
