@@ -101,3 +101,8 @@ def test_a_special_token_that_only_the_config_names_is_one_token(write, tmp_path
     assert tokenizer.fingerprint != plain
     tokenizer.save(tmp_path / "saved")
     assert load_tokenizer(tmp_path / "saved").encode(text) == expected
+
+
+def test_a_donors_tokens_leave_your_word_whole(write, kabyle, tmp_path):
+    extend(small_base(write, "byte-level"), kabyle, tmp_path / "out", add=200, method="donor", words=["tlelli"])
+    assert stock(tmp_path / "out").encode("tlelli tlelli", add_special_tokens=False).tokens == ["tlelli", "Ġtlelli"]

@@ -19,6 +19,7 @@ from tokenloupe.making.weights import quantising
 from tokenloupe.making.weights.gguf import GgufPlan
 
 from ...support import DOWNLOADS, data, real
+from ...tokenizer.gguf_files import write_gguf
 from ...tokenizer.llama_tokenize import llama_ids, llama_program
 from ..sample_corpora import bundled_text
 from ..small_bases import base_files, small_base, stock
@@ -146,11 +147,11 @@ def test_pruning_moves_rows_biases_and_special_ids(base, tiny, kabyle, tmp_path,
 @pytest.mark.slow
 def test_the_rows_of_the_written_model_reach_the_gguf(base, tiny, kabyle, tmp_path, monkeypatch):
     trained = tiny_weights(820, seed=1)
-    write_gguf = GgufPlan.write
+    write_whole = GgufPlan.write
 
     def after_training(plan, target):
         save_file(trained, target.with_name("model.safetensors"))
-        write_gguf(plan, target)
+        write_whole(plan, target)
 
     monkeypatch.setattr(GgufPlan, "write", after_training)
     extension = extend(base, kabyle, tmp_path / "out", add=20, model=True, gguf=tiny())
@@ -238,11 +239,11 @@ def add_a_token_for_19(definition):
 
 @pytest.mark.slow
 def test_the_check_fails_if_the_file_gives_other_ids(base, tiny, kabyle, tmp_path, monkeypatch, on_path):
-    write_gguf = GgufPlan.write
+    write_whole = GgufPlan.write
 
     def with_the_old_merges(plan, target):
         del plan.entries["tokenizer.ggml.merges"]
-        write_gguf(plan, target)
+        write_whole(plan, target)
 
     monkeypatch.setattr(GgufPlan, "write", with_the_old_merges)
     assert "Ids in llama.cpp" in extend(base, kabyle, tmp_path / "out", add=20, gguf=tiny()).failure
@@ -257,6 +258,32 @@ def test_llama_cpp_gives_our_ids_for_the_other_families(write, tmp_path, on_path
     made = extend(base, corpus, tmp_path / "out", add=200, keep=9000, gguf=source)
     assert made.passed
     text = " ".join(load_corpus().units("gaz_Latn") + load_corpus().units("som_Latn")).replace("\n", " ")
+    assert llama_ids(made.gguf, text) == stock(made.folder).encode(text, add_special_tokens=False).ids
+
+
+@pytest.mark.slow
+def test_llama_cpp_gives_our_ids_for_a_unigram(write, kabyle, tmp_path, on_path):
+    base = small_base(write, "unigram")
+    chance = np.random.default_rng(0)
+    definition = json.loads(base.read().json)
+    pieces = definition["model"]["vocab"]
+    for piece in pieces:  # A real model's scores are uneven, so that no two cuts tie.
+        piece[1] -= chance.random()
+    base = load_tokenizer(write("uneven/tokenizer.json", json.dumps(definition)))
+    source = write_gguf(
+        tmp_path / "t5.gguf",
+        model="t5",
+        tokens=[*(text for text, _ in pieces), "<s>", "</s>"],
+        scores=[*(score for _, score in pieces), 0.0, 0.0],
+        token_type=[1] * 700 + [2, 3, 3],
+        unknown_token_id=700,
+        eos_token_id=702,
+        add_space_prefix=True,
+    )
+    english = write("eng.txt", bundled_text("eng_Latn"))
+    made = extend(base, kabyle, tmp_path / "out", add=400, keep=900, test=english, gguf=source)
+    assert made.passed
+    text = " ".join(bundled_text("kab_Latn").split()[:300])
     assert llama_ids(made.gguf, text) == stock(made.folder).encode(text, add_special_tokens=False).ids
 
 
@@ -277,11 +304,11 @@ def smollm2_gguf():
 @pytest.mark.slow
 def test_smollm2_writes_its_english_after_an_extension(smollm2_gguf, write, tmp_path, on_path, monkeypatch):
     peaks = []
-    write_gguf = GgufPlan.write
+    write_whole = GgufPlan.write
 
     def measured(plan, target):
         tracemalloc.start()
-        write_gguf(plan, target)
+        write_whole(plan, target)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
 

@@ -4,6 +4,8 @@ Each of the donor's tokens is decoded, and becomes an added token, which is foun
 it. So it also matches inside the words of other languages: with Oromo `an` added, English `manner` is cut `m|an|ner`.
 """
 
+from collections.abc import Sequence
+
 from ...tokenizer.engine import Engine
 from ...tokenizer.handle import engine_of
 from ..partition import Partition
@@ -25,16 +27,18 @@ class DonorTokens(Extending):
     @staticmethod
     def find_tokens(request: Request, base: GrowingBase, corpus: Partition) -> Proposal:
         if request.donor:
-            return Proposal(_tokens_to_add(base.editable, engine_of(request.donor)), "The donor is too small")
+            return Proposal(
+                _tokens_to_add(base.editable, engine_of(request.donor), request.words), "The donor is too small"
+            )
         recipe = load_recipe("oromo")
         size = 3 * max(request.add) + 1000  # Many of a donor's tokens are in the base already.
         words = count_words(recipe.with_options({"special_tokens": []}), corpus.training_documents())
         learned = learn_from_words(words, size, recipe.min_frequency, as_bytes=True)
         donor = Engine(build(recipe, learned, size).definition, "The donor")
-        return Proposal(_tokens_to_add(base.editable, donor), notes=(_TRAINED_HERE,))
+        return Proposal(_tokens_to_add(base.editable, donor, request.words), notes=(_TRAINED_HERE,))
 
 
-def _tokens_to_add(base: Editable, donor: Engine) -> list[Addition]:
+def _tokens_to_add(base: Editable, donor: Engine, words: Sequence[str]) -> list[Addition]:
     ordinary_ids = set(donor.backend.get_vocab().values()) - donor.special_ids
     texts = []
     for id_ in sorted(ordinary_ids):
@@ -43,6 +47,8 @@ def _tokens_to_add(base: Editable, donor: Engine) -> list[Addition]:
             continue
         text = data.decode(errors="replace")
         if not text.strip() or "\ufffd" in text:  # It is only space, or part of a character.
+            continue
+        if any(text in f" {word}" for word in words):  # It would be matched first, and cut the user's word.
             continue
         # Text that is already some token's spelling would be given that token's id, whatever it stands for.
         if text not in base.ids:

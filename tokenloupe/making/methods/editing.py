@@ -6,6 +6,7 @@ tokenizer.json again.
 
 import copy
 import json
+import random
 import statistics
 from abc import abstractmethod
 from collections import Counter
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
 MODEL_TYPES = ("BPE", "Unigram", "WordPiece")
 _MARGIN = 0.001
 """By how much a Unigram's new piece outscores its parts."""
+_TIE_BREAK = 0.1
+"""Each also gains up to this much. `as|i` would otherwise tie with `a|si`, and rounding would decide between them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -238,7 +241,8 @@ def _scores(unigram: Editable, additions: Sequence[Addition]) -> dict[int, float
         if addition.parts:
             of_parts = sum(scores[unigram.ids[part]] for part in addition.parts)
             score = max(of_parts + _MARGIN * (len(addition.parts) - 1), floor)
-        scores[unigram.ids[addition.token]] = score
+        id_ = unigram.ids[addition.token]
+        scores[id_] = score + _TIE_BREAK * random.Random(id_).random()
     return scores
 
 
