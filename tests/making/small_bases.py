@@ -72,9 +72,9 @@ def base_files(kind):
 
 
 def small_base(write, kind, further_files=None):
-    for name, content in (base_files(kind) | (further_files or {})).items():
-        path = write(f"base/{name}", content)
-    return load_tokenizer(path.parent)
+    files = base_files(kind) | (further_files or {})
+    paths = [write(f"base/{name}", content) for name, content in files.items()]
+    return load_tokenizer(paths[0].parent)
 
 
 def stock(folder):

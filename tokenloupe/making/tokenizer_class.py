@@ -25,12 +25,13 @@ from ..errors import OptionError, TokenizerError
 from ..output.files import write_json
 from ..text.characters import encodable
 from ..tokenizer.engine import Definition, Engine, failing_as
-from ..tokenizer.export import GENERIC_CLASS, further_special_tokens, quieten_transformers, write_tokenizer_files
+from ..tokenizer.export import GENERIC_CLASS, USUAL_SPECIALS, further_special_tokens, write_tokenizer_files
 from .checks import TELLING_TEXTS, Check, NotRun, check_reloading, check_stock_ids
 from .weights.loading import load_auto_tokenizer
 from .weights.model import BaseModel
 
 _CONFIG = "tokenizer_config.json"
+_ROLES = "special_tokens_map.json"
 _SAME_IDS = "Reload with AutoTokenizer"
 _SAME_BEHAVIOUR = "Behaves as the base"
 # Of a config's other texts, any may name a file on this computer, so none is passed on.
@@ -39,6 +40,7 @@ _PLAIN_SETTINGS = re.compile(
     r"|response_(schema|template)"
 )
 _STALE_SETTINGS = re.compile(r"trust_remote_code|is_local|local_files_only|from_slow|vocab_size|.*(_files?|_id|_path)")
+_ROLE_KEYS = tuple(f"{role}_token" for role in USUAL_SPECIALS)
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}_[A-Za-z]{2,4}")
 _CANNOT_READ_THE_FILE = re.compile("Marian|M2M100|SMALL100|PLBart|Speech2Text|BertJapanese")
 _CLASS_OF_TYPE = {"marian": "MarianTokenizer", "m2m_100": "M2M100Tokenizer"}
@@ -118,6 +120,7 @@ class ClassKeeper:
             return [*check_reloading(engine, folder, samples), NotRun(_SAME_BEHAVIOUR, base)]
 
         config = _merged(json.loads((folder / _CONFIG).read_bytes()), self._config, base.settings)
+        write_json(folder / _ROLES, {role: config[role] for role in _ROLE_KEYS if config.get(role)})
         trials = []
         for class_name in dict.fromkeys([base.class_name, GENERIC_CLASS]):
             write_json(folder / _CONFIG, config | {"tokenizer_class": class_name})
@@ -154,8 +157,9 @@ class ClassKeeper:
             folder = Path(name)
             write_tokenizer_files(self._definition, folder)
             config = _merged(json.loads((folder / _CONFIG).read_bytes()), self._config, {})
-            for key in {"tokenizer_class", "model_input_names"} - self._config.keys():
-                del config[key]
+            (folder / _ROLES).unlink()
+            for key in {"tokenizer_class", "model_input_names", *_ROLE_KEYS} - self._config.keys():
+                config.pop(key, None)  # The class's own default must show.
             if re.fullmatch(r"\w+", str(self._config.get("tokenizer_class") or "")):
                 config["tokenizer_class"] = self._config["tokenizer_class"]
             if isinstance(self._config.get("model_type"), str):
@@ -167,7 +171,10 @@ class ClassKeeper:
 
     def _watch(self, folder: Path, engine: Engine, texts: Sequence[str]) -> _Seen:
         """Load `folder`, whose tokenizer.json is `engine`, and use it in every way."""
-        quieten_transformers()
+
+        def is_known(token: str) -> bool:  # Naming any other in a config would add it to the vocabulary.
+            return engine.backend.token_to_id(token) is not None
+
         with failing_as("AutoTokenizer cannot load it"):
             loaded = load_auto_tokenizer(folder)
             expected = engine.ids(texts)
@@ -177,8 +184,8 @@ class ClassKeeper:
             read_back = engine.decode([*engine.ids([plain]), loaded.encode(plain, add_special_tokens=False)])
             class_name = type(loaded).__name__
             settings = {
-                **loaded.special_tokens_map,
-                "additional_special_tokens": list(map(str, loaded.extra_special_tokens)),
+                **{role: token for role, token in loaded.special_tokens_map.items() if is_known(token)},
+                "additional_special_tokens": list(filter(is_known, map(str, loaded.extra_special_tokens))),
                 "model_input_names": list(loaded.model_input_names),
                 "clean_up_tokenization_spaces": bool(loaded.clean_up_tokenization_spaces),
             }
@@ -232,7 +239,7 @@ class ClassKeeper:
             if matters and seen.added_ids.get(token) != (id_ if id_map is None else id_map.get(id_)):
                 wrong.append(f"the id of {token}")
         if wrong:
-            listed = ", ".join(wrong[:5])
+            listed = ", ".join(sorted(wrong)[:5])
             return Check(_SAME_BEHAVIOUR, False, f"As {seen.class_name}, it differs from the base in: {listed}.")
         tried = ["special tokens", "pairs of texts"]
         tried += [name for name in ("padding", "language tags", "the chat template") if name in base.behaviour]
@@ -268,7 +275,8 @@ def _merged(written: Mapping[str, Any], base: Mapping[str, Any], seen: Mapping[s
     """The config as `written`, with the `base` config's plain settings, and what its class was `seen` to have."""
     config = dict(written)
     for key, value in base.items():
-        is_plain = isinstance(value, bool | int | float) or _PLAIN_SETTINGS.fullmatch(key)
+        has_no_such_token = value is None and key.endswith("_token")
+        is_plain = isinstance(value, bool | int | float) or has_no_such_token or _PLAIN_SETTINGS.fullmatch(key)
         if is_plain and not _STALE_SETTINGS.fullmatch(key):
             config[key] = value
     config |= seen

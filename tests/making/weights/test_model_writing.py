@@ -10,6 +10,8 @@ import safetensors.numpy
 from tokenloupe import extend, load_tokenizer, prune
 from tokenloupe.errors import OptionError
 from tokenloupe.making.checks import failures
+from tokenloupe.making.weights.model import ModelPlan
+from tokenloupe.sharing.publishing import tokenizer_files
 
 from ..small_bases import base_files, small_base
 
@@ -225,3 +227,153 @@ def test_converting_beside_such_a_config_fails(cli, write, tmp_path):
     small_base(write, "byte-level")
     message = cli.error("convert", tmp_path / "base", "--out", tmp_path / "out")
     assert "Load the folder with PreTrainedTokenizerFast" in message
+
+
+def test_ids_and_sizes_are_followed_through_nested_configs_and_their_defaults(write, english, tmp_path):
+    decoder = {"model_type": "llama", "vocab_size": TOKENS, "eos_token_id": EOS, "image_patch_id": BOS}
+    speech = {"model_type": "wav2vec2", "vocab_size": 32, "pad_token_id": ORDINARY}  # Its letters are not our tokens.
+    config = {"model_type": "speech-encoder-decoder", "encoder": speech, "decoder": decoder, "im_start_id": BOS}
+    files = tied_model() | {"config.json": as_file(config), "processor_config.json": as_file({"image_token_id": EOS})}
+    result = prune(small_base(write, "byte-level", files), english, tmp_path / "out", keep=400, model=True)
+    assert result.passed
+    config = read(result.folder / "config.json")
+    assert config["decoder"] == decoder | {
+        "vocab_size": 400,
+        "eos_token_id": 399,
+        "image_patch_id": 398,
+        "bos_token_id": 1,
+    }
+    assert speech.items() <= config["encoder"].items()
+    assert config["im_start_id"] == 398
+    assert read(result.folder / "processor_config.json") == {"image_token_id": 399}
+
+
+def test_a_mark_past_the_last_row_is_not_taken_by_a_new_token(write, kabyle, tmp_path):
+    base = small_base(write, "byte-level", tied_model(image_token_id=TOKENS + 1))
+    result = extend(base, kabyle, tmp_path / "out", add=10, model=True)
+    assert read(result.folder / "config.json")["image_token_id"] == TOKENS + 11
+
+
+@pytest.mark.parametrize(
+    "setting", [{"vocabulary_map": {"<image>": 5}}, {"separator_id": 5}, {"extra": {"stop_tokens": [5]}}], ids=str
+)
+def test_a_setting_that_is_not_understood_stops_pruning_but_not_extending(write, kabyle, tmp_path, setting):
+    base = small_base(write, "byte-level", tied_model(**setting, attn_layer_indices=[0], ignore_index=-100))
+    with pytest.raises(OptionError, match=f"{next(iter(setting))}.* may hold token ids.*extended without --keep"):
+        extend(base, write("empty.txt", ""), tmp_path / "out", add=10, keep=400, model=True)
+    assert extend(base, kabyle, tmp_path / "out", add=10, model=True).passed
+
+
+def modules(*kinds):
+    listed = [{"path": "", "type": "sentence_transformers.models.Transformer"}]
+    listed += [{"path": f"{place}_{kind.rpartition('.')[2]}", "type": kind} for place, kind in enumerate(kinds, 1)]
+    return {"modules.json": as_file(listed)}
+
+
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        (tied_model(auto_map={"AutoModel": "mine.Model"}), "auto_map in its config.json"),
+        (tied_model() | {"processor_config.json": as_file({"auto_map": {"AutoProcessor": "a.B"}})}, "auto_map"),
+        (tied_model() | modules("custom_st.Pooler"), "custom_st.Pooler needs its repository's code"),
+        (tied_model() | modules("sentence_transformers.models.WordWeights"), "1_WordWeights"),
+        (tied_model() | {"adapter_config.json": b"{}"}, "adapter"),
+        (tied_model(image_token_offset=700), "image_token_offset"),
+        (tied_model(separator_id=TOKENS), "separator_id"),
+        (tied_model(model_type="clip", text_config={"vocab_size": TOKENS}), "highest id"),
+        (
+            tied_model(
+                tensors={"encoder.wte.weight": numbers(50, 6)}, encoder={"vocab_size": TOKENS}, x={"vocab_size": 50}
+            ),
+            "second vocabulary",
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_model_that_would_not_behave_as_before_is_refused_by_name(write, tmp_path, files, reason):
+    with pytest.raises(OptionError, match=reason):
+        extend(small_base(write, "byte-level", files), write("empty.txt", ""), tmp_path / "out", add=10, model=True)
+
+
+CARRIED = {
+    **modules("sentence_transformers.models.Pooling", "sentence_transformers.models.Dense"),
+    "1_Pooling/config.json": b"{}",
+    "2_Dense/config.json": b"{}",
+    "2_Dense/model.safetensors": b"dense",
+    "LICENSE": b"Be kind.",
+    "sentence_bert_config.json": b"{}",
+    "images/plot.png": b"picture",
+}
+LEFT = [
+    *["pytorch_model.bin", "tf_model.h5", "onnx/model.onnx", "onnx/config.json", "2_Dense/pytorch_model.bin"],
+    *["vocab.txt", "spiece.model", "train.py", ".gitattributes", "checkpoint-5/optimizer.pt"],
+]
+
+
+def files_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("place", ["hub", "disk"])
+def test_all_but_weights_tokenizer_and_code_is_carried_over_published_and_cleared(hub, write, english, tmp_path, place):
+    files = tied_model() | CARRIED | dict.fromkeys(LEFT, b"stale") | {"README.md": b"The base's card."}
+    hub.add("maker/model", base_files("byte-level") | files)
+    base = load_tokenizer("maker/model") if place == "hub" else small_base(write, "byte-level", files)
+    corpus = write("base/mine.txt", english.read_bytes())
+    out = tmp_path / "base" / "out"
+    for keep in (500, 400):
+        result = prune(base, corpus, out, keep=keep, model=True)
+        written = files_in(out)
+        assert (CARRIED | {"README.base.md": b"The base's card."}).items() <= written.items()
+        assert set(result.stats["model_files"]) == {*CARRIED, *tied_model(), "README.base.md"}
+    assert set(result.stats["model_files"]) - set(tokenizer_files(out)) == {"images/plot.png"}
+
+    write("base/out/1_Pooling/config.json", "edited")
+    prune(base, corpus, out, keep=400)
+    assert {name for name in files_in(out) if "/" in name or name in CARRIED} == {"replaced/1_Pooling/config.json"}
+
+
+def test_a_result_with_carried_files_rebuilds(cli, write, english, tmp_path):
+    corpus = write("base/eng_Latn.txt", english.read_bytes())
+    prune(small_base(write, "byte-level", tied_model() | CARRIED), corpus, tmp_path / "out", keep=400, model=True)
+    cli("rebuild", tmp_path / "out", "--inputs", tmp_path / "base", "--out", tmp_path / "new")
+    assert files_in(tmp_path / "new") == files_in(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "check"),
+    [
+        ("config.json", {"vocab_size": TOKENS}, "Config"),
+        ("config.json", {"eos_token_id": 7}, "Config"),
+        ("generation_config.json", {"eos_token_id": EOS}, "Config"),
+        ("preprocessor_config.json", {"sampling_rate": 8000}, "Processor"),
+        (
+            "preprocessor_config.json",
+            {"processor_class": "WhisperProcessor", "feature_extractor_type": "No"},
+            "Processor",
+        ),
+    ],
+)
+def test_the_checks_on_configs_can_fail(write, english, tmp_path, monkeypatch, name, damage, check):
+    processor = {"processor_class": "Wav2Vec2Processor", "feature_extractor_type": "Wav2Vec2FeatureExtractor"}
+    files = {"generation_config.json": as_file({"eos_token_id": EOS}), "preprocessor_config.json": as_file(processor)}
+    write_model = ModelPlan.write
+
+    def write_badly(plan, folder):
+        names = write_model(plan, folder)
+        (folder / name).write_bytes(as_file(read(folder / name) | damage))
+        return names
+
+    monkeypatch.setattr(ModelPlan, "write", write_badly)
+    base = small_base(write, "byte-level", tied_model() | files)
+    result = prune(base, english, tmp_path / "out", keep=400, model=True)
+    assert [failed.name for failed in failures(result.checks)] == [check]
+
+
+def test_without_torch_the_result_says_that_the_model_was_not_run(cli, write, english, tmp_path, monkeypatch):
+    monkeypatch.setattr("tokenloupe.making.weights.model_checks.has_models", lambda: False)
+    small_base(write, "byte-level", tied_model(model_type="gpt2"))
+    output = cli("prune", tmp_path / "base", english, "--keep", 400, "--model", "--out", tmp_path / "out")
+    assert "Not run: Model output. To install tokenloupe[models]" in " ".join(output.split())
+    assert [check["name"] for check in read(tmp_path / "out" / "stats.json")["checks_not_run"]] == ["Model output"]
+    assert "| not run |" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Adapted models, loaded with torch. `python scripts/run.py prove` runs this; the other tests never import torch."""
+"""Adapted language models, loaded with torch, give their bases' logits and answers."""
 
 import shlex
 
@@ -10,8 +10,8 @@ from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokeniz
 from tokenloupe import extend, prune
 from tokenloupe.making.checks import failures
 
-from ...support import blocks, real
-from ..small_bases import small_base
+from ..making.small_bases import small_base
+from ..support import blocks, real
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SENTENCE = "All human beings are born free and equal in dignity and rights."

@@ -1,0 +1,3 @@
+from ..making.conftest import english, kabyle
+
+__all__ = ["english", "kabyle"]
