@@ -336,7 +336,7 @@ def test_all_but_weights_tokenizer_and_code_is_carried_over_published_and_cleare
 def test_a_result_with_carried_files_rebuilds(cli, write, english, tmp_path):
     corpus = write("base/eng_Latn.txt", english.read_bytes())
     prune(small_base(write, "byte-level", tied_model() | CARRIED), corpus, tmp_path / "out", keep=400, model=True)
-    cli("rebuild", tmp_path / "out", "--inputs", tmp_path / "base", "--out", tmp_path / "new")
+    cli("rebuild", tmp_path / "out", "--from", tmp_path / "base", "--out", tmp_path / "new")
     assert files_in(tmp_path / "new") == files_in(tmp_path / "out")
 
 
