@@ -19,17 +19,19 @@ from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.comparing.counting import tally, tally_each
 from tokenloupe.tokenizer.bulk import (
     BulkEncoder,
+    WordCounter,
     _load_bulk_encoder,
     bulk_encoder,
     suits_fastokens,
     suits_word_counting,
 )
-from tokenloupe.tokenizer.engine import BYTE_CHARACTERS
+from tokenloupe.tokenizer.engine import BYTE_CHARACTERS, BYTE_TOKENS
 from tokenloupe.tokenizer.handle import engine_of
+from tokenloupe.tokenizer.offsets import count_lost
 from tokenloupe.tokenizer.patterns import GPT2, TESTED_SPLITS, WORD_DIVIDERS
 from tokenloupe.tokenizer.shortcuts import cuts_at_spaces
 
-from ..support import ROOT, bundled_sample, large_baseline, real, silbe, tangled_texts
+from ..support import ROOT, bundled_sample, data, large_baseline, lines, real, silbe, tangled_texts
 from .revealing_inputs import from_json, revealing, unicode_sample
 
 SPLITS = sorted(TESTED_SPLITS)
@@ -124,18 +126,59 @@ HARD_FOR_WORDS = [
     "a \u0340\u0302 b \u200c\u0301 \uff9e\u0301",
     "\u0600 a\u0600 \u0301",
     "▁ ▁▁a a▁ a\u00a0b \u3164 \ufffd",
+    "\u0d4e\u00aa \ufb01\u0301 \u00aa\u093e \u0915\u093c \u0995\u09c7\u09be \u1100\u1161 a\r\nb \x1c\x00 \U0010ffff",
+    "a" * 3000,
 ]
 
 
-def test_counting_each_word_once_is_counting_them_all():
+@pytest.mark.slow
+@pytest.mark.parametrize("job_characters", [0, PLENTY])
+def test_counting_each_word_once_is_counting_them_all(job_characters):
     tokenizer = real("xlm-roberta-base")
     assert suits_word_counting(engine_of(tokenizer))
     mixed = [*bundled_sample(2), *tangled_texts(1000), *unicode_sample()]
     for texts in (mixed, *([text] for text in HARD_FOR_WORDS)):
-        fast = tally_each(tokenizer, {"x": partial(iter, texts)}, False, PLENTY)["x"]
+        fast = tally_each(tokenizer, {"x": partial(iter, texts)}, False, job_characters)["x"]
         slow = tally(tokenizer, texts)
         assert fast.tokens.tolist() == slow.tokens.tolist()
         assert replace(fast, tokens=None) == replace(slow, tokens=None)
+
+
+def assert_words_agree(tokenizer, words):
+    engine = engine_of(tokenizer)
+    cut = WordCounter(tokenizer, PLENTY).cut(words)
+    assert sorted(cut.numbers) == list(range(len(words)))
+    in_order = [words[number] for number in cut.numbers]
+    slow_ids = engine.ids(in_order)
+    for word, fast, slow in zip(in_order, np.split(cut.ids, np.cumsum(cut.lengths)[:-1]), slow_ids, strict=True):
+        assert fast.tolist() == slow, ascii(word)
+    assert cut.lost.tolist() == count_lost(engine, in_order, slow_ids)
+
+
+@pytest.mark.slow
+def test_the_viterbi_gives_the_ids_of_tokenizers_in_every_script():
+    sentences = [line for file in sorted(data("flores200/dev").iterdir()) for line in lines(file)[:8]]
+    chance = random.Random(0)
+    bases = "aeoAªﬁ·ا\u0600कডேーか한ᄀ𐌰 ©ｶ"
+    marks = "\u0301\u0323\u0308\u0653\u093c\u09be\u0bbe\u3099\uff9e\u200c\u200d\ufe0f\u1161\x01"
+    accented = ["".join(chance.choices(bases + marks, k=chance.randint(1, 5))) for _ in range(10_000)]
+    words = " ".join([*sentences, *tangled_texts(500), *unicode_sample(), *HARD_FOR_WORDS]).split(" ")
+    assert_words_agree(real("xlm-roberta-base"), list(dict.fromkeys([*words, *accented])))
+
+
+@pytest.mark.parametrize("byte_fallback", [False, True])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_viterbi_breaks_ties_and_joins_unknown_characters_as_tokenizers_does(seed, byte_fallback):
+    chance = random.Random(seed)
+    # Few scores make many ties, `d` is known only inside longer tokens, and some tokens are listed twice.
+    tokens = ["".join(chance.choices("▁abcd", k=chance.randint(2, 5))) for _ in range(150)]
+    tokens = ["ee", "▁", *"abc", *tokens, *BYTE_TOKENS]
+    vocabulary = [(token, chance.choice([-0.1, -0.2, -0.3, -1 / 3, -7.7])) for token in tokens]
+    backend = tokenizers.Tokenizer(models.Unigram(vocabulary, 0, byte_fallback))
+    backend.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()])
+    backend.add_tokens(["fa"])
+    words = ["".join(chance.choices("aaabbbccdef\t", k=chance.randint(0, 12))) for _ in range(2000)]
+    assert_words_agree(from_json(backend.to_str()), words)
 
 
 @pytest.mark.parametrize(
@@ -214,8 +257,7 @@ def test_without_fastokens_text_is_counted_the_slower_way(monkeypatch, write, tm
 
 
 def test_fastokens_is_required_only_where_it_has_a_wheel():
-    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
-    (marker,) = [Requirement(line).marker for line in lines if line.startswith("fastokens")]
+    (marker,) = [Requirement(line).marker for line in lines(ROOT / "requirements.txt") if line.startswith("fastokens")]
     assert marker.evaluate({"sys_platform": "win32", "platform_machine": "AMD64"})
     assert marker.evaluate({"sys_platform": "darwin", "platform_machine": "arm64"})
     assert marker.evaluate({"sys_platform": "linux", "platform_machine": "aarch64"})

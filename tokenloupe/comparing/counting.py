@@ -413,7 +413,7 @@ def _batch_counter(tokenizer: Tokenizer, detailed: bool, characters: int) -> _Ba
     if bulk := bulk_encoder(tokenizer, characters):
         return partial(_count_in_bulk, engine, bulk)
     if suits_word_counting(engine):
-        return partial(_count_by_words, WordCounter(engine))
+        return partial(_count_by_words, WordCounter(tokenizer, characters))
     return partial(_count_plainly, engine)
 
 

@@ -17,6 +17,9 @@ _GRAPHEME = regex.compile(r"\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})|
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+CODE_POINTS = 0x110000
+"""How many there are in Unicode."""
+
 Direction = Literal["ltr", "rtl"]
 
 _DIRECTION_OF_BIDI_CLASS: dict[str, Direction] = {"L": "ltr", "R": "rtl", "AL": "rtl"}
