@@ -1,5 +1,6 @@
 """Whole commands and servers, with their time and memory."""
 
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 
 import psutil
 
+from tokenloupe.comparing.tally_cache import tally_folder
 from tokenloupe.limits import MB
 
 OURS = (sys.executable, "-m", "tokenloupe")
@@ -37,6 +39,7 @@ def rival(name: str, *arguments: object) -> Command:
 
 
 def run(command: Command) -> Run:
+    shutil.rmtree(tally_folder(), ignore_errors=True)  # No run may use the counts of an earlier one.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)

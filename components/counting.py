@@ -58,12 +58,11 @@ class _PageCounting(Counting):
     batch_characters = 500_000
 
     def __init__(self, visit: Visit, selection: Selection, on_draft: OnDraft | None) -> None:
-        super().__init__()
+        super().__init__(visit.services.counts.tallies)
         self.is_long = False
         self._visit = visit
         self._selection = selection
         self._on_draft = on_draft
-        self._cache = visit.services.counts
         self._left_to_fail = 0
         self._drafted_at = time.monotonic()
         self._tokenizers_drafted = 0
@@ -75,16 +74,10 @@ class _PageCounting(Counting):
         self._left_to_fail = len(request.tokenizers)
         return plan
 
-    def known(self, tokenizer: Tokenizer, plan: Plan, detailed: bool) -> Tallies:
-        return self._cache.known(tokenizer, plan, detailed)
-
-    def count(self, batch: Batch, plan: Plan) -> Tallies:
+    def run(self, batch: Batch) -> Tallies:
         if batch.tokenizer.trusted and batch.job_characters <= _IN_PROCESS_CHARACTERS:
-            tallies = batch.count()
-        else:
-            tallies = self._visit.in_worker("counting", batch.count, batch.tokenizer.label, self._seconds_for(batch))
-        self._cache.remember(batch.tokenizer, plan, batch.detailed, tallies)
-        return tallies
+            return batch.count()
+        return self._visit.in_worker("counting", batch.count, batch.tokenizer.label, self._seconds_for(batch))
 
     def report(self, progress: Progress) -> None:
         self._visit.progress(f"Counting {progress.tokenizer.label}", progress.share)

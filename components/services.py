@@ -21,15 +21,16 @@ from pathlib import Path
 from cachetools import LRUCache
 
 from tokenloupe.comparing.compare import Archive
-from tokenloupe.comparing.counting import Plan, Profile, Tallies, Tally
+from tokenloupe.comparing.counting import Profile
+from tokenloupe.comparing.tally_cache import TallyCache
 from tokenloupe.errors import SeveralTokenizersError, TokenloupeError
 from tokenloupe.hub.disk_cache import own_cache, prune_cache
 from tokenloupe.hub.repository import Access
-from tokenloupe.limits import MB, Limits
+from tokenloupe.limits import Limits
 from tokenloupe.memory import release_freed_memory
 from tokenloupe.output.files import Scratch
 from tokenloupe.tokenizer.catalog import Catalog
-from tokenloupe.tokenizer.handle import Tokenizer, opened, training_record
+from tokenloupe.tokenizer.handle import Tokenizer, opened
 from tokenloupe.tokenizer.loading import from_entry, from_typed_id
 
 from .host import Workspaces
@@ -43,13 +44,11 @@ _MOST_UNPINNED = 500
 _LOADING_THREADS = 64
 _HEAD_START_SECONDS = 5
 _LARGE_CHARACTERS = 1_500_000
-_COUNT_CACHE_BYTES = 200 * MB
 _SWEEP_SECONDS = 10
 _SWEEPS_BETWEEN_COLLECTIONS = 6
 _GRADIO_VARIABLE = "GRADIO_TEMP_DIR"
 
 Load = Callable[[str], Tokenizer]
-_TallyKey = tuple[str, int, str, int, bool]
 
 
 class Services:
@@ -222,34 +221,7 @@ class CountCache:
     def __init__(self) -> None:
         self.bundled_profiles: dict[str, Profile] = {}
         self.archive = Archive(own_cache() / "comparisons")
-        self._tallies: LRUCache[_TallyKey, Tally] = LRUCache(_COUNT_CACHE_BYTES, getsizeof=_tally_bytes)
-        self._lock = threading.Lock()
-
-    def known(self, tokenizer: Tokenizer, plan: Plan, detailed: bool) -> Tallies:
-        keys = _tally_keys(tokenizer, plan, detailed)
-        with self._lock:
-            return {code: self._tallies[key] for code, key in keys.items() if key in self._tallies}
-
-    def remember(self, tokenizer: Tokenizer, plan: Plan, detailed: bool, tallies: Tallies) -> None:
-        keys = _tally_keys(tokenizer, plan, detailed)
-        with self._lock:
-            for code, tally in tallies.items():
-                self._tallies[keys[code]] = tally
-
-
-def _tally_keys(tokenizer: Tokenizer, plan: Plan, detailed: bool) -> dict[str, _TallyKey]:
-    # A tally says whether the text was trained on, which only a visitor who holds the same record may learn.
-    record = hash(training_record(tokenizer))
-    keys = {}
-    for code, text in plan.profiles.items():
-        # A cell may hold line ends, so the digest alone does not say where the units end.
-        unit_ends = hash(text.characters.tobytes())
-        keys[code] = tokenizer.fingerprint, record, text.digest, unit_ends, detailed
-    return keys
-
-
-def _tally_bytes(tally: Tally) -> int:
-    return min(tally.tokens.nbytes + 1000, _COUNT_CACHE_BYTES)
+        self.tallies = TallyCache()
 
 
 class ServerFolder(Scratch):

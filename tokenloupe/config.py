@@ -1,4 +1,4 @@
-"""Validated YAML: the catalog and the recipes in `tokenizers_cfg/`, and users' own."""
+"""Validated YAML: recipes, and hosts' catalogs."""
 
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ _SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # By the type of pydantic's error, or the first word of that.
 _PROBLEMS = {
     "extra_forbidden": "is no option. Check its spelling",
+    "unexpected_keyword_argument": "is no option. Check its spelling",
     "missing": "is missing",
     "greater_than_equal": "must be {ge} or more",
     "greater_than": "must be above {gt}",
@@ -31,20 +32,9 @@ _PROBLEMS = {
     "tuple": "must be a list",
     "list": "must be a list",
     "dict": "must be pairs of a name and a value",
+    "dataclass": "must be pairs of a name and a value",
     "model": "must be pairs of a name and a value",
 }
-
-
-def _bundled_folder() -> Path:
-    """A wheel holds the folder inside the package; a checkout holds it beside."""
-    package = Path(__file__).parent
-    inside = package / "tokenizers_cfg"
-    if inside.is_dir():
-        return inside
-    return package.parent / "tokenizers_cfg"
-
-
-FOLDER = _bundled_folder()
 
 
 class Strict(BaseModel):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tokenloupe import load_corpus
@@ -14,8 +16,8 @@ def sample_claims():
             if not claim.sample and CLAIM_MEASURES[claim.measure].needs_text:
                 continue
             for name, figure in claim.reported.items():
-                alone = claim.model_copy(update={"reported": {name: figure}, "language": None})
-                cases[f"{entry.name}: {claim.title}: {name}"] = entry.model_copy(update={"claims": (alone,)})
+                alone = replace(claim, reported={name: figure}, language=None)
+                cases[f"{entry.name}: {claim.title}: {name}"] = replace(entry, claims=(alone,))
     return cases
 
 

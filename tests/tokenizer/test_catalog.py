@@ -2,7 +2,7 @@ import pytest
 
 from tokenloupe import TokenloupeError, load_tokenizer, split
 from tokenloupe.errors import HubError
-from tokenloupe.tokenizer.catalog import Catalog
+from tokenloupe.tokenizer.catalog import FOLDER, Catalog, validated_entries
 
 from ..support import silbe_files
 from .tokenizer_inputs import BYTES_JSON, TINY_REPOSITORY
@@ -78,6 +78,10 @@ def test_a_host_catalog_may_name_local_files(write, monkeypatch):
         ("{name: kabyle-v2, label: K, file: x.json}", "already in the catalog"),
         ("{name: x, label: X}", "exactly one of"),
         ("{name: x, label: X, hub: a/b, licnese: MIT}", "licnese"),
+        ("{name: My Own, label: X, hub: a/b}", "`name` must be small letters"),
+        ("{name: x, label: X, hub: a/b, examples: [{title: T, txet: a}]}", "text` is missing"),
+        ("{name: x, label: X, hub: a/b, examples: [{title: T, text: a, by: me}]}", "by` is no option"),
+        ("x", "must be pairs"),
         ("{name: x", "not valid YAML"),
         ("name: x\n\tlabel: X", "not valid YAML at line 3"),
     ],
@@ -98,3 +102,8 @@ def test_a_catalog_name_wins_over_a_folder_of_that_name(cli, write, tmp_path, mo
     write("gpt2/notes.txt", "")
     monkeypatch.chdir(tmp_path)
     assert cli("link", "-t", "gpt2", "azul", "--base", "http://127.0.0.1/").startswith("http")
+
+
+def test_our_own_files_pass_the_validation_that_a_hosts_get():
+    validated = [entry for path in FOLDER.glob("*.yaml") for entry in validated_entries(path)]
+    assert {entry.name: entry for entry in validated} == dict(Catalog())

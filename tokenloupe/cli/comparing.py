@@ -5,6 +5,7 @@ that need them import them.
 """
 
 import argparse
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
@@ -112,6 +113,7 @@ def configure_compare(parser: argparse.ArgumentParser) -> None:
 def run_compare(options: argparse.Namespace) -> None:
     from ..comparing import views
     from ..comparing.compare import compare
+    from ..comparing.head_start import head_start
     from ..comparing.measures import MEASURES, measures_named
     from ..comparing.paper import comparison_paper
     from ..output.files import check_folder_is_writable
@@ -122,15 +124,19 @@ def run_compare(options: argparse.Namespace) -> None:
         check_figure_file(options.chart, views.CHART_ENDINGS)
     if options.paper:
         check_folder_is_writable(options.paper)
-    corpus = corpus_from(options)
+    detailed = any(measure.detailed for measure in extra_measures)
+    tokenizers = load_all(options.tokenizer)
+    counts_all_as_read = not (detailed or options.languages or options.drop_duplicates)
+    with head_start(tokenizers[0], options.corpus) if counts_all_as_read else nullcontext():
+        corpus = corpus_from(options)
     comparison = compare(
-        load_all(options.tokenizer),
+        tokenizers,
         corpus,
         languages=options.languages,
         reference=options.reference,
         baseline=load(options.baseline) if options.baseline else None,
         context=options.context,
-        detailed=any(measure.detailed for measure in extra_measures),
+        detailed=detailed,
     )
     measures = views.usual_measures(comparison, *extra_measures)
     main = MEASURES.get(options.measure) or views.headline_measure(comparison)

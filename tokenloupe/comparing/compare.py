@@ -25,6 +25,7 @@ from ..tokenizer.handle import Tokenizer, distinct, is_rankable, signature_of, t
 from .comparison import DEFAULT_CONTEXT, CompareRequest, Comparison, Inequality, Row, Verdict, gini
 from .counting import Counting, Plan, Progress, Tallies, Tally, default_reference
 from .measures import MEASURES, Counts, Sum
+from .tally_cache import own_tallies
 
 MOST_KEPT = 50
 _FEW_UNITS = 20
@@ -57,7 +58,7 @@ def compare(
     corpus = corpus or bundled_corpus()
     languages = in_every_domain(corpus, languages)
     request = CompareRequest(distinct(named), corpus, languages, reference, baselines, context, detailed)
-    return run_comparison(request, Counting())
+    return run_comparison(request, Counting(own_tallies()))
 
 
 def run_comparison(request: CompareRequest, counting: Counting) -> Comparison:

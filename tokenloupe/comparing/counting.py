@@ -9,13 +9,14 @@ import hashlib
 import math
 import threading
 import unicodedata
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain, compress, takewhile
+from functools import cache, partial
+from itertools import chain, compress, islice, takewhile
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,11 @@ from ..tokenizer.offsets import align, count_lost, may_drop
 from ..tokenizer.training_record import TrainingRecord
 from .comparison import CompareRequest, Comparison
 from .measures import MEASURES, AlignedBatch, renyi_efficiency
+
+if TYPE_CHECKING:
+    from .tally_cache import TallyCache
+
+T = TypeVar("T")
 
 EVERY_LANGUAGE = "all"
 
@@ -143,37 +149,48 @@ class Progress:
 
 
 class Counting:
-    """How the counting is carried out. By default it runs in this process, in one batch, and remembers nothing.
+    """How the counting is carried out. By default it runs in this process, in one batch for each tokenizer.
 
-    The page overrides it to cache tallies, to use workers and to show drafts.
+    The page overrides it to use workers and to show drafts.
     """
 
     batch_characters: float = math.inf
 
-    def __init__(self) -> None:
-        self._counted_ahead: dict[str, Tallies] = {}
+    def __init__(self, cache: "TallyCache") -> None:
+        self._cache = cache
 
     def plan(self, request: CompareRequest) -> Plan:
         corpus = request.corpus
-        make_plan = partial(plan_comparison, corpus, request.languages, request.reference, {})
+        profiles = {}
         is_of_every_text = not request.languages and not corpus.default_codes
-        if not (request.tokenizers and is_of_every_text and corpus.rough_characters):
-            return make_plan()
-        if request.reference:
-            require_language(corpus.languages, request.reference)  # Before the long count.
-        # Profiling holds the GIL, and counting mostly does not, so they share the cores.
-        with ThreadPoolExecutor(1) as meanwhile:
-            planned = meanwhile.submit(make_plan)
-            first = request.tokenizers[0]
-            tallies = tally_each(first, corpus.readers, request.detailed, corpus.rough_characters)
-            self._counted_ahead[first.name] = tallies
-            return planned.result()
+        if request.tokenizers and is_of_every_text and corpus.rough_characters:
+            if request.reference:
+                require_language(corpus.languages, request.reference)  # Before the long count.
+            profiles = self._profile_and_count(corpus, request.tokenizers[0], request.detailed)
+        return plan_comparison(corpus, request.languages, request.reference, profiles)
+
+    def _profile_and_count(self, corpus: Corpus, tokenizer: Tokenizer, detailed: bool) -> dict[str, Profile]:
+        """Read each text once for both. The tallies go to the cache."""
+        ahead, self._cache.measured_ahead = self._cache.measured_ahead, {}
+        keys = {code: (tokenizer.fingerprint, units) for code, units in corpus.readers.items()}
+        done = {code: ahead[key] for code, key in keys.items() if not detailed and ahead and key in ahead}
+        left = {code: units for code, units in corpus.readers.items() if code not in done}
+        measured = done | _for_each_text(left, text_measurer(self._cache, tokenizer, detailed, corpus.rough_characters))
+        profiles = {code: text for code, (text, _) in measured.items()}
+        self._cache.remember(tokenizer, detailed, profiles, {code: tally for code, (_, tally) in measured.items()})
+        return profiles
 
     def known(self, tokenizer: Tokenizer, plan: Plan, detailed: bool) -> Tallies:
         """The tallies that need no more counting."""
-        return self._counted_ahead.pop(tokenizer.name, {})
+        find = self._cache.finder(tokenizer, detailed)
+        return {code: tally for code, text in plan.profiles.items() if (tally := find(text))}
 
     def count(self, batch: Batch, plan: Plan) -> Tallies:
+        tallies = self.run(batch)
+        self._cache.remember(batch.tokenizer, batch.detailed, plan.profiles, tallies)
+        return tallies
+
+    def run(self, batch: Batch) -> Tallies:
         return batch.count()
 
     def report(self, progress: Progress) -> None:
@@ -281,6 +298,10 @@ def prepare_corpus(paths: Sequence[Path], choices: Choices, folder: Path, max_mb
 
 
 def profile(units: Iterable[str]) -> Profile:
+    return _profile_of_batches(batches(units, _PROFILE_BATCH_CHARACTERS))
+
+
+def _profile_of_batches(runs: Iterable[list[str]]) -> Profile:
     # A text may have no units, and `concatenate` needs one array.
     characters = [np.zeros(0, np.int64)]
     words = [np.zeros(0, np.int64)]
@@ -289,11 +310,11 @@ def profile(units: Iterable[str]) -> Profile:
     size = 0
     non_space_characters = 0
     is_nfc = True
-    for number, batch in enumerate(batches(units, _PROFILE_BATCH_CHARACTERS)):
+    for number, batch in enumerate(runs):
         text = "\n".join(batch)
         samples.append(sample_of(text))
         # Units are checked singly, since one combining mark makes Python normalise the whole string.
-        is_nfc = is_nfc and all(unicodedata.is_normalized("NFC", unit) for unit in batch)
+        is_nfc = is_nfc and all(map(partial(unicodedata.is_normalized, "NFC"), batch))
 
         encoded = text.encode(errors="replace")
         if number > 0:
@@ -337,20 +358,44 @@ def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool,
 
     `characters` is the size of the whole job, which says whether loading a faster engine will pay.
     """
-    engine = engine_of(tokenizer)
-    count_batch = _batch_counter(tokenizer, detailed, characters)
+    tally_units = _tallier(tokenizer, detailed, characters)
+    return _for_each_text(texts, lambda read_units: tally_units(read_units()))
+
+
+def text_measurer(
+    known: "TallyCache", tokenizer: Tokenizer, detailed: bool, characters: int
+) -> Callable[[Units], tuple[Profile, Tally]]:
+    """A function that profiles a text and, unless its tally is `known`, counts it in the same reading."""
+    find = known.finder(tokenizer, detailed)
+    tally_units = _tallier(tokenizer, detailed, characters)
+
+    def measure(read_units: Units) -> tuple[Profile, Tally]:
+        runs = batches(read_units(), _PROFILE_BATCH_CHARACTERS)
+        first = list(islice(runs, 2))
+        text = _profile_of_batches(chain(first, runs))
+        # A long text is read again, so that it is never held whole.
+        return text, find(text) or tally_units(chain(*first) if len(first) < 2 else read_units())
+
+    return measure
+
+
+def _tallier(tokenizer: Tokenizer, detailed: bool, characters: int) -> Callable[[Iterable[str]], Tally]:
+    """A function that counts one text. A faster engine is loaded only when the first text needs it."""
+    counter = cache(partial(_batch_counter, tokenizer, detailed, characters))
     record = training_record(tokenizer)
+    return lambda units: _tally(engine_of(tokenizer), record, counter(), units)
+
+
+def _for_each_text(texts: Mapping[str, Units], work: Callable[[Units], T]) -> dict[str, T]:
+    """While one text is in an engine or in numpy, which release the GIL, the next is read."""
     abandoned = threading.Event()
 
-    def tally_text(read_units: Units) -> Tally:
-        units = takewhile(lambda _: not abandoned.is_set(), read_units())
-        return _tally(engine, record, count_batch, units)
+    def work_on(read_units: Units) -> T:
+        return work(lambda: takewhile(lambda _: not abandoned.is_set(), read_units()))
 
-    # While one text is in the engine, which releases the GIL, the next is read.
     with ThreadPoolExecutor(2) as threads:
         try:
-            tallies = threads.map(tally_text, texts.values())
-            return dict(zip(texts, tallies, strict=True))
+            return dict(zip(texts, threads.map(work_on, texts.values()), strict=True))
         finally:
             abandoned.set()  # So that Ctrl-C need not wait for the end of a long text.
 
@@ -375,8 +420,7 @@ def _tally(engine: Engine, record: TrainingRecord, count_batch: _BatchCounter, u
     details: Counter[str] = Counter()
     sampled_lines = 0
     trained_on_lines = 0
-    for batch in batches(units):
-        counted = count_batch(batch)
+    for batch, counted in _counted_batches(count_batch, units):
         tokens.append(counted.tokens)
         uses_by_id = _add_uses(uses_by_id, counted.ids)
         lost_characters += counted.lost_characters
@@ -396,6 +440,22 @@ def _tally(engine: Engine, record: TrainingRecord, count_batch: _BatchCounter, u
         simplifies="Á" not in unicodedata.normalize("NFC", engine.normalise("Á")),
         trained_on_share=trained_on_lines / max(sampled_lines, 1),
     )
+
+
+def _counted_batches(count_batch: _BatchCounter, units: Iterable[str]) -> Iterator[tuple[list[str], _BatchTally]]:
+    """A long text keeps two cores busy by itself: two of its batches are counted while the next is read."""
+    runs = batches(units)
+    first = list(islice(runs, 3))
+    if len(first) < 3:
+        yield from zip(first, map(count_batch, first), strict=True)
+        return
+    with ThreadPoolExecutor(2) as threads:
+        jobs = ((batch, threads.submit(count_batch, batch)) for batch in chain(first, runs))
+        running = deque(islice(jobs, 2))
+        while running:
+            running.extend(islice(jobs, 1))
+            batch, job = running.popleft()
+            yield batch, job.result()
 
 
 def _add_uses(uses_by_id: NDArray[np.int64], ids: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -426,6 +486,9 @@ def _count_plainly(engine: Engine, batch: list[str]) -> _BatchTally:
 def _count_in_bulk(engine: Engine, bulk: BulkEncoder, batch: list[str]) -> _BatchTally:
     """The units that the fast engine declines, or that may lose a character, are counted plainly."""
     is_slow = np.logical_or(bulk.declines(batch), may_drop(engine, batch))
+    if not is_slow.any():
+        ids, lengths = bulk.encode(batch)
+        return _BatchTally(ids.astype(np.int64), lengths, 0)
     is_fast = ~is_slow
     fast_ids, fast_tokens = bulk.encode(list(compress(batch, is_fast)))
     slow = _count_plainly(engine, list(compress(batch, is_slow)))

@@ -7,9 +7,12 @@ either spacing or a missing translation, and both readings are tried.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -18,7 +21,7 @@ from numpy.typing import NDArray
 from ..bootstrap import Floats
 from ..output.blocks import counted
 from ..text.languages import find_language
-from .corpus import Corpus, Placement, Units, trimmed, without_empty
+from .corpus import Corpus, FilledUnits, Placement, Units, batches, trimmed
 from .joining import joined, with_distinct_codes
 from .reading import Text
 
@@ -31,6 +34,7 @@ _UNRELATED_CORRELATION = 0.3
 _CONFIRMING_CORRELATION = 0.6
 _LOOSE_CORRELATION = 0.7
 _OFFSETS = (1, -1, 2, -2, 3, -3)  # A slip by more lines shows as a stretch that matches nothing.
+_MOST_OFFSET = max(_OFFSETS)
 # Natural logs of likelihood ratios. A stretch that may lie anywhere also needs the log of the number of lines.
 _STRETCH_EVIDENCE = 7.0
 _LASTING_SLIP_EVIDENCE = 8.0
@@ -38,6 +42,10 @@ _DEGREES_OF_FREEDOM = 4  # Heavy tails, so that a few free translations prove no
 _FEWEST_UNITS_TO_COMPARE = 5
 _MOST_ANCHORS = 8  # Trying every text against every other would be quadratic.
 _MOST_NAMED = 4
+
+_Watcher = Callable[[Units, list[str]], None]
+_WATCHER: ContextVar[_Watcher | None] = ContextVar("watcher", default=None)
+_MOST_CHARACTERS_HANDED_ON = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -125,9 +133,7 @@ def lined_up(name: str, texts: Sequence[Text], notes: Sequence[str] = (), *, ins
             for text, lengths in zip(table.texts, table.all_lengths, strict=True):
                 code = distinct[id(text)].language.code
                 has_gaps = np.count_nonzero(lengths) < rows.size
-                readers[code] = (
-                    partial(_with_gaps, text.units, rows) if has_gaps else partial(without_empty, text.units)
-                )
+                readers[code] = partial(_with_gaps, text.units, rows) if has_gaps else FilledUnits(text.units)
                 placements[code] = Placement(number, table_numbers[table], is_assumed, text.language)
 
     names = {key: text.language.name for key, text in distinct.items()}
@@ -154,14 +160,42 @@ def aligned_corpus(name: str, texts: Sequence[Text], *, insists: bool = False) -
 
 
 def unit_lengths(text: Text) -> Lengths:
-    stripped = map(str.strip, text.units())
-    return np.fromiter(map(len, stripped), np.int64)
+    return _lengths_of(text.units())
+
+
+@contextmanager
+def watching_texts(watcher: _Watcher) -> Iterator[None]:
+    """Inside the block, a short text without empty units is handed on as it is read, to spare a second reading.
+
+    `watcher` is given the reader that the corpus will probably have for it, and its units, not yet trimmed.
+    """
+    token = _WATCHER.set(watcher)
+    try:
+        yield
+    finally:
+        _WATCHER.reset(token)
+
+
+def _watched_lengths(text: Text) -> Lengths:
+    watcher = _WATCHER.get()
+    if watcher is None:
+        return unit_lengths(text)
+    units = iter(text.units())
+    start = next(batches(units, _MOST_CHARACTERS_HANDED_ON), [])
+    lengths = _lengths_of(chain(start, units))
+    if lengths.size == len(start) and lengths.all():
+        watcher(FilledUnits(text.units), start)
+    return lengths
+
+
+def _lengths_of(units: Iterable[str]) -> Lengths:
+    return np.fromiter(map(len, map(str.strip, units)), np.int64)
 
 
 def _tables_of(texts: Sequence[Text]) -> list[_Table]:
     tables: dict[object, _Table] = {}
     for number, text in enumerate(texts):
-        lengths = unit_lengths(text)
+        lengths = _watched_lengths(text)
         table = tables.setdefault((text.table, lengths.size) if text.table else number, _Table())
         table.texts.append(text)
         table.all_lengths.append(lengths)
@@ -343,7 +377,9 @@ def judge(first: Lengths, second: Lengths) -> Judgement:
     in_step = _log_likelihood(x, y, expected)
     unrelated = _log_likelihood(x, y, 0)
 
-    slips = [_slip(_log_likelihood(np.roll(x, offset), y, expected), in_step, unrelated) for offset in _OFFSETS]
+    wrapped = np.concatenate((x[-_MOST_OFFSET:], x, x[:_MOST_OFFSET]))
+    shifts = (wrapped[_MOST_OFFSET - offset :][:lines] for offset in _OFFSETS)
+    slips = [_slip(_log_likelihood(shifted, y, expected), in_step, unrelated) for shifted in shifts]
     needed = _STRETCH_EVIDENCE + np.log(lines)
     has_matching_part = _best_stretch(in_step - unrelated)[0] > needed
     if any(slips):
@@ -369,8 +405,10 @@ def _slip(shifted: Floats, in_step: Floats, unrelated: Floats) -> tuple[float, i
     """The evidence for a stretch that fits better when shifted, and its start. Arguments are log likelihoods."""
     gains = shifted - in_step
     lines = gains.size
+    most_evidence, anywhere = _best_stretch(gains)
+    if most_evidence < _STRETCH_EVIDENCE:
+        return None
     to_the_end = slice(lines - 1 - int(np.cumsum(gains[::-1]).argmax()), lines)
-    _, anywhere = _best_stretch(gains)
     # Most slips last to the end. Such a stretch has fewer places in which to arise by chance, so it needs less.
     for stretch, needed in ((to_the_end, _LASTING_SLIP_EVIDENCE), (anywhere, _STRETCH_EVIDENCE + np.log(lines))):
         evidence = float(gains[stretch].sum())

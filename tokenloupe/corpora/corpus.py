@@ -9,7 +9,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -144,22 +145,32 @@ def without_empty(units: Units) -> Iterator[str]:
     return filter(None, trimmed(units()))
 
 
+@dataclass(frozen=True)
+class FilledUnits:
+    """A text's reader, without the empty units. Two that were made from the same reader are equal."""
+
+    units: Units
+
+    def __call__(self) -> Iterator[str]:
+        return without_empty(self.units)
+
+
 def trimmed(units: Iterable[str]) -> Iterator[str]:
     """Lines or cells without their outer spaces. Indentation that gives a text its structure, as in code, stays."""
     rest = iter(units)
-    head = []
-    indents = []
-    for unit in rest:
-        head.append(unit)
-        if unit.strip():
-            indents.append(unit[: len(unit) - len(unit.lstrip(" \t"))])
-            if len(indents) == _INDENTATION_WITHIN_UNITS:
-                break
-    return map(str.rstrip if _show_structure(indents) else str.strip, chain(head, rest))
+    head: list[str] = []
+    filled: list[str] = []
+    while more := list(islice(rest, _INDENTATION_WITHIN_UNITS - len(filled))):
+        head += more
+        filled += filter(str.strip, more)
+    return map(str.rstrip if _show_structure(filled) else str.strip, chain(head, rest))
 
 
-def _show_structure(indents: list[str]) -> bool:
+def _show_structure(units: list[str]) -> bool:
     """Code is indented in regular steps, and padding is a stray space or two, or the same on every line."""
+    if {" ", "\t"}.isdisjoint(map(itemgetter(0), units)):
+        return False
+    indents = [unit[: len(unit) - len(unit.lstrip(" \t"))] for unit in units]
     regular = [indent for indent in indents if indent and ("\t" in indent or len(indent) % 2 == 0)]
     irregular = sum(map(bool, indents)) - len(regular)
     is_common = len(regular) >= len(indents) / 10 and len(regular) > 2 * irregular

@@ -304,11 +304,7 @@ def opening_of(file: File) -> str:
 
 def data_lines(opening: str) -> list[str]:
     """The lines of an opening, without the empty ones, the comments and Markdown's fences."""
-    lines = []
-    for line in opening.split("\n"):
-        if line.strip() and not line.startswith(("# ", FENCE)):
-            lines.append(line)
-    return lines
+    return [line for line in opening.split("\n") if line.strip() and not line.startswith(("# ", FENCE))]
 
 
 class Archive:
@@ -436,7 +432,8 @@ def _detect_encoding(head: bytes) -> str | None:
     """The encoding that chardet finds, or None for binary data."""
     import chardet
 
-    if b"\0" not in head:  # In UTF-16 the same bytes are halves of letters.
+    # In UTF-16 the same bytes are halves of letters.
+    if b"\0" not in head and any(byte in head for byte in b"\v\f\x15\x1b"):
         head = _COLOUR_ESCAPE.sub(b" ", head.translate(_LAYOUT_AS_SPACES))
     found = chardet.detect(head, max_bytes=sys.maxsize, prefer_superset=False, exclude_encodings=_ASCII_DISGUISES)
     if found["encoding"] is None:

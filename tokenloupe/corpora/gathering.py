@@ -257,6 +257,8 @@ def _start(file: File, size: int = 4096) -> bytes:
 
 def _is_own_output(file: File) -> bool:
     start = _start(file, _MARK_WITHIN_BYTES)
+    if b"tokenloupe" not in start:  # Only the marks at the very start are without the name.
+        return any(mark.match(start) for mark in _OWN_MARKS)
     return any(mark.search(start) for mark in _OWN_MARKS)
 
 

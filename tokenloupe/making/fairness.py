@@ -21,13 +21,13 @@ from ..bootstrap import Floats, Interval, interval, ratio_interval, resampled_su
 from ..comparing.charts import GINI_MEANING
 from ..comparing.comparison import gini
 from ..comparing.counting import tally_each
-from ..config import FOLDER
 from ..corpora import alignment as lining_up
 from ..corpora.corpus import Corpus, Units, bundled_corpus
 from ..corpora.reading import Text
 from ..errors import CorpusError
 from ..output.blocks import Cell, Table, with_interval
 from ..text.languages import Language, find_language
+from ..tokenizer.catalog import FOLDER
 from ..tokenizer.handle import Tokenizer
 from .partition import Partition, parts_of
 from .recipe import Recipe

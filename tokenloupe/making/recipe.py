@@ -20,8 +20,9 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from ..config import FOLDER, Strict, read_yaml, validate
+from ..config import Strict, read_yaml, validate
 from ..errors import OptionError
+from ..tokenizer.catalog import FOLDER
 
 Role = Literal["bos", "eos", "unk", "pad", "mask"]
 Steering = Literal["guide", "gold", "corrections"]

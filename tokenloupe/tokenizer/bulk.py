@@ -2,10 +2,12 @@
 
 A byte-level BPE is run by the fastokens library. That has no Unigram, but SentencePiece's Unigram cuts each word
 alone, so each distinct word is cut once and its tokens are multiplied by its frequency. In a large job, `Viterbi` cuts
-those words. Each way is taken only for the pipelines on which `tests/tokenizer/test_bulk.py` shows that it changes no id.
+those words. Each way is taken only for the pipelines on which `tests/tokenizer/test_bulk.py` shows that it changes
+no id.
 """
 
 import json
+import os
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -63,6 +65,8 @@ class BulkEncoder:
     """A byte-level BPE, run by fastokens. `bulk_encoder` makes one where that is safe and worth its loading."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
+        # Counting has threads of its own. Beside them, those of fastokens spend a third more CPU in waiting for work.
+        os.environ.setdefault("FASTOKENS_BPE_THREADS", "1")
         import fastokens
 
         engine = engine_of(tokenizer)

@@ -1,13 +1,17 @@
-"""The named tokenizers: those in `tokenizers_cfg/`, and those in a host's own folder."""
+"""The named tokenizers: those in `tokenizers_cfg/`, and those in a host's own folder.
+
+Only a host's files are validated as they are read. Tests validate ours, so that no command waits for pydantic's import.
+"""
 
 import os
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal
 
-from pydantic import Field, model_validator
+import yaml
 
-from ..config import FOLDER, Strict, read_yaml
 from ..errors import OptionError
 
 CATALOG_VARIABLE = "TOKENLOUPE_CATALOG"
@@ -28,12 +32,26 @@ ClaimMeasure = Literal[
 ]
 
 
-class Example(Strict):
+def _bundled_folder() -> Path:
+    """A wheel holds the folder inside the package; a checkout holds it beside."""
+    package = Path(__file__).parents[1]
+    inside = package / "tokenizers_cfg"
+    if inside.is_dir():
+        return inside
+    return package.parent / "tokenizers_cfg"
+
+
+FOLDER = _bundled_folder()
+
+
+@dataclass(frozen=True)
+class Example:
     title: str
     text: str
 
 
-class Claim(Strict):
+@dataclass(frozen=True)
+class Claim:
     """Figures that a model card reports, by tokenizer name."""
 
     title: str
@@ -44,17 +62,16 @@ class Claim(Strict):
     against: str | None = None
     note: str | None = None
 
-    @model_validator(mode="after")
-    def _is_measurable(self) -> Self:
+    def __post_init__(self) -> None:
         if self.measure in ("gain_percent", "times_as_many") and not self.against:
             raise ValueError(f"{self.measure} needs `against`")
         if self.measure in ("token_id", "split") and len(self.sample) != 1:
             raise ValueError(f"{self.measure} needs exactly one `sample`")
-        return self
 
 
-class Entry(Strict):
-    name: str = Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")
+@dataclass(frozen=True)
+class Entry:
+    name: str
     label: str
     aliases: tuple[str, ...] = ()
     group: Literal["documented", "rival", "baseline", "host"] = "host"
@@ -66,21 +83,36 @@ class Entry(Strict):
     summary: str = ""
     languages: tuple[str, ...] = ()
     licence: str | None = None
-    facts: dict[str, str] = Field(default_factory=dict)
+    facts: dict[str, str] = field(default_factory=dict)
     examples: tuple[Example, ...] = ()
     claims: tuple[Claim, ...] = ()
 
-    @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
+    def __post_init__(self) -> None:
+        if not re.fullmatch("[a-z0-9][a-z0-9._-]*", self.name):
+            raise ValueError("`name` must be small letters and digits, which dots, hyphens or underscores may join")
         sources = (self.hub, self.file, self.builtin)
         if sum(source is not None for source in sources) != 1:
             raise ValueError("give exactly one of `hub`, `file` and `builtin`")
-        return self
 
 
-class CatalogFile(Strict):
-    version: Literal[1] = 1
-    tokenizers: tuple[Entry, ...]
+def validated_entries(path: Path) -> tuple[Entry, ...]:
+    from ..config import Strict, read_yaml
+
+    class CatalogFile(Strict):
+        version: Literal[1] = 1
+        tokenizers: tuple[Entry, ...]
+
+    return read_yaml(CatalogFile, path).tokenizers
+
+
+def _own_entries(path: Path) -> Iterator[Entry]:
+    def fields_of(written: dict[str, Any]) -> dict[str, Any]:
+        return {key: tuple(value) if isinstance(value, list) else value for key, value in written.items()}
+
+    for written in yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["tokenizers"]:
+        examples = tuple(Example(**example) for example in written.get("examples", ()))
+        claims = tuple(Claim(**fields_of(claim)) for claim in written.get("claims", ()))
+        yield Entry(**fields_of(written) | {"examples": examples, "claims": claims})
 
 
 class Catalog(Mapping[str, Entry]):
@@ -88,9 +120,9 @@ class Catalog(Mapping[str, Entry]):
         if host_folder is not None and not host_folder.is_dir():
             raise OptionError(f"The catalog folder {host_folder} does not exist.")
         self._entries: dict[str, Entry] = {}
-        self._add_folder(FOLDER)
+        self._add_folder(FOLDER, _own_entries)
         if host_folder is not None:
-            self._add_folder(host_folder)
+            self._add_folder(host_folder, validated_entries)
         by_group = sorted(self._entries.values(), key=lambda entry: _GROUP_ORDER.index(entry.group))
         self._entries = {entry.name: entry for entry in by_group}
 
@@ -101,10 +133,10 @@ class Catalog(Mapping[str, Entry]):
             return cls(Path(folder))
         return cls()
 
-    def _add_folder(self, folder: Path) -> None:
+    def _add_folder(self, folder: Path, entries_in: Callable[[Path], Iterable[Entry]]) -> None:
         for path in sorted(folder.glob("*")):
             if path.suffix.lower() in (".yaml", ".yml"):
-                for entry in read_yaml(CatalogFile, path).tokenizers:
+                for entry in entries_in(path):
                     self._add(entry, path)
 
     def _add(self, entry: Entry, path: Path) -> None:
@@ -113,7 +145,7 @@ class Catalog(Mapping[str, Entry]):
             raise OptionError(f"{path.name}: the name {entry.name} is already in the catalog.")
         if entry.file is not None:
             file = path.parent / entry.file.expanduser()
-            entry = entry.model_copy(update={"file": file.absolute()})
+            entry = replace(entry, file=file.absolute())
         self._entries[entry.name] = entry
 
     def find(self, spec: str) -> Entry | None:

@@ -34,7 +34,7 @@ class Viterbi:
     def __init__(self, tokens: Sequence[str], scores: Sequence[float]) -> None:
         lengths = np.fromiter(map(len, tokens), np.int64)
         points = code_points("".join(tokens))
-        self._bits = int(lengths.sum()).bit_length() + 1  # At most half of the slots are used.
+        self._bits = int(lengths.sum() * 1.25).bit_length()  # Tokens share their starts, so most slots stay free.
         self._keys = np.full(1 << self._bits, _FREE)
         self._root = self._keys.size
         self._ids = np.full(self._keys.size, UNKNOWN, np.int32)

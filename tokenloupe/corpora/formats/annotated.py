@@ -34,7 +34,8 @@ _MORPHEMES = 3
 # A part of speech of UniMorph's schema, beside another feature: `V;PST`, `N|PL`, or `V:N` for a derivation.
 _UNIMORPH_PART_OF_SPEECH = r"(?:N|PROPN|ADJ|PRO|CLF|ART|DET|V|ADV|AUX|V\.[A-Z]+|ADP|COMP|CONJ|NUM|PART|INTJ)"
 _BUNDLE = re.compile(rf"\b{_UNIMORPH_PART_OF_SPEECH}[;|:][A-Z0-9]|[A-Z0-9][;|]{_UNIMORPH_PART_OF_SPEECH}\b")
-_JOINED_FEATURES = re.compile(r"[;|:][A-Z0-9]")  # Every bundle has this, and it is much quicker to seek.
+# Every bundle has this, and it is much quicker to seek.
+_JOINED_FEATURES = re.compile(r"[;|:](?:[A-Z]|(?<=[A-Z].)[0-9])")
 _BOUNDARY_MARK = re.compile(r"[|+]|@@")
 _UNSEGMENTED = "-"
 

@@ -254,9 +254,10 @@ def format_of(file: File) -> Format:
     for row in rows:
         if row.is_surely and row.is_surely(file):
             return row
-    for row in rows:
-        if row.is_binary and not is_text(file) and _claims(row, file):
-            return row
+    if not is_text(file):
+        for row in rows:
+            if row.is_binary and _claims(row, file):
+                return row
     opening = opening_of(file)
     for row in rows:
         if row.opens_like and row.opens_like(opening):

@@ -19,7 +19,7 @@ _RUBY_TEXT = re.compile(r"<rt(?:\.[^<>]*)?>[^<\n]*")
 
 
 def is_subrip(opening: str) -> bool:
-    return bool(_TIMES.search(opening))
+    return "-->" in opening and bool(_TIMES.search(opening))
 
 
 def read_subrip(file: File) -> Contents:
