@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .making.request import NewToken
     from .making.result import Extension, Made, Pruning, Trained, Training
     from .making.review import ChangedWord, Changes, ListedWord, Review
+    from .making.weights.quality import LanguageQuality, ModelFigures, ModelQuality, Tuning
     from .splitting.segments import Segment, Split, split
     from .text.languages import Language
     from .tokenizer.engine import Token
@@ -47,9 +48,12 @@ __all__ = [
     "Inequality",
     "Language",
     "LanguageCost",
+    "LanguageQuality",
     "ListedWord",
     "LlamaCppVerdict",
     "Made",
+    "ModelFigures",
+    "ModelQuality",
     "MorphemeScore",
     "NewToken",
     "NotKept",
@@ -69,6 +73,7 @@ __all__ = [
     "TokenloupeError",
     "Trained",
     "Training",
+    "Tuning",
     "Unusable",
     "WordCuts",
     "__version__",
@@ -100,9 +105,12 @@ _HOMES = {
     "Inequality": ".comparing.comparison",
     "Language": ".text.languages",
     "LanguageCost": ".making.fairness",
+    "LanguageQuality": ".making.weights.quality",
     "ListedWord": ".making.review",
     "LlamaCppVerdict": ".tokenizer.llama_cpp",
     "Made": ".making.result",
+    "ModelFigures": ".making.weights.quality",
+    "ModelQuality": ".making.weights.quality",
     "MorphemeScore": ".linguistics.morphemes",
     "NewToken": ".making.request",
     "NotKept": ".making.pinning",
@@ -121,6 +129,7 @@ _HOMES = {
     "Tokenizer": ".tokenizer.handle",
     "Trained": ".making.result",
     "Training": ".making.result",
+    "Tuning": ".making.weights.quality",
     "Unusable": ".linguistics.gold",
     "WordCuts": ".linguistics.morphemes",
     "build_tokenizer": ".tokenizer.loading",

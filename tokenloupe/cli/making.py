@@ -150,6 +150,9 @@ def configure_extend(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--donor", metavar="SPEC", help="the donor method's tokenizer; default: one trained on the corpus"
     )
+    parser.add_argument(
+        "--tune", type=float, metavar="SECONDS", help="with --model, train the new rows this long, for each N of --add"
+    )
 
 
 def run_extend(options: argparse.Namespace) -> None:
@@ -161,6 +164,7 @@ def run_extend(options: argparse.Namespace) -> None:
         donor=load(options.donor) if options.donor else None,
         words=options.word,
         special_tokens=options.special_token,
+        tune=options.tune,
     )
     _report(request, _with_progress(partial(make, request, ThisProcess())), options)
 

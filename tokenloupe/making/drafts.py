@@ -29,11 +29,14 @@ from .partition import Partition
 from .request import DEFAULT_EXTENDING_METHOD, Candidate, Evidence, Request
 from .result import GGUF_FILE, WARNING, Extension, Made, Pruning, Trained
 from .review import Review, come_back_evidence, corrections_evidence, unreadable
-from .scoring import Contender, learned_token_occurrences
+from .scoring import Contender, _with_english, learned_token_occurrences
+from .weights.guide import task_of
 from .weights.llama_ids import check_ids, require_base_ids
 from .weights.model import ModelPlan, plan_model
+from .weights.quality import ModelQuality, Tuning
 
 _WORRYING_RATIO = 1.1
+_UNTRAINED = "The model still needs training: until then the new tokens mean nothing to it."
 
 
 class Draft(ABC):
@@ -175,6 +178,9 @@ class AdaptedDraft(Draft):
         request = self._request = method.request
         self._base = method.base.engine
         self._class_keeper = method.class_keeper
+        self._assessor = method.assessor
+        self._quality: ModelQuality | None = None
+        self._tuning: Tuning | None = None
         self._adaptation = adaptation
         self._gguf = method.base.gguf
         is_trusted = request.required_base.trusted and (request.donor is None or request.donor.trusted)
@@ -187,7 +193,7 @@ class AdaptedDraft(Draft):
 
         self.notes = list(filter(None, [*adaptation.notes, rare_tokens_note(trial)]))
         if adaptation.new_tokens:
-            self.notes.insert(0, "The model still needs training: until then the new tokens mean nothing to it.")
+            self.notes.insert(0, _UNTRAINED)
         if request.keep and adaptation.size < request.keep:
             self.notes.append(
                 f"It has {adaptation.size:,} tokens, not {request.keep:,}: there are no more that it can produce."
@@ -205,6 +211,29 @@ class AdaptedDraft(Draft):
             self.model = plan_model(method.base.model, adaptation.id_map, adaptation.new_tokens)
             self.facts["model"] = asdict(self.model.size_change)
             self.notes.append(self.model.size_change.sentence)
+
+    def write_model(self, engine: Engine, folder: Path, parts: Partition, comparison: Comparison | None) -> list[str]:
+        """Write the model, tune it if that is asked for, and run it beside the base. Gives the files' names."""
+        assert self.model and self._assessor and comparison
+        names = self.model.write(folder)
+        tuning = self._tuning = self._assessor.tune(self.model, folder, engine, self._adaptation.new_tokens, parts)
+        if tuning and tuning.improved:
+            self.notes[self.notes.index(_UNTRAINED)] = tuning.sentence
+        elif tuning:
+            self.notes.append(WARNING + tuning.sentence)
+        elif self._adaptation.new_tokens and self._assessor.can_tune:
+            self.notes[self.notes.index(_UNTRAINED)] += " --tune SECONDS trains their rows."
+
+        text = _with_english(parts.measured)
+        measured = self._assessor.measure(folder, engine, text, comparison, self._adaptation.label)
+        if isinstance(measured, str):
+            self.notes.append(measured)
+        else:
+            self._quality = measured
+        self.facts["model_quality"] = self._quality and asdict(self._quality)
+        if tuning:
+            self.facts["tuning"] = asdict(tuning)
+        return names
 
     def check(self, engine: Engine, parts: Partition, samples: Sequence[str]) -> list[Check]:
         base = self._base
@@ -246,8 +275,14 @@ class AdaptedDraft(Draft):
             "method_label": adaptation.label,
             "id_map": adaptation.id_map,
             "model_loader": self.model.loader if self.model else None,
+            "model_task": task_of(self.model) if self.model else None,
+            "model_quality": self._quality,
         }
         if self._request.add:
+            fields |= {
+                "tuning": self._tuning,
+                "token_tensors": frozenset(self.model.base.token_tensors if self.model else ()),
+            }
             return Extension(**fields, method=self._request.method, new_tokens=adaptation.new_tokens)
         return Pruning(**fields)
 

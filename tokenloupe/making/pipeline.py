@@ -41,7 +41,7 @@ from ..tokenizer.training_record import TrainingRecord
 from ..workers import Executor, ThisProcess
 from .advice import recommend, sensible_sizes
 from .checks import Check, NotRun, import_for_reloading, sample_texts
-from .drafts import Draft, TrainedDraft, as_scored, propose, with_distinct_base
+from .drafts import AdaptedDraft, Draft, TrainedDraft, as_scored, propose, with_distinct_base
 from .gold_scores import gold_notes, gold_to_learn_from
 from .lineup import (
     check_lineup,
@@ -66,6 +66,7 @@ from .review import count_corpus_words, with_words_and_changes
 from .saved_split import check_split_folder, write_split
 from .scoring import Measured, Scorer, Scores
 from .views import model_card
+from .weights.assessing import check_tuning_options
 from .weights.model_checks import check_model
 from .words import with_lowercase_rules
 
@@ -103,6 +104,7 @@ def _check_options(request: Request) -> None:
             "llama.cpp would not give our ids: of two added tokens that overlap, as a donor's do, it takes the longer, "
             f"not the first. With --gguf, use the method “{DEFAULT_EXTENDING_METHOD}”."
         )
+    check_tuning_options(request)
     if not request.add and (request.words or request.special_tokens):
         raise OptionError("Your own words and special tokens are new tokens. Say how many tokens to add.")
     for token in (*request.words, *request.special_tokens):
@@ -233,6 +235,7 @@ def extend(
     words: Sequence[str] = (),
     special_tokens: Sequence[str] = (),
     model: bool = False,
+    tune: float | None = None,
     gguf: PathLike | None = None,
     encoding: str | None = None,
     header: int | str | None = None,
@@ -242,6 +245,7 @@ def extend(
     """Give `base` up to `add` new tokens for the language of `files`, and write the result to `out`.
 
     Every old token keeps its id, unless `keep` prunes the result to that size. `model` also writes the base's model.
+    `tune` then trains its new rows for that many seconds.
     `gguf` is the base's GGUF file, from which `out/model.gguf` is written for llama.cpp.
     Several numbers in `add` write `out/<number>/` for each, and the recommended one is returned.
     """
@@ -264,6 +268,7 @@ def extend(
         words=words,
         special_tokens=special_tokens,
         with_model=model,
+        tune=tune,
         gguf=Path(gguf) if gguf else None,
     )
     return cast(Extension, _featured_with_all_notes(make(request, ThisProcess())))
@@ -428,12 +433,13 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
     for name, text in draft.files.items():
         write_text(stage.folder / name, text)
     model_files: Mapping[str, str] = {}
-    if draft.model:
-        model_files = {name: digest_of(stage.folder / name) for name in draft.model.write(stage.folder)}
+    engine = engine_of(draft.tokenizer)
+    if isinstance(draft, AdaptedDraft) and draft.model:
+        names = draft.write_model(engine, stage.folder, run.parts, run.scores.comparison)
+        model_files = {name: digest_of(stage.folder / name) for name in names}
     elif keeps_model_config(stage.target):  # It bears on how the finished folder loads, so the checks must see it.
         shutil.copy2(stage.target / "config.json", stage.folder)
 
-    engine = engine_of(draft.tokenizer)
     found = [*draft.check(engine, run.parts, run.samples), *draft.settle_class(engine, stage.folder, run.samples)]
     if draft.model:
         found += check_model(draft.model, stage.folder, engine, run.samples)

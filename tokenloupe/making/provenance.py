@@ -172,6 +172,7 @@ class InputsRecord(Strict):
     special_tokens: tuple[str, ...]
     with_model: bool
     gguf: FileRecord | None = None
+    tune: float | None = None
     recipe: Recipe
 
     def at_size(self, size: int) -> "InputsRecord":
@@ -202,6 +203,7 @@ def record_inputs(request: Request) -> InputsRecord:
         words=tuple(request.words),
         special_tokens=tuple(request.special_tokens),
         with_model=request.with_model,
+        tune=request.tune,
         gguf=_whole_file(request.gguf) if request.gguf else None,
         recipe=request.recipe,
     )

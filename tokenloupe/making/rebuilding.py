@@ -23,7 +23,8 @@ from .input_search import InputSearch, Sought, link_or_copy
 from .pipeline import make
 from .provenance import INPUTS_FILE, InputsRecord, software
 from .request import BaselineLoader
-from .result import Made
+from .result import GGUF_FILE, Extension, Made
+from .weights.safetensors import differ_only_in_rows
 
 # These tell of the tokenizer, and also follow the baselines, the software's version and what the user made before.
 _DESCRIPTIONS = ("README.md", "stats.json", "recipe.yaml", INPUTS_FILE)
@@ -38,11 +39,14 @@ class Remade:
     files: dict[str, bool]
     """For each file of the original, whether the new one has the same bytes."""
     passed: bool
+    tuned: Sequence[str] = ()
+    """The files that differ because the original has tuned rows, which cannot be made again."""
 
     @property
     def different(self) -> list[str]:
         """The files of the tokenizer itself, and of its model, that differ."""
-        return [name for name, is_equal in self.files.items() if not is_equal and name not in _DESCRIPTIONS]
+        excused = {*_DESCRIPTIONS, *self.tuned}
+        return [name for name, is_equal in self.files.items() if not is_equal and name not in excused]
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ class Rebuilding:
             names = [f"{sought.name} ({sought.role})" for sought in self.missing]
             more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
             return f"Nothing was made, since this is missing or has changed: {', '.join(names[:_MOST_NAMED])}{more}."
+        if self.equal and any(result.tuned for result in self.results):
+            return "It is the same tokenizer, and the same model but for the tuned rows."
         if self.equal:
             return "The bytes are equal: it is the same tokenizer."
         different = [str(result.folder / name) for result in self.results for name in result.different]
@@ -105,7 +111,17 @@ def rebuild(made: Path, source: Path, out: Path, usual_baselines: BaselineLoader
             if result is None:
                 raise OptionError(f"{made / name} has a damaged {INPUTS_FILE}: its size is not among its sizes.")
             shutil.copytree(result.folder, stages[name].folder, copy_function=link_or_copy, dirs_exist_ok=True)
-            results.append(Remade(out / name, _compared(originals[name], result.folder), result.passed))
+            files = _compared(originals[name], result.folder)
+            tuned = _tuned_files(files, originals[name], result) if record.tune else []
+            results.append(Remade(out / name, files, result.passed, tuned))
+            if tuned:
+                notes.append(
+                    "Tuning goes by the clock, so it cannot be repeated bit for bit, and was not run: the new rows are "
+                    f"the means of their pieces'. `extend` with --tune {record.tune:g} trains rows that are about as "
+                    "good, on a machine that is as fast."
+                )
+            if GGUF_FILE in tuned:
+                notes.append(f"{GGUF_FILE} holds those rows too, so it was not compared.")
             if results[-1].different and record.recipe.method == "unigram":
                 notes.append("Unigram training may differ slightly from run to run, even on the same inputs.")
         notes += filter(None, map(commit_tokenizer, stages.values()))
@@ -122,7 +138,8 @@ def rebuilding_blocks(rebuilding: Rebuilding) -> list[Block]:
         blocks.append(Table(["Input", "Name", "SHA-256", "Found"], rows[:_MOST_NAMED], more))
     blocks += map(Note, rebuilding.notes)
     for result in rebuilding.results:
-        if not result.different and (others := [name for name, is_equal in result.files.items() if not is_equal]):
+        others = [name for name, is_equal in result.files.items() if not is_equal and name not in result.tuned]
+        if others and not result.different:
             blocks.append(Note(f"In {result.folder}, only what describes the tokenizer differs: {', '.join(others)}."))
         if result.passed:
             blocks.append(Text(f"Wrote {result.folder}."))
@@ -191,6 +208,19 @@ def _note_on_software(record: InputsRecord) -> str | None:
         if record.software.get(name, now) != now
     ]
     return f"It was made with {'; '.join(changes)}." if changes else None
+
+
+def _tuned_files(files: dict[str, bool], original: Folder, made: Made) -> list[str]:
+    """The weights that differ in the new tokens' rows and nowhere else, and the GGUF that was written from them."""
+    if not isinstance(made, Extension):
+        return []
+    ids = [token.id for token in made.new_tokens]
+    tuned = []
+    for name, is_equal in files.items():
+        old = original.fetch(name) if name.endswith(".safetensors") and not is_equal else None
+        if old and differ_only_in_rows(old, made.folder / name, made.token_tensors, ids):
+            tuned.append(name)
+    return [*tuned, GGUF_FILE] if tuned and GGUF_FILE in files else tuned
 
 
 def _compared(original: Folder, new: Path) -> dict[str, bool]:

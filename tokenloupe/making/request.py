@@ -63,6 +63,8 @@ class Request:
     words: Sequence[str] = ()
     special_tokens: Sequence[str] = ()
     with_model: bool = False
+    tune: float | None = None
+    """For how many seconds to train the new rows of each model."""
     gguf: Path | None = None
     """The base's GGUF, of which a copy gets the new vocabulary."""
 

@@ -18,6 +18,7 @@ from .partition import TextSummary
 from .recipe import Recipe
 from .request import Evidence, NewToken
 from .review import Review
+from .weights.quality import ModelQuality, Tuning
 
 WARNING = "Warning: "
 """A note that starts with this is a warning."""
@@ -101,6 +102,10 @@ class Adapted(Made):
     """If it was pruned: from the id of each kept token in the base to its id now."""
     model_loader: str | None = field(repr=False)
     """The class of transformers that loads the model in the folder, if one was written. It is internal."""
+    model_task: str | None = field(default=None, repr=False, kw_only=True)
+    """How that model goes on training, for the README. It is internal."""
+    model_quality: ModelQuality | None = field(default=None, compare=False, kw_only=True)
+    """That model beside the base. If it could not be run, this is None and a note says why."""
 
     @property
     def gguf(self) -> Path | None:
@@ -114,6 +119,9 @@ class Extension(Adapted):
 
     method: str
     new_tokens: tuple[NewToken, ...]
+    token_tensors: frozenset[str] = field(default=frozenset(), repr=False, kw_only=True)
+    """The model's tensors that have a row for each token. It is internal."""
+    tuning: Tuning | None = field(default=None, compare=False, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ from .recipe import MODEL_SPLITS, Recipe
 from .request import DEFAULT_EXTENDING_METHOD, Evidence, Request
 from .result import WARNING, Adapted, Extension, Made, Outcome, Trained
 from .review import not_kept_blocks, review_blocks
+from .weights.guide import training_blocks
 from .weights.llama_ids import CHECK as LLAMA_CHECK
 
 if TYPE_CHECKING:
@@ -123,10 +124,12 @@ def figure_blocks(outcome: Outcome[Made], colours: Mapping[str, str] | None = No
         # Where the advice follows another goal, a chart of token counts would seem to contradict it.
         if outcome.comparison and isinstance(made, Trained) and not made.trial.score:
             return [Chart(partial(sweep_chart, outcome, outcome.comparison, colours or {}), [table])]
-        return [table]
+        return [table, *_quality_tables(outcome.results)]
     for evidence in _evidence_asked_for(outcome, made):
         if evidence.table and evidence.key in ("morphemes", "fairness"):
             return [evidence.table]
+    if isinstance(made, Adapted) and made.model_quality:
+        return [made.model_quality.table]
     return [_brief_scores(outcome, outcome.comparison)] if outcome.comparison else []
 
 
@@ -244,7 +247,7 @@ def findings(outcome: Outcome[Made], made: Made) -> list[str]:
     if not made.passed:
         return [made.failure]
     if isinstance(made, Adapted):
-        return [_changes(made)]
+        return [_changes(made), *([made.model_quality.finding] if made.model_quality else [])]
     sentences = [evidence.finding for evidence in _evidence_asked_for(outcome, made) if evidence.finding]
     if isinstance(made, Trained) and outcome.recipe.split in MODEL_SPLITS:
         sentences.append(made.llama_cpp.sentence)
@@ -559,13 +562,26 @@ def _model_section(made: Adapted) -> list[Block]:
         blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     if made.gguf:
         blocks += [Text("It runs in llama.cpp:"), Code(f"llama-cli -m {made.gguf.name}")]
+    if made.model_quality:
+        blocks.append(made.model_quality.table)
     if isinstance(made, Extension):
-        blocks.append(
-            Text("new_tokens.json lists each new token's pieces in the base. Its embedding starts as their mean.")
-        )
+        blocks.append(Text("new_tokens.json lists each new token's pieces in the base."))
     if made.id_map is not None:
         blocks.append(Text("id_map.json gives the new id of each kept token, by its id in the base."))
+    if isinstance(made, Extension) and made.model_loader:
+        blocks += training_blocks(made.model_task, made.tuning, right_loader(made.checks))
     return blocks
+
+
+def _quality_tables(results: Sequence[Made]) -> list[Table]:
+    """One table for all the models of a sweep."""
+    by_label = {
+        made.tokenizer.label: made.model_quality.table
+        for made in results
+        if isinstance(made, Adapted) and made.model_quality
+    }
+    rows = [[label, *row] for label, table in by_label.items() for row in table.rows]
+    return [replace(table, columns=["Model", *table.columns], rows=rows) for table in list(by_label.values())[:1]]
 
 
 def _loading_code(variable: str, loader: str) -> Code:

@@ -24,6 +24,7 @@ from ..partition import Partition
 from ..pinning import pinned_ids
 from ..request import Candidate, NewToken, Request
 from ..tokenizer_class import ClassKeeper, check_class_can_be_kept
+from ..weights.assessing import Assessor
 from ..weights.model import BaseModel, open_model
 from ..words import Merge
 from .base import Method
@@ -61,6 +62,7 @@ class Adapting(Method):
         definition = tokenizer.read()
         check_class_can_be_kept(tokenizer.label, definition, is_extended=bool(request.add))
         model = open_model(request, engine) if request.with_model else None
+        self.assessor = Assessor(request, model, engine) if model else None
         self.class_keeper = ClassKeeper(definition, engine, model)
         self.base = Base(take_apart(definition, engine), engine, model)
         if request.gguf:

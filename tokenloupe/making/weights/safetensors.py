@@ -6,7 +6,7 @@ row at a time, so a model of any size is rewritten in little memory.
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from ...hub.repository import ReadRange
 FLOAT_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 _LENGTH_BYTES = 8
 _LONGEST_HEADER = 100_000_000  # The format's own limit.
+_CHUNK_BYTES = 1 << 20
 _METADATA = "__metadata__"
 
 
@@ -132,6 +133,26 @@ def write_rows(path: Path, name: str, rows: Sequence[int], numbers: NDArray[np.f
         tensor = _rows_of(path, file, name)
         for row, values in zip(rows, numbers.reshape(len(rows), -1).astype(np.float64), strict=True):
             tensor.write(row, values)
+
+
+def differ_only_in_rows(other: Path, ours: Path, names: Collection[str], rows: Sequence[int]) -> bool:
+    """Whether the files are equal but for those rows of the tensors with those names."""
+    if other.stat().st_size != ours.stat().st_size:
+        return False
+    header, position = read_header(ours)
+    with other.open("rb") as first, ours.open("rb") as second:
+        if first.read(position) != second.read(position):
+            return False
+        for tensor in header.tensors:
+            may_differ = tensor.name in names
+            row_size = tensor.size // next(side for side in tensor.shape if side != 1) if may_differ else 1
+            for done in range(0, tensor.size, _CHUNK_BYTES):
+                count = min(_CHUNK_BYTES, tensor.size - done)
+                one, two = (np.frombuffer(file.read(count), np.uint8) for file in (first, second))
+                changed = (done + np.flatnonzero(one != two)) // row_size
+                if changed.size and not (may_differ and np.isin(changed, rows).all()):
+                    return False
+    return True
 
 
 def _rows_of(path: Path, file: BinaryIO, name: str) -> TensorRows:
