@@ -20,12 +20,12 @@ from ..request import NewToken
 from .quality import Measure
 from .readers import PADDING, CausalReader, EncoderReader, Reader, batches
 
-_RATE = 0.15
+_RATE = 0.07
 """Adam's rate, as a share of the spread of the old rows' numbers."""
-_BIAS_SPREAD = 0.3
+_BIAS_SPREAD = 0.5
 _SHARE_OF_ALL = 0.3
 _SHARE_OF_PIECE = 0.6
-_LOGIT_STEP = 0.36
+_LOGIT_STEP = 0.3
 """About how far one step may move a logit, along any one direction of the hidden states."""
 _ENGLISH_WEIGHT = 1.0
 _MOST_ENGLISH_FACTOR = 100
