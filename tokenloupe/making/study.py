@@ -1,0 +1,189 @@
+"""A run's result as one table and one figure: what each tokenizer costs, and what a model makes of it, in each domain.
+
+A `Study` is plain figures and names, with none of the user's text. Each folder's stats.json holds it, so that a report
+can show it again.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal
+
+from ..output.blocks import Block, Cell, Panel, Plot, Point, Series, Table, percent, two_places
+
+FIGURE_FILE = "study.svg"
+
+_MOST_TEXTS = 6
+_SEEN = "†"
+
+
+@dataclass(frozen=True)
+class Score:
+    """One tokenizer on one text."""
+
+    chars_per_token: float | None
+    lost_share: float
+    fewest_tokens: bool = False
+    """It is the best, or a paired test cannot tell it from the best. So too for the fewest bits."""
+    bits_per_character: float | None = None
+    fewest_bits: bool = False
+    neural_bits_per_character: float | None = None
+    fewest_neural_bits: bool = False
+    trained_on: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One tokenizer: a row of the table."""
+
+    tokenizer: str
+    method: str
+    """What heads its row, and names its line in the figure. A baseline has its label."""
+    size: int
+    scores: Mapping[str, Score] = field(default_factory=dict)
+    """By the code of the text."""
+    role: Literal["made", "rival", "baseline"] = "made"
+    recipe: str | None = None
+    picked: bool = False
+    passed: bool = True
+    further: Mapping[str, str] = field(default_factory=dict)
+    """By heading, any other figures that the advice or the request turns on."""
+
+
+@dataclass(frozen=True)
+class Study:
+    entries: tuple[Entry, ...]
+    texts: Mapping[str, str]
+    """The name of each text that was scored on, by its code: a language, a domain, or a domain in one language."""
+    measured_on: str
+    """Such as "held-out text"."""
+    domains: tuple[str, ...] = ()
+    """Their names, if the user named any. The held-out text is the first."""
+    advice: str | None = None
+    notes: tuple[str, ...] = ()
+    signature: str | None = None
+
+    @property
+    def has_bits(self) -> bool:
+        return any(score.bits_per_character for entry in self.entries for score in entry.scores.values())
+
+    @property
+    def has_several_recipes(self) -> bool:
+        return len({entry.recipe for entry in self.entries if entry.recipe}) > 1
+
+
+@dataclass(frozen=True)
+class _Measure:
+    heading: str
+    value: Callable[[Score], float | None]
+    write: Callable[[float], str]
+    is_best: Callable[[Score], bool]
+
+
+_CHARACTERS = _Measure("Chars/token", lambda its: its.chars_per_token, two_places, lambda its: its.fewest_tokens)
+_BITS = _Measure("Bits/char", lambda its: its.bits_per_character, "{:.3f}".format, lambda its: its.fewest_bits)
+_NEURAL_BITS = _Measure(
+    "Neural bits/char", lambda its: its.neural_bits_per_character, "{:.3f}".format, lambda its: its.fewest_neural_bits
+)
+_LOSS = _Measure("Loss", lambda its: its.lost_share, percent, lambda _: False)
+
+
+def study_blocks(study: Study) -> list[Block]:
+    return [study_table(study), trade_plot(study)]
+
+
+def study_table(study: Study, *, in_full: bool = False) -> Table:
+    """Among many texts, a domain's languages share its columns, which then hold a range, unless it is `in_full`."""
+    scores = [score for entry in study.entries for score in entry.scores.values()]
+    measures = [_CHARACTERS, *(each for each in (_BITS, _NEURAL_BITS) if any(map(each.value, scores))), _LOSS]
+    groups = _groups(study, in_full=in_full)
+    further = list(dict.fromkeys(heading for entry in study.entries for heading in entry.further))
+    leading = ["Tokenizer", "Size", *further]
+
+    rows = []
+    best = []
+    for number, entry in enumerate(study.entries):
+        mark = " ✓ pick" if entry.picked else "" if entry.passed else " ✗ failed"
+        row: list[Cell] = [entry.method + mark, entry.size, *map(entry.further.get, further)]
+        for _, codes in groups:
+            own = [entry.scores[code] for code in codes if code in entry.scores]
+            for measure in measures:
+                if len(own) == 1 and len(study.entries) > 1 and measure.is_best(own[0]):
+                    best.append((number, len(row)))
+                row.append(_cell(measure, own))
+        rows.append(row)
+
+    notes = [_meaning(study)] if groups else []
+    if any(len(codes) > 1 for _, codes in groups):
+        notes.append("A range runs from the language with the lowest figure to that with the highest.")
+    if any(score.trained_on for score in scores):
+        notes.append(f"{_SEEN} It learned from part of this text, which flatters it.")
+    kinds = ["" if entry.role == "baseline" else entry.method for entry in study.entries]
+    named = "Characters per token, bits per character" if study.has_bits else "Characters per token"
+    return Table(
+        columns=[*leading, *(measure.heading for _ in groups for measure in measures)],
+        rows=rows,
+        notes=[*notes, *study.notes],
+        best=best,
+        groups=[*[""] * len(leading), *(name for name, _ in groups for _ in measures)],
+        breaks=[number for number in range(1, len(kinds)) if kinds[number] != kinds[number - 1]],
+        caption=f"{named} and lost characters on {study.measured_on}." if groups else "The tokenizers made.",
+        label="study",
+    )
+
+
+def trade_plot(study: Study) -> Plot:
+    """Bits against tokens, with a panel for each text. It is empty unless there are two points to compare."""
+    panels = []
+    for code, name in study.texts.items():
+        lines: dict[tuple[str, bool], list[Point]] = {}
+        for entry in study.entries:
+            score = entry.scores.get(code)
+            if score and score.chars_per_token and score.bits_per_character and entry.passed and not score.trained_on:
+                is_line = entry.role != "baseline"
+                label = _short(entry.size) if is_line else ""
+                point = Point(100 / score.chars_per_token, score.bits_per_character, label, entry.picked)
+                lines.setdefault((entry.method, is_line), []).append(point)
+        if sum(map(len, lines.values())) > 1:
+            panels.append(Panel(name, [Series(method, points, is_line) for (method, is_line), points in lines.items()]))
+    note = "Lower is better on both axes: a model learns better further down, and texts are shorter further left."
+    if any(entry.picked for entry in study.entries):
+        note += " The ring marks the pick."
+    if len(panels) > _MOST_TEXTS:
+        note += f" These are the first {_MOST_TEXTS} of {len(panels)} texts."
+    caption = f"Bits per character against tokens on {study.measured_on}, with each point's vocabulary size."
+    return Plot("Tokens per 100 characters", "Bits per character", panels[:_MOST_TEXTS], [note], caption)
+
+
+def is_abridged(study: Study) -> bool:
+    return len(_groups(study, in_full=False)) < len(study.texts)
+
+
+def _groups(study: Study, *, in_full: bool) -> list[tuple[str, list[str]]]:
+    """Each heading above the measures, with the codes of the texts under it."""
+    if in_full or len(study.texts) <= _MOST_TEXTS:
+        return [(name, [code]) for code, name in study.texts.items()]
+    if not study.domains:
+        return [(f"{len(study.texts)} languages", list(study.texts))]
+    by_domain = {name: list(codes) for name, codes in groupby(study.texts, lambda code: code.partition("/")[0])}
+    return [(f"{name}, {len(codes)} languages" if codes[1:] else name, codes) for name, codes in by_domain.items()]
+
+
+def _cell(measure: _Measure, scores: Sequence[Score]) -> str | None:
+    values = [value for score in scores if (value := measure.value(score)) is not None]
+    if not values or len(values) < len(scores):
+        return None
+    text = "–".join(dict.fromkeys(map(measure.write, (min(values), max(values)))))
+    return text + _SEEN if measure is not _LOSS and any(score.trained_on for score in scores) else text
+
+
+def _meaning(study: Study) -> str:
+    bits = ", and fewer bits per character that a model learns better" if study.has_bits else ""
+    return (
+        f"On {study.measured_on}. More characters per token mean shorter texts{bits}. "
+        "Loss is the share of characters that do not come back."
+    )
+
+
+def _short(size: int) -> str:
+    return f"{size // 1000}k" if size and size % 1000 == 0 else f"{size:,}"
