@@ -95,6 +95,7 @@ class StoredResult(BaseModel):
     failed: list[str] = []
     summary: Blocks
     chart: Blocks = Field([], max_length=1)
+    """Earlier files kept a sweep's chart apart. It is shown after the summary."""
     details: Blocks
     words: list[StoredWord] = []
     checked: str = ""

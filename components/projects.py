@@ -15,7 +15,6 @@ from typing import Any
 
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.linguistics.gold import GoldWord
-from tokenloupe.output.blocks import Chart
 from tokenloupe.output.stored import from_stored, to_stored
 from tokenloupe.tokenizer.export import RESULT_FILES, zip_folder
 from tokenloupe.tokenizer.handle import Tokenizer, opened
@@ -127,7 +126,6 @@ def _stored_result(workspace: Workspace, result: TrainingResult, ids: Mapping[st
         recommended=result.recommended,
         failed=list(result.failed),
         summary=to_stored(result.summary),
-        chart=to_stored([result.chart] if result.chart else []),
         details=to_stored(result.details),
         words=[_stored_word(*listed) for listed in result.words],
         checked=result.checked,
@@ -254,8 +252,7 @@ class _Opening:
             tokens=[self._tokens[id_] for id_ in stored.tokenizers],
             recommended=stored.recommended,
             failed=stored.failed,
-            summary=from_stored(stored.summary),
-            chart=next((block for block in from_stored(stored.chart) if isinstance(block, Chart)), None),
+            summary=from_stored([*stored.summary, *stored.chart]),
             details=from_stored(stored.details),
             words=[(entry.word, entry.cuts, entry.count) for entry in stored.words],
             checked=stored.checked,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tokenloupe.output.blocks import Block, Chart
+from tokenloupe.output.blocks import Block
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,6 @@ class TrainingResult:
     failed: Sequence[str]
     """The names of the tokenizers that failed a check, and were not kept."""
     summary: Sequence[Block]
-    chart: Chart | None
     details: Sequence[Block]
     words: Sequence[tuple[str, frozenset[int], int]] = ()
     """The words to check, each with its cuts and its count."""

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ from tokenloupe.making.recipe import OPTIONS
 from tokenloupe.making.request import Request
 from tokenloupe.making.result import Made, Outcome, Trained
 from tokenloupe.making.views import corpus_table, detail_blocks, figure_blocks, model_blocks, summary_blocks
-from tokenloupe.output.blocks import Block, Caution, Chart, Details, Finding, Note, Problem, Text
+from tokenloupe.output.blocks import Block, Caution, Details, Finding, Note, Problem, Text
 from tokenloupe.output.html import escape, progress_html, to_html
 from tokenloupe.progress import append_to, run_reporting
 from tokenloupe.tokenizer.export import zip_path
@@ -42,7 +42,7 @@ from ..visit import BUNDLED_CORPUS, BackgroundJob, Selection, Updates, Visit
 from ..widgets.checking import WORDS_TO_CHECK, Checking, once_saved, result_to_check, subject_of
 from ..widgets.corpus_bar import CorpusChoice
 from ..widgets.events import changes, in_browser, show_by_choice
-from ..widgets.frame import Page, button_html, output, section_radio, shown, upload_button
+from ..widgets.frame import Page, button_html, output, section_radio, upload_button
 from ..widgets.import_step import ImportStep
 from ..workspace import OwnTokenizer, WorkspaceJob
 from .train_forms import TAB, AdaptingForm, Form, TrainingForm, recipe_of, reworded
@@ -109,9 +109,6 @@ class TrainTab:
         self._refusal = output("train-refusal")
         self._status = output("train-status", "buttons.js")
         self._finding = output("train-finding")
-        self._chart = gr.Plot(
-            show_label=False, container=False, visible=False, elem_id="sweep", elem_classes="tl-chart"
-        )
         self._downloads = output("downloads", "buttons.js")
         self._details = output("train-details")
         self._checking = Checking(page)
@@ -150,7 +147,7 @@ class TrainTab:
         in_browser([self._checking.train_again], _TO_THE_STATUS)
         in_browser(changes(page.corpus, self._mode, *fields.values()), "() => ''", outputs=[self._refusal])
         events.call([self._status.stop], _cancel, {}, [])
-        results = [self._finding, self._status, self._chart, self._downloads, self._details]
+        results = [self._finding, self._status, self._downloads, self._details]
         also = [*self._buttons, self._checking.subject]
         drawn = events.view(TAB, changes(*choices, *fields.values()), self._show, inputs, results, also=also)
         self._checking.follow(drawn)
@@ -204,7 +201,6 @@ class TrainTab:
         job = visit.workspace.job
         is_running = job is not None and job.is_running
         updates: Updates = dict.fromkeys([self._status, self._finding, self._downloads, self._details], "")
-        updates[self._chart] = shown(False)
         updates |= {button: gr.update(interactive=not is_running) for button in self._buttons}
         updates[self._checking.subject] = subject_of(visit, chosen["corpus"] if chosen["mode"] == "new" else None)
         if job and is_running:
@@ -240,7 +236,6 @@ class TrainTab:
         return {
             self._status: to_html(*status),
             self._finding: to_html(*result.summary),
-            self._chart: gr.update(value=result.chart.figure(), visible=True) if result.chart else shown(False),
             self._downloads: _downloads_html(kept, result.recommended),
             self._details: to_html(*result.details),
         }
@@ -248,7 +243,7 @@ class TrainTab:
 
 def _with_corrections(visit: Visit, request: Request, settings: _Settings, *, again: bool) -> Request:
     """Training again keeps the size that was checked, unless another was typed, so that like is compared with like."""
-    if request.recipe.method == "unigram":
+    if any(recipe.method == "unigram" for recipe in request.recipes):
         return request
     own = visit.workspace.corpora[settings.corpus]
     words = own.corrections.words
@@ -305,10 +300,7 @@ def keep_passed(
 
 
 def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None, asked: Asked) -> TrainingResult:
-    """A chart goes to Gradio's plot, between the two areas of HTML."""
-    pictures = figure_blocks(outcome, baselines.colours if baselines else None)
-    chart = next((block for block in pictures if isinstance(block, Chart)), None)
-    above = [*summary_blocks(outcome), *(block for block in pictures if block is not chart)]
+    above = [*summary_blocks(outcome), *figure_blocks(outcome)]
     below = [*model_blocks(request, outcome), *detail_blocks(outcome)]
     if baselines:
         below.append(Details("About the baselines", [Note(note) for note in baselines.notes]))
@@ -318,7 +310,6 @@ def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None,
         recommended=outcome.featured.tokenizer.name if outcome.recommended else None,
         failed=[made.tokenizer.name for made in outcome.results if not made.passed],
         summary=list(map(_block_reworded, above)),
-        chart=Chart(cache(chart.figure), chart.plain) if chart else None,
         details=list(map(_block_reworded, below)),
     )
 

@@ -22,6 +22,7 @@ from tokenloupe.making.methods.table import method_of, methods_for
 from tokenloupe.making.recipe import (
     CORPUS,
     OPTIONS,
+    REPORT,
     STEERING,
     Recipe,
     in_form_words,
@@ -44,6 +45,8 @@ TAB = "train"
 Values = dict[str, Any]
 """A form's values, by the names of its `inputs`."""
 
+_ALL = "all"
+_OTHER_METHODS = ("phrases", "unigram")
 # The answers to "What matters most?", by the training method that each stands for.
 _GOALS = {
     "bpe": ("A good all-rounder", "Plain BPE: the commonest pieces of words become tokens."),
@@ -60,6 +63,11 @@ _GOALS = {
     "phrases": (
         "Fewest tokens",
         "Common phrases become single tokens, so a text gets shorter, and a token may span several words.",
+    ),
+    _ALL: (
+        "Try them all",
+        "Plain BPE, BPE with phrases, and Unigram learn from the same text, and one table and figure say which to "
+        "pick. It takes longer. Unigram takes only the options about your text, and none about letters or mixtures.",
     ),
 }
 _UNIGRAM_LABEL = "Unigram instead of BPE"
@@ -130,9 +138,13 @@ class TrainingForm:
         guide = visit.own_corpus(values["parallel"]) if recipe.method == "fair" else None
         gold, gold_files = self._gold.read(visit, inputs, values) if recipe.method == "morphemes" else (None, None)
         stem = re.sub(r"[^\w-]+", "-", recipe.name)[:_LONGEST_NAME].strip("-") or "custom"  # It names a file too.
+        further = _other_methods(recipe) if values["method"] == _ALL else []
+        if further:
+            recipe, stem = recipe.with_options({"name": "default" if stem in _OTHER_METHODS else stem}), "study"
         return Request(
             inputs=inputs,
             recipe=recipe,
+            further_recipes=further,
             out=out,
             name=visit.workspace.free_tokenizer_name(stem),
             parallel=replace(guide.corpus, inputs=guide.inputs) if guide else None,
@@ -226,6 +238,8 @@ def form_values(recipe: Recipe) -> Values:
 def recipe_of(values: Values) -> Recipe:
     """The reverse of `form_values`, for all of the form's values or some. An empty size leaves the default."""
     options = {name: "" if value is None else value for name, value in values.items()}
+    if options.get("method") == _ALL:  # The form is then the recipe of plain BPE, from which the others follow.
+        options |= {"method": "bpe", "unigram": False}
     if options.pop("unigram", False):
         if options["method"] != "bpe":
             goal, _ = _GOALS[options["method"]]
@@ -242,6 +256,16 @@ def recipe_of(values: Values) -> Recipe:
     if recipe.name == name or recipe.name not in names.values():
         return recipe
     return recipe.with_options({"name": name, "summary": load_recipe(name).summary if recipe.method in _GOALS else ""})
+
+
+def _other_methods(recipe: Recipe) -> list[Recipe]:
+    """What “Try them all” sets beside `recipe`. They read the text as it does, and have its sizes."""
+    phrases, unigram = map(load_recipe, _OTHER_METHODS)
+    shared = [name for name, option in OPTIONS.items() if option.group in (CORPUS, REPORT)]
+    options = recipe.model_dump(include={*shared, "vocab_sizes", "unicode_form", "lowercase", "lowercase_rules"})
+    options |= {"temperature": None, "shares": {}, "code_apart": recipe.tells_code_apart}
+    phrases = recipe.with_options(phrases.model_dump(include={"name", "summary", "method"}))
+    return [phrases, unigram.with_options(options)]
 
 
 def reworded(message: str) -> str:

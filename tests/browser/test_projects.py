@@ -36,7 +36,7 @@ def save(page, path):
 
 def train_tab(page):
     """What the tab says, and the files of the tokenizer that it advises."""
-    expect(page.locator("#sweep .scatterlayer .trace")).to_have_count(1)
+    expect(page.locator("#train-finding .tl-plot polyline")).to_have_count(1)
     texts = [page.locator(area).text_content() for area in ("#train-status", "#train-finding", "#train-details")]
     return texts, downloaded_zip(page, page.locator("#downloads a", has_text="✓"))
 

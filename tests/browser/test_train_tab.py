@@ -51,10 +51,10 @@ def test_a_sweep_is_advised_scored_and_kept_for_this_visitor_only(tab, visit, si
     expect(tab.locator("#train-finding .tl-cut-words").first).to_be_visible()
     expect(tab.locator("#train-details table").filter(visible=True)).to_have_count(0)
     tab.get_by_text("All figures").click()
-    expect(tab.locator("#train-details td", has_text="✓ pick")).to_contain_text(name)
+    expect(tab.locator("#train-finding tr", has_text="✓ pick")).to_contain_text(f"{stock.get_vocab_size():,}")
     expect(tab.locator("#train-details tr", has_text="SmolLM2")).to_be_visible()
     expect(tab.locator("#train-details")).to_contain_text("Not among the baselines. nobody/nothing")
-    expect(tab.locator("#sweep .scatterlayer .trace")).to_have_count(2)  # Its own line, and SmolLM2's.
+    expect(tab.locator("#train-finding .tl-legend li")).to_contain_text(["BPE", "SmolLM2"])
     expect(tab.locator("#picker .token", has_text="my-default")).to_contain_text([name])
     expect(tab.locator("#picker .token", has_text="my-default")).to_have_count(1)
 
@@ -159,7 +159,7 @@ def test_a_second_training_that_is_cancelled_leaves_the_first_ones_result(tab, w
     expect(tab.locator("#train-status")).to_contain_text(re.compile("was cancelled.*earlier result.*other settings"))
     expect(tab.locator("#train-finding")).to_have_text(advice)
     expect(tab.locator("#train-details")).to_have_text(scores)
-    expect(tab.locator("#sweep .main-svg").first).to_be_visible()
+    expect(tab.locator("#train-finding .tl-plot svg").first).to_be_visible()
 
 
 def test_a_fieldwork_file_gives_its_language_and_morphemes_and_its_translations_only_when_chosen(tab, write):

@@ -17,6 +17,7 @@ from components.projects import open_project, save_project
 from components.visit import Visit
 from tokenloupe.errors import LimitError
 from tokenloupe.linguistics.gold import GoldWord
+from tokenloupe.output.blocks import Point
 from tokenloupe.output.html import to_html
 from tokenloupe.output.stored import from_stored
 from tokenloupe.tokenizer.handle import training_record
@@ -65,7 +66,8 @@ def assert_is_version_1(visit):
     assert result.tokens == [workspace.tokenizers["my-default-7"].token]
     assert "Pick 7: &lt;b&gt;" in to_html(*result.summary)
     assert "<bdi>7</bdi>" in to_html(*result.details)
-    assert result.chart.figure().data[0].y == (1.25,)
+    *_, table, plot = result.summary
+    assert (table.rows, plot.panels[0].series[0].points) == ([[7, 1.25]], [Point(7, 1.25)])
     assert (result.words, result.corrections) == ([("azul", {2}, 1)], [("iẓri", {1})])
 
 
@@ -124,11 +126,9 @@ def test_a_stored_result_can_link_to_nothing_and_load_nothing():
         {"kind": "chart", "data": [{"type": "image", "name": link}], "layout": layout, "plain": []},
         {"kind": "facts", "values": {"a": "b"}, "link": "javascript:alert(1)"},
     ]
-    chart, facts = from_stored(stored)
-    figure = chart.figure()
-    assert (figure.data[0].type, figure.layout.images) == ("scatter", ())
-    assert "<" not in figure.data[0].name + figure.layout.xaxis.title.text
-    assert "href" not in to_html(facts)
+    html = to_html(*from_stored(stored))
+    assert "&lt;a href" in html
+    assert [part for part in ("<a ", "a.png", "javascript") if part in html] == []
     with pytest.raises(ValueError, match="Not a list of blocks"):
         from_stored([{"kind": "drawing", "html": link}])
 

@@ -100,7 +100,7 @@ def test_the_same_corpus_and_recipe_give_the_same_bytes(cli, write, tmp_path):
         stats = json.loads(archive.read("stats.json"))
         readme = archive.read("README.md").decode()
     tokenizer_files = {"tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"}
-    assert names == tokenizer_files | {"recipe.yaml", "inputs.json", "stats.json", "README.md"}
+    assert names == tokenizer_files | {"recipe.yaml", "inputs.json", "stats.json", "README.md", "study.svg"}
     score = stats["held_out"]["rows"][0]["chars_per_token"]
     assert f"{score:.2f}" in readme
     assert "".join(stats["probe_words"]["tlelli"]["pieces"]) == "tlelli"

@@ -8,7 +8,8 @@ from tokenloupe.errors import TokenizerError
 from tokenloupe.making.advice import sensible_sizes
 from tokenloupe.making.recipe import Recipe
 from tokenloupe.making.scoring import price_evidence
-from tokenloupe.making.views import findings, sweep_chart
+from tokenloupe.making.study import study_of, trade_plot
+from tokenloupe.making.views import findings
 
 from .sample_corpora import bundled_text
 
@@ -67,8 +68,7 @@ def test_several_languages_are_never_pooled(two_languages, tmp_path):
     training = train(two_languages, tmp_path / "out", vocab_size=[400, 600], baselines=[baseline])
     assert findings(training, training.featured)[-1].endswith("fewer tokens than every baseline in 2 of 2 languages.")
     assert all(result.fairness.measured_on.startswith("held-out text") for result in training.results)
-    lines = sweep_chart(training, training.comparison, {}).data
-    assert [line.name for line in lines[:2]] == ["English", "Tamil"]
+    assert [panel.title for panel in trade_plot(study_of(training)).panels] == ["English", "Tamil"]
 
 
 def test_aligned_test_files_give_premiums_beside_the_baselines(two_languages, write, tmp_path):

@@ -29,7 +29,7 @@ def test_a_sweep_advises_one_number_and_its_command_makes_that_one(cli, write, k
     advice, *others = summary_blocks(outcome)
     assert advice.text.startswith("Pick 60")
     assert sum("English, UDHR gets longer" in getattr(block, "text", "") for block in others) <= 1
-    assert "mine-60 ✓ pick" in to_html(*figure_blocks(outcome))
+    assert "+60 ✓ pick" in to_html(*figure_blocks(outcome))
     assert ">best<" not in to_html(*detail_blocks(outcome))
 
     command = shlex.split(model_command(request, outcome))
@@ -48,7 +48,7 @@ def test_training_for_morphemes_is_short_and_verbose_has_the_rest(cli, write, tm
     assert len(printed.splitlines()) <= 22
     assert "tur.txt (Turkish)" in printed
     assert "All 10 checks passed." in printed
-    rest = ["llama.cpp", "Embedding share", "UTF-8 bytes", "Round trip", "Precision"]
+    rest = ["llama.cpp", "Embedding share", "Round trip", "Precision"]
     assert [word for word in rest if word in printed] == []
     verbose = cli(*command, "--verbose")
     assert [word for word in rest if word not in verbose] == []
@@ -86,5 +86,5 @@ def test_a_figure_is_in_sight_only_if_it_bears_on_the_request(kabyle, english, t
 
 def test_bytes_are_never_the_best_baseline(kabyle, tmp_path):
     training = train(kabyle, tmp_path / "out", vocab_size=300, baselines=[load_tokenizer("bytes")])
-    assert "UTF-8" not in in_sight(training)
-    assert "UTF-8" in to_markdown(*detail_blocks(training))
+    assert "UTF-8" not in to_markdown(*summary_blocks(training))
+    assert "UTF-8" in to_markdown(*figure_blocks(training))

@@ -24,6 +24,7 @@ from .options import (
     load,
     load_all,
     located,
+    split_name,
 )
 
 
@@ -89,7 +90,7 @@ def run_alphabet(options: argparse.Namespace) -> None:
         letters = alphabet.letters_with_digraphs(require_alphabet(options.language))
     tokenizers = load_all(options.tokenizer)
     corpus = load_corpus(
-        *located(options.corpus, options),
+        *located([path for _, path in map(split_name, options.corpus)], options),
         column=options.column,
         encoding=options.encoding,
         header=options.header,
@@ -213,8 +214,9 @@ def run_segment(options: argparse.Namespace) -> None:
     from ..tokenizer.loading import is_local
 
     segmenting.form_of(options.out, options.separator)  # A wrong suffix should not wait for a download.
-    if is_local(options.tokenizer):
-        segmenting.check_is_no_input(options.out, [Path(options.tokenizer)])
+    _, spec = split_name(options.tokenizer)
+    if is_local(spec):
+        segmenting.check_is_no_input(options.out, [Path(spec)])
     inputs = inputs_of_files(options)
     tokenizer = load(options.tokenizer)
     result = segmenting.write_segmented(tokenizer, inputs, options.out, options.separator)

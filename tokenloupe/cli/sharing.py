@@ -23,7 +23,7 @@ from ..sharing.browser_tokenizer import MOST_CHARACTERS
 from ..sharing.card_kit import SECTION, USUAL_MEASURE, card_kit, checked_hub_id, make_badge
 from ..sharing.links import LinkState, make_link
 from ..sharing.publishing import LONGEST_ADVICE, longest_tokens, tokenizer_files
-from ..sharing.report import contents, public_sample_text, report_entry, report_html, sample_text
+from ..sharing.report import contents, folders_to_report, public_sample_text, report_entry, report_html, sample_text
 from ..sharing.static_space import demo_files, publish
 from ..splitting.segments import split, split_window
 from ..splitting.views import figures_table
@@ -43,6 +43,7 @@ from .options import (
     load,
     load_baselines,
     load_by_spec,
+    split_name,
     text_of_file,
 )
 
@@ -60,11 +61,14 @@ def configure_link(parser: argparse.ArgumentParser) -> None:
 
 
 def run_link(options: argparse.Namespace) -> None:
-    _check_tokenizers(options.tokenizer)
+    labels, specs = zip(*map(split_name, options.tokenizer), strict=True)
+    _check_tokenizers(specs)
+    if any(labels):
+        notice("A link holds no labels, so the page shows each tokenizer under its own name.")
     for language in options.languages or []:
         require_language(bundled_corpus().languages, language)
     tab = "languages" if options.languages else "split"
-    state = LinkState(tab=tab, tokenizers=options.tokenizer, text=options.text, languages=options.languages)
+    state = LinkState(tab=tab, tokenizers=list(specs), text=options.text, languages=options.languages)
     link = make_link(options.base, state)
     if options.json:
         print_json({"link": link})
@@ -110,7 +114,7 @@ def run_report(options: argparse.Namespace) -> None:
     text = options.text
     if options.file:
         text = text_of_file(options.file, options)
-    by_spec = load_by_spec(options.tokenizer)
+    by_spec = load_by_spec([spec for given in options.tokenizer for spec in _specs_to_report(given)])
     tokenizers = distinct(by_spec.values())
     corpus = corpus_from(options)
     for note in corpus.notes:
@@ -128,7 +132,7 @@ def run_report(options: argparse.Namespace) -> None:
     paths = {}
     for spec, tokenizer in by_spec.items():
         if tokenizer.origin.is_local:
-            paths[tokenizer.name] = Path(split_choice(spec.strip())[0]).expanduser()
+            paths[tokenizer.name] = Path(split_choice(split_name(spec)[1].strip())[0]).expanduser()
     entries = [report_entry(tokenizer, text, own=paths.get(tokenizer.name)) for tokenizer in tokenizers]
     write_text(options.out, report_html(entries, text, comparison, measure, about_text=about_text))
     if options.json:
@@ -139,6 +143,16 @@ def run_report(options: argparse.Namespace) -> None:
         Text(f"Wrote {options.out}. It opens in any browser, offline. It holds:"),
         contents(list(comparison.labels.values()), own_labels, text, corpus.name),
     )
+
+
+def _specs_to_report(given: str) -> list[str]:
+    """The folder of a sweep or a study stands for the best of each of its recipes."""
+    label, spec = split_name(given)
+    folders = folders_to_report(Path(spec).expanduser()) if is_local(spec) else []
+    if not folders:
+        return [given]
+    first, *others = (str(folder.absolute()) for folder in folders)
+    return [f"{label}={first}" if label else first, *others]
 
 
 def _whole_text_blocks(tokenizers: Sequence[Tokenizer], text: str) -> list[Block]:
@@ -171,7 +185,7 @@ def run_card(options: argparse.Namespace) -> None:
     loaded = [load(options.spec), *load_baselines(options.baseline)]
     tokenizers = distinct(loaded)
     corpus = corpus_from(options)
-    entry = Catalog.from_environment().find(options.spec)
+    entry = Catalog.from_environment().find(split_name(options.spec)[1])
 
     own_languages = [code for code in entry.languages if find_language(corpus.languages, code)] if entry else []
     languages = options.languages or own_languages
@@ -180,7 +194,8 @@ def run_card(options: argparse.Namespace) -> None:
     text = options.text or example or public_sample_text(comparison.languages[0].code)
     splits = [split(tokenizer, text) for tokenizer in tokenizers]
     colours = dict(zip(comparison.labels, cycle(COLOURS)))
-    specs = _public_specs(loaded, hub_id)
+    labelled = {label: spec for label, spec in map(split_name, [options.spec, *(options.baseline or ())]) if label}
+    specs = [labelled.get(name, name) for name in _public_specs(loaded, hub_id)]
     badge = make_badge(options.base or _LOCAL_PAGE, specs, corpus, comparison, USUAL_MEASURE, text)
     files = card_kit(tokenizers, comparison, USUAL_MEASURE, splits, colours, badge)
     with staging(options.out) as staged:

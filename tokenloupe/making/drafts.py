@@ -29,7 +29,7 @@ from .partition import Partition
 from .request import DEFAULT_EXTENDING_METHOD, Candidate, Evidence, Request
 from .result import GGUF_FILE, WARNING, Extension, Made, Pruning, Trained
 from .review import Review, come_back_evidence, corrections_evidence, unreadable
-from .scoring import Contender, _with_english, learned_token_occurrences
+from .scoring import Contender, with_english, learned_token_occurrences
 from .weights.guide import task_of
 from .weights.llama_ids import check_ids, require_base_ids
 from .weights.model import ModelPlan, plan_model
@@ -224,7 +224,7 @@ class AdaptedDraft(Draft):
         elif self._adaptation.new_tokens and self._assessor.can_tune:
             self.notes[self.notes.index(_UNTRAINED)] += " --tune SECONDS trains their rows."
 
-        text = _with_english(parts.measured)
+        text = with_english(parts.measured)
         measured = self._assessor.measure(folder, engine, text, comparison, self._adaptation.label)
         if isinstance(measured, str):
             self.notes.append(measured)

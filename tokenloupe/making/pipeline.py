@@ -24,7 +24,9 @@ from ..corpora.reading import Choices, listed, parse_header
 from ..errors import OptionError
 from ..linguistics.alphabet import is_digraph
 from ..output.blocks import Cuts, without_quotation
+from ..output.charts import THEMES
 from ..output.files import Staging, check_folder_is_writable, staging, write_json, write_text
+from ..output.plots import plot_svg
 from ..progress import report
 from ..splitting.segments import split
 from ..tokenizer.export import (
@@ -65,6 +67,7 @@ from .result import GGUF_FILE, WARNING, Extension, Made, Outcome, Pruning, Train
 from .review import count_corpus_words, with_words_and_changes
 from .saved_split import check_split_folder, write_split
 from .scoring import Measured, Scorer, Scores
+from .study import FIGURE_FILE, study_of, trade_plot
 from .views import model_card
 from .weights.assessing import check_tuning_options
 from .weights.model_checks import check_model
@@ -392,14 +395,21 @@ def _write_all(drafts: Sequence[tuple[_Run, Draft]]) -> Outcome[Made]:
             baselines=scores.baselines,
             baseline_notes=scores.baseline_notes,
             bits=scores.bits,
+            sizes=scores.sizes,
+            domains=parts.measured.domains if parts.measured else (),
             has_test=bool(parts.tests),
             has_parallel=bool(request.parallel),
         )
+        study = study_of(outcome)
+        plot = trade_plot(study)
+        results = [replace(made, stats={**made.stats, "study": asdict(study)}) for made in results]
         for run, stage, made in zip(runs, stages, results, strict=True):
+            write_json(stage.folder / "stats.json", made.stats)
+            if plot.panels:
+                write_text(stage.folder / FIGURE_FILE, plot_svg(plot, THEMES["light"]))
             public = replace(outcome, recipe=made.recipe, notes=run.public_notes, comparison=run.public_comparison)
-            write_text(
-                stage.folder / "README.md", model_card(public, replace(made, checks=_public_checks(made.checks)))
-            )
+            card = model_card(public, replace(made, checks=_public_checks(made.checks)))
+            write_text(stage.folder / "README.md", card)
             size = next(size for size in run.request.folder_sizes if run.request.folder_of(size) == made.folder)
             write_json(stage.folder / INPUTS_FILE, run.made_from.at_size(size).model_dump(mode="json"))
             zip_folder(stage.folder)
@@ -428,7 +438,7 @@ def _public_checks(checks: Sequence[Check]) -> tuple[Check, ...]:
 
 
 def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging) -> Made:
-    """Write all of a draft's files but the README and the zip, and check that they load as the same tokenizer."""
+    """Write all of a draft's files but those that describe it, and check that they load as the same tokenizer."""
     write_tokenizer_files(draft.tokenizer.read(), stage.folder)
     for name, text in draft.files.items():
         write_text(stage.folder / name, text)
@@ -467,7 +477,6 @@ def _write_and_check(run: _Run, draft: Draft, measured: Measured, stage: Staging
         "passed": passed,
         **({MODEL_FILES: model_files} if model_files else {}),
     }
-    write_json(stage.folder / "stats.json", stats)
     made = Made(
         tokenizer=draft.tokenizer,
         folder=draft.folder,

@@ -24,10 +24,11 @@ from .pipeline import make
 from .provenance import INPUTS_FILE, InputsRecord, software
 from .request import BaselineLoader
 from .result import GGUF_FILE, Extension, Made
+from .study import FIGURE_FILE
 from .weights.safetensors import differ_only_in_rows
 
 # These tell of the tokenizer, and also follow the baselines, the software's version and what the user made before.
-_DESCRIPTIONS = ("README.md", "stats.json", "recipe.yaml", INPUTS_FILE)
+_DESCRIPTIONS = ("README.md", "stats.json", "recipe.yaml", INPUTS_FILE, FIGURE_FILE)
 _MOST_RECORD_MB = 100
 _MOST_ZIPPED_MB = 1000
 _MOST_NAMED = 20
@@ -167,8 +168,13 @@ def _originals(made: Path, stack: ExitStack) -> dict[str, Folder]:
         raise OptionError(f"{made} is no folder or zip. Give one that train, extend or prune wrote.")
     if (made / "tokenizer.json").exists():
         return {"": _OwnFiles(made)}
-    results = _size_folders(made) or [size for recipe in _subfolders(made) for size in _size_folders(recipe)]
-    return {path.relative_to(made).as_posix(): _OwnFiles(path) for path in results} or {"": _OwnFiles(made)}
+    results: dict[str, Folder] = {path.relative_to(made).as_posix(): _OwnFiles(path) for path in result_folders(made)}
+    return results or {"": _OwnFiles(made)}
+
+
+def result_folders(out: Path) -> list[Path]:
+    """What a sweep or a study wrote into `out`: each `SIZE`, or else each `RECIPE/SIZE`."""
+    return _size_folders(out) or [size for recipe in _subfolders(out) for size in _size_folders(recipe)]
 
 
 def _size_folders(folder: Path) -> list[Path]:

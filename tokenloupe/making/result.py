@@ -155,8 +155,12 @@ class Outcome(Generic[Result_co]):
     """Notes from loading the baselines, such as that one was left out. They are not written to the folders."""
     bits: BitsTable | None = field(default=None, repr=False)
     """Bits per character for the tokenizers of `comparison`. None if they were adapted, or nothing was held out."""
+    neural: BitsTable | None = field(default=None, repr=False)
+    """The same by the neural judge, if it was asked for."""
 
-    # These two are internal: they say what the user asked to have measured.
+    # These are internal: they are what the views need beyond the fields above.
+    sizes: Mapping[str, int] = field(default_factory=dict, repr=False)
+    domains: tuple[str, ...] = field(default=(), repr=False)
     has_test: bool = field(default=False, repr=False)
     has_parallel: bool = field(default=False, repr=False)
 

@@ -83,6 +83,8 @@ class Scores:
     """The names in `comparison` that are neither a contender's nor a rival's."""
     baseline_notes: tuple[str, ...]
     bits: BitsTable | None
+    sizes: Mapping[str, int]
+    """The size of each vocabulary in `comparison`, by its name."""
 
 
 class Scorer:
@@ -95,7 +97,7 @@ class Scorer:
         request = self._request = methods[0].request
         self._parts = parts
         aligned_test = None if request.base else _aligned_test(request, parts)
-        text = _with_english(parts.measured) if request.base else aligned_test or parts.measured
+        text = with_english(parts.measured) if request.base else aligned_test or parts.measured
 
         # What the partition held out is unseen by construction. Any other text may overlap the training text.
         self._held_out_codes = parts.held_out_codes
@@ -126,7 +128,8 @@ class Scorer:
         plain = self._plain_at([contender.trial.size for _, contender in entered])
         report("Scoring on held-out text")
         own = [(contender.tokenizer, aims.learned) for aims, contender in entered]
-        comparison, bits, baseline_notes = self._compare(own, [*rivals, *plain])
+        scores = self._compare(own, [*rivals, *plain])
+        comparison, bits = scores.comparison, scores.bits
 
         is_choice_open = len(self._aims) > 1 or (len(entered) > 1 and not self._aims[0].goal_score(entered[0][1], None))
         rehearsed = self._rehearsed() if self._parts.tests and is_choice_open else []
@@ -149,10 +152,7 @@ class Scorer:
                 trial = replace(trial, method=method_title(aims.method.recipe))
             cuts = held_out_cuts(on_gold, aims.gold) if on_gold and aims.gold else frozenset()
             measured.append(Measured(trial, fairness, evidence, cuts))
-
-        new_names = {tokenizer.name for tokenizer in [*(tokenizer for tokenizer, _ in own), *rivals, *plain]}
-        baselines = tuple(name for name in comparison.labels if name not in new_names) if comparison else ()
-        return Scores(measured, comparison, baselines, tuple(baseline_notes), bits)
+        return replace(scores, measured=measured)
 
     def _plain_at(self, sizes: Sequence[int]) -> list[Tokenizer]:
         if self._plain is None:
@@ -165,12 +165,10 @@ class Scorer:
             plain.append(replace(tokenizer, label=f"Plain BPE, {built.size:,}"))
         return plain
 
-    def _compare(
-        self, own: Sequence[tuple[Tokenizer, Mapping[str, float]]], rivals: Sequence[Tokenizer]
-    ) -> tuple[Comparison | None, BitsTable | None, list[str]]:
+    def _compare(self, own: Sequence[tuple[Tokenizer, Mapping[str, float]]], rivals: Sequence[Tokenizer]) -> Scores:
         """Each of `own` has the shares that it learned from. A baseline with a new tokenizer's name is renamed."""
         if self._plan is None:
-            return None, None, []
+            return Scores((), None, (), (), None, {})
         count = partial(_count, self._plan, self._exam)
         new = [count(tokenizer, learned) for tokenizer, learned in own]
         new += [count(tokenizer, self._learned) for tokenizer in rivals]
@@ -194,7 +192,9 @@ class Scorer:
         tallies = {name: by_name[name].tallies for name in order}
         marks = {name: by_name[name].bits for name in order}
         bits = bits_table(self._exam, marks, self._held_out_codes) if self._exam else None
-        return summarise(self._plan, listed, tallies, None, DEFAULT_CONTEXT), bits, notes
+        comparison = summarise(self._plan, listed, tallies, None, DEFAULT_CONTEXT)
+        sizes = {name: tally.vocabulary_size for name in order for tally in tallies[name].values()}
+        return Scores((), comparison, tuple(list(by_name)[len(new) :]), tuple(notes), bits, sizes)
 
     def _rehearsed(self) -> list[tuple[int, Bits | None, Fairness | None]]:
         """Each contender's tokens, bits and fairness on held-out text, since a test must have no say in the choice.
@@ -365,7 +365,7 @@ def _aligned_test(request: Request, parts: Partition) -> Corpus | None:
     return None
 
 
-def _with_english(test: Corpus | None) -> Corpus:
+def with_english(test: Corpus | None) -> Corpus:
     """Adapting can harm what the model already knows, so English is always scored too."""
     if test and find_language(test.languages, "eng"):
         return test

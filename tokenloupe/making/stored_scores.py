@@ -11,7 +11,7 @@ from pydantic import BaseModel, field_validator
 from ..comparing.comparison import Comparison, Row
 from ..comparing.views import without_quotations
 from ..linguistics.morphemes import MorphemeScore
-from ..output.blocks import Block, Caution, Details, Heading, Note, Problem, Text
+from ..output.blocks import Block, Caution, Details, Finding, Heading, Note, Problem, Text
 from ..text.languages import Language, name_of
 from ..tokenizer.handle import Tokenizer
 from .checks import Check, failures
@@ -19,6 +19,7 @@ from .fairness import Fairness, fairness_evidence
 from .gold_scores import morpheme_evidence
 from .partition import TextSummary
 from .request import Evidence
+from .study import Study, study_table, trade_plot
 from .views import corpus_table, scores_table
 
 
@@ -65,10 +66,12 @@ class _Premiums(Fairness):
 class StoredScores(BaseModel):
     """The figures of a stats.json. `model_validate_json` refuses a file that is not ours."""
 
+    tokenizer: str | None = None
     base: str | None = None
     corpus: tuple[TextSummary, ...]
     checks: tuple[Check, ...]
     held_out: _HeldOut | None
+    study: Study | None = None
     morphemes: _Morphemes | None = None
     fairness: _Premiums | None = None
 
@@ -80,10 +83,20 @@ class StoredScores(BaseModel):
             return score
         return score | {"words": (), "plain_bpe": cls._with_no_words(score.get("plain_bpe"))}
 
+    def is_of(self, tokenizer: Tokenizer) -> bool:
+        """False if the tokenizer that lies beside the file has been changed since."""
+        return not self.held_out or f"@{tokenizer.version}" in self.held_out.signature
+
+    def study_blocks(self, tokenizer: Tokenizer) -> list[Block]:
+        """They are the same for every tokenizer of one run."""
+        if not (self.study and self.held_out and self.is_of(tokenizer)):
+            return []
+        study = self.study
+        return [Heading("The study"), Finding(study.advice or ""), study_table(study), trade_plot(study)]
+
     def blocks(self, tokenizer: Tokenizer) -> list[Block]:
-        """`tokenizer` is the one that lies beside the file."""
         blocks: list[Block] = [Heading(f"How {tokenizer.label} scored when it was made")]
-        if self.held_out and f"@{tokenizer.version}" not in self.held_out.signature:
+        if not self.is_of(tokenizer):
             return [*blocks, Note("It has been changed since then, so those scores are left out.")]
         for check in failures(self.checks):
             blocks.append(Problem(f"It failed the check “{check.name}”, and is not fit for use."))
@@ -92,7 +105,9 @@ class StoredScores(BaseModel):
         if self.held_out:
             comparison = without_quotations(self.held_out.comparison())
             unseen = Text("" if comparison.warnings else "Measured on text that it never saw.")
-            blocks += [unseen, *map(Caution, comparison.warnings), scores_table(comparison)]
+            table = scores_table(comparison)
+            blocks += [unseen, *map(Caution, comparison.warnings)]
+            blocks.append(Details("Its further measures", [table]) if self.study else table)
         else:
             blocks.append(Note("No text was held out, so its token counts were not scored."))
         for evidence in self._evidence(tokenizer.label):

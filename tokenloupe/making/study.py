@@ -4,17 +4,23 @@ A `Study` is plain figures and names, with none of the user's text. Each folder'
 can show it again.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
-from ..output.blocks import Block, Cell, Panel, Plot, Point, Series, Table, percent, two_places
+from ..output.blocks import Cell, Panel, Plot, Point, Series, Table, percent, two_places, with_interval
+from .bits import BitsTable
+from .lineup import method_title
+from .recipe import Recipe
+from .result import Adapted, Made, Outcome, Trained
 
 FIGURE_FILE = "study.svg"
 
 _MOST_TEXTS = 6
 _SEEN = "†"
+_MODEL_OPTIONS = ("embedding_model", "embedding_width", "other_parameters")
+RARE_MEANING = "A rare token occurs five times or fewer in the training text."
 
 
 @dataclass(frozen=True)
@@ -88,8 +94,44 @@ _NEURAL_BITS = _Measure(
 _LOSS = _Measure("Loss", lambda its: its.lost_share, percent, lambda _: False)
 
 
-def study_blocks(study: Study) -> list[Block]:
-    return [study_table(study), trade_plot(study)]
+def study_of(outcome: Outcome[Made]) -> Study:
+    """The new tokenizers come first, then other methods' and the baselines. A base leads its adaptations."""
+    comparison = outcome.comparison
+    scores = _scores(outcome)
+    made_entries = {}
+    for made in outcome.results:
+        name = made.method_label if isinstance(made, Adapted) else made.tokenizer.name
+        made_entries[name] = Entry(
+            tokenizer=made.tokenizer.name,
+            method=made.method_label if isinstance(made, Adapted) else method_title(made.recipe),
+            size=made.size if isinstance(made, Adapted | Trained) else made.trial.size,
+            scores=scores.get(name, {}),
+            recipe=made.trial.recipe or None,
+            picked=outcome.recommended is not None and made is outcome.featured,
+            passed=made.passed,
+            further=_further(outcome, made),
+        )
+    entries = dict(made_entries)
+    if comparison:
+        entries = {}
+        for name, label in comparison.labels.items():
+            is_baseline = name in outcome.baselines
+            method = label if is_baseline or isinstance(outcome.featured, Adapted) else "Plain BPE"
+            other = Entry(name, method, outcome.sizes[name], scores[name], "baseline" if is_baseline else "rival")
+            entries[name] = made_entries.get(name, other)
+
+    measured_on = "the test text" if outcome.has_test else "held-out text"
+    if outcome.domains:
+        measured_on = "each domain"
+    return Study(
+        entries=tuple(entries.values()),
+        texts=comparison.language_names() if comparison else {},
+        measured_on=measured_on,
+        domains=outcome.domains,
+        advice=outcome.recommended.reason if outcome.recommended else None,
+        notes=tuple(_notes(outcome, {heading for entry in entries.values() for heading in entry.further})),
+        signature=comparison.signature if comparison else None,
+    )
 
 
 def study_table(study: Study, *, in_full: bool = False) -> Table:
@@ -157,6 +199,60 @@ def trade_plot(study: Study) -> Plot:
 
 def is_abridged(study: Study) -> bool:
     return len(_groups(study, in_full=False)) < len(study.texts)
+
+
+def _scores(outcome: Outcome[Made]) -> dict[str, dict[str, Score]]:
+    """By the tokenizer's name in the comparison, and then by the text's code."""
+    rows = outcome.comparison.rows if outcome.comparison else ()
+    flattered = {row.language for row in rows if row.trained_on}
+
+    def bits(table: BitsTable | None, tokenizer: str, code: str) -> tuple[float | None, bool]:
+        found = table.figures.get(tokenizer, {}).get(code) if table else None
+        return (found.per_character, found.ties_best and code not in flattered) if found else (None, False)
+
+    scores: dict[str, dict[str, Score]] = {}
+    for row in rows:
+        scores.setdefault(row.tokenizer, {})[row.language] = Score(
+            row.chars_per_token,
+            row.lost_share,
+            row.verdict is not None,
+            *bits(outcome.bits, row.tokenizer, row.language),
+            *bits(outcome.neural, row.tokenizer, row.language),
+            trained_on=row.trained_on,
+        )
+    return scores
+
+
+def _further(outcome: Outcome[Made], made: Made) -> dict[str, str]:
+    trial = made.trial
+    further = {}
+    if trial.score and len(outcome.recipes) == 1:
+        further[trial.score.goal.name.capitalize()] = with_interval(trial.score.value, trial.score.interval)
+    if outcome.recommended and (trial.score or not trial.bits) and len(outcome.recipes) == 1:
+        further["Rare tokens"] = f"{trial.rare:,} ({trial.rare_share:.0%})"
+    asks_about_a_model = any(getattr(made.recipe, name) != Recipe.model_fields[name].default for name in _MODEL_OPTIONS)
+    if isinstance(made, Trained) and asks_about_a_model:
+        further["Embedding share"] = percent(made.embedding_share)
+    return further
+
+
+def _notes(outcome: Outcome[Made], headings: Collection[str]) -> Iterator[str]:
+    if "Rare tokens" in headings:
+        yield RARE_MEANING
+    if "Embedding share" in headings and isinstance(outcome.featured, Trained):
+        yield embedding_note(outcome.featured)
+    if outcome.recommended and (outcome.has_test or outcome.domains):
+        yield "No test had a say in the pick."
+    if outcome.bits and outcome.comparison:
+        labels: dict[str, list[str]] = {}
+        for name, by_text in outcome.bits.figures.items():
+            if reason := next((bits.reason for bits in by_text.values() if bits.reason), None):
+                labels.setdefault(reason, []).append(outcome.comparison.labels[name])
+        yield from (f"No bits per character for {', '.join(names)}. {reason}" for reason, names in labels.items())
+
+
+def embedding_note(made: Trained) -> str:
+    return f"Embedding share: the part of a model that only stores tokens, for {made.model.description}."
 
 
 def _groups(study: Study, *, in_full: bool) -> list[tuple[str, list[str]]]:

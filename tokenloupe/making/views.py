@@ -1,17 +1,15 @@
 """An outcome as blocks, which the command, the page and each folder's README all show.
 
-In sight are the advice and the finding, a few of the user's words as cut, one table or chart, and one line on the
-checks. A figure is in sight only if it bears on the request: premiums for fair training, F1 where there is gold, and
-llama.cpp's verdict for a model's split. Everything else is in `detail_blocks`.
+In sight are the advice and the finding, a few of the user's words as cut, the table and figure of `study.py`, and one
+line on the checks. Any other measure is in sight only if it bears on the request: premiums for fair training, F1 where
+there is gold, and llama.cpp's verdict for a model's split. Everything else is in `detail_blocks`.
 """
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..comparing.comparison import Comparison, Row
 from ..comparing.views import reading_table, usual_measures
@@ -20,7 +18,6 @@ from ..output.blocks import (
     Block,
     Caution,
     Cell,
-    Chart,
     Code,
     Details,
     Finding,
@@ -35,7 +32,7 @@ from ..output.blocks import (
 from ..output.markdown import markdown_text, to_markdown
 from ..text.languages import name_of
 from ..text.scripts import script_name
-from .advice import GoalScore, rare_tokens_note
+from .advice import rare_tokens_note
 from .checks import failures, right_loader
 from .fairness import fairness_table
 from .methods.table import METHODS, method_of
@@ -45,17 +42,14 @@ from .recipe import MODEL_SPLITS, Recipe
 from .request import DEFAULT_EXTENDING_METHOD, Evidence, Request
 from .result import WARNING, Adapted, Extension, Made, Outcome, Trained
 from .review import not_kept_blocks, review_blocks
+from .study import FIGURE_FILE, RARE_MEANING, embedding_note, is_abridged, study_of, study_table, trade_plot
 from .weights.guide import training_blocks
 from .weights.llama_ids import CHECK as LLAMA_CHECK
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
 # A token for each byte is a floor that every tokenizer beats, so it is never the baseline to be measured against.
 _BYTES = "bytes"
-_MOST_LANGUAGE_COLUMNS = 4
 _MOST_NAMED_FILES = 4
-_MODEL_OPTIONS = ("embedding_model", "embedding_width", "other_parameters")
+_GOALS = ("morphemes", "fairness")
 _COUNT_HEADINGS = {
     "characters": "Characters",
     "documents": "Documents",
@@ -68,9 +62,6 @@ _COUNT_HEADINGS = {
     "trained_on": "Trained on",
 }
 
-_TRAINED_COLOUR = "#c2410c"
-_MARKERS = ("circle", "diamond", "triangle-up", "cross", "x", "star", "triangle-down")
-_MOST_IN_LEGEND = 12
 _WEIGHTS_DO_NOT_FIT = "The base's weights do not fit this tokenizer. The same command with --model writes some that do."
 _RECORD_SENTENCE = "inputs.json records its inputs, from which “tokenloupe rebuild” makes it again."
 
@@ -116,21 +107,22 @@ def remark_blocks(outcome: Outcome[Made]) -> list[Block]:
     ]
 
 
-def figure_blocks(outcome: Outcome[Made], colours: Mapping[str, str] | None = None) -> list[Block]:
-    """The one table or chart that shows the finding. `colours` are the baselines', by name."""
+def figure_blocks(outcome: Outcome[Made]) -> list[Block]:
+    """The study's table and figure. A lone tokenizer that was made for a goal shows how it met that first."""
     made = outcome.featured
+    study = study_of(outcome)
+    blocks: list[Block] = []
+    if len(outcome.results) == 1:
+        asked_for = [evidence for evidence in _evidence_asked_for(outcome, made) if evidence.key in _GOALS]
+        blocks += [evidence.table for evidence in asked_for if evidence.table][:1]
+    if outcome.comparison or len(outcome.results) > 1:
+        blocks.append(study_table(study))
     if len(outcome.results) > 1:
-        table = _sizes_table(outcome, in_full=False)
-        # Where the advice follows another goal, a chart of token counts would seem to contradict it.
-        if outcome.comparison and isinstance(made, Trained) and not made.trial.score:
-            return [Chart(partial(sweep_chart, outcome, outcome.comparison, colours or {}), [table])]
-        return [table, *_quality_tables(outcome.results)]
-    for evidence in _evidence_asked_for(outcome, made):
-        if evidence.table and evidence.key in ("morphemes", "fairness"):
-            return [evidence.table]
-    if isinstance(made, Adapted) and made.model_quality:
-        return [made.model_quality.table]
-    return [_brief_scores(outcome, outcome.comparison)] if outcome.comparison else []
+        blocks += _quality_tables(outcome.results)
+    elif isinstance(made, Adapted) and made.model_quality:
+        blocks.append(made.model_quality.table)
+    # Where the advice follows another goal, the trade of bits against tokens would seem to contradict it.
+    return blocks if made.trial.score and len(outcome.recipes) == 1 else [*blocks, trade_plot(study)]
 
 
 def detail_blocks(outcome: Outcome[Made]) -> list[Block]:
@@ -144,7 +136,9 @@ def detail_blocks(outcome: Outcome[Made]) -> list[Block]:
 
     figures: list[Block] = []
     if len(outcome.results) > 1 or isinstance(featured, Trained):
-        figures.append(replace(_sizes_table(outcome, in_full=True), title="Sizes"))
+        figures.append(_vocabulary_table(outcome))
+    if is_abridged(study := study_of(outcome)):
+        figures.append(replace(study_table(study, in_full=True), title="Every language"))
     figures += _measured_tables(outcome, outcome.results, featured)
     figures.append(replace(corpus_table(outcome.corpus), title="Corpus"))
     if isinstance(featured, Trained) and outcome.recipe.split not in MODEL_SPLITS:
@@ -170,6 +164,10 @@ def written_blocks(outcome: Outcome[Made]) -> list[Block]:
     if isinstance(made, Adapted) and not made.model_loader:
         blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     command = shlex.join(["tokenloupe", "split", "-t", str(made.folder), "a text of your own"])
+    if (made.folder / FIGURE_FILE).is_file():
+        blocks.append(Text(f"The figure of bits against tokens is {made.folder / FIGURE_FILE}."))
+    if len(outcome.recipes) > 1:
+        sound = [f"{counted(len(sound), 'tokenizer')} into {made.folder.parents[1]}, as RECIPE/SIZE"]
     return [*blocks, Text(f"Wrote {', '.join(sound)}. Try it:"), Code(command)]
 
 
@@ -236,10 +234,16 @@ def model_card(outcome: Outcome[Made], made: Made) -> str:
         blocks.append(Text(made.llama_cpp.sentence))
     if isinstance(made, Adapted):
         blocks += _model_section(made)
-    blocks += _measured_tables(outcome, [made], made)
-    blocks += [replace(corpus_table(made.corpus), title="Corpus"), replace(checks_table(made), title="Checks")]
+    study = study_of(outcome)
+    if outcome.comparison:
+        blocks += [Heading("Scores"), Text(study.advice or ""), study_table(study)]
+    plot = trade_plot(study)
+    figure = f"\n![{markdown_text(plot.caption)}]({FIGURE_FILE})\n" if plot.panels else ""
+    rest = _measured_tables(outcome, [made], made)
+    rest += [replace(corpus_table(made.corpus), title="Corpus"), replace(checks_table(made), title="Checks")]
     front_matter = f"---\nlibrary_name: transformers\ntags:\n  - tokenizer\n  - {made.model_type.lower()}\n---"
-    return f"{front_matter}\n\n# {markdown_text(made.tokenizer.label)}\n\n{to_markdown(*blocks)}"
+    body = f"{to_markdown(*blocks)}{figure}\n{to_markdown(*rest)}"
+    return f"{front_matter}\n\n# {markdown_text(made.tokenizer.label)}\n\n{body}"
 
 
 def findings(outcome: Outcome[Made], made: Made) -> list[str]:
@@ -255,7 +259,7 @@ def findings(outcome: Outcome[Made], made: Made) -> list[str]:
         rows = outcome.comparison.of_tokenizer(made.tokenizer.name)
         has_other_goal = sentences and outcome.recipe.method in ("fair", "morphemes")
         if not has_other_goal or any(row.trained_on or not row.rankable for row in rows):
-            sentences.append(_standing(outcome.comparison, rows, outcome.baselines))
+            sentences.append(_standing(outcome.comparison, rows, outcome.baselines, bool(outcome.domains)))
     return sentences or [f"{made.tokenizer.label} is ready."]
 
 
@@ -292,64 +296,6 @@ def checks_table(made: Made) -> Table:
     return Table(["Check", "Result", "Detail"], rows)
 
 
-def sweep_chart(outcome: Outcome[Made], comparison: Comparison, colours: Mapping[str, str]) -> "Figure":
-    """Characters per token against size. With several languages each has a line, and the baselines have none."""
-    from ..output.charts import blank_figure, label
-
-    figure = blank_figure(380)
-    sizes = [made.trial.size for made in outcome.results]
-    by_language = list(zip(*(comparison.of_tokenizer(made.tokenizer.name) for made in outcome.results), strict=True))
-    if len(by_language) == 1:
-        figure.add_scatter(
-            name="yours",
-            x=sizes,
-            y=[row.chars_per_token for row in by_language[0]],
-            text=list(map(_fit, by_language[0])),
-            mode="lines+markers+text",
-            textposition="top center",
-            cliponaxis=False,
-            line={"color": _TRAINED_COLOUR, "width": 3},
-            marker={"size": 9},
-        )
-        for row in comparison.rows:
-            if row.tokenizer in outcome.baselines and row.tokenizer != _BYTES:
-                figure.add_scatter(
-                    name=f"{label(comparison.labels[row.tokenizer])} {_fit(row)}",
-                    x=[sizes[0], sizes[-1]],
-                    y=[row.chars_per_token] * 2,
-                    mode="lines",
-                    line={"color": colours.get(row.tokenizer), "dash": "dash", "width": 1.5},
-                )
-    else:
-        for number, (language, rows) in enumerate(zip(comparison.languages, by_language, strict=True)):
-            figure.add_scatter(
-                name=label(language.name) + ("" if all(row.rankable for row in rows) else " (loses text)"),
-                x=sizes,
-                y=[row.chars_per_token for row in rows],
-                mode="lines+markers",
-                marker={"size": 8, "symbol": _MARKERS[number % len(_MARKERS)]},
-                showlegend=len(by_language) <= _MOST_IN_LEGEND,
-            )
-    if _asks_about_a_model(outcome.recipe):
-        figure.add_scatter(
-            name="embedding share (right axis)",
-            x=sizes,
-            y=[made.embedding_share for made in outcome.results if isinstance(made, Trained)],
-            yaxis="y2",
-            mode="lines+markers",
-            line={"color": "#808080", "dash": "dot"},
-            marker={"symbol": "square"},
-        )
-        right = {"overlaying": "y", "side": "right", "showgrid": False, "automargin": True, "tickmode": "auto"}
-        figure.update_layout(yaxis2=right | {"tickformat": ".0%", "range": [0, 1]})
-    picked = outcome.recommended.size if outcome.recommended else None
-    ticks = [f"{size:,} ✓" if size == picked else f"{size:,}" for size in sizes]
-    return figure.update_layout(
-        xaxis={"title": "Vocabulary size", "type": "log", "tickvals": sizes, "ticktext": ticks},
-        yaxis={"title": "Characters per token (higher is better)", "rangemode": "tozero"},
-    )
-
-
 def _not_kept_blocks(outcome: Outcome[Made]) -> list[Block]:
     """One table for the sizes that miss the same corrections for the same reasons."""
     labels: dict[tuple[NotKept, ...], list[str]] = {}
@@ -367,11 +313,7 @@ def _evidence_asked_for(outcome: Outcome[Made], made: Made) -> list[Evidence]:
     return sorted(asked_for, key=lambda evidence: evidence.key != "corrections")  # Whoever made some asks that first.
 
 
-def _asks_about_a_model(recipe: Recipe) -> bool:
-    return any(getattr(recipe, option) != Recipe.model_fields[option].default for option in _MODEL_OPTIONS)
-
-
-def _standing(comparison: Comparison, rows: Sequence[Row], baselines: Sequence[str]) -> str:
+def _standing(comparison: Comparison, rows: Sequence[Row], baselines: Sequence[str], has_domains: bool) -> str:
     """Languages are counted, never pooled: a character is not worth the same in each."""
     label = comparison.labels[rows[0].tokenizer]
     if any(row.trained_on for row in rows):
@@ -389,7 +331,7 @@ def _standing(comparison: Comparison, rows: Sequence[Row], baselines: Sequence[s
     if len(rows) == 1:
         standing = _in_one_language(comparison, rows[0], best_baselines[0])
     else:
-        standing = _in_several_languages(rows, best_baselines)
+        standing = _in_several(rows, best_baselines, "texts" if has_domains else "languages")
     finding = f"On text that it never saw, {label} {standing}."
     flattered = dict.fromkeys(comparison.labels[row.tokenizer] for row in comparison.rows if row.trained_on)
     if flattered:
@@ -407,10 +349,10 @@ def _in_one_language(comparison: Comparison, row: Row, best: Row | None) -> str:
     return f"{finding}, which is too close to call" if best.tokenizer in row.too_close_to else finding
 
 
-def _in_several_languages(rows: Sequence[Row], best_baselines: Sequence[Row | None]) -> str:
+def _in_several(rows: Sequence[Row], best_baselines: Sequence[Row | None], kind: str) -> str:
     if not any(best_baselines):
         fits = sorted(row.chars_per_token or 0 for row in rows)
-        return f"fits from {fits[0]:.2f} to {fits[-1]:.2f} characters in a token, across {len(rows)} languages"
+        return f"fits from {fits[0]:.2f} to {fits[-1]:.2f} characters in a token, across {len(rows)} {kind}"
     wins = 0
     too_close = 0
     for row, best in zip(rows, best_baselines, strict=True):
@@ -418,7 +360,7 @@ def _in_several_languages(rows: Sequence[Row], best_baselines: Sequence[Row | No
             too_close += 1
         elif row.rankable and (best is None or row.tokens < best.tokens):
             wins += 1
-    finding = f"needs fewer tokens than every baseline in {wins} of {len(rows)} languages"
+    finding = f"needs fewer tokens than every baseline in {wins} of {len(rows)} {kind}"
     return f"{finding}, and is too close to call in {too_close}" if too_close else finding
 
 
@@ -447,44 +389,20 @@ def _changes(made: Adapted) -> str:
     return " ".join(sentences)
 
 
-def _sizes_table(outcome: Outcome[Made], *, in_full: bool) -> Table:
+def _vocabulary_table(outcome: Outcome[Made]) -> Table:
     rows: list[dict[str, Cell]] = []
     for made in outcome.results:
         trial = made.trial
-        mark = " ✓ pick" if outcome.recommended and made is outcome.featured else ""
-        row: dict[str, Cell] = {"Tokenizer": made.tokenizer.label + (mark if made.passed else " ✗ failed")}
-        if trial.score:
-            row[trial.score.goal.name.capitalize()] = _with_interval(trial.score)
+        row: dict[str, Cell] = {"Tokenizer": made.tokenizer.label}
         if trial.held_out_tokens is not None:
             row["Held-out tokens"] = trial.held_out_tokens
-        if outcome.has_test and outcome.comparison and isinstance(made, Trained):
-            row["Test tokens"] = sum(scored.tokens for scored in outcome.comparison.of_tokenizer(made.tokenizer.name))
         row["Rare tokens"] = f"{trial.rare:,} ({trial.rare_share:.0%})"
-        if isinstance(made, Trained) and (in_full or _asks_about_a_model(outcome.recipe)):
-            row["Embedding share"] = percent(made.embedding_share)
-        if isinstance(made, Trained) and in_full:
-            row |= {"Size asked": made.asked_size, "Real size": made.size}
+        if isinstance(made, Trained):
+            row |= {"Embedding share": percent(made.embedding_share), "Size asked": made.asked_size}
+            row["Real size"] = made.size
         rows.append(row)
-    columns = [column for column in rows[0] if all(column in row for row in rows)]
-    notes = ["Fewer tokens are better. A rare token occurs five times or fewer in the training text."]
-    if "Embedding share" in columns and isinstance(outcome.featured, Trained):
-        model = outcome.featured.model.description
-        notes.append(f"Embedding share: the part of a model that only stores tokens, for {model}.")
-    if outcome.has_test and outcome.recommended:
-        notes.append("The test had no say in the choice of a size.")
-    return Table(columns, [[row[column] for column in columns] for row in rows], notes)
-
-
-def _brief_scores(outcome: Outcome[Made], comparison: Comparison) -> Table:
-    """Characters per token, with a column for each language unless there are many."""
-    shown = [name for name in comparison.labels if name != _BYTES or isinstance(outcome.featured, Adapted)]
-    grid = [["Tokenizer", *(language.name for language in comparison.languages)]]
-    grid += [[comparison.labels[name], *map(_fit, comparison.of_tokenizer(name))] for name in shown]
-    if len(comparison.languages) > _MOST_LANGUAGE_COLUMNS:
-        grid[0][0] = "Language"
-        grid = [list(column) for column in zip(*grid, strict=True)]
-    text = "the test text" if outcome.has_test else "held-out text"
-    return Table(grid[0], grid[1:], [f"Characters per token on {text}. Higher is better."])
+    notes = [RARE_MEANING, *([embedding_note(outcome.featured)] if isinstance(outcome.featured, Trained) else [])]
+    return Table(list(rows[0]), [list(row.values()) for row in rows], notes, title="Sizes")
 
 
 def _measured_tables(outcome: Outcome[Made], results: Sequence[Made], featured: Made) -> list[Block]:
@@ -493,6 +411,8 @@ def _measured_tables(outcome: Outcome[Made], results: Sequence[Made], featured: 
     comparison = outcome.comparison
     if comparison:
         title = "Measured on the test text" if outcome.has_test else "Measured on held-out text"
+        if outcome.domains:
+            title = "Measured on each domain"
         if comparison.warnings:
             title = "Measured, partly on text that was learned from"
         tables.append(replace(scores_table(comparison), title=title))
@@ -525,18 +445,6 @@ def scores_table(comparison: Comparison) -> Table:
         if row[standing] == "best":
             row[standing] = "fewest tokens"
     return replace(table, rows=rows)
-
-
-def _fit(row: Row) -> str:
-    caveat = " (learned from it)" if row.trained_on else ""
-    return f"{row.chars_per_token or 0:.2f}{caveat if row.rankable else ' (loses text)'}"
-
-
-def _with_interval(score: GoalScore) -> str:
-    if score.interval is None:
-        return f"{score.value:.2f}"
-    low, high = score.interval
-    return f"{score.value:.2f} [{low:.2f}, {high:.2f}]"
 
 
 def _origin(recipe: Recipe, made: Made) -> str:

@@ -48,12 +48,12 @@ THEMES = {
     "light": Theme("#ffffff", "#1e293b", "#475569", "#1d4ed8", "#b42318"),
     "dark": Theme("#0b0f19", "#f1f5f9", "#b6c2d2", "#7dd3fc", "#fda29b"),
 }
-_PAGE_THEME = Theme("var(--tl-paper)", "var(--tl-ink)", "var(--tl-quiet)", "var(--tl-accent)", "var(--tl-bad)")
+PAGE_THEME = Theme("var(--tl-paper)", "var(--tl-ink)", "var(--tl-quiet)", "var(--tl-accent)", "var(--tl-bad)")
 
 
 def inline_bars(bars: Bars) -> str:
     """One `<svg>` for each group, in the colours of the page around it."""
-    layout = _BarLayout(bars, _COLUMN_WIDTH, _PAGE_THEME)
+    layout = _BarLayout(bars, _COLUMN_WIDTH, PAGE_THEME)
     images = []
     for group in bars.groups:
         description = f"{bars.title} {group.name}: " + "; ".join(f"{bar.label} {bar.text}" for bar in group.bars)

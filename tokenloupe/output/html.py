@@ -20,6 +20,7 @@ from .blocks import (
     Finding,
     Heading,
     Note,
+    Plot,
     Problem,
     Signature,
     Table,
@@ -29,6 +30,7 @@ from .blocks import (
     shown,
 )
 from .charts import inline_bars
+from .plots import inline_plot
 
 STATIC = Path(__file__).parent / "static"
 _SCRIPTS = ("split.js", "comparison.js")
@@ -71,6 +73,8 @@ def _block_html(block: Block) -> str:
             return to_html(Heading(block.title)) + table_html(block, block.title or "Table")
         case Bars():
             return f'<div class="tl-bars">{inline_bars(block)}</div>{notes_html(block.notes)}'
+        case Plot():
+            return inline_plot(block) + notes_html(block.notes)
         case Chart(_, plain):
             return to_html(*plain)
         case Drawing(html):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import cycle
 
 from .blocks import Panel, Plot, Point
-from .charts import COLOURS, GRID, MARGIN, PAGE_THEME, WIDTH, Theme, svg_document, svg_text, xml_text
+from .charts import COLOURS, GRID, MARGIN, PAGE_THEME, WIDTH, Theme, signature_svg, svg_document, svg_text, xml_text
 
 # Sizes are in pixels.
 _PANEL_WIDTH = 364
@@ -66,7 +66,7 @@ def inline_plot(plot: Plot) -> str:
     return f'<ul class="tl-legend">{legend}</ul><div class="tl-plot">{"".join(images)}</div>'
 
 
-def plot_svg(plot: Plot, theme: Theme) -> str:
+def plot_svg(plot: Plot, theme: Theme, signature: str = "") -> str:
     """A whole image, with the panels two abreast."""
     by_name = styles(plot)
     parts = []
@@ -87,6 +87,8 @@ def plot_svg(plot: Plot, theme: Theme) -> str:
     for line in (line for note in plot.notes for line in textwrap.wrap(note, 125)):
         y += 14
         parts.append(svg_text(MARGIN, y, line, theme.quiet, 10))
+    if signature:
+        parts.append(signature_svg(signature))
     return svg_document(parts, y + MARGIN, theme, plot.caption or plot.y_title)
 
 
@@ -114,7 +116,7 @@ class _Axis:
 
 def _panel(plot: Plot, panel: Panel, by_name: Mapping[str, Style], theme: Theme) -> str:
     right, bottom = _PANEL_WIDTH - _RIGHT, _PANEL_HEIGHT - _BOTTOM
-    points = [point for series in panel.series for point in series.points if _can_be_drawn(point)]
+    points = [point for series in panel.series for point in series.points if can_be_drawn(point)]
     across = _Axis([point.x for point in points], _LEFT, right)
     up = _Axis([point.y for point in points], bottom, _TOP)
 
@@ -133,7 +135,7 @@ def _panel(plot: Plot, panel: Panel, by_name: Mapping[str, Style], theme: Theme)
 
     for series in panel.series:
         style = by_name[series.name]
-        own = [(across(point.x), up(point.y), point) for point in series.points if _can_be_drawn(point)]
+        own = [(across(point.x), up(point.y), point) for point in series.points if can_be_drawn(point)]
         drawn = []
         if series.is_line:
             path = " ".join(f"{x:.1f},{y:.1f}" for x, y, _ in own)
@@ -147,17 +149,19 @@ def _panel(plot: Plot, panel: Panel, by_name: Mapping[str, Style], theme: Theme)
     for x, y, point in placed:
         if point.picked:
             parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="8.5" fill="none" stroke="{theme.ink}"/>')
-    parts += (svg_text(x, y, text, theme.ink, 10) for x, y, text in _labels(placed, (_LEFT, _TOP, right + 8, bottom)))
+    parts += (
+        svg_text(x, y, text, theme.ink, 10) for x, y, text in placed_labels(placed, (_LEFT, _TOP, right + 8, bottom))
+    )
     return "".join(parts)
 
 
-def _can_be_drawn(point: Point) -> bool:
+def can_be_drawn(point: Point) -> bool:
     """A plot may come from a stored file, with any numbers in it."""
     return all(value == 0 or 1e-9 < abs(value) < 1e12 for value in (point.x, point.y))
 
 
-def _labels(placed: Sequence[tuple[float, float, Point]], frame: _Box) -> Iterator[tuple[float, float, str]]:
-    """Each label takes the first free place beside its point. One that is already there, or has no room, is left out."""
+def placed_labels(placed: Sequence[tuple[float, float, Point]], frame: _Box) -> Iterator[tuple[float, float, str]]:
+    """Each label takes the first free place beside its point. One that repeats or has no room is left out."""
     taken: list[_Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y, _ in placed]
     written: list[tuple[float, float, str]] = []
     for x, y, point in placed:
@@ -186,5 +190,6 @@ def _key(x: float, y: float, style: Style) -> str:
 
 def _marker(x: float, y: float, style: Style) -> str:
     corners = " ".join(f"{x + dx * _MARKER_RADIUS:.1f},{y + dy * _MARKER_RADIUS:.1f}" for dx, dy in style.corners)
-    paint = f'fill="{style.colour}"' if style.is_line else f'fill="none" stroke="{style.colour}" stroke-width="2"'
+    hollow = f'fill="none" stroke="{style.colour}" stroke-width="2"'
+    paint = f'fill="{style.colour}"' if style.is_line else hollow
     return f'<polygon points="{corners}" {paint}/>'

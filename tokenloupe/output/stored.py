@@ -2,11 +2,12 @@
 
     Note("Made from kab.txt.")  <->  {"kind": "note", "text": "Made from kab.txt."}
 
-What is read may have been written by anyone. So it holds no HTML and no link, and a chart only lines and axes.
+What is read may have been written by anyone. So it holds no HTML and no link.
 """
 
-import json
+import html
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -28,36 +29,29 @@ _TEXT_KINDS: Mapping[str, type[Block]] = {
     "facts": blocks.Facts,
     "cuts": blocks.Cuts,
     "table": blocks.Table,
+    "plot": blocks.Plot,
 }
 _NAMES = {kind: name for name, kind in _TEXT_KINDS.items()}
-# Plotly's other keys can load pictures and maps from other hosts.
-_TRACE_KEYS = ("name", "x", "y", "text", "textposition", "mode", "line", "marker", "cliponaxis", "showlegend", "yaxis")
-_LAYOUT_KEYS = ("xaxis", "yaxis", "yaxis2")
-_CHART_HEIGHT = 380
 
 
 def to_stored(shown: Iterable[Block]) -> list[dict[str, Any]]:
-    """Bars and drawings are stored as their tables."""
+    """Bars, charts and drawings are stored as their tables."""
     stored: list[dict[str, Any]] = []
     for block in shown:
         match block:
             case Details(title, inner):
                 stored.append({"kind": "details", "title": title, "blocks": to_stored(inner)})
-            case Chart(draw, inner):
-                stored.append(
-                    {"kind": "chart", **_lines_and_axes(json.loads(draw().to_json())), "plain": to_stored(inner)}
-                )
-            case Bars() | Drawing():
+            case Bars() | Chart() | Drawing():
                 stored += to_stored(plain([block]))
             case _:
-                stored.append({"kind": _NAMES[type(block)], **vars(block)})
+                stored.append({"kind": _NAMES[type(block)], **asdict(block)})
     return stored
 
 
 def from_stored(stored: Any) -> list[Block]:
     """Raises ValueError if `stored` is not what `to_stored` gives."""
     try:
-        return list(map(_block, stored))
+        return [_block(current) for entry in stored for current in _migrated(entry)]
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"Not a list of blocks: {error!r}") from None
 
@@ -65,14 +59,6 @@ def from_stored(stored: Any) -> list[Block]:
 def _block(stored: Mapping[str, Any]) -> Block:
     if stored["kind"] == "details":
         return Details(str(stored["title"]), from_stored(stored["blocks"]))
-    if stored["kind"] == "chart":
-        from .charts import blank_figure
-
-        drawn = _without_markup(_lines_and_axes(stored))
-        figure = blank_figure(_CHART_HEIGHT).update_layout(drawn["layout"])
-        for trace in drawn["data"]:
-            figure.add_scatter(**trace)
-        return Chart(lambda: figure, from_stored(stored["plain"]))
     block: Block = _reader(stored["kind"]).validate_python(stored)
     return Facts(block.values) if isinstance(block, Facts) else block
 
@@ -82,17 +68,14 @@ def _reader(kind: str) -> TypeAdapter[Any]:
     return TypeAdapter(_TEXT_KINDS[kind])
 
 
-def _lines_and_axes(figure: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        "data": [{key: trace[key] for key in _TRACE_KEYS if key in trace} for trace in figure["data"]],
-        "layout": {key: figure["layout"][key] for key in _LAYOUT_KEYS if key in figure["layout"]},
-    }
-
-
-def _without_markup(value: Any) -> Any:
-    """Plotly would make a link of a tag in any text."""
-    if isinstance(value, dict):
-        return {key: _without_markup(inner) for key, inner in value.items()}
-    if isinstance(value, list):
-        return list(map(_without_markup, value))
-    return value.replace("<", "&lt;") if isinstance(value, str) else value
+def _migrated(stored: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """A sweep was once stored as a Plotly chart of characters per token against size, with its table."""
+    if stored["kind"] != "chart":
+        return [stored]
+    series = []
+    for trace in stored["data"]:
+        if "yaxis" not in trace:  # The table has what the second axis showed.
+            points = [{"x": x, "y": y} for x, y in zip(trace.get("x", ()), trace.get("y", ()), strict=True)]
+            series.append({"name": html.unescape(trace["name"]), "points": points})
+    titles = {"x_title": "Vocabulary size", "y_title": "Characters per token"}
+    return [*stored["plain"], {"kind": "plot", **titles, "panels": [{"title": "", "series": series}]}]

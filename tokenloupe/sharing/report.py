@@ -19,6 +19,7 @@ from ..comparing.measures import CHARS_PER_TOKEN, Measure
 from ..comparing.views import comparison_blocks, reading_table, usual_measures, without_quotations
 from ..corpora.corpus import Corpus, bundled_corpus
 from ..making.checks import failures
+from ..making.rebuilding import result_folders
 from ..making.stored_scores import StoredScores
 from ..output.blocks import Block, Details, Facts, Heading, Note, Signature, counted
 from ..output.charts import COLOURS
@@ -50,6 +51,8 @@ class Entry:
     packed: Packed
     scores: Sequence[Block] = ()
     """What was measured when it was made."""
+    study: Sequence[Block] = ()
+    """The table and figure of the run that made it, which other entries may share."""
 
 
 def report_entry(tokenizer: Tokenizer, text: str, options: Collection[str] = (), own: Path | None = None) -> Entry:
@@ -62,15 +65,16 @@ def report_entry(tokenizer: Tokenizer, text: str, options: Collection[str] = (),
     with _files_beside(tokenizer, own) as files, tempfile.TemporaryDirectory() as scratch:
         stored = _stored_scores(files)
         scores = stored.blocks(tokenizer) if stored else []
+        study = stored.study_blocks(tokenizer) if stored else []
         if stored and failures(stored.checks):
-            return Entry(pack(tokenizer, text, options), scores)
+            return Entry(pack(tokenizer, text, options), scores, study)
         folder = Path(scratch)
         write_tokenizer_files(tokenizer.read(), folder)
         if stored:
-            write_text(folder / "README.md", to_markdown(*scores))
+            write_text(folder / "README.md", to_markdown(*study, *scores))
             for name in files.keys() - {_STATS}:
                 shutil.copy(files[name], folder / name)
-        return Entry(pack(tokenizer, text, options, zip_folder(folder).read_bytes()), scores)
+        return Entry(pack(tokenizer, text, options, zip_folder(folder).read_bytes()), scores, study)
 
 
 def report_html(
@@ -99,7 +103,7 @@ def report_html(
     measured = to_html(
         *about_text,
         Signature(signature),
-        *(block for entry in entries for block in entry.scores),
+        *_scores_blocks(entries),
         Heading("What each language costs"),
         *comparison_blocks(comparison, measure, colours, view=view),
         Details("Further measures", [replace(table, notes=(), signature=None)]),  # Both stand just above.
@@ -107,6 +111,31 @@ def report_html(
     )
     heading = f"<h1><bdi>{escape(title)}</bdi></h1>"
     return live_page(title, packed, text, colours=colours, options=options, before=heading, after=measured)
+
+
+def _scores_blocks(entries: Sequence[Entry]) -> Iterator[Block]:
+    """A run's study stands once, before the first of its tokenizers."""
+    shown = []
+    for entry in entries:
+        if entry.study not in shown:
+            shown.append(entry.study)
+            yield from entry.study
+        yield from entry.scores
+
+
+def folders_to_report(out: Path) -> list[Path]:
+    """Of a sweep or a study in `out`: the pick, and for each other recipe its size that is nearest to the pick's."""
+    found = []
+    for folder in result_folders(out) if out.is_dir() and not (out / "tokenizer.json").exists() else ():
+        stored = _stored_scores({_STATS: folder / _STATS}) if (folder / _STATS).is_file() else None
+        entries = stored.study.entries if stored and stored.study else ()
+        found += [(folder, entry) for entry in entries if stored and entry.tokenizer == stored.tokenizer]
+    picked = next((entry for _, entry in found if entry.picked), None)
+    found.sort(key=lambda pair: (not pair[1].picked, abs(pair[1].size - picked.size) if picked else 0))
+    nearest: dict[str | None, Path] = {}
+    for folder, entry in found:
+        nearest.setdefault(entry.recipe, folder)
+    return list(nearest.values())
 
 
 def demo_html(folder: Path, name: str, records: Path | None = None) -> str:

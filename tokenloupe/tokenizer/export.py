@@ -33,6 +33,7 @@ RESULT_FILES = (
     "new_tokens.json",
     "id_map.json",
     "README.md",
+    "study.svg",
 )
 _FIXED_DATE = (1980, 1, 1, 0, 0, 0)  # With a fixed date, the same files give the same bytes.
 _READABLE_BY_ALL = 0o644 << 16  # A zip keeps Unix permissions in the upper half of an entry's attributes.
