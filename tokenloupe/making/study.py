@@ -274,10 +274,10 @@ def _cell(measure: _Measure, scores: Sequence[Score]) -> str | None:
 
 
 def _meaning(study: Study) -> str:
-    bits = ", and fewer bits per character that a model learns better" if study.has_bits else ""
+    bits = ", and a model learns better with fewer bits per character" if study.has_bits else ""
     return (
-        f"On {study.measured_on}. More characters per token mean shorter texts{bits}. "
-        "Loss is the share of characters that do not come back."
+        f"Measured on {study.measured_on}. Texts are shorter with more characters per token{bits}. "
+        "Loss is the share of characters that are unknown or dropped."
     )
 
 

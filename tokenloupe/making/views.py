@@ -164,7 +164,7 @@ def written_blocks(outcome: Outcome[Made]) -> list[Block]:
     if isinstance(made, Adapted) and not made.model_loader:
         blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     command = shlex.join(["tokenloupe", "split", "-t", str(made.folder), "a text of your own"])
-    if (made.folder / FIGURE_FILE).is_file():
+    if len(outcome.results) > 1 and (made.folder / FIGURE_FILE).is_file():
         blocks.append(Text(f"The figure of bits against tokens is {made.folder / FIGURE_FILE}."))
     if len(outcome.recipes) > 1:
         sound = [f"{counted(len(sound), 'tokenizer')} into {made.folder.parents[1]}, as RECIPE/SIZE"]
