@@ -29,7 +29,7 @@ from .partition import Partition
 from .request import DEFAULT_EXTENDING_METHOD, Candidate, Evidence, Request
 from .result import GGUF_FILE, WARNING, Extension, Made, Pruning, Trained
 from .review import Review, come_back_evidence, corrections_evidence, unreadable
-from .scoring import Contender, with_english, learned_token_occurrences
+from .scoring import Contender, learned_token_occurrences, with_english
 from .weights.guide import task_of
 from .weights.llama_ids import check_ids, require_base_ids
 from .weights.model import ModelPlan, plan_model
