@@ -17,6 +17,7 @@ from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, Validatio
 from tokenloupe.corpora.reading import Choices
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.limits import check_count, check_size
+from tokenloupe.output.paper import Paper
 from tokenloupe.text.characters import encodable
 from tokenloupe.version import __version__
 
@@ -100,6 +101,7 @@ class StoredResult(BaseModel):
     words: list[StoredWord] = []
     checked: str = ""
     checked_size: NonNegativeInt = 0
+    paper: Paper | None = None
     corrections: list[StoredWord] = []
 
 

@@ -129,6 +129,7 @@ def _stored_result(workspace: Workspace, result: TrainingResult, ids: Mapping[st
         details=to_stored(result.details),
         words=[_stored_word(*listed) for listed in result.words],
         checked=result.checked,
+        paper=result.paper,
         checked_size=result.checked_size,
         corrections=_stored_words(result.corrections),
     )
@@ -256,6 +257,7 @@ class _Opening:
             details=from_stored(stored.details),
             words=[(entry.word, entry.cuts, entry.count) for entry in stored.words],
             checked=stored.checked,
+            paper=stored.paper,
             checked_size=stored.checked_size,
             corrections=[(entry.word, entry.cuts) for entry in stored.corrections],
         )

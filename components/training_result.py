@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tokenloupe.output.blocks import Block
+from tokenloupe.output.paper import Paper
 
 
 @dataclass(frozen=True)
@@ -37,3 +38,4 @@ class TrainingResult:
     checked_size: int = 0
     corrections: Sequence[tuple[str, frozenset[int]]] = ()
     """The corrected words that it was trained with, each with its cuts."""
+    paper: Paper | None = None

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .making.advice import Recommendation
     from .making.checks import Check
     from .making.fairness import Fairness, LanguageCost
+    from .making.paper import write_paper
     from .making.partition import TextSummary
     from .making.pinning import NotKept
     from .making.pipeline import extend, prune, train
@@ -89,6 +90,7 @@ __all__ = [
     "segment",
     "split",
     "train",
+    "write_paper",
 ]
 
 # Imported on first use, so that a command or a worker pays only for what it runs.
@@ -144,6 +146,7 @@ _HOMES = {
     "segment": ".linguistics.segmenting",
     "split": ".splitting.segments",
     "train": ".making.pipeline",
+    "write_paper": ".making.paper",
 }
 
 if not TYPE_CHECKING:

@@ -21,6 +21,7 @@ from tokenloupe.corpora.loading import Inputs
 from tokenloupe.corpora.reading import ONLY_THE_LANGUAGE
 from tokenloupe.errors import CorpusError, OptionError, TokenizerError
 from tokenloupe.linguistics.corrections import corrections_of
+from tokenloupe.making.paper import paper_of
 from tokenloupe.making.pipeline import check_request, make
 from tokenloupe.making.preview import preview_corpus
 from tokenloupe.making.recipe import OPTIONS
@@ -36,6 +37,7 @@ from tokenloupe.workers import ThisProcess
 
 from ..examples import TRAINING_EXAMPLES, TrainingExample
 from ..importing import import_corpus
+from ..paper_download import FOR_A_PAPER, paper_parcel
 from ..routes import download_html
 from ..training_result import Asked, TrainingResult
 from ..visit import BUNDLED_CORPUS, BackgroundJob, Selection, Updates, Visit
@@ -138,6 +140,7 @@ class TrainTab:
         events.call([self._summary.select], self._open_spelling, {}, [page.bench_section, page.tabs, page.active])
         opened = [page.segment_tokenizer, page.bench_section, page.tabs, page.active]
         events.call([self._downloads.select], self._open_segmenting, {}, opened, with_data=True)
+        events.hand_over(self._downloads.submit, _for_a_paper, {}, "save")
         events.call([self._summary.submit], partial(_keep_digraphs, digraphs), {}, [digraphs], with_data=True)
 
         to_start = inputs | {"specs": page.picker}
@@ -236,7 +239,7 @@ class TrainTab:
         return {
             self._status: to_html(*status),
             self._finding: to_html(*result.summary),
-            self._downloads: _downloads_html(kept, result.recommended),
+            self._downloads: _downloads_html(kept, result),
             self._details: to_html(*result.details),
         }
 
@@ -311,6 +314,7 @@ def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None,
         failed=[made.tokenizer.name for made in outcome.results if not made.passed],
         summary=list(map(_block_reworded, above)),
         details=list(map(_block_reworded, below)),
+        paper=paper_of(outcome),
     )
 
 
@@ -394,13 +398,23 @@ def _progress_html(job: WorkspaceJob) -> str:
     return f'<div class="tl-working" data-job>{bar}</div>{to_html(note)}'
 
 
-def _downloads_html(kept: Sequence[OwnTokenizer], recommended: str | None) -> str:
+def _downloads_html(kept: Sequence[OwnTokenizer], result: TrainingResult) -> str:
     if not kept:
         return ""
+    recommended = result.recommended
     links = [download_html(own, f"Download {own.name}{' ✓' if own.name == recommended else ''}") for own in kept]
     featured = next((own for own in kept if own.name == recommended), kept[0])
     links.append(button_html("Get the corpus as it is cut…", "select", name=featured.name))
+    if result.paper:
+        links.append(button_html(FOR_A_PAPER, "submit"))
     return f'<div class="tl-actions">{"".join(links)}</div>' + to_html(Note(f"{featured.name} {_NEXT_STEP}"))
+
+
+def _for_a_paper(visit: Visit) -> dict[str, str]:
+    result = visit.workspace.result
+    if result is None or result.paper is None:
+        raise OptionError("There is no finished result to download.")
+    return paper_parcel(visit, result.paper)
 
 
 def _keep_digraphs(digraphs: gr.Textbox, visit: Visit, event: gr.EventData) -> Updates:

@@ -14,6 +14,7 @@ from .actions import (
     choose,
     download,
     downloaded_csv,
+    downloaded_zip,
     holding,
     open_tab,
     type_text,
@@ -57,6 +58,9 @@ def test_the_chart_its_table_and_its_exports_agree_with_the_library(lossy_tab):
     assert json.loads(json_file.read_bytes())["signature"] == row["signature"]
     latex_file = download(tab, tab.get_by_role("button", name="Download LaTeX"))
     assert r"\begin{tabular}" in latex_file.read_text()
+    for_a_paper = downloaded_zip(tab, tab.get_by_role("button", name="Download for a paper"))
+    assert for_a_paper["table.tex"] == latex_file.read_bytes()
+    assert for_a_paper["figure.pdf"].startswith(b"%PDF")
 
 
 def test_a_language_is_found_by_its_own_name(tab):

@@ -35,10 +35,13 @@ def save(page, path):
 
 
 def train_tab(page):
-    """What the tab says, and the files of the tokenizer that it advises."""
+    """What the tab says, and the files of the tokenizer that it advises, and those for a paper."""
     expect(page.locator("#train-finding .tl-plot polyline")).to_have_count(1)
     texts = [page.locator(area).text_content() for area in ("#train-status", "#train-finding", "#train-details")]
-    return texts, downloaded_zip(page, page.locator("#downloads a", has_text="✓"))
+    for_a_paper = downloaded_zip(page, page.locator("#downloads button", has_text="Download for a paper"))
+    assert b"kab\\_Latn.txt" in for_a_paper["methods.tex"]
+    assert for_a_paper["figure.pdf"].startswith(b"%PDF")
+    return texts, downloaded_zip(page, page.locator("#downloads a", has_text="✓")), for_a_paper
 
 
 def test_a_project_saved_before_a_restart_opens_whole_after_it(visit, start_site, site, write, tmp_path):

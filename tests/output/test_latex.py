@@ -1,6 +1,8 @@
 """The tables, figures and references, in the programs that consume them."""
 
 import re
+from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -74,9 +76,12 @@ def grid(columns, rows, name="name", cell="12.34"):
 @pytest.mark.slow
 def test_each_table_fits_where_it_says_that_it_does(tmp_path):
     # A name grows by a letter at a time, so some tables are within a letter of the column's edge.
-    names = [letter * length for letter in "iaWm_%ẓአ" for length in range(1, 28)]
-    tables = [grid(3, 1, name) for name in names]
+    names = [letter * length for letter in "iaWm_%ẓአ" for length in range(4, 28)]
+    tables = [grid(4, 1, name) for name in names]
     tables += [grid(columns, 2, cell="-1.25× [1.20×, 1.30×] †") for columns in range(1, 20)]
+    for domains, name in product(range(1, 7), ["BPE", "Phrase-spanning BPE ✓ pick"]):
+        groups = ["", *(f"held-out, Amharic {number}" for number in range(domains) for _ in range(3))]
+        tables.append(replace(grid(3 * domains, 2, name), groups=groups))
     tables += [grid(2, 600), grid(2, 30, name="a/very-long_name" * 8)]
     assert {needs_two_columns(table) for table in tables} == {True, False}
     latex = "\\clearpage\n".join(re.sub(r"\\label.*", "", to_latex(table)) for table in tables)

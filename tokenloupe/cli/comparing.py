@@ -22,6 +22,7 @@ from .options import (
     add_file_reading,
     add_json,
     add_language,
+    add_paper,
     add_reading,
     add_tokenizers,
     choices_of,
@@ -99,7 +100,7 @@ def configure_compare(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=list(EXPORT_FORMATS), help="default: a readable table")
     parser.add_argument("--wide", action="store_true", help="one measure, as a languages × tokenizers table")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="also write a bar chart, as .pdf, .svg or .html")
-    parser.add_argument("--paper", type=Path, metavar="DIR", help="also write the table, figure, methods and BibTeX")
+    add_paper(parser)
     parser.add_argument(
         "--measure",
         choices=list(MEASURES),

@@ -40,6 +40,12 @@ def add_baselines(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", action="append", metavar="[LABEL=]SPEC", help=f"measure beside this; {usual}")
 
 
+def add_paper(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--paper", type=Path, metavar="DIR", help="also write a LaTeX table, a PDF figure, the methods and their BibTeX"
+    )
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 

@@ -281,6 +281,8 @@ class AdaptedDraft(Draft):
         if self._request.add:
             fields |= {
                 "tuning": self._tuning,
+                "donor": self._request.donor.label if self._request.donor else "",
+                "named_tokens": len({*self._request.words, *self._request.special_tokens}),
                 "token_tensors": frozenset(self.model.base.token_tensors if self.model else ()),
             }
             return Extension(**fields, method=self._request.method, new_tokens=adaptation.new_tokens)

@@ -63,7 +63,7 @@ from .preview import Preview, look_at_letters
 from .provenance import INPUTS_FILE, InputsRecord, record_inputs, with_steering_noted
 from .recipe import Recipe
 from .request import DEFAULT_EXTENDING_METHOD, GoldLike, Request, with_parallel_and_gold
-from .result import GGUF_FILE, WARNING, Extension, Made, Outcome, Pruning, Training
+from .result import GGUF_FILE, WARNING, Adapted, Extension, Made, Outcome, Pruning, Training
 from .review import count_corpus_words, with_words_and_changes
 from .saved_split import check_split_folder, write_split
 from .scoring import Measured, Scorer, Scores
@@ -524,7 +524,8 @@ def _commit(records: Path, record: TrainingRecord, stage: Staging, made: Made) -
 def _featured_with_all_notes(outcome: Outcome[Made]) -> Made:
     """`extend` and `prune` return one result, so it carries the advice and the run's notes too."""
     advice = [outcome.recommended.reason] if outcome.recommended else []
-    return replace(outcome.featured, notes=(*advice, *outcome.featured.notes, *outcome.notes))
+    featured = cast(Adapted, outcome.featured)
+    return replace(featured, notes=(*advice, *featured.notes, *outcome.notes), run=outcome)
 
 
 def _notes_on_options(request: Request, parts: Partition) -> list[str]:

@@ -106,6 +106,8 @@ class Adapted(Made):
     """How that model goes on training, for the README. It is internal."""
     model_quality: ModelQuality | None = field(default=None, compare=False, kw_only=True)
     """That model beside the base. If it could not be run, this is None and a note says why."""
+    run: "Outcome[Made] | None" = field(default=None, repr=False, compare=False, kw_only=True)
+    """The whole run, which `write_paper` describes. It is internal."""
 
     @property
     def gguf(self) -> Path | None:
@@ -122,6 +124,12 @@ class Extension(Adapted):
     token_tensors: frozenset[str] = field(default=frozenset(), repr=False, kw_only=True)
     """The model's tensors that have a row for each token. It is internal."""
     tuning: Tuning | None = field(default=None, compare=False, kw_only=True)
+
+    # These two are internal: they are what the methods paragraph needs of the request.
+    donor: str = field(default="", repr=False, kw_only=True)
+    """The label of a donor that the user named."""
+    named_tokens: int = field(default=0, repr=False, kw_only=True)
+    """How many words and special tokens the user named."""
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 r"""Tables and text as LaTeX that any engine compiles, with booktabs as its only package.
 
 A table's width is worked out from the widths of its letters. It is a `table` if it fits one column of a two-column
-paper, and else a `table*`. If even that is too narrow, intervals go beneath their figures. What still does not fit a
-page goes on in further tables.
+paper, and else a `table*`. If even that is too narrow, intervals go beneath their figures, and then the type shrinks
+by a point. What still does not fit a page goes on in further tables.
 
 pdfLaTeX stops at a letter that it has no font for, and the other engines drop it. So a word such as አማርኛ is written
 `\ownscript{አማርኛ}{amarenya}`, which prints the Latin stand-in until the author defines it otherwise.
@@ -12,7 +12,7 @@ import re
 import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, zip_longest
 
 from ..text.characters import encodable, printable
@@ -21,7 +21,6 @@ from .blocks import Cell, Table, best_note, shown
 # Sizes are in points. These are the ACL's, which are narrower than those of LaTeX's own two columns.
 COLUMN_WIDTH = 219
 PAGE_WIDTH = 455
-_COLUMN_PADDING = 4
 # The widths of Computer Modern at 9 points, rounded up. It is wider than Times.
 _WIDTHS = {
     **dict.fromkeys("il.,:;!'[]|", 2.6),
@@ -58,6 +57,8 @@ _SYMBOLS = {
     "†": r"$\dagger$",
     "‡": r"$\ddagger$",
     "✓": r"$\surd$",
+    "✗": r"$\times$",
+    "÷": r"$\div$",
     "★": r"$\star$",
     "≈": r"$\approx$",
     "→": r"$\to$",
@@ -85,21 +86,38 @@ _OWN_SCRIPT_DEFAULT = r"""% Names that pdfLaTeX cannot set are printed in Latin 
 \providecommand{\ownscript}[2]{#2}"""
 
 
+@dataclass(frozen=True)
+class _Setting:
+    size: str
+    scale: float
+    """The width of its letters, against `_WIDTHS`."""
+    padding: float
+
+
+_ROOMY = _Setting(r"\footnotesize", 1, 4)
+_TIGHT = _Setting(r"\footnotesize", 1, 2.5)
+_SMALL = _Setting(r"\scriptsize", 0.92, 2.5)
+
+
 def to_latex(table: Table) -> str:
     """The caption is the table's own, and what its marks mean. The other notes and the signature are comments."""
     is_wide = needs_two_columns(table)
-    if _width(table) > PAGE_WIDTH:
+    room = PAGE_WIDTH if is_wide else COLUMN_WIDTH
+    if _width(table, _TIGHT) > room:
         table = replace(table, rows=[list(map(_with_interval_below, row)) for row in table.rows])
-    parts = [part for narrow in _narrow_enough(table) for part in _short_enough(narrow)]
+    setting = next((each for each in (_ROOMY, _TIGHT, _SMALL) if _width(table, each) <= room), _TIGHT)
+    parts = [part for narrow in _narrow_enough(table, setting) for part in _short_enough(narrow)]
     legend = [note for note in table.notes if note.startswith(("†", "‡"))]
     caption = " ".join(filter(None, [table.caption or table.title, *best_note(table), *legend]))
     label = "tab:" + label_text(table.label or "results")
 
-    floats = [_float(parts[0], caption, label, is_wide)]
+    floats = [_float(parts[0], caption, label, is_wide, setting)]
     for number, part in enumerate(parts[1:], 2):
         if number % _MOST_WAITING == 0:
             floats.append(r"\clearpage")
-        floats.append(_float(part, f"{table.caption or table.title} (Continued.)", f"{label}-{number}", is_wide))
+        floats.append(
+            _float(part, f"{table.caption or table.title} (Continued.)", f"{label}-{number}", is_wide, setting)
+        )
     fit = "needs two columns" if is_wide else "fits one column"
     remarks = [rf"This table {fit} of a two-column paper. The preamble must have \usepackage{{booktabs}}."]
     remarks += [note for note in table.notes if note not in legend]
@@ -107,7 +125,7 @@ def to_latex(table: Table) -> str:
 
 
 def needs_two_columns(table: Table) -> bool:
-    return _width(table) > COLUMN_WIDTH
+    return _width(table, _TIGHT) > COLUMN_WIDTH
 
 
 def latex_file(remarks: Sequence[str], signature: str | None, body: str) -> str:
@@ -167,7 +185,7 @@ def _settable(word: str) -> str | None:
     return "".join(letters)
 
 
-def _float(table: Table, caption: str, label: str, is_wide: bool) -> str:
+def _float(table: Table, caption: str, label: str, is_wide: bool, setting: _Setting) -> str:
     environment = "table*" if is_wide else "table"
     alignments = "".join("r" if is_figures else "l" for is_figures in _figure_columns(table))
     best = set(table.best)
@@ -180,7 +198,7 @@ def _float(table: Table, caption: str, label: str, is_wide: bool) -> str:
     headings = [list(map(latex_text, lines)) for lines in _heading_lines(table)]
     lines = [
         rf"\begin{{{environment}}}[tp]",
-        rf"\centering\footnotesize\setlength{{\tabcolsep}}{{{_COLUMN_PADDING}pt}}",
+        rf"\centering{setting.size}\setlength{{\tabcolsep}}{{{setting.padding}pt}}",
         rf"\begin{{tabular}}{{@{{}}{alignments}@{{}}}}",
         r"\toprule",
         *_group_rows(table),
@@ -264,7 +282,7 @@ def _figure_columns(table: Table) -> list[bool]:
     return [bool(column) and all(_FIGURE.match(shown(row[column])) for row in table.rows) for column in columns]
 
 
-def _width(table: Table) -> float:
+def _width(table: Table, setting: _Setting) -> float:
     best = set(table.best)
     widths = [max(map(_text_width, lines), default=0) for lines in _heading_lines(table)]
     for number, row in enumerate(table.rows):
@@ -275,10 +293,10 @@ def _width(table: Table) -> float:
             widths[column] = max(widths[column], width)
     total = 0.0
     for group, columns in _column_runs(table):
-        under = sum(widths[column] + 2 * _COLUMN_PADDING for column in columns)
-        # A heading above columns keeps its padding at the table's edge too.
-        total += max(under, max(map(_text_width, _cell_lines(group)), default=0) + 3 * _COLUMN_PADDING)
-    return total - 2 * _COLUMN_PADDING
+        under = sum(widths[column] * setting.scale + 2 * setting.padding for column in columns)
+        total += max(under, max(map(_text_width, _cell_lines(group)), default=0) * setting.scale + 2 * setting.padding)
+    # The table has no padding at its edges, but a heading above its last columns keeps its own.
+    return total - (1 if any(table.groups[-1:]) else 2) * setting.padding
 
 
 def _text_width(text: str) -> float:
@@ -287,7 +305,7 @@ def _text_width(text: str) -> float:
     return sum(_WIDTHS.get(letter, _WIDEST) for letter in letters if letter not in _ACCENTS)
 
 
-def _narrow_enough(table: Table) -> Iterator[Table]:
+def _narrow_enough(table: Table, setting: _Setting) -> Iterator[Table]:
     """Parts that each fit the page. Each repeats the columns that name a row, and keeps a group whole."""
     if any(table.groups):
         first, *runs = [list(columns) for _, columns in _column_runs(table)]
@@ -296,7 +314,7 @@ def _narrow_enough(table: Table) -> Iterator[Table]:
         first, runs = list(range(names)), [[column] for column in range(names, len(table.columns))]
     taken: list[int] = []
     for run in runs:
-        if taken and _width(_with_columns(table, [*first, *taken, *run])) > PAGE_WIDTH:
+        if taken and _width(_with_columns(table, [*first, *taken, *run]), setting) > PAGE_WIDTH:
             yield _with_columns(table, [*first, *taken])
             taken = []
         taken += run

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import OptionError
-from .blocks import Bars, Table
+from .blocks import Bars, Plot, Table
 from .charts import THEMES, bars_svg
 from .files import check_file_is_writable, staging, whole_file, write_text
 from .latex import comment, has_stand_ins, label_text, latex_file, latex_text, needs_two_columns, to_latex
 from .pdf import Pdf, to_pdf
+from .plots import plot_svg
 from .references import known, to_bibtex
 
 _FIGURE_FILES = ("figure.pdf", "figure.tex")
@@ -37,7 +38,7 @@ class Statement:
 class Paper:
     table: Table
     """Its signature and its label are also the figure's."""
-    figure: Bars | None
+    figure: Plot | Bars | None
     figure_caption: str
     methods: Sequence[Statement]
     notes: Sequence[str] = ()
@@ -93,10 +94,12 @@ def check_figure_file(path: Path, endings: Sequence[str] = (".pdf", ".svg")) -> 
     check_file_is_writable(path)
 
 
-def write_figure(path: Path, figure: Bars, signature: str) -> list[str]:
+def write_figure(path: Path, figure: Plot | Bars, signature: str) -> list[str]:
     """Writes a PDF or an SVG, by the file's ending. Gives what the author should know."""
     if path.suffix.lower() == ".svg":
-        write_text(path, bars_svg(figure, THEMES["light"], signature))
+        theme = THEMES["light"]
+        svg = bars_svg(figure, theme, signature) if isinstance(figure, Bars) else plot_svg(figure, theme, signature)
+        write_text(path, svg)
         return []
     pdf = to_pdf(figure, signature)
     with whole_file(path) as unfinished:

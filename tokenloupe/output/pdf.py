@@ -5,17 +5,20 @@ TrueType, since publishers refuse Type 3. Each bar is named and each line has it
 """
 
 import io
+import math
 import textwrap
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..text.characters import encodable, printable
 from ..version import __version__
-from .blocks import BarGroup, Bars
-from .latex import COLUMN_WIDTH, in_latin_letters
+from .blocks import BarGroup, Bars, Plot
+from .latex import COLUMN_WIDTH, PAGE_WIDTH, in_latin_letters
+from .plots import Style, can_be_drawn, placed_labels, styles
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,6 +38,11 @@ _LONGEST_BAR_LABEL = 22
 _LONGEST_TITLE_LINE = 36
 _BAR_PITCH = 10
 _MOST_BARS_ON_A_PAGE = 52
+_PANEL_HEIGHT = 140
+_LEGEND_PITCH = 11
+_DASHES = ("-", "--", "-.", ":")
+# The SVG's labels are placed in pixels, for text of this many points to the pixel.
+_POINTS_PER_PIXEL = 0.75
 # Matplotlib's settings are global, and the page serves several visitors at once.
 _DRAWING = threading.Lock()
 
@@ -48,7 +56,7 @@ class Pdf:
     """Whether a name is in Latin letters, because no font on this computer has its own."""
 
 
-def to_pdf(block: Bars, signature: str) -> Pdf:
+def to_pdf(block: Bars | Plot, signature: str) -> Pdf:
     """The signature is in the file's properties. The same block gives the same bytes."""
     from matplotlib import style
     from matplotlib.backends.backend_pdf import PdfPages
@@ -57,9 +65,11 @@ def to_pdf(block: Bars, signature: str) -> Pdf:
     properties = {"Creator": f"tokenloupe {__version__}", "Subject": encodable(signature), "CreationDate": None}
     with _DRAWING, style.context(["default", _STYLE]), PdfPages(output, metadata=properties) as pdf:
         fonts = _Fonts()
-        pages = list(_bar_pages(block, fonts))
+        pages = list(_bar_pages(block, fonts)) if isinstance(block, Bars) else [_plot_page(block, fonts)]
         for page in pages:
             fonts.set_in(page)
+            if isinstance(block, Plot):
+                _label_points(page, block, fonts)
             pdf.savefig(page)
     is_wide = pages[0].get_figwidth() * _POINTS_PER_INCH > COLUMN_WIDTH + 1
     return Pdf(output.getvalue(), len(pages), is_wide, fonts.has_stand_ins)
@@ -153,3 +163,78 @@ def _bar_page(title: str, groups: Sequence[BarGroup], reach: float, fonts: _Font
     axes.spines[["left", "bottom"]].set_visible(False)
     figure.supxlabel(fonts.text(title, 52), size=7)
     return figure
+
+
+def _plot_page(plot: Plot, fonts: _Fonts) -> "Figure":
+    """One or two panels stand in one column. More take the width of the page."""
+    from matplotlib.ticker import LogLocator
+
+    count = len(plot.panels)
+    across = 1 if count <= 2 else 2 if count == 4 else 3
+    down = math.ceil(count / across)
+    by_name = styles(plot)
+    names = [fonts.text(name, 24) for name in by_name]
+    legend_columns = 2 if across == 1 else 4
+    legend_lines = math.ceil(sum(name.count("\n") + 1 for name in names) / legend_columns)
+    height = down * _PANEL_HEIGHT + legend_lines * _LEGEND_PITCH + 24
+    figure = _page(COLUMN_WIDTH if across == 1 else PAGE_WIDTH, height)
+
+    looks = dict(zip(by_name, map(_look, by_name.values(), cycle(_DASHES)), strict=True))
+    lines = {}
+    for number, panel in enumerate(plot.panels, 1):
+        axes = figure.add_subplot(down, across, number)
+        for series in panel.series:
+            points = list(filter(can_be_drawn, series.points))
+            [lines[series.name]] = axes.plot([at.x for at in points], [at.y for at in points], **looks[series.name])
+            for point in points:
+                if point.picked:
+                    axes.plot(point.x, point.y, "o", markersize=10, fillstyle="none", color="black", mew=0.6)
+        axes.set_title(fonts.text(panel.title, 30), loc="left")
+        axes.margins(0.12)
+        axes.locator_params(nbins=5)
+        axes.ticklabel_format(useOffset=False)
+        low, high = axes.dataLim.intervalx
+        if low > 0 and high > 3 * low:  # A distant baseline would press the lines together.
+            axes.set_xscale("log")
+            axes.xaxis.set(major_locator=LogLocator(subs=(1, 2, 3, 5)), major_formatter="{x:g}")
+            axes.tick_params(which="minor", labelbottom=False)
+        axes.grid(color="0.9", linewidth=0.4)
+    figure.supxlabel(fonts.text(plot.x_title), size=8)
+    figure.supylabel(fonts.text(plot.y_title), size=8)
+    keys = [lines[name] for name in by_name]
+    figure.legend(keys, names, loc="outside upper center", ncols=legend_columns, frameon=False, columnspacing=1)
+    return figure
+
+
+def _look(style: Style, dash: str) -> dict[str, Any]:
+    """The SVG's colour and marker. A line has its own dashes too, for print in grey."""
+    corners = [(x, -y) for x, y in style.corners]
+    return {
+        "color": style.colour,
+        "marker": [*corners, corners[0]],
+        "markersize": 4 * max(map(abs, corners[0])),
+        "markerfacecolor": style.colour if style.is_line else "white",
+        "linestyle": dash if style.is_line else "none",
+        "linewidth": 1,
+    }
+
+
+def _label_points(figure: "Figure", plot: Plot, fonts: _Fonts) -> None:
+    """It comes last, since only the finished layout shows where a label has room."""
+    from matplotlib.transforms import Affine2D
+
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    scale = _POINTS_PER_INCH / figure.dpi / _POINTS_PER_PIXEL
+    to_pixels = Affine2D().scale(scale, -scale)
+    for axes, panel in zip(figure.axes, plot.panels, strict=True):
+        place = axes.transData + to_pixels
+        points = [point for series in panel.series for point in series.points if can_be_drawn(point)]
+        placed = []
+        for point in sorted(points, key=lambda point: not point.picked):
+            x, y = place.transform((point.x, point.y))
+            placed.append((x, y, point))
+        (left, bottom), (right, top) = to_pixels.transform(axes.bbox.get_points())
+        for x, y, text in placed_labels(placed, (left, top, right, bottom)):
+            x, y = place.inverted().transform((x, y))
+            axes.text(x, y, fonts.text(text))
