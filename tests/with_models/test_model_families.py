@@ -120,16 +120,25 @@ def test_marian_keeps_both_its_vocabulary_sizes_in_step(write, kabyle, tmp_path)
 
 def test_trocr_loads_with_its_processor_and_reads_a_picture(kabyle, tmp_path):
     tokenizer = saved_in_class("RobertaTokenizer", tmp_path / "base")
-    images = transformers.ViTImageProcessorPil(size={"height": 32, "width": 32})
-    transformers.TrOCRProcessor(images, tokenizer).save_pretrained(tmp_path / "base")
+    transformers.ViTImageProcessorPil(size={"height": 32, "width": 32}).save_pretrained(tmp_path / "base")
     config = transformers.VisionEncoderDecoderConfig.from_encoder_decoder_configs(
         transformers.ViTConfig(**LAYERS, image_size=32), transformers.TrOCRConfig(**TRANSLATOR, **ids_of(tokenizer))
     )
     base = saved_at_random(transformers.AutoModelForImageTextToText, config, tmp_path / "base")
     result = extend(base, kabyle, tmp_path / "out", add=40, model=True)
     assert_all_ran_and_passed(result, "Processor")
+    assert len(transformers.TrOCRProcessor.from_pretrained(result.folder).tokenizer) == len(tokenizer) + 40
     model = transformers.VisionEncoderDecoderModel.from_pretrained(result.folder)
     assert model.decoder.get_output_embeddings().out_features == len(tokenizer) + 40
+
+
+def test_a_head_that_the_config_names_and_the_files_lack_fails_no_check(english, tmp_path):
+    """Many sentence encoders were saved so."""
+    config = AutoConfig.for_model("roberta", **LAYERS, **ids_of(saved_in_class("RobertaTokenizer", tmp_path / "base")))
+    base = saved_at_random(transformers.AutoModel, config, tmp_path / "base")
+    config.architectures = ["RobertaForMaskedLM"]
+    config.save_pretrained(tmp_path / "base")
+    assert_all_ran_and_passed(prune(base, english, tmp_path / "out", keep=600, model=True))
 
 
 def spoil_the_rows(folder):

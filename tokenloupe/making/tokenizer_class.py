@@ -218,7 +218,8 @@ class ClassKeeper:
             "the longest input": lambda: (loaded.model_max_length, loaded.truncation_side),
             "the chat template": partial(loaded.apply_chat_template, chat, tokenize=False, add_generation_prompt=True),
         }
-        for token in self._specials:
+        # Reading a vocab.json, we take `<|endoftext|>` for special by its spelling, where a class may not.
+        for token in filter(loaded.get_added_vocab().__contains__, self._specials):
             uses[f"the token {token}"] = partial(encoded, f"{word} {token} {word}{token}{word}")
         if self._tags:
             uses["language tags"] = partial(tagged, self._tags[0], self._tags[-1])

@@ -11,6 +11,7 @@ says where each new row comes from, and `ModelPlan.write` copies the files, a ro
 """
 
 import copy
+import json
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -290,11 +291,11 @@ def _as_transformers_reads_it(config: dict[str, Any]) -> dict[str, Any]:
         )
     try:
         with failing_as(f"transformers cannot read its {CONFIG}"):
-            as_read = CONFIG_MAPPING[model_type].from_dict(copy.deepcopy(config)).to_dict()
+            as_read = CONFIG_MAPPING[model_type].from_dict(copy.deepcopy(config)).to_json_string(use_diff=False)
     except TokenizerError as error:
         raise OptionError(str(error)) from None
     config.pop("tokenizer_class", None)
-    return settings.with_defaults(config, as_read)
+    return settings.with_defaults(config, json.loads(as_read))
 
 
 def _check_can_grow(model: BaseModel) -> None:

@@ -12,6 +12,7 @@ What the base itself cannot do here, for want of a library or of memory, is repo
 import json
 import string
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -90,7 +91,7 @@ def _without_path(error: TokenizerError, folder: Path) -> str:
 
 
 def _read_configs(folder: Path) -> dict[str, Any]:
-    config = dict(load_with("AutoConfig", folder).to_dict())
+    config = dict(json.loads(load_with("AutoConfig", folder).to_json_string(use_diff=False)))
     if (folder / GENERATION_CONFIG).is_file():
         config["generation"] = json.loads((folder / GENERATION_CONFIG).read_bytes())
     return config
@@ -127,6 +128,9 @@ def _processor_parts(folder: Path) -> dict[str, object]:
     for name in ("image_processor", "feature_extractor", "video_processor"):
         if hasattr(processor, name):
             parts[name] = getattr(processor, name).to_json_string()
+    if len(parts) == 1:  # Where no config names a processor, as in TrOCR, it gives the tokenizer alone.
+        with suppress(TokenizerError), failing_as("It has no part for images"):
+            parts["image_processor"] = load_with("AutoImageProcessor", folder).to_json_string()
     parts["chat template"] = getattr(processor, "chat_template", None)
     return parts
 
@@ -134,7 +138,7 @@ def _processor_parts(folder: Path) -> dict[str, object]:
 def _judge_processors(before: Mapping[str, object], after: Mapping[str, object]) -> tuple[bool, str]:
     if wrong := [name for name in before if after.get(name) != before[name]]:
         return False, f"What AutoProcessor loads differs from the base's in its {', '.join(wrong)}."
-    return True, f"AutoProcessor loads a {after['class']} with the base's settings."
+    return True, f"AutoProcessor loads it as it loads the base, with the same settings: {after['class']}."
 
 
 def _reason_not_to_run(plan: ModelPlan) -> str | None:
@@ -189,13 +193,13 @@ def _outputs(texts: Sequence[str], folder: Path) -> list[dict[str, Any]]:
 
 def _picture_or_sound(folder: Path, input_name: str) -> dict[str, Any]:
     """Noise serves, since the output is only compared."""
-    processor = load_with("AutoProcessor", folder)
     noise = np.random.default_rng(0)
     if input_name == "pixel_values":
         picture = noise.integers(256, size=(64, 64, 3), dtype=np.uint8)
-        return dict(processor.image_processor(picture, return_tensors="pt"))
-    rate = processor.feature_extractor.sampling_rate
-    return dict(processor.feature_extractor(noise.uniform(-0.1, 0.1, rate), sampling_rate=rate, return_tensors="pt"))
+        return dict(load_with("AutoImageProcessor", folder)(picture, return_tensors="pt"))
+    extractor = load_with("AutoFeatureExtractor", folder)
+    rate = extractor.sampling_rate
+    return dict(extractor(noise.uniform(-0.1, 0.1, rate), sampling_rate=rate, return_tensors="pt"))
 
 
 def _sentence_vectors(texts: Sequence[str], folder: Path) -> list[dict[str, Any]]:

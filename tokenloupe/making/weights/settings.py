@@ -50,7 +50,7 @@ def sections(config: Config) -> Iterator[Any]:
 
 def is_vocabulary_size(key: str) -> bool:
     """BERT's `type_vocab_size` counts the segments of an input."""
-    return "vocab_size" in key and not key.endswith("type_vocab_size")
+    return "vocab_size" in key and "type_vocab_size" not in key
 
 
 def with_defaults(config: Config, as_read: Config) -> dict[str, Any]:
@@ -115,14 +115,14 @@ def renumbered(config: Config, rows: int, new_rows: int, new_id: Callable[[int],
 def _settings(config: Config, rows: int, prefix: str = "") -> Iterator[tuple[str, str, Any]]:
     """Each setting's path, key and value."""
     for key, value in config.items():
-        yield f"{prefix}{key}", str(key), value
+        yield f"{prefix}{key}", key, value
         if _shares_the_vocabulary(key, value, rows):
             yield from _settings(value, rows, f"{prefix}{key}.")
 
 
 def _shares_the_vocabulary(key: str, section: object, rows: int) -> bool:
     """A speech encoder's section may still describe the letters that it was first trained to write."""
-    if not isinstance(section, dict) or key in _LABELS or _LIKE_AN_ID.search(str(key)):
+    if not isinstance(section, dict) or key in _LABELS or _LIKE_AN_ID.search(key):
         return False
     return section.get("vocab_size") in (rows, None)
 
