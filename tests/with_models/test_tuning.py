@@ -155,7 +155,7 @@ def test_the_quick_loss_has_the_gradient_of_the_models_own(tiny, corpus, tmp_pat
         torch.testing.assert_close(rows.changes[0].grad, rows.parameter.grad[800:], atol=1e-5, rtol=1e-3)
 
 
-@pytest.mark.parametrize(("setting", "value"), [("_RATE", 1e4), ("_ENGLISH_WEIGHT", -3)])
+@pytest.mark.parametrize(("setting", "value"), [("_RATE", 1e4), ("_ENGLISH_ALLOWANCE", -0.5)])
 def test_rows_that_do_harm_are_not_written(tiny, corpus, tmp_path, monkeypatch, setting, value):
     base = tiny("tied")
     plain = extend(base, corpus, tmp_path / "plain", add=30, model=True)
@@ -185,6 +185,7 @@ def test_the_test_text_the_judges_and_the_training_text_are_apart(tiny, corpus, 
 
 def test_tuning_keeps_to_its_time(tiny, corpus, tmp_path, monkeypatch):
     """A clock that only steps and judging move stands in for the real one."""
+    monkeypatch.setattr(tuning, "_MOST_PASSES", 30)
     now = [0.0]
     for name in ("loss", "judge"):
 

@@ -8,6 +8,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,7 @@ from .loading import load_model, load_sentence_model
 PADDING = -1
 BATCH_TOKENS = 256
 """A processor multiplies matrices at nearly its full speed from this many rows."""
-_GENERATED_TOKENS = 8
-_PROMPT_TOKENS = 16
+_GENERATED_TOKENS = 24
 _TIMING_SECONDS = 1.0
 _MOST_TIMINGS = 5
 
@@ -80,14 +80,18 @@ class CausalReader(Reader):
         return batch[:, :-1].clamp(min=0), targets
 
     def characters_per_second(self, passages: Sequence[str]) -> float:
-        """The quickest of a few steps of generating, times the characters that a token of this text holds."""
-        sequences = self.ids(passages)
-        tokens = sum(len(ids) - len(self.start) for ids in sequences)
-        ids = self.padded([sequences[0][:_PROMPT_TOKENS]])
+        """Tokens per second, times the characters that a token of this text holds."""
+        tokens = sum(map(len, self.engine.ids(passages, plain=True)))
+        return sum(map(len, passages)) / max(tokens, 1) / self._seconds_per_token
+
+    @cached_property
+    def _seconds_per_token(self) -> float:
+        """The quickest of a few steps of generating, which a busy moment does not slow. No language changes it."""
+        ids = self.padded([self.start])
         clock = _StepClock()
         length = {"min_new_tokens": _GENERATED_TOKENS, "max_new_tokens": _GENERATED_TOKENS}
         self.model.generate(ids, attention_mask=torch.ones_like(ids), streamer=clock, num_beams=1, **length)
-        return sum(map(len, passages)) / max(tokens, 1) / clock.quickest_step
+        return clock.quickest_step
 
     def _bits(self, batch: torch.Tensor) -> torch.Tensor:
         if batch.shape[1] == 1:  # The tokenizer dropped all of these passages.

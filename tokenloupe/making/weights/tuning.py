@@ -29,7 +29,7 @@ _FEWEST_JUDGES = 3
 _MOST_JUDGES = 60
 _JUDGES_SHARE = 0.1
 _ENGLISH_JUDGES = 12
-_TIME_FOR_JUDGES = 0.05
+_TIME_FOR_JUDGES = 0.08
 """The share of the time that one judging may take."""
 _JUDGINGS = 6
 _MOST_PASSES = 30
@@ -64,6 +64,7 @@ def tune(
     seed: int,
 ) -> Tuning:
     """`reader` runs the model in `folder`. An encoder also needs its `base`, whose vectors it is to match."""
+    reader.read(english[:1])  # The first run finishes loading the model, and would upset the timings.
     clock = _Clock(seconds)
     measure = NextToken.measure if base is None else MatchingVectors.measure
 
@@ -197,8 +198,8 @@ def _train(
         average = {trained: rows.lerp(trained.current().detach(), weight) for trained, rows in average.items()}
         step_seconds = clock.elapsed - now
 
-        # Judging takes at most a sixth of the time, and the last one is always due.
-        gap = max(1 / _JUDGINGS, 6 * judges.seconds / clock.seconds)
+        # Judging on the way takes at most a tenth of the time. The last one is always due.
+        gap = max(1 / _JUDGINGS, 10 * judges.seconds / clock.seconds)
         if judged_share + gap < share < 1 - gap / 2:
             judges.consider(average)
             judged_share, judged_step = share, steps
