@@ -232,6 +232,15 @@ def test_what_llama_cpp_would_cut_otherwise_is_refused(base, tiny, kabyle, write
         extend(base, dated, tmp_path / "out", add=20, gguf=tiny(tiny_weights(801), pre="smollm", tokenizer=numbers))
 
 
+def test_a_normaliser_that_llama_cpp_lacks_is_a_warning(tiny, write, tmp_path):
+    composing = changed(base_files("byte-level")["tokenizer.json"], lambda own: own.update(normalizer={"type": "NFC"}))
+    base = load_tokenizer(write("nfc/tokenizer.json", composing))
+    corpus = write("x.txt", "".join(f"az\u0323ar {number}\n" for number in range(20)))
+    extension = extend(base, corpus, tmp_path / "out", add=3, gguf=tiny())
+    assert extension.passed
+    assert "They were normalised first" in " ".join(extension.warnings)
+
+
 def add_a_token_for_19(definition):
     definition["model"]["vocab"] |= {"<s>": 798, "</s>": 799, "19": 800}
     definition["model"]["merges"].append(["1", "9"])

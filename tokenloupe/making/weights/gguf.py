@@ -273,7 +273,7 @@ def open_gguf(path: Path, request: Request, base: "Base") -> BaseGguf:
             f"{path.name} has another vocabulary than {label}: {difference}. Give --gguf a GGUF of {label} itself."
         )
     _check_tensors(gguf)
-    return _with_model_rows(gguf, base.model, is_tuned=False) if base.model else gguf
+    return _with_model_rows(gguf, base.model, is_tuned=bool(request.tune)) if base.model else gguf
 
 
 def _with_model_rows(gguf: BaseGguf, model: BaseModel, *, is_tuned: bool) -> BaseGguf:
@@ -403,7 +403,8 @@ def _other_vocabulary(gguf: BaseGguf, base: "Editable", engine: Engine) -> str |
         return sizes
     for id_, token in enumerate(gguf.tokens):
         text = token.decode(errors="replace")
-        if id_ in base.tokens and text in _spellings(gguf, base.tokens[id_], id_ in engine.added):
+        is_added = id_ in engine.added or gguf.kinds[id_] == Kind.USER_DEFINED
+        if id_ in base.tokens and text in _spellings(gguf, base.tokens[id_], is_added):
             continue
         if id_ in base.tokens and not (id_ in engine.added and _is_padding(gguf, id_)):
             return f"its token {id_:,} is {text!r}, and the base's is {base.tokens[id_]!r}"

@@ -11,6 +11,7 @@ The layouts are those of `ggml-common.h` in https://github.com/ggml-org/llama.cp
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import gguf
 import numpy as np
@@ -18,7 +19,7 @@ from gguf import GGMLQuantizationType as Type
 from numpy.typing import NDArray
 
 Numbers = NDArray[np.float32]
-_Bytes = NDArray[np.uint8]
+_Bytes = NDArray[np.integer[Any]]
 _BLOCK = 256
 
 
@@ -65,7 +66,7 @@ def _with_minimum(bits: int, blocks: Numbers) -> _Bytes:
     q = _steps(raised, (d * scales.astype(np.float32))[..., None], 0, highest).astype(np.uint8)
 
     # The last four scales and minimums lend their two high bits to the bytes of the first four.
-    parts = [d.view(np.uint8), dmin.view(np.uint8)]
+    parts: list[_Bytes] = [d.view(np.uint8), dmin.view(np.uint8)]
     parts += [six_bits[:, :4] | six_bits[:, 4:] >> 4 << 6 for six_bits in (scales, minimums)]
     parts.append(scales[:, 4:] & 15 | minimums[:, 4:] << 4)
     if bits == 5:
@@ -92,7 +93,7 @@ def _as_multiples(values: Numbers, most: int) -> tuple[NDArray[np.float16], _Byt
     return unit, _steps(values, unit.astype(np.float32), 0, most).astype(np.uint8)
 
 
-def _steps(values: Numbers, step: Numbers, lowest: int, highest: int) -> Numbers:
+def _steps(values: Numbers, step: NDArray[np.floating[Any]], lowest: int, highest: int) -> Numbers:
     steps: Numbers = np.divide(values, step, out=np.zeros_like(values), where=step != 0)
     return steps.round().clip(lowest, highest)
 
