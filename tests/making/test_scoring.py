@@ -109,6 +109,7 @@ def test_single_digits_are_never_joined(trained):
 def test_the_folder_says_whether_llama_cpp_agrees(trained, split, pre):
     result = trained(bundled_text("eng_Latn"), split=split)
     assert result.stats["llama_cpp"]["pre"] == pre
+    assert ("converter refuses" in result.llama_cpp.sentence) == bool(pre)
     assert "in llama.cpp" in (result.folder / "README.md").read_text(encoding="utf-8")
 
 

@@ -250,9 +250,8 @@ def llama_cpp_pre(definition: Definition) -> LlamaCppVerdict:
     for pre in candidates:
         if _treats_whole_words_alike(engine, pre):
             sentence = (
-                f"llama.cpp gives the same ids from a GGUF whose tokenizer.ggml.pre is “{pre.name}”. Its converter "
-                "refuses a vocabulary that it has not seen, so to make that GGUF, have get_vocab_base_pre in its "
-                f"source return “{pre.name}”."
+                "llama.cpp's converter refuses a vocabulary that it has not seen, so it refuses this one. If you have "
+                f"its function get_vocab_base_pre return “{pre.name}”, the GGUF gives the same ids in llama.cpp."
             )
             return LlamaCppVerdict(pre.name, sentence)
     return _differs(
