@@ -41,6 +41,5 @@ def test_trying_them_all_survives_a_reload_and_a_project_and_reaches_the_report(
     expect(page.locator("#train-status")).to_have_text("Made from kab_Latn.txt.")
 
     open_tab(page, "Share")
-    page.get_by_role("button", name="Report or publish").click()
     path = download(page, page.locator("#report")).rename(tmp_path / "report.html")
     assert assert_shows_the_study(visit(path.as_uri(), offline=True).locator("body")) == rows
