@@ -29,7 +29,7 @@ from tokenloupe.making.request import Request
 from tokenloupe.making.result import Made, Outcome, Trained
 from tokenloupe.making.views import corpus_table, detail_blocks, figure_blocks, model_blocks, summary_blocks
 from tokenloupe.output.blocks import Block, Caution, Details, Finding, Note, Problem, Text
-from tokenloupe.output.html import escape, progress_html, to_html
+from tokenloupe.output.html import escape, folded, progress_html, to_html
 from tokenloupe.progress import append_to, run_reporting
 from tokenloupe.tokenizer.export import zip_path
 from tokenloupe.tokenizer.handle import Tokenizer
@@ -52,7 +52,7 @@ from .train_forms import TAB, AdaptingForm, Form, TrainingForm, recipe_of, rewor
 _FIRST_STEP = "Use your own text, or try an example. Then press Train."
 _NEXT_STEP = "is now one of your tokenizers. Try it in Split, or publish it in Share."
 _MADE_EARLIER = "What you made earlier may have seen the held-out text, and so is not among the baselines"
-_ONLY_BPE = "Your corrections were not used, since only BPE can keep them."
+_ONLY_BPE = "Your corrections were not used, since only BPE can keep them, and Unigram was trained."
 # The list is gone while the training runs, so the eye and the keyboard go to where its progress shows.
 _TO_THE_STATUS = """() => {
     const status = document.getElementById("train-status");
@@ -60,6 +60,7 @@ _TO_THE_STATUS = """() => {
     status.focus({ preventScroll: true });
     document.getElementById("train").scrollIntoView();
 }"""
+_MOST_DOWNLOADS_IN_SIGHT = 4
 # A baseline is first tried on this much of the corpus.
 _TRIAL_LANGUAGES = 5
 _TRIAL_UNITS = 100
@@ -402,12 +403,17 @@ def _downloads_html(kept: Sequence[OwnTokenizer], result: TrainingResult) -> str
     if not kept:
         return ""
     recommended = result.recommended
-    links = [download_html(own, f"Download {own.name}{' ✓' if own.name == recommended else ''}") for own in kept]
     featured = next((own for own in kept if own.name == recommended), kept[0])
+    links = [download_html(own, f"Download {own.name}{' ✓' if own.name == recommended else ''}") for own in kept]
+    others = ""
+    if len(kept) > _MOST_DOWNLOADS_IN_SIGHT:
+        pick = links.pop(kept.index(featured))
+        others = folded(f"The other {len(links)} tokenizers", f'<div class="tl-actions">{"".join(links)}</div>')
+        links = [pick]
     links.append(button_html("Get the corpus as it is cut…", "select", name=featured.name))
     if result.paper:
         links.append(button_html(FOR_A_PAPER, "submit"))
-    return f'<div class="tl-actions">{"".join(links)}</div>' + to_html(Note(f"{featured.name} {_NEXT_STEP}"))
+    return f'<div class="tl-actions">{"".join(links)}</div>{to_html(Note(f"{featured.name} {_NEXT_STEP}"))}{others}'
 
 
 def _for_a_paper(visit: Visit) -> dict[str, str]:

@@ -123,6 +123,8 @@ def study_of(outcome: Outcome[Made]) -> Study:
     measured_on = "the test text" if outcome.has_test else "held-out text"
     if outcome.domains:
         measured_on = "each domain"
+    elif comparison and len(comparison.languages) == 1:
+        measured_on += f" in {comparison.languages[0].name}"
     return Study(
         entries=tuple(entries.values()),
         texts=comparison.language_names() if comparison else {},
@@ -155,6 +157,7 @@ def study_table(study: Study, *, in_full: bool = False) -> Table:
                 row.append(_cell(measure, own))
         rows.append(row)
 
+    is_grouped = len(study.texts) > 1 or bool(study.domains)
     notes = [_meaning(study)] if groups else []
     if any(len(codes) > 1 for _, codes in groups):
         notes.append("A range runs from the language with the lowest figure to that with the highest.")
@@ -167,7 +170,7 @@ def study_table(study: Study, *, in_full: bool = False) -> Table:
         rows=rows,
         notes=[*notes, *study.notes],
         best=best,
-        groups=[*[""] * len(leading), *(name for name, _ in groups for _ in measures)],
+        groups=[*[""] * len(leading), *(name for name, _ in groups for _ in measures)] if is_grouped else (),
         breaks=[number for number in range(1, len(kinds)) if kinds[number] != kinds[number - 1]],
         caption=f"{named} and lost characters on {study.measured_on}." if groups else "The tokenizers made.",
         label="study",

@@ -162,7 +162,7 @@ def can_be_drawn(point: Point) -> bool:
 
 def placed_labels(placed: Sequence[tuple[float, float, Point]], frame: _Box) -> Iterator[tuple[float, float, str]]:
     """Each label takes the first free place beside its point. One that repeats or has no room is left out."""
-    taken: list[_Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y, _ in placed]
+    taken: list[_Box] = []
     written: list[tuple[float, float, str]] = []
     for x, y, point in placed:
         if not point.label or any(text == point.label and math.dist((x, y), at) < 20 for *at, text in written):
@@ -172,11 +172,17 @@ def placed_labels(placed: Sequence[tuple[float, float, Point]], frame: _Box) -> 
         for left, base in ((x + gap, y - 4), (x - gap - width, y + 12), (x + gap, y + 12), (x - gap - width, y - 4)):
             box = (left, base - 9, left + width, base)
             is_inside = frame[0] <= box[0] and frame[1] <= box[1] and box[2] <= frame[2] and box[3] <= frame[3]
-            if is_inside and not any(_overlap(box, other) for other in taken):
+            # A label that is nearer to another point would be read as that one's.
+            nearest = min(_distance(box, other_x, other_y) for other_x, other_y, _ in placed)
+            if is_inside and _distance(box, x, y) <= nearest and not any(_overlap(box, other) for other in taken):
                 taken.append(box)
                 written.append((x, y, point.label))
                 yield left, base, point.label
                 break
+
+
+def _distance(box: _Box, x: float, y: float) -> float:
+    return math.hypot(max(box[0] - x, 0, x - box[2]), max(box[1] - y, 0, y - box[3]))
 
 
 def _overlap(first: _Box, second: _Box) -> bool:
