@@ -35,10 +35,18 @@ async function draw() {
 
 function paint(html) {
   const fresh = document.createElement("template");
-  fresh.innerHTML = html;
+  // The segments are set aside as strings, so that only those that changed are parsed. Users' text in them is escaped.
+  const cuts = [];
+  fresh.innerHTML = html.replace(/(<div class="tl-text")([^>]*>)(.*?)(?=<\/div>)/gs, (_, start, attributes, segments) => {
+    cuts.push(segments.match(/<span .*?<\/span>/gs) ?? []);
+    return `${start} data-live${attributes}`;
+  });
   clear();
   patch(element, fresh.content);
+  for (const [index, text] of element.querySelectorAll(".tl-text").entries()) showSegments(text, cuts[index]);
 }
+
+const isText = (node) => node.className === "tl-text";
 
 // Only what differs is touched, which is quicker, and keeps the focus and each card's scrolling.
 function patch(old, fresh) {
@@ -49,11 +57,11 @@ function patch(old, fresh) {
     const twin = were[index];
     if (!twin) old.insertBefore(node, following);
     else if (twin.isEqualNode(node)) continue;
-    else if (twin.nodeName !== node.nodeName || !node.attributes || node.nodeName === "SPAN") twin.replaceWith(node);
+    else if (twin.nodeName !== node.nodeName || !node.attributes || isText(twin) !== isText(node)) twin.replaceWith(node);
     else {
       for (const { name } of [...twin.attributes]) if (!node.hasAttribute(name)) twin.removeAttribute(name);
       for (const { name, value } of node.attributes) if (twin.getAttribute(name) !== value) twin.setAttribute(name, value);
-      patch(twin, node);
+      if (!isText(node)) patch(twin, node);
     }
   }
   for (const extra of were.slice(are.length)) extra.remove();

@@ -57,7 +57,8 @@ class SplitTab:
         self._origin = output("sample", "buttons.js")
         page.text.render()
         output("examples", "examples.js", value=_examples_html(page.services))
-        results = output("splits", "split.js", "typing.js", value=notes_html(["Loading the tokenizers…"]), calls=[draw])
+        scripts = ("split.js", "segments.js", "typing.js")
+        results = output("splits", *scripts, value=notes_html(["Loading the tokenizers…"]), calls=[draw])
         output("glossary", value=glossary_html())
         with gr.Accordion("Options", open=False):
             options = gr.CheckboxGroup(_OPTIONS, show_label=False, container=False, elem_id="split-options")

@@ -46,6 +46,7 @@ TYPE_AND_READ = """async (cases) => {
   const read = (root) => {
     const copy = root.cloneNode(true);
     for (const element of copy.querySelectorAll("*")) {
+      for (const name of ["data-live", "data-strong"]) element.removeAttribute(name);
       if (element.dataset.tokens) element.dataset.tokens = JSON.stringify(JSON.parse(element.dataset.tokens));
       for (const { name, value } of [...element.attributes].sort((a, b) => a.name.localeCompare(b.name))) {
         element.removeAttribute(name);
@@ -59,6 +60,11 @@ TYPE_AND_READ = """async (cases) => {
     box.value = text;
     box.dispatchEvent(new Event("input"));
     await Promise.all(tokenloupe.names.map((name) => tokenloupe.encode(name, "")));
+    for (const segment of document.querySelectorAll(".tl-text > .cut + .cut")) {
+      const [own, before] = [segment, segment.previousSibling].map((each) => getComputedStyle(each).backgroundColor);
+      const isPlain = [segment, segment.previousSibling].every((each) => !each.matches(".lost, .special"));
+      if (isPlain && own === before) differences.push([text, "Two neighbours have one shade."]);
+    }
     const theirs = read(Object.assign(document.createElement("div"), { innerHTML: html }));
     const ours = read(document.querySelector(".tl-live"));
     const index = theirs.findIndex((part, index) => part !== ours[index]);

@@ -1,6 +1,6 @@
 import json
 import re
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -81,6 +81,16 @@ def test_pointing_shows_the_tokens_and_lights_the_same_text(typing_page):
     pieces(page, "gpt2").first.hover()
     expect(page.locator(".tl-tip td")).to_have_text(["660", "te", "74 65"])
     expect(card(page, "bytes").locator(".lit")).to_have_text(["t", "e"])
+
+
+def test_an_edit_anywhere_keeps_the_text_and_the_stripes(typing_page):
+    page = typing_page
+    shades = "(all) => all.map((segment) => getComputedStyle(segment).backgroundColor)"
+    for text in ["a b c d e", "a x b c d e", "a x b c d y e", "a c d y e", "</span> a c d y e", "e", "e e", "e e e"]:
+        type_text(page, text)
+        expect(card(page, "gpt2").locator(".tl-text")).to_have_text(text)
+        found = card(page, "gpt2").locator(".tl-text > .cut").evaluate_all(shades)
+        assert all(left != right for left, right in pairwise(found)), text
 
 
 def test_the_keyboard_steps_through_segments(typing_page):

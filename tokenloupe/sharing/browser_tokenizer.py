@@ -20,7 +20,7 @@ from typing import Any
 
 from ..errors import TokenloupeError
 from ..output.charts import COLOURS
-from ..output.html import document, escape
+from ..output.html import document, escape, script
 from ..splitting.segments import Split, split_window
 from ..splitting.views import LEGEND, LOSES_TEXT, MEANINGS, NOT_NFC, glossary_html, splits_html
 from ..tokenizer.handle import Tokenizer
@@ -112,7 +112,7 @@ def live_page(
         '<input class="tl-live-chooser" type="file" hidden></p><div class="tl-live-counts"></div>'
         f'<script class="tl-live-data" type="application/json">{_settings(packed, colours, options)}</script></div>'
     )
-    scripts = (STATIC / "live.js").read_text(encoding="utf-8") + last_script
+    scripts = script("segments.js") + (STATIC / "live.js").read_text(encoding="utf-8") + last_script
     page = document(title, f'<div id="results">{before}{split}{after}</div>', scripts)
 
     # The vocabularies come last, the smallest first, so that on a slow line all else works before they are there.

@@ -292,38 +292,59 @@ function contentHtml({ text, tokens }, raw) {
   return textHtml(letters.slice(0, -last.length)) + count + textHtml(shown.slice(letters.length)) + tail;
 }
 
+/** @param {Segment} segment @param {boolean} raw It is drawn the same wherever it stands. */
+function drawSegment(segment, raw) {
+  const { text, tokens, kind, readAs } = segment;
+  const has = { many: tokens.length > 1 && !raw, lost: segment.lost > 0, changed: readAs !== null, special: kind === "special" || kind === "inserted" };
+  const marks = Object.entries(has).flatMap(([mark, applies]) => (applies ? [mark] : []));
+  const classes = tokens.length ? ["cut", ...marks] : [...marks];
+  const letter = raw && tokens.length ? text.match(/[\p{L}\p{Mc}\p{Cs}]/u)?.[0] : undefined;
+  if (letter) classes.push(RIGHT_TO_LEFT.test(letter) ? "rtl" : "ltr");
+  else if (raw && tokens.length && /\p{Nd}/u.test(text)) classes.push("ltr");
+
+  const listed = tokens.slice(0, MOST_IDS);
+  const note = REMARKS[kind] ?? (readAs === null ? "" : `Changed: read as “${visible([...readAs].slice(0, 200).join(""))}”`);
+  let inside = `class="${classes.join(" ")}" data-length="${lengthOf(text)}"`;
+  inside += ` data-ids="${listed.map((token) => token.id).join(" ")}"${tokens.length > 1 ? ` data-n="${tokens.length}"` : ""}`;
+  inside += `${note && ` data-note="${escaped(note)}"`}>${contentHtml(segment, raw)}`;
+  return {
+    marks,
+    inside,
+    hasRoom: lengthOf(text) === 1 ? WIDE.test(text) : text.startsWith(" "),
+    vocabulary: listed.map(({ id, raw: spelling, bytes }) => `"${id}":${JSON.stringify([printable(spelling), bytes.map((byte) => hex(byte)).join(" ")])}`),
+  };
+}
+
+/** @type {Map<string, ReturnType<typeof drawSegment>>} Those of the last text. A key changes few of them. */
+let lastDrawings = new Map();
+
 /** @param {Segment[]} segments @param {boolean} raw Whether to show the vocabulary's own spelling. */
 function draw(segments, raw) {
   const spans = [];
   let followsALowCount = false;
   /** @type {Set<string>} */
   const allMarks = new Set();
-  /** @type {Record<number, string[]>} */
-  const vocabulary = {};
+  const vocabulary = new Set();
+  const earlier = lastDrawings;
+  lastDrawings = new Map();
   for (const segment of segments) {
-    const { text, tokens, kind, readAs } = segment;
-    const has = { many: tokens.length > 1 && !raw, lost: segment.lost > 0, changed: readAs !== null, special: kind === "special" || kind === "inserted" };
-    const marks = Object.entries(has).flatMap(([mark, applies]) => (applies ? [mark] : []));
-    const classes = tokens.length ? ["cut", ...marks] : [...marks];
-    const letter = raw && tokens.length ? text.match(/[\p{L}\p{Mc}\p{Cs}]/u)?.[0] : undefined;
-    if (letter) classes.push(RIGHT_TO_LEFT.test(letter) ? "rtl" : "ltr");
-    else if (raw && tokens.length && /\p{Nd}/u.test(text)) classes.push("ltr");
+    let key = `${raw} ${segment.kind} ${segment.lost}`;
+    for (const token of segment.tokens) key += ` ${token.id}`;
+    key += `:${segment.text}`;
+    const drawing = lastDrawings.get(key) ?? earlier.get(key) ?? drawSegment(segment, raw);
+    lastDrawings.set(key, drawing);
 
     // A count that would touch the one before it is lifted.
-    const hasRoom = lengthOf(text) === 1 ? WIDE.test(text) : text.startsWith(" ");
+    const hasCount = drawing.marks.includes("many");
     /** @type {boolean} */
-    const isLifted = followsALowCount && has.many && !hasRoom;
-    followsALowCount = has.many && !isLifted;
-    for (const mark of isLifted ? [...marks, "lifted"] : marks) allMarks.add(mark);
-
-    const listed = tokens.slice(0, MOST_IDS);
-    for (const token of listed) vocabulary[token.id] ??= [printable(token.raw), token.bytes.map((byte) => hex(byte)).join(" ")];
-    const note = REMARKS[kind] ?? (readAs === null ? "" : `Changed: read as “${visible([...readAs].slice(0, 200).join(""))}”`);
-    let html = `<span ${isLifted ? "data-lifted " : ""}class="${classes.join(" ")}" data-length="${lengthOf(text)}"`;
-    html += ` data-ids="${listed.map((token) => token.id).join(" ")}"${tokens.length > 1 ? ` data-n="${tokens.length}"` : ""}`;
-    spans.push(`${html}${note && ` data-note="${escaped(note)}"`}>${contentHtml(segment, raw)}</span>`);
+    const isLifted = followsALowCount && hasCount && !drawing.hasRoom;
+    followsALowCount = hasCount && !isLifted;
+    if (isLifted) allMarks.add("lifted");
+    for (const mark of drawing.marks) allMarks.add(mark);
+    for (const entry of drawing.vocabulary) vocabulary.add(entry);
+    spans.push(`<span ${isLifted ? "data-lifted " : ""}${drawing.inside}</span>`);
   }
-  return { spans, marks: [...allMarks], vocabulary: JSON.stringify(vocabulary) };
+  return { spans, marks: [...allMarks], vocabulary: `{${[...vocabulary].join(",")}}` };
 }
 
 // Opening

@@ -43,7 +43,7 @@
   const note = (/** @type {string} */ text) => make("p", { class: "tl-note" }, text);
   const problem = (/** @type {string} */ text) => make("p", { class: "tl-problem", role: "alert" }, text);
   const messageOf = (/** @type {unknown} */ error) => (error instanceof Error ? error.message : String(error));
-  const whole = (/** @type {number} */ count) => count.toLocaleString("en");
+  const whole = new Intl.NumberFormat("en").format;
   const bytesOf = (/** @type {string} */ base64) => Uint8Array.from(atob(base64), pointOfByte);
   const pointOfByte = (/** @type {string} */ character) => character.charCodeAt(0);
 
@@ -203,27 +203,20 @@
 
     /** @param {Drawn} drawn A key changes few segments, so only those are replaced. That also keeps the card's scrolling. */
     showCut(drawn) {
-      const [were, are] = [this.drawn?.spans ?? [], drawn.spans];
       if (!this.drawn) {
         const label = `Cut by ${this.description.label}. Arrow keys step through it.`;
-        this.replaceCard(this.cardWith(make("div", { class: "tl-text", tabindex: "0", role: "group", "aria-label": label }), figures(drawn)));
+        this.replaceCard(this.cardWith(make("div", { class: "tl-text", "data-live": "", tabindex: "0", role: "group", "aria-label": label }), figures(drawn)));
       }
       this.closeTooltip();
       const text = /** @type {HTMLElement} */ (this.card.querySelector(".tl-text"));
-      const shared = Math.min(were.length, are.length);
-      let [head, tail] = [0, 0];
-      while (head < shared && were[head] === are[head]) head++;
-      while (head + tail < shared && were.at(-1 - tail) === are.at(-1 - tail)) tail++;
-      const changed = document.createRange();
-      changed.setStart(text, head);
-      changed.setEnd(text, were.length - tail);
-      changed.deleteContents();
-      changed.insertNode(changed.createContextualFragment(are.slice(head, are.length - tail).join("")));
-
+      showSegments(text, drawn.spans);
       text.dataset.start = String(drawn.start);
       text.toggleAttribute("data-crowded", drawn.marks.includes("lifted"));
       this.card.setAttribute("data-tokens", drawn.vocabulary);
-      this.card.querySelector(".tl-figures")?.replaceWith(figures(drawn));
+      const shown = [...this.card.querySelectorAll(".tl-figures > div")];
+      for (const [index, figure] of [...figures(drawn).children].entries()) {
+        if (!figure.isEqualNode(shown[index])) shown[index].replaceWith(figure);
+      }
       this.drawn = drawn;
       showComparison();
     }
@@ -278,7 +271,8 @@
 
   /** What depends on all the cards: the legend, and which has the fewest tokens. */
   const showComparison = () => {
-    const shown = Object.entries(wording.legend).filter(([mark]) => cards.querySelector(`.tl-text > .${mark}`));
+    const has = (/** @type {string} */ mark) => tokenizers.some(({ drawn, card }) => (drawn ? drawn.marks.includes(mark) : card.querySelector(`.tl-text > .${mark}`)));
+    const shown = Object.entries(wording.legend).filter(([mark]) => has(mark));
     const entries = shown.map(([, entry]) => `<span>${entry}</span>`).join("");
     if (legend.innerHTML !== entries) legend.innerHTML = entries;
     const rivals = tokenizers.flatMap(({ drawn }) => (drawn?.tokens && drawn.words !== 0 && isRankable(drawn.counts) ? [drawn.tokens] : []));
@@ -287,9 +281,11 @@
     const fewest = isKnown && new Set(rivals).size > 1 ? Math.min(...rivals) : null;
     for (const { drawn, card } of tokenizers) {
       if (!drawn) continue;
-      card.querySelector(".tl-tag")?.remove();
-      if (!isRankable(drawn.counts)) card.firstElementChild?.append(losesTextTag());
-      else if (drawn.tokens === fewest) card.firstElementChild?.append(make("span", { class: "tl-tag" }, "fewest tokens here"));
+      const tag = !isRankable(drawn.counts) ? losesTextTag() : drawn.tokens === fewest ? make("span", { class: "tl-tag" }, "fewest tokens here") : null;
+      const earlier = card.querySelector(".tl-tag");
+      if (tag?.isEqualNode(earlier)) continue;
+      earlier?.remove();
+      if (tag) card.firstElementChild?.append(tag);
     }
   };
 
