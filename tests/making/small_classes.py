@@ -43,7 +43,7 @@ def _arguments(name):
         case "GemmaTokenizer":
             specials = ["<pad>", "<eos>", "<bos>", "<unk>", "<mask>"]
             return _bpe(pre_tokenizers.Metaspace(), [*specials, *(f"<0x{byte:02X}>" for byte in range(256))])
-        case "RobertaTokenizer":
+        case "RobertaTokenizer" | "LayoutLMv3Tokenizer":
             return _bpe(pre_tokenizers.ByteLevel(False), FAIRSEQ_SPECIALS, pre_tokenizers.ByteLevel.alphabet())
         case "Qwen2Tokenizer":
             return _bpe(pre_tokenizers.ByteLevel(False), [], pre_tokenizers.ByteLevel.alphabet())

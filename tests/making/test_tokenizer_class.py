@@ -60,6 +60,12 @@ def test_the_settings_of_a_class_carry_over(english, tmp_path):
     assert tokenizer.tokenize("the") == ["Ġthe"]
 
 
+def test_a_class_for_documents_still_takes_boxes(english, tmp_path):
+    saved_in_class("LayoutLMv3Tokenizer", tmp_path / "base")
+    result = prune(load_tokenizer(tmp_path / "base"), english, tmp_path / "out", keep=600)
+    assert load_auto_tokenizer(result.folder)(["the"], boxes=[[1, 2, 3, 4]])["bbox"][1] == [1, 2, 3, 4]
+
+
 def test_a_role_that_the_base_turns_off_stays_off(english, tmp_path):
     saved_in_class("Qwen2Tokenizer", tmp_path / "base", unk_token=None)
     result = prune(load_tokenizer(tmp_path / "base"), english, tmp_path / "out", keep=600)

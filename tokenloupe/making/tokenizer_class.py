@@ -7,6 +7,8 @@ be under the generic one. The first of these is kept:
 
 1. a class that behaves as the base does, and gives the file's ids on every text;
 2. one that behaves as the base does, and departs from the file only on texts where the base's does too.
+
+A class with methods of its own, such as Whisper's, is kept in the second case too, since the generic one lacks them.
 """
 
 import json
@@ -17,6 +19,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from inspect import isfunction
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -44,6 +47,7 @@ _ROLE_KEYS = tuple(f"{role}_token" for role in USUAL_SPECIALS)
 _LANGUAGE_TAG = re.compile(r"[a-z]{2,3}_[A-Za-z]{2,4}")
 _CANNOT_READ_THE_FILE = re.compile("Marian|M2M100|SMALL100|PLBart|Speech2Text|BertJapanese")
 _CLASS_OF_TYPE = {"marian": "MarianTokenizer", "m2m_100": "M2M100Tokenizer"}
+_WORTH_NAMING = ("a pair of texts", "padding", "language tags", "the chat template")
 _MOST_SPECIALS = 12
 _LONGER_THAN_A_WORDPIECE_WORD = 120
 _WORRYING_SHARE = 0.05
@@ -56,6 +60,7 @@ class _Seen:
     class_name: str
     reads_the_file: bool
     """False for a class that is written in Python, and has files of its own."""
+    has_own_methods: bool
     garbles: bool
     """Whether plain text loses its spaces or letters, as it does under a class for another kind of vocabulary."""
     settings: Mapping[str, Any]
@@ -132,7 +137,7 @@ class ClassKeeper:
             checks = [_check_ids(base, seen, len(samples), len(texts)), self._check_behaviour(base, seen, id_map)]
             rank = bool(seen.cut_otherwise) if all(check.passed for check in checks) else 2
             trials.append((rank, class_name, checks))
-            if not rank:
+            if rank == 0 or (rank == 1 and base.has_own_methods):
                 break
         _, class_name, checks = min(trials, key=lambda trial: trial[0])
         write_json(folder / _CONFIG, config | {"tokenizer_class": class_name})
@@ -178,10 +183,10 @@ class ClassKeeper:
         with failing_as("AutoTokenizer cannot load it"):
             loaded = load_auto_tokenizer(folder)
             expected = engine.ids(texts)
-            found = loaded([encodable(text) for text in texts], add_special_tokens=False)["input_ids"]
+            found = _ids(loaded, texts)
             decoded = [loaded.decode(ids, clean_up_tokenization_spaces=False) for ids in expected]
             plain = f"{self._word} {self._word}"
-            read_back = engine.decode([*engine.ids([plain]), loaded.encode(plain, add_special_tokens=False)])
+            read_back = engine.decode([*engine.ids([plain]), *_ids(loaded, [plain])])
             class_name = type(loaded).__name__
             settings = {
                 **{role: token for role, token in loaded.special_tokens_map.items() if is_known(token)},
@@ -192,6 +197,7 @@ class ClassKeeper:
             return _Seen(
                 class_name=GENERIC_CLASS if class_name == "TokenizersBackend" else class_name,
                 reads_the_file=loaded.is_fast,
+                has_own_methods=_has_own_methods(type(loaded)),
                 garbles=read_back[0].split() != read_back[1].split(),
                 settings=settings,
                 added_ids=dict(loaded.get_added_vocab()),
@@ -242,8 +248,7 @@ class ClassKeeper:
         if wrong:
             listed = ", ".join(sorted(wrong)[:5])
             return Check(_SAME_BEHAVIOUR, False, f"As {seen.class_name}, it differs from the base in: {listed}.")
-        tried = ["special tokens", "pairs of texts"]
-        tried += [name for name in ("padding", "language tags", "the chat template") if name in base.behaviour]
+        tried = ["special tokens", *(name for name in _WORTH_NAMING if name in base.behaviour)]
         detail = f"As {seen.class_name}, it treats these as the base does: {', '.join(tried)}."
         if seen.class_name != base.class_name:
             detail += f" The base's class, {base.class_name}, would not keep to tokenizer.json."
@@ -286,6 +291,24 @@ def _merged(written: Mapping[str, Any], base: Mapping[str, Any], seen: Mapping[s
     if further:
         config["additional_special_tokens"] = list(dict.fromkeys(further))
     return config
+
+
+def _has_own_methods(class_: type) -> bool:
+    from transformers import TokenizersBackend
+
+    methods = [name for name, value in vars(class_).items() if isfunction(value) or isinstance(value, property)]
+    return any(not name.startswith("_") and not hasattr(TokenizersBackend, name) for name in methods)
+
+
+def _ids(loaded: Any, texts: Sequence[str]) -> list[list[int]]:
+    texts = list(map(encodable, texts))
+    if not loaded.is_fast or "__call__" not in vars(type(loaded)):
+        return list(loaded(texts, add_special_tokens=False)["input_ids"])
+    # A class for documents, such as LayoutLM's, cannot be called without each word's place on the page.
+    backend = loaded.backend_tokenizer
+    backend.no_padding()
+    backend.no_truncation()
+    return [encoding.ids for encoding in backend.encode_batch_fast(texts, add_special_tokens=False)]
 
 
 def _outline(encoding: Mapping[str, Sequence[int]], engine: Engine) -> object:
