@@ -1,8 +1,10 @@
 """An adapted tokenizer, as `AutoTokenizer` loads it."""
 
+import io
 import json
 
 import pytest
+import sentencepiece
 
 from tokenloupe import extend, load_tokenizer, prune
 from tokenloupe.errors import OptionError
@@ -11,6 +13,7 @@ from tokenloupe.making.checks import failures
 from tokenloupe.making.weights.loading import load_auto_tokenizer
 
 from ..support import real
+from .sample_corpora import bundled_text
 from .small_bases import base_files, small_base
 from .small_classes import saved_in_class
 
@@ -125,3 +128,23 @@ def test_the_behaviour_check_can_fail(kabyle, tmp_path, monkeypatch, damage, nam
 def test_a_class_that_cannot_be_kept_is_refused_before_the_corpus_is_read(write, tmp_path, name, reason):
     with pytest.raises(OptionError, match=reason):
         extend(with_config(write, "byte-level", tokenizer_class=name), write("empty.txt", ""), tmp_path / "out", add=9)
+
+
+@pytest.mark.slow
+def test_sentinels_that_only_a_class_adds_are_refused_until_they_are_saved(write, kabyle, tmp_path):
+    model = io.BytesIO()
+    lines = iter(bundled_text("eng_Latn").splitlines())
+    ids = {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=lines, model_writer=model, vocab_size=200, minloglevel=2, **ids
+    )
+    folder = write("base/spiece.model", model.getvalue()).parent
+    assert extend(load_tokenizer(folder), kabyle, tmp_path / "plain", add=60).passed
+
+    write("base/tokenizer_config.json", '{"tokenizer_class": "T5Tokenizer"}')
+    with pytest.raises(OptionError, match="save_pretrained"):
+        extend(load_tokenizer(folder), kabyle, tmp_path / "out", add=60)
+    load_auto_tokenizer(folder).save_pretrained(folder)
+    result = extend(load_tokenizer(folder), kabyle, tmp_path / "out", add=60)
+    assert result.passed
+    assert load_auto_tokenizer(result.folder).convert_tokens_to_ids("<extra_id_0>") == 299

@@ -247,7 +247,10 @@ def check_no_worse_round_trip(base: Engine, engine: Engine, texts: Sequence[str]
         if after.lost or engine.unknown_id in after.ids:  # An unknown line break does not count as lost.
             is_no_worse = set(after.lost) <= set(before.lost)
         else:
-            is_no_worse = decoded == from_base or _is_as_whole(engine.normalise(text), decoded, from_base)
+            wanted = engine.normalise(text)
+            if marker := engine.spelling.space_marker:  # A SentencePiece normaliser writes it for each space.
+                wanted = wanted.removeprefix(marker).replace(marker, " ")
+            is_no_worse = decoded == from_base or _is_as_whole(wanted, decoded, from_base)
         if not is_no_worse:
             failed.append(text)
     if failed:

@@ -100,7 +100,7 @@ class ClassKeeper:
         self._config = definition.config
         self._engine = engine
         self._model = model
-        self._seen: dict[tuple[str, ...], _Seen | str] = {}
+        self._seen: dict[tuple[str, ...], _Seen | None] = {}
 
         # A single letter is a word that no extension and no pruning can lose.
         letters = [*string.ascii_lowercase, *filter(str.isalpha, map(engine.raw, range(min(engine.size, 2000))))]
@@ -109,6 +109,25 @@ class ClassKeeper:
         specials = [engine.added[id_].content for id_ in sorted(engine.special_ids)]
         self._tags = list(filter(_LANGUAGE_TAG.fullmatch, specials))
         self._specials = list(dict.fromkeys(specials[: _MOST_SPECIALS // 2] + specials[-_MOST_SPECIALS // 2 :]))
+
+    def check_base_is_whole(self, label: str) -> None:
+        """Refuse a base with no tokenizer.json whose class adds to its files, as T5's adds its sentinels."""
+        if not self._definition.converted:
+            return
+        seen = self._watch_base([self._word])
+        if seen is None:
+            return
+        added = {token: id_ for token, id_ in seen.added_ids.items() if not self._engine.raw(id_)}
+        if self._model:
+            has_other_ids = seen.garbles or any(id_ < self._model.rows for id_ in added.values())
+        else:
+            has_other_ids = len(added) > len(_ROLE_KEYS)  # A class's own spelling of a role is no loss.
+        if has_other_ids:
+            raise OptionError(
+                f"{label} cannot be adapted as it is: it has no tokenizer.json, and {seen.class_name} gives it ids "
+                "that its files do not. Load it with AutoTokenizer, call save_pretrained on a copy of its folder, "
+                "and adapt that."
+            )
 
     def settle(
         self, folder: Path, engine: Engine, id_map: Mapping[int, int] | None, samples: Sequence[str]
@@ -121,8 +140,9 @@ class ClassKeeper:
         if texts not in self._seen:
             self._seen[texts] = self._watch_base(texts)
         base = self._seen[texts]
-        if isinstance(base, str):
-            return [*check_reloading(engine, folder, samples), NotRun(_SAME_BEHAVIOUR, base)]
+        if base is None or base.garbles:
+            reason = "AutoTokenizer does not load the base rightly, so there is nothing to compare with."
+            return [*check_reloading(engine, folder, samples), NotRun(_SAME_BEHAVIOUR, reason)]
 
         config = _merged(json.loads((folder / _CONFIG).read_bytes()), self._config, base.settings)
         write_json(folder / _ROLES, {role: config[role] for role in _ROLE_KEYS if config.get(role)})
@@ -143,14 +163,11 @@ class ClassKeeper:
         write_json(folder / _CONFIG, config | {"tokenizer_class": class_name})
         return [check_stock_ids(engine, folder, texts), *checks]
 
-    def _watch_base(self, texts: Sequence[str]) -> _Seen | str:
-        """Gives the reason if there is nothing to compare with."""
-        try:
-            with self._base_folder() as folder:
-                seen = self._watch(folder, self._engine, texts)
-        except TokenizerError:
-            return "AutoTokenizer cannot load the base here."
-        return f"The base's class, {seen.class_name}, garbles the base's own text." if seen.garbles else seen
+    def _watch_base(self, texts: Sequence[str]) -> _Seen | None:
+        """None if `AutoTokenizer` cannot load it."""
+        with self._base_folder() as folder, suppress(TokenizerError):
+            return self._watch(folder, self._engine, texts)
+        return None
 
     @contextmanager
     def _base_folder(self) -> Iterator[Path]:

@@ -377,3 +377,11 @@ def test_without_torch_the_result_says_that_the_model_was_not_run(cli, write, en
     assert "Not run: Model output. To install tokenloupe[models]" in " ".join(output.split())
     assert [check["name"] for check in read(tmp_path / "out" / "stats.json")["checks_not_run"]] == ["Model output"]
     assert "| not run |" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
+
+
+def test_a_class_that_the_config_forces_fails_if_it_misreads_a_new_token(write, kabyle, tmp_path):
+    """Qwen2Tokenizer puts its own decoder in place, which takes an added token's ñ for the byte F1."""
+    base = small_base(write, "byte-level", tied_model(model_type="qwen2"))
+    result = extend(base, kabyle, tmp_path / "out", add=9, special_tokens=["<ñ>"], model=True)
+    (failed,) = failures(result.checks)
+    assert (failed.name, "decoded otherwise" in failed.detail) == ("Reload with AutoTokenizer", True)

@@ -64,6 +64,7 @@ class Adapting(Method):
         model = open_model(request, engine) if request.with_model else None
         self.assessor = Assessor(request, model, engine) if model else None
         self.class_keeper = ClassKeeper(definition, engine, model)
+        self.class_keeper.check_base_is_whole(tokenizer.label)
         self.base = Base(take_apart(definition, engine), engine, model)
         if request.gguf:
             from ..weights.gguf import open_gguf
