@@ -1,6 +1,10 @@
 from dataclasses import replace
 
+import numpy as np
+import pytest
+
 from tokenloupe.making.advice import F1, FAIRNESS, GoalScore, SizeTrial, rare_tokens_note, recommend, size_trial
+from tokenloupe.making.bits import Bits
 
 
 def test_a_token_is_rare_at_five_occurrences_and_not_at_six():
@@ -80,3 +84,58 @@ def test_it_says_when_even_the_smallest_is_too_large():
     advice = recommend([SizeTrial(1000, 900, 100, 60), SizeTrial(2000, 700, 100, 80)])
     assert advice.size == 1000
     assert "add text" in advice.reason
+
+
+def judged(size, bits, tokens, *, rare=0, returned="", reason=None, sampled=False, recipe=""):
+    marks = Bits(np.array([bits]), 1, tokens, returned, reason, sampled)
+    return SizeTrial(size, tokens, 100, rare, bits=marks, recipe=recipe, method=recipe.capitalize())
+
+
+def test_the_pick_has_the_shortest_texts_of_those_within_two_percent_of_the_fewest_bits():
+    advice = recommend([judged(2000, 2.041, 700), judged(500, 2, 1000), judged(1000, 2.03, 800)])
+    assert advice.reason == (
+        "Pick 1,000: a model learns within 1.5% as well as with the best size, and texts are 20% shorter than with 500."
+    )
+
+
+def test_when_the_best_is_picked_it_says_what_shorter_texts_would_cost():
+    assert recommend([judged(500, 2, 1000), judged(1000, 2.1, 800), judged(2000, 2.2, 700)]).reason == (
+        "Pick 500: a model learns best with it; 1,000 makes texts 20% shorter, "
+        "but a model needs 5.0% more bits per character."
+    )
+    assert "no other size tried makes texts much shorter" in recommend([judged(500, 2, 9), judged(900, 1.9, 7)]).reason
+
+
+def test_a_larger_size_that_hardly_shortens_the_texts_is_not_picked():
+    assert recommend([judged(4000, 2, 1000), judged(8000, 2.01, 990)]).size == 4000
+    assert recommend([judged(4000, 2.01, 1000), judged(8000, 2, 990)]).size == 4000
+
+
+@pytest.mark.parametrize(("sampled", "size"), [(False, 32000), (True, 16000)])
+def test_rare_tokens_are_a_veto_only_where_the_model_saw_a_sample(sampled, size):
+    figures = [(8000, 1.96, 1000, 0), (16000, 1.9, 930, 10), (32000, 1.87, 890, 40)]
+    assert recommend([judged(*each, rare=rare, sampled=sampled) for *each, rare in figures]).size == size
+
+
+def test_across_recipes_it_names_one_and_passes_over_what_loses_text():
+    trials = [
+        judged(1000, 2, 1000, recipe="bpe"),
+        judged(1000, 2.02, 900, recipe="unigram"),
+        judged(1000, 1.5, 800, recipe="folded", reason="It lowercases.", returned="lower"),
+    ]
+    advice = recommend(trials)
+    assert (advice.recipe, advice.size) == ("unigram", 1000)
+    assert advice.reason.startswith("Pick Unigram at 1,000: among the tokenizers that give the text back, a model")
+    assert advice.reason.endswith("10% shorter than with Bpe at 1,000.")
+
+
+def test_sizes_that_lose_text_compare_by_bits_only_if_they_lose_the_same():
+    small = judged(500, 2, 1000, reason="Unknown tokens.", returned="a")
+    assert recommend([small, judged(1000, 2.2, 800, reason="Unknown tokens.", returned="a")]).size == 500
+    assert recommend([small, judged(1000, 2.2, 800, reason="Unknown tokens.", returned="b")]).size == 1000
+
+
+def test_bits_break_a_tie_in_fairness():
+    small, large, _ = scored(FAIRNESS, 1.03, 1.04, 1.3)
+    trials = [replace(small, bits=judged(0, 2, 0).bits), replace(large, bits=judged(0, 2.2, 0).bits)]
+    assert recommend(trials).size == 1000

@@ -14,13 +14,13 @@ def ids(units, end):
 def test_a_bigram_equals_a_hand_calculation():
     """The tokens are a, b and the unseen c, and $ ends a unit. It learns from `ab` and `aab`, and is scored on `ac`.
 
-    So small a text gets the discounts 0.5 for a count of 1, and 1 for a count of 2. Two different symbols precede a,
-    one precedes b, and one precedes $. That spares 2 of 4 for the uniform 1/4, so
-    P(a) = 1.5/4, P($) = 1/4 and P(c) = 0.5/4.
-    P(a | start) = (2 - 1 + 1 * 3/8) / 2.  P(c | a) = (0 + 1.5 * 1/8) / 3.  c is no context, so P($ | c) = P($).
+    Two different symbols precede a, one precedes b, and one precedes $, so the discount is 2 / (2 + 2 * 1) = 1/2.
+    That spares 3/2 of 4 for the uniform 1/4, so P(a) = 15/32, P($) = 7/32 and P(c) = 3/32.
+    One bigram occurs once and three occur twice, so their discount is 1 / (1 + 2 * 3) = 1/7.
+    P(a | start) = (2 - 1/7 + 1/7 * 15/32) / 2.  P(c | a) = (0 + 2/7 * 3/32) / 3.  c is no context, so P($ | c) = P($).
     """
     found = probabilities(ids([[0, 1], [0, 0, 1]], 3), ids([[0, 2]], 3), end=3, order=2)
-    assert found == pytest.approx([11 / 16, 1 / 16, 1 / 4])
+    assert found == pytest.approx([431 / 448, 1 / 112, 7 / 32])
 
 
 def random_units(rng, count, size):
@@ -55,9 +55,9 @@ def by_the_book(training, scored, end, order):
     discounts = {}
     for length in range(1, order + 1):
         n = Counter(count for ngram, count in counts.items() if len(ngram) == length)
-        discounts[length] = [0, 0.5, 1, 1.5]
+        y = n[1] / (n[1] + 2 * n[2]) if n[1] else 0.5
+        discounts[length] = [0, y, y, y]
         if n[1] and n[2] and n[3] and n[4]:
-            y = n[1] / (n[1] + 2 * n[2])
             estimated = [1 - 2 * y * n[2] / n[1], 2 - 3 * y * n[3] / n[2], 3 - 4 * y * n[4] / n[3]]
             if min(estimated) > 0:
                 discounts[length] = [0, *estimated]

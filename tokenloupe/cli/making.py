@@ -15,10 +15,18 @@ from ..errors import TokenizerError
 from ..making.checks import failures
 from ..making.lineup import load_recipes, name_for, requests_by_recipe
 from ..making.methods.table import methods_for
+from ..making.neural_judge import STAGE
 from ..making.pipeline import check_request, make
 from ..making.preview import Preview, preview_corpus
 from ..making.recipe import Recipe, recipe_names, settings_help
-from ..making.request import DEFAULT_EXTENDING_METHOD, Request, parse_counts, parse_final_size, with_parallel_and_gold
+from ..making.request import (
+    DEFAULT_EXTENDING_METHOD,
+    JUDGES,
+    Request,
+    parse_counts,
+    parse_final_size,
+    with_parallel_and_gold,
+)
 from ..making.result import Made, Outcome, Trained
 from ..making.review import review_json, words_to_check_table
 from ..making.views import (
@@ -91,6 +99,12 @@ def configure_train(parser: argparse.ArgumentParser) -> None:
         "--words-to-check", type=int, default=0, metavar="N", help="list so many words as cut, the most useful first"
     )
     parser.add_argument("--earlier", metavar="SPEC", help="say what changed against this tokenizer")
+    parser.add_argument(
+        "--judge",
+        choices=JUDGES,
+        default=JUDGES[0],
+        help="the model whose bits per character choose; neural takes minutes, and needs tokenloupe[models]",
+    )
     add_baselines(parser)
     parser.add_argument("--dry-run", action="store_true", help="only summarise the corpus")
 
@@ -106,7 +120,7 @@ def run_train(options: argparse.Namespace) -> None:
         request, options.parallel, options.gold, hyphen=options.hyphen, corrections=options.corrections
     )
     earlier = load(options.earlier) if options.earlier else None
-    request = replace(request, earlier=earlier, words_to_check=options.words_to_check)
+    request = replace(request, earlier=earlier, words_to_check=options.words_to_check, judge=options.judge)
     check_request(request)
     if options.dry_run:
         preview = preview_corpus(request.inputs, recipe, with_spelling=False)
@@ -310,11 +324,19 @@ def _review_json(made: Made) -> dict[str, object]:
 
 def _with_progress(work: Callable[[], Outcome[Made]]) -> Outcome[Made]:
     if not sys.stderr.isatty():
-        return work()
+        return run_reporting(work, partial(_log_progress, set()))
     try:
         return run_reporting(work, _show_progress)
     finally:
         _overwrite_line("")
+
+
+def _log_progress(logged: set[str], stage: str, _: float | None) -> None:
+    """A log gets a line for each of the neural judge's models, since they take minutes."""
+    model = stage.partition(",")[0]
+    if stage.startswith(STAGE) and model not in logged:
+        logged.add(model)
+        notice(f"{stage}.")
 
 
 def _show_progress(stage: str, share: float | None) -> None:
@@ -324,4 +346,4 @@ def _show_progress(stage: str, share: float | None) -> None:
 def _overwrite_line(line: str) -> None:
     """The cursor goes back to the start, so that a notice writes over the line."""
     if sys.stderr.isatty():
-        print(f"{line:30}", end="\r", file=sys.stderr, flush=True)
+        print(f"{line:56}", end="\r", file=sys.stderr, flush=True)

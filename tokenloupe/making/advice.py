@@ -164,9 +164,8 @@ def _by_goal(scores: Mapping[SizeTrial, GoalScore]) -> tuple[SizeTrial, str]:
         allowed = MOST_RARE_SHARE + (least if least > MOST_RARE_SHARE else 0)
         sound = [trial for trial in tied if trial.rare_share <= allowed]
         chosen = best_of(sound, key=lambda trial: scores[trial].value)
-        merit = (
-            f"fewer of its tokens are rare ({chosen.rare_share:.0%}, against {best.rare_share:.0%} at {best.size:,})"
-        )
+        shares = f"{chosen.rare_share:.0%}, against {best.rare_share:.0%} at {best.size:,}"
+        merit = f"fewer of its tokens are rare ({shares})"
 
     why = f"its {goal.name}, {scores[chosen].value:.2f}, is"
     others = " and ".join(f"{scores[trial].value:.2f} at {trial.size:,}" for trial in tied if trial != chosen)
@@ -200,6 +199,19 @@ def _by_cost(trials: Sequence[SizeTrial]) -> tuple[SizeTrial, str]:
 
 
 def _by_bits(judged: Mapping[SizeTrial, Bits]) -> tuple[SizeTrial, str]:
+    """A sample flatters a large vocabulary, which knows words from beyond it, so there rare tokens are a veto."""
+    chosen, why = _by_trade(judged)
+    sound = {trial: bits for trial, bits in judged.items() if not trial.has_too_many_rare}
+    if sound and chosen not in sound and judged[chosen].is_of_a_sample:
+        rare = f"with {chosen.name}, {chosen.rare_share:.0%} of the learned tokens {_RARE}"
+        if len(sound) == 1:
+            return next(iter(sound)), f"it is the only {_kind(judged)} with few rare tokens; {rare}"
+        chosen, why = _by_trade(sound)
+        return chosen, f"among the {_kind(judged)}s with few rare tokens, {why}; {rare}"
+    return chosen, why + _want_of_text(chosen)
+
+
+def _by_trade(judged: Mapping[SizeTrial, Bits]) -> tuple[SizeTrial, str]:
     """A larger vocabulary is a larger model, so it is picked only if it shortens the texts by more than a little."""
     fewest_bits = min(bits.total for bits in judged.values())
     excess = {trial: bits.total / fewest_bits - 1 for trial, bits in judged.items()}
@@ -226,7 +238,7 @@ def _by_bits(judged: Mapping[SizeTrial, Bits]) -> tuple[SizeTrial, str]:
         )
     else:
         why = f"a model learns best with it, and no other {_kind(judged)} tried makes texts much shorter"
-    return chosen, why + _want_of_text(chosen)
+    return chosen, why
 
 
 def _want_of_text(chosen: SizeTrial) -> str:

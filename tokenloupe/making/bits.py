@@ -14,26 +14,37 @@ import random
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
 
 import numpy as np
 
 from ..bootstrap import Floats, Interval, ratio_interval, resampled_sums
+from ..corpora.corpus import batches
+from ..output.blocks import Cell, Table, figure_and_interval, percent
+from ..tokenizer.bulk import bulk_encoder
 from ..tokenizer.engine import Engine
 from ..tokenizer.handle import Tokenizer, comes_back, engine_of
+from ..tokenizer.offsets import may_drop
 from .kneser_ney import Ints, probabilities
+from .model_shape import LOSS_WARNING
 from .partition import Partition
+from .request import Evidence
 
-# A sample is this share of the text, within these bounds, so that its cost keeps step with that of training.
-_SAMPLED_SHARE = 0.03
-_TRAINING_CHARACTERS = (200_000, 8_000_000)
-_SCORED_CHARACTERS = (50_000, 300_000)
+# Of a long text, a share is sampled, within bounds in characters, so that the cost keeps step with that of training.
+_TRAINING_SAMPLE = (0.04, 250_000, 8_000_000)
+_SCORED_SAMPLE = (0.005, 50_000, 300_000)
+# Below this, loading the fast encoder takes longer than it saves.
+_LEAST_FOR_BULK = 200_000
 # An order is chosen so that every tokenizer's model sees about as far back in the text.
-_CONTEXT_CHARACTERS = 8
-_ORDERS = (3, 24)
+_CONTEXT_CHARACTERS = 20
+_ORDERS = (6, 32)
 # A long document is cut before a space, so that it can be sampled and resampled in parts.
-_PASSAGE = re.compile(r".{1,2000}(?=\s|\Z)|.{1,2000}", re.DOTALL)
+_LONGEST_PASSAGE = 2000
+_PASSAGE = re.compile(rf".{{1,{_LONGEST_PASSAGE}}}(?=\s|\Z)|.{{1,{_LONGEST_PASSAGE}}}", re.DOTALL)
+
+_COLUMNS = ("Bits per character", "Against the best")
+_AGAINST_THE_BEST = "Lower is better. The interval is a paired 95% bootstrap over the passages of the text."
 
 
 @dataclass(frozen=True)
@@ -76,6 +87,10 @@ class Bits:
     """A digest of the text as the tokenizer gives it back. Bits compare wherever it is equal."""
     reason: str | None = None
     """Why there is no comparable figure."""
+    is_of_a_sample: bool = False
+    """Whether its model learned from only a sample of the text that the tokenizer learned from."""
+    order: int | None = None
+    """That of the n-gram model."""
     over_best: float | None = None
     """How many more bits it needs than the best tokenizer: 0.013 is 1.3%."""
     over_best_interval: Interval | None = None
@@ -111,17 +126,36 @@ class Bits:
 
 
 @dataclass(frozen=True)
+class NeuralModel:
+    """The neural judge's model for one tokenizer, in the figures that the Silbe study gives."""
+
+    parameters: int
+    embedding_share: float
+    loss: float
+    """In nats a token. It does not compare across tokenizers."""
+    by_seed: tuple[float, ...]
+    """Each seed's bits per character. Empty if the tokenizer has no comparable figure."""
+    passes: tuple[int, ...]
+    """How often each seed's model went through the text before it was stopped."""
+
+
+@dataclass(frozen=True)
 class BitsTable:
     """One judge's figures for all the tokenizers of a run."""
 
     method: str
-    """A sentence that says which model gave them, and from what text."""
+    """Two sentences that say which model gave them, from what text, and what is counted."""
+    training_characters: int
+    is_sampled: bool
+    """Whether the models learned from only a sample of the training text."""
     figures: Mapping[str, Mapping[str, Bits]]
     """By the tokenizer's name, and then by the text's code, as the comparison has both."""
     overall: Mapping[str, Bits]
     """By the tokenizer's name, on `overall_texts` together."""
     overall_texts: tuple[str, ...]
-    """The held-out training text in all its languages. If there is none, the first test text."""
+    """The held-out training text in all its languages. If there is none, the test, or the first of named tests."""
+    models: Mapping[str, NeuralModel] = field(default_factory=dict)
+    """By the tokenizer's name. Only the neural judge has them."""
 
 
 @dataclass(frozen=True)
@@ -132,51 +166,62 @@ class Encoded:
     end: int
 
     @classmethod
-    def of(cls, units: Iterable[Sequence[int]], end: int) -> "Encoded":
-        return cls(np.fromiter(chain.from_iterable((*unit, end) for unit in units), np.int64), end)
+    def of(cls, ids: Ints, lengths: Ints, end: int) -> "Encoded":
+        return cls(np.insert(ids, np.cumsum(lengths), end), end)
 
-    def sum_by_unit(self, values: Floats) -> Floats:
-        ends = np.flatnonzero(self.ids == self.end)
-        return np.add.reduceat(values, np.concatenate([[0], ends[:-1] + 1]))
+    @property
+    def starts(self) -> Ints:
+        """Where each unit starts, and then the length of the whole."""
+        return np.concatenate([[0], np.flatnonzero(self.ids == self.end) + 1])
 
 
 class Sitting:
-    """An exam in one tokenizer's ids."""
+    """An exam in one tokenizer's ids. It keeps no hold on the tokenizer."""
 
     def __init__(self, tokenizer: Tokenizer, exam: Exam) -> None:
-        self._exam = exam
-        self._engine = engine_of(tokenizer)
-        training = self._engine.ids(exam.training)
-        self._ids = {code: self._engine.ids(units) for code, units in exam.texts.items()}
-        scored = list(chain.from_iterable(self._ids.values()))
-        # A vocabulary may have gaps, which put an id beyond its size.
-        end = max(self._engine.size, 1 + max(map(max, filter(None, training + scored)), default=0))
-        self.training = Encoded.of(training, end)
-        self.scored = Encoded.of(scored, end)
+        engine = engine_of(tokenizer)
+        self._unmarked = {}
+        scored_units: list[list[int]] = []
+        for code, units in exam.texts.items():
+            ids = engine.ids(units)
+            scored_units += ids
+            counts = sum(map(len, units)), sum(map(len, ids))
+            returned, reason = _given_back(engine, units, ids)
+            self._unmarked[code] = Bits(np.zeros(len(units)), *counts, returned, reason, bool(exam.corpus_characters))
 
-    def marked(self, bits: Floats) -> dict[str, Bits]:
+        scored = _flat(scored_units)
+        bulk = exam.training_characters >= _LEAST_FOR_BULK and bulk_encoder(tokenizer, exam.training_characters)
+        if bulk and not any(bulk.declines(exam.training)) and not any(may_drop(engine, exam.training)):
+            fast_ids, lengths = bulk.encode(exam.training)
+            training = fast_ids.astype(np.int64), lengths
+        else:
+            flat = [_flat(engine.ids(batch)) for batch in batches(exam.training)]
+            training = np.concatenate([ids for ids, _ in flat]), np.concatenate([lengths for _, lengths in flat])
+        # A vocabulary may have gaps, which put an id beyond its size.
+        end = int(max(engine.size - 1, training[0].max(initial=0), scored[0].max(initial=0))) + 1
+        self.training = Encoded.of(*training, end)
+        self.scored = Encoded.of(*scored, end)
+
+    def marked(self, bits: Floats, order: int | None = None) -> dict[str, Bits]:
         """`bits` has an entry for each of the scored ids."""
-        unit_bits = self.scored.sum_by_unit(bits)
+        unit_bits = np.add.reduceat(bits, self.scored.starts[:-1])
         marks = {}
-        for code, ids in self._ids.items():
-            units = self._exam.texts[code]
-            returned, reason = _given_back(self._engine, units, ids)
-            own, unit_bits = np.split(unit_bits, [len(units)])
-            marks[code] = Bits(own, sum(map(len, units)), sum(map(len, ids)), returned, reason)
+        for code, unmarked in self._unmarked.items():
+            own, unit_bits = np.split(unit_bits, [len(unmarked.unit_bits)])
+            marks[code] = replace(unmarked, unit_bits=own, order=order)
         return marks
 
 
 def set_exam(parts: Partition, texts: Mapping[str, Iterable[str]], seed: int) -> Exam:
     """`texts` has the units of each text to score on."""
     characters = parts.training_characters
-    share = _share(characters, characters, _TRAINING_CHARACTERS)
+    share = _share(characters, characters, _TRAINING_SAMPLE)
     documents = chain.from_iterable(map(parts.documents_of, parts.texts, parts.training))
     training = _sample((document.rstrip("\n") for document in documents), share, seed)
 
     whole = {code: units for code, given in texts.items() if (units := list(filter(None, given)))}
     shares = {
-        code: _share(sum(map(len, units)), characters // len(whole), _SCORED_CHARACTERS)
-        for code, units in whole.items()
+        code: _share(sum(map(len, units)), characters // len(whole), _SCORED_SAMPLE) for code, units in whole.items()
     }
     scored = {code: _sample(units, shares[code], seed) for code, units in whole.items()}
     return Exam(training, scored, seed, characters if share < 1 else None, [code for code in whole if shares[code] < 1])
@@ -189,29 +234,106 @@ def measure_bits(tokenizer: Tokenizer, exam: Exam) -> dict[str, Bits]:
     lowest, highest = _ORDERS
     context = math.ceil(_CONTEXT_CHARACTERS * len(training.ids) / max(exam.training_characters, 1))
     order = min(max(context + 1, lowest), highest)
-    return sitting.marked(-np.log2(probabilities(training.ids, sitting.scored.ids, training.end, order)))
+    return sitting.marked(-np.log2(probabilities(training.ids, sitting.scored.ids, training.end, order)), order)
 
 
 def bits_table(
     exam: Exam,
     marks: Mapping[str, Mapping[str, Bits]],
-    held_out: Collection[str],
-    model: str = "a Kneser-Ney n-gram model",
+    overall: Collection[str],
+    model: str | None = None,
 ) -> BitsTable:
-    """`marks` is by tokenizer and then by text. `held_out` has the codes of the held-out training text."""
+    """`marks` is by tokenizer and then by text. The texts of `overall` are summed, or else the first stands alone."""
     by_text = {code: _against_best({name: marks[name][code] for name in marks}) for code in exam.texts}
-    codes = [code for code in exam.texts if code in held_out] or list(exam.texts)[:1]
+    codes = [code for code in exam.texts if code in overall] or list(exam.texts)[:1]
     return BitsTable(
-        method=f"Bits per character are those of {model} over each tokenizer's tokens, {exam.description}.",
+        method=(
+            f"Bits per character come from {model or _ngram_model(marks)} over each tokenizer's tokens, "
+            f"{exam.description}. They count every token and the end of every line or document."
+        ),
+        training_characters=exam.training_characters,
+        is_sampled=exam.corpus_characters is not None,
         figures={name: {code: by_text[code][name] for code in exam.texts} for name in marks},
         overall=_against_best({name: _together([marks[name][code] for code in codes]) for name in marks}),
         overall_texts=tuple(codes),
     )
 
 
-def _share(characters: int, corpus_characters: int, bounds: tuple[int, int]) -> float:
-    least, most = bounds
-    return min(max(least, _SAMPLED_SHARE * corpus_characters), most) / max(characters, 1)
+def bits_evidence(
+    table: BitsTable | None, name: str, labels: Mapping[str, str], baselines: Collection[str]
+) -> list[Evidence]:
+    """The n-gram's figures for the tokenizer called `name`. `labels` are the tokenizers', by name."""
+    if table is None:
+        absent = {"reason": "Nothing was held out to measure it on."}
+        return [Evidence("bits_per_character", None, "", None), Evidence("bits", absent, "", None)]
+    own = table.overall[name]
+    value = _as_json(table, name) | {"order": own.order}
+    value["baselines"] = {baseline: _figures_as_json(table, baseline) for baseline in baselines}
+    rows: list[list[Cell]] = [[labels[other], *_cells(bits)] for other, bits in table.overall.items()]
+    shown = Table(["Tokenizer", *_COLUMNS], rows, [_AGAINST_THE_BEST, table.method])
+    return [
+        Evidence("bits_per_character", own.per_character, "", None),
+        Evidence("bits", value, "Bits per character", shown),
+    ]
+
+
+def neural_evidence(table: BitsTable, name: str, labels: Mapping[str, str]) -> Evidence:
+    rows: list[list[Cell]] = []
+    for other, model in table.models.items():
+        spread = f"{min(model.by_seed):.3f} to {max(model.by_seed):.3f}" if model.by_seed else None
+        shape = model.parameters, percent(model.embedding_share), f"{model.loss:.3f}"
+        rows.append([labels[other], *_cells(table.overall[other]), spread, *shape])
+    columns = ["Tokenizer", *_COLUMNS, "Seeds", "Parameters", "Embedding share", "Loss per token"]
+    shown = Table(columns, rows, [_AGAINST_THE_BEST, table.method, LOSS_WARNING])
+    own = table.models[name]
+    finding = ""
+    if own.by_seed:
+        finding = (
+            f"The neural judge's model needs {table.overall[name].per_character:.3f} bits per character with it "
+            f"({min(own.by_seed):.3f} to {max(own.by_seed):.3f} across seeds). It has {own.parameters:,} parameters, "
+            f"of which {own.embedding_share:.0%} only store tokens."
+        )
+    return Evidence("neural", _as_json(table, name) | asdict(own), "The neural judge", shown, finding)
+
+
+def _as_json(table: BitsTable, name: str) -> dict[str, object]:
+    return _figures_as_json(table, name) | {
+        "best": next((other for other, bits in table.overall.items() if bits.is_best), None),
+        "measured_on": table.overall_texts,
+        "training_characters": table.training_characters,
+        "sampled": table.is_sampled,
+        "method": table.method,
+    }
+
+
+def _figures_as_json(table: BitsTable, name: str) -> dict[str, object]:
+    texts = {code: bits.as_json() for code, bits in table.figures[name].items()}
+    return table.overall[name].as_json() | {"texts": texts}
+
+
+def _cells(bits: Bits) -> list[Cell]:
+    if bits.over_best is None:
+        return [None, "does not give the text back"]
+    excess = figure_and_interval(bits.over_best, bits.over_best_interval, lambda share, more: f"{share:+.{1 + more}%}")
+    standing = " ".join(excess).strip() + (", too close to call" if bits.ties_best else "")
+    return [f"{bits.per_character:.3f}", "best" if bits.is_best else standing]
+
+
+def _ngram_model(marks: Mapping[str, Mapping[str, Bits]]) -> str:
+    orders = sorted({bits.order for own in marks.values() for bits in own.values() if bits.order})
+    span = " to ".join(map(str, dict.fromkeys(orders[:1] + orders[-1:])))
+    return f"an interpolated, modified Kneser-Ney n-gram model of order {span}"
+
+
+def _flat(units: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
+    """All the ids in a row, and how many each unit has."""
+    return np.fromiter(chain.from_iterable(units), np.int64), np.fromiter(map(len, units), np.int64)
+
+
+def _share(characters: int, corpus_characters: int, sample: tuple[float, int, int]) -> float:
+    """The share of a text of so many characters that is to be taken. It may be above 1."""
+    share, least, most = sample
+    return min(max(least, share * corpus_characters), most) / max(characters, 1)
 
 
 def _sample(documents: Iterable[str], share: float, seed: int) -> list[str]:
@@ -222,10 +344,7 @@ def _sample(documents: Iterable[str], share: float, seed: int) -> list[str]:
 
 def _passages(documents: Iterable[str]) -> Iterator[str]:
     for document in documents:
-        if len(document) <= 2000:
-            yield document
-        else:
-            yield from _PASSAGE.findall(document)
+        yield from _PASSAGE.findall(document) if len(document) > _LONGEST_PASSAGE else [document]
 
 
 def _given_back(engine: Engine, units: Sequence[str], ids: Sequence[Sequence[int]]) -> tuple[str, str | None]:
@@ -234,17 +353,16 @@ def _given_back(engine: Engine, units: Sequence[str], ids: Sequence[Sequence[int
     changed = []
     for unit, own, decoded in zip(units, ids, engine.decode(ids), strict=True):
         # A tokenizer that puts a space before every text cannot tell that one from the text's own.
-        if comes_back(unit, decoded) or (engine.spelling.space_marker and unit == " " + decoded):
-            decoded = unit
-        else:
+        is_back = comes_back(unit, decoded) or (engine.spelling.space_marker and unit == " " + decoded)
+        if not is_back:
             changed.append(_change(unit, decoded, engine.unknown_id in own))
-        digest.update(decoded.encode(errors="replace") + b"\0")
+        digest.update((unit if is_back else decoded).encode(errors="replace") + b"\0")
     if not changed:
         return digest.hexdigest(), None
     commonest = max(sorted(set(changed)), key=changed.count)
     return (
         digest.hexdigest(),
-        f"It does not give the text back: {commonest} ({len(changed):,} of {len(units):,} units differ).",
+        f"It does not give the text back: {commonest} ({len(changed):,} of {len(units):,} passages differ).",
     )
 
 
@@ -263,7 +381,8 @@ def _change(unit: str, decoded: str, has_unknown: bool) -> str:
 
 
 def _together(parts: Sequence[Bits]) -> Bits:
-    return Bits(
+    return replace(
+        parts[0],
         unit_bits=np.concatenate([part.unit_bits for part in parts]),
         characters=sum(part.characters for part in parts),
         tokens=sum(part.tokens for part in parts),

@@ -21,9 +21,6 @@ from ..bootstrap import Floats
 
 Ints = NDArray[np.int64]
 
-# These are KenLM's, for a text that is too small to estimate them from.
-_FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
-
 
 @dataclass(frozen=True)
 class _Ngrams:
@@ -103,11 +100,15 @@ def _sorted(places: Ints, contexts: Ints, symbols: Ints, end: int) -> _Ngrams:
 
 
 def _discounts(counts: Ints, further_singles: int) -> Floats:
-    """What is taken from a count of 0, 1, 2, and 3 or more: Chen and Goodman's estimate from the counts of counts."""
+    """What is taken from a count of 0, 1, 2, and 3 or more. `n[k]` is the number of n-grams whose count is k.
+
+    Where there are too few for Chen and Goodman's three estimates, every count loses Ney's one, which is `y`.
+    """
     n = np.bincount(np.minimum(counts, 5), minlength=6)
     n[1] += further_singles
-    if not n[1:5].all():
-        return _FALLBACK_DISCOUNTS
-    y = n[1] / (n[1] + 2 * n[2])
-    estimated = np.array([0, *(k - (k + 1) * y * n[k + 1] / n[k] for k in (1, 2, 3))])
-    return estimated if (estimated[1:] > 0).all() else _FALLBACK_DISCOUNTS
+    y = n[1] / (n[1] + 2 * n[2]) if n[1] else 0.5
+    if n[1:5].all():
+        estimated = np.array([0, *(k - (k + 1) * y * n[k + 1] / n[k] for k in (1, 2, 3))])
+        if (estimated[1:] > 0).all():
+            return estimated
+    return np.array([0, y, y, y])

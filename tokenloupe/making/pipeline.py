@@ -58,11 +58,12 @@ from .lineup import (
 from .methods.base import Method
 from .methods.table import method_for, rivals_of
 from .model_shape import model_shape
+from .neural_judge import check_judge
 from .partition import Partition, partition, read_corpus
 from .preview import Preview, look_at_letters
 from .provenance import INPUTS_FILE, InputsRecord, record_inputs, with_steering_noted
 from .recipe import Recipe
-from .request import DEFAULT_EXTENDING_METHOD, GoldLike, Request, with_parallel_and_gold
+from .request import DEFAULT_EXTENDING_METHOD, JUDGES, GoldLike, Request, with_parallel_and_gold
 from .result import GGUF_FILE, WARNING, Adapted, Extension, Made, Outcome, Pruning, Training
 from .review import count_corpus_words, with_words_and_changes
 from .saved_split import check_split_folder, write_split
@@ -96,6 +97,7 @@ def _check_options(request: Request) -> None:
     if request.words_to_check < 0:
         raise OptionError("The number of words to check cannot be negative.")
     check_lineup(request.recipes)
+    check_judge(request)
     if request.base is None:
         return
     if not request.add and request.keep is None:
@@ -193,6 +195,7 @@ def train(
     corrections: GoldLike | None = None,
     earlier: Tokenizer | None = None,
     words_to_check: int = 0,
+    judge: str = JUDGES[0],
     hyphen: bool = False,
     encoding: str | None = None,
     header: int | str | None = None,
@@ -209,6 +212,7 @@ def train(
     With none, that recipe takes the corpus's own tier of morphemes. All files are read by the same options.
     `corrections` is words that any BPE must cut exactly so. Each result's `review` lists those that it cannot keep,
     up to `words_to_check` of the corpus's words, and what changed against an `earlier` tokenizer.
+    `judge="neural"` has the advice follow small neural models, and not n-grams. It needs `tokenloupe[models]`.
     """
     if vocab_size is not None:
         options["vocab_sizes"] = vocab_size
@@ -217,7 +221,7 @@ def train(
     request = Request(Inputs.of(files, choices, test), recipes[0], Path(out), name_for(recipes), baselines=baselines)
     request = replace(request, further_recipes=recipes[1:], split_folder=Path(save_split) if save_split else None)
     request = with_parallel_and_gold(request, parallel, gold, hyphen=hyphen, corrections=corrections)
-    request = replace(request, earlier=earlier, words_to_check=words_to_check)
+    request = replace(request, earlier=earlier, words_to_check=words_to_check, judge=judge)
     check_request(request)
     return Training(**vars(make(request, ThisProcess())))
 
@@ -395,6 +399,7 @@ def _write_all(drafts: Sequence[tuple[_Run, Draft]]) -> Outcome[Made]:
             baselines=scores.baselines,
             baseline_notes=scores.baseline_notes,
             bits=scores.bits,
+            neural=scores.neural,
             sizes=scores.sizes,
             domains=parts.measured.domains if parts.measured else (),
             has_test=bool(parts.tests),

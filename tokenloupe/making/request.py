@@ -26,6 +26,7 @@ from .pinning import Corrected
 from .recipe import Recipe, parse_sizes
 
 DEFAULT_EXTENDING_METHOD = "continued"
+JUDGES = ("ngram", "neural")
 
 GoldLike = PathLike | Sequence[PathLike] | Gold
 BaselineLoader = Callable[[Callable[[str], None]], Iterable[Tokenizer]]
@@ -79,6 +80,8 @@ class Request:
     """Words that must be cut exactly so. They beat the gold, and are in no held-out score."""
     earlier: Tokenizer | None = None
     """The result says what changed against it. This changes no file."""
+    judge: str = JUDGES[0]
+    """Whose bits per character the advice follows. This changes no tokenizer."""
     words_to_check: int = 0
     """How many of the corpus's words the result lists as cut. This changes no file."""
     sweep_up_to: int | None = None

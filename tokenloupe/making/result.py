@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from ..comparing.comparison import Comparison
 from ..output.blocks import Cuts
@@ -86,6 +86,11 @@ class Trained(Made):
     """The model that `embedding_share` is for. It is internal."""
     review: Review = field(default_factory=Review, repr=False, compare=False, kw_only=True)
     """The corrections that could not be kept, the words to check next, and what changed."""
+
+    @property
+    def bits_per_character(self) -> float | None:
+        """The n-gram model's, on held-out text. Where it is None, `stats["bits"]["reason"]` says why."""
+        return cast(float | None, self.stats["bits_per_character"])
 
 
 @dataclass(frozen=True)

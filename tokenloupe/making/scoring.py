@@ -29,13 +29,14 @@ from ..tokenizer.handle import Tokenizer, from_definition, told_apart, unload
 from ..tokenizer.training_record import HeldOutCut
 from ..workers import Executor
 from .advice import F1, FAIRNESS, GoalScore, SizeTrial
-from .bits import Bits, BitsTable, Exam, bits_table, measure_bits, set_exam
+from .bits import Bits, BitsTable, Exam, bits_evidence, bits_table, measure_bits, neural_evidence, set_exam
 from .fairness import Fairness, aligned_corpus, fairness_evidence, fairness_text, measure_fairness
 from .gold_scores import FEWEST_FOR_A_HEADLINE, gold_evidence, gold_to_score_on, held_out_cuts
 from .lineup import errors_naming, method_title
 from .methods.base import Method
 from .methods.bpe import build, learn_plainly
 from .methods.table import METHODS
+from .neural_judge import judge_neurally
 from .overlap import learned_shares
 from .partition import Partition, partition
 from .recipe import MODEL_SPLITS, Recipe
@@ -85,6 +86,12 @@ class Scores:
     bits: BitsTable | None
     sizes: Mapping[str, int]
     """The size of each vocabulary in `comparison`, by its name."""
+    neural: BitsTable | None = None
+
+    def bits_evidence(self, name: str) -> list[Evidence]:
+        labels = self.comparison.labels if self.comparison else {}
+        evidence = bits_evidence(self.bits, name, labels, self.baselines)
+        return [*evidence, neural_evidence(self.neural, name, labels)] if self.neural else evidence
 
 
 class Scorer:
@@ -116,6 +123,7 @@ class Scorer:
             self._plain = executor.submit(learn, what="Plain BPE", seconds=None)
         self._plan = plan_comparison(text, None, None, {}) if text else None
         self._exam = _exam_on(text, parts, request.recipe) if text and not request.base else None
+        self._overall_codes = self._held_out_codes or (set(text.readers) if text and not parts.domains else set())
         if self._plan:
             baselines = [request.base] if request.base else request.baselines
             load_more = request.load_baselines
@@ -129,7 +137,11 @@ class Scorer:
         report("Scoring on held-out text")
         own = [(contender.tokenizer, aims.learned) for aims, contender in entered]
         scores = self._compare(own, [*rivals, *plain])
-        comparison, bits = scores.comparison, scores.bits
+        comparison = scores.comparison
+        if self._exam and self._request.judge == "neural":
+            neural = judge_neurally([tokenizer for tokenizer, _ in own], self._exam, self._overall_codes)
+            scores = replace(scores, neural=neural)
+        bits = scores.neural or scores.bits
 
         is_choice_open = len(self._aims) > 1 or (len(entered) > 1 and not self._aims[0].goal_score(entered[0][1], None))
         rehearsed = self._rehearsed() if self._parts.tests and is_choice_open else []
@@ -140,6 +152,8 @@ class Scorer:
                 on_gold = score_morphemes(contender.tokenizer, aims.gold)
             beside = plain[number] if plain else _plain_among(entered, aims, contender)
             fairness, evidence = aims.evidence(contender, on_gold, beside, comparison)
+            if not self._request.base:
+                evidence += scores.bits_evidence(contender.tokenizer.name)
             tokens, unseen_bits, unseen_fairness = rehearsed[number] if rehearsed else (None, None, None)
             if comparison and self._held_out_codes:
                 rows = comparison.of_tokenizer(contender.tokenizer.name)
@@ -191,7 +205,7 @@ class Scorer:
         listed = [by_name[name].tokenizer for name in order]
         tallies = {name: by_name[name].tallies for name in order}
         marks = {name: by_name[name].bits for name in order}
-        bits = bits_table(self._exam, marks, self._held_out_codes) if self._exam else None
+        bits = bits_table(self._exam, marks, self._overall_codes) if self._exam else None
         comparison = summarise(self._plan, listed, tallies, None, DEFAULT_CONTEXT)
         sizes = {name: tally.vocabulary_size for name in order for tally in tallies[name].values()}
         return Scores((), comparison, tuple(list(by_name)[len(new) :]), tuple(notes), bits, sizes)
@@ -209,16 +223,24 @@ class Scorer:
             return []
         plan = plan_comparison(parts.test, None, None, {})
         exam = None if self._request.base else _exam_on(parts.test, parts, recipe)
-        figures = []
+        counts: dict[str, _Counted] = {}
+        fairness = {}
         for method in (aims.method for aims in self._aims):
             text = fairness_text(method.request, parts, None) if method.recipe.method == "fair" else None
             for candidate in method.propose(parts):
-                tokenizer = from_definition("rehearsal", candidate.definition, "tokenizer.json")
-                fairness = measure_fairness(tokenizer, text) if text else None
-                counted = _count(plan, exam, tokenizer, {})
-                bits = bits_table(exam, {"": counted.bits}, parts.held_out_codes).overall[""] if exam else None
-                figures.append((sum(int(tally.tokens.sum()) for tally in counted.tallies.values()), bits, fairness))
-        return figures
+                name = f"rehearsal-{len(counts)}"
+                tokenizer = from_definition(name, candidate.definition, "tokenizer.json")
+                fairness[name] = measure_fairness(tokenizer, text) if text else None
+                counts[name] = _count(plan, exam, tokenizer, {})
+        bits: Mapping[str, Bits] = {}
+        if exam and self._request.judge == "neural":
+            bits = judge_neurally([counted.tokenizer for counted in counts.values()], exam, exam.texts).overall
+        elif exam:
+            bits = bits_table(exam, {name: counted.bits for name, counted in counts.items()}, exam.texts).overall
+        return [
+            (sum(int(tally.tokens.sum()) for tally in counted.tallies.values()), bits.get(name), fairness[name])
+            for name, counted in counts.items()
+        ]
 
 
 class _Aims:
