@@ -175,7 +175,9 @@ class Counting:
         keys = {code: (tokenizer.fingerprint, units) for code, units in corpus.readers.items()}
         done = {code: ahead[key] for code, key in keys.items() if not detailed and ahead and key in ahead}
         left = {code: units for code, units in corpus.readers.items() if code not in done}
-        measured = done | _for_each_text(left, text_measurer(self._cache, tokenizer, detailed, corpus.rough_characters))
+        measured = done | _for_each_text(
+            left, _text_measurer(self._cache, tokenizer, detailed, corpus.rough_characters)
+        )
         profiles = {code: text for code, (text, _) in measured.items()}
         self._cache.remember(tokenizer, detailed, profiles, {code: tally for code, (_, tally) in measured.items()})
         return profiles
@@ -358,16 +360,16 @@ def tally_each(tokenizer: Tokenizer, texts: Mapping[str, Units], detailed: bool,
 
     `characters` is the size of the whole job, which says whether loading a faster engine will pay.
     """
-    tally_units = _tallier(tokenizer, detailed, characters)
+    tally_units = tallier(tokenizer, detailed, characters)
     return _for_each_text(texts, lambda read_units: tally_units(read_units()))
 
 
-def text_measurer(
+def _text_measurer(
     known: "TallyCache", tokenizer: Tokenizer, detailed: bool, characters: int
 ) -> Callable[[Units], tuple[Profile, Tally]]:
     """A function that profiles a text and, unless its tally is `known`, counts it in the same reading."""
     find = known.finder(tokenizer, detailed)
-    tally_units = _tallier(tokenizer, detailed, characters)
+    tally_units = tallier(tokenizer, detailed, characters)
 
     def measure(read_units: Units) -> tuple[Profile, Tally]:
         runs = batches(read_units(), _PROFILE_BATCH_CHARACTERS)
@@ -379,7 +381,7 @@ def text_measurer(
     return measure
 
 
-def _tallier(tokenizer: Tokenizer, detailed: bool, characters: int) -> Callable[[Iterable[str]], Tally]:
+def tallier(tokenizer: Tokenizer, detailed: bool, characters: int) -> Callable[[Iterable[str]], Tally]:
     """A function that counts one text. A faster engine is loaded only when the first text needs it."""
     counter = cache(partial(_batch_counter, tokenizer, detailed, characters))
     record = training_record(tokenizer)

@@ -1,7 +1,7 @@
 """A head start for a comparison: the tokenizer's fast engine loads, and texts are counted, while the corpus is read.
 
 Telling formats, encodings and languages holds the GIL, and loading and running a fast engine mostly does not. Lining
-the texts up reads each of them, and that one reading is profiled and counted too, on two threads. The results wait in
+the texts up reads each of them, and that one reading is profiled too, and counted on two threads. The results wait in
 the cache of tallies. A text that alignment then changes is counted again, so a head start changes no result.
 """
 
@@ -9,7 +9,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
 
 from ..corpora.alignment import watching_texts
@@ -17,12 +16,12 @@ from ..corpora.corpus import Units, trimmed
 from ..limits import MB
 from ..tokenizer.bulk import bulk_encoder
 from ..tokenizer.handle import Tokenizer
-from .counting import Profile, Tally, text_measurer
+from .counting import Profile, Tally, profile, tallier
 from .tally_cache import own_tallies
 
 _FEWEST_BYTES = 2 * MB
 _BYTES_PER_CHARACTER = 1.5
-_MOST_TEXTS_WAITING = 16
+_MOST_TEXTS_WAITING = 32
 
 
 @contextmanager
@@ -34,13 +33,16 @@ def head_start(tokenizer: Tokenizer, sources: Sequence[str]) -> Iterator[None]:
         return
     characters = int(size / _BYTES_PER_CHARACTER)
     cache = own_tallies()
-    measure = text_measurer(cache, tokenizer, False, characters)
+    find = cache.finder(tokenizer, False)
+    count = tallier(tokenizer, False, characters)
     room = threading.Semaphore(_MOST_TEXTS_WAITING)
     jobs: dict[Units, Future[tuple[Profile, Tally]]] = {}
 
     def start_on(reader: Units, units: list[str]) -> None:
+        units = list(trimmed(units))
+        text = profile(units)  # It needs the GIL so often that it would keep the threads from their engine.
         room.acquire()
-        jobs[reader] = threads.submit(measure, partial(trimmed, units))
+        jobs[reader] = threads.submit(lambda: (text, find(text) or count(units)))
         jobs[reader].add_done_callback(lambda _: room.release())
 
     with ThreadPoolExecutor(2) as threads, watching_texts(start_on):
