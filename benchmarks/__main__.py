@@ -16,6 +16,7 @@ from . import (
     live_report,
     model_memory,
     starting,
+    unspaced,
     whole_catalog,
 )
 from .figures import HEADING
@@ -30,6 +31,7 @@ BENCHMARKS = {
         commands.compare,
         starting.restart,
         commands.train,
+        unspaced.unigram,
         fair_training.fair,
         corrections.pinned,
         corrections.checking,
