@@ -27,6 +27,7 @@ _QUIET_SECONDS = 20
 _UPLOAD_TARGET_SECONDS = 5
 _VISITS = 1000
 _KEEP_MINUTES = 1
+_SWEEP_SECONDS = 15
 
 
 def load() -> Iterator[Figure]:
@@ -128,7 +129,7 @@ def _chart_everything(url: str) -> None:
             raise RuntimeError(visitor["languages-status"])
 
 
-def visits() -> Iterator[Figure]:
+def visits(count: int = _VISITS) -> Iterator[Figure]:
     """Two rounds, each followed by the wait after which visitors are forgotten. The first fills the caches."""
     with (
         tempfile.TemporaryDirectory() as disk,
@@ -141,10 +142,10 @@ def visits() -> Iterator[Figure]:
             TOKENLOUPE_MAX_KEEP_MINUTES=_KEEP_MINUTES,
         ) as url,
     ):
-        memory, disk_used = _round_of_visits(url, range(_VISITS // 4), Path(folder), Path(disk))
-        memory_after, disk_after = _round_of_visits(url, range(_VISITS, 2 * _VISITS), Path(folder), Path(disk))
-    yield Figure(f"Memory after {_VISITS:,} visits", "Before them", memory_after, memory, "MB", at_most=1.1)
-    yield Figure(f"Disk after {_VISITS:,} visits", "Before them", disk_after, disk_used, "kB", at_most=1.1)
+        memory, disk_used = _round_of_visits(url, range(count // 4), Path(folder), Path(disk))
+        memory_after, disk_after = _round_of_visits(url, range(count, 2 * count), Path(folder), Path(disk))
+    yield Figure(f"Memory after {count:,} visits", "Before them", memory_after, memory, "MB", at_most=1.1)
+    yield Figure(f"Disk after {count:,} visits", "Before them", disk_after, disk_used, "kB", at_most=1.1)
 
 
 def _round_of_visits(url: str, numbers: range, uploads: Path, disk: Path) -> tuple[float, float]:
@@ -155,21 +156,42 @@ def _round_of_visits(url: str, numbers: range, uploads: Path, disk: Path) -> tup
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(visit, numbers))
-    time.sleep(60 * _KEEP_MINUTES + 155)  # For the sweep of files, and then that of their folders.
+    time.sleep(60 * _KEEP_MINUTES + _SWEEP_SECONDS)
     disk_bytes = sum(path.lstat().st_size for path in disk.rglob("*"))
     return memory_mb(server_pid(url)), disk_bytes / 1000
 
 
 def _visit(url: str, number: int, corpus: Path | None) -> None:
-    """Each looks at the chart and cuts a text. One in ten uploads a corpus first."""
+    """Each looks at the chart and cuts a text. One in ten first works on a corpus, and one leaves an upload unused."""
     with Browserless(url) as visitor:
         visitor["active"] = "languages"
         visitor.choose(*HUB_IDS)
-        if corpus and number % 10 == 0:
+        if corpus and number % 5 == 0:
             corpus.write_text(f"{number} {prose(20_000)}".replace(". ", ".\n"), encoding="utf-8")
-            visitor.use_corpus(corpus)
-            visitor.show("languages", "comparison")  # This first answer fits the controls to the corpus.
+            if number % 10:
+                visitor.send(corpus)
+            else:
+                _work_on(visitor, corpus)
+                visitor.show("languages", "comparison")  # This first answer fits the controls to the corpus.
         table = visitor.fire("languages", "change", "comparison")
         if "tl-heat" not in table:
             raise RuntimeError(visitor["languages-status"])
         visitor.type(f"{number} {prose(300)}")
+
+
+def _work_on(visitor: Browserless, corpus: Path) -> None:
+    """Upload it, correct words, save the project, and open that in place of the work."""
+    words = ["tamurt", "yemdanen", "tikkelt"]
+    problem = visitor.use_corpus(corpus)
+    for word in words[:-1]:
+        visitor.correct(word, 2)
+    project = corpus.with_suffix(".tokenloupe")
+    project.write_bytes(visitor.save_project())
+    before = visitor["revision"]
+    question = visitor.upload("project-file", "project-status", project)
+    visitor.press("project-status", "select")
+    visitor.catch_up()
+    listed = str(visitor.correct(words[-1], 2))
+    is_replaced = before.partition(":")[0] != visitor["revision"].partition(":")[0]
+    if problem or not is_replaced or not all(word in listed for word in words):
+        raise RuntimeError(f"The project did not come back with its corrections: {problem} {question} {listed}")

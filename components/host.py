@@ -43,6 +43,9 @@ class Workspaces:
         self.find_kept: Callable[[str], None] = lambda key: None
         """Is called for a key that has no workspace yet, and may `give` it one."""
 
+    def __len__(self) -> int:
+        return len(self._by_key)
+
     def open(self, key: str) -> Workspace:
         """The key's workspace, which is made if there is none. Each call puts off its expiry."""
         if not _KEY.fullmatch(key):

@@ -115,12 +115,14 @@ class Services:
     def _keep_tidy(self) -> None:
         sweeps = 0
         while not self._closing.wait(_SWEEP_SECONDS):
+            had_visitors = len(self.workspaces) > 0
             self.workspaces.close_expired()
             with suppress(OSError):  # A download may move a file while it is being counted.
                 if prune_cache(self.folder.path / "hub", self.limits.cache_mb):
                     self.loader.forget_unpinned()
             sweeps += 1
-            if sweeps % _SWEEPS_BETWEEN_COLLECTIONS == 0:
+            have_all_left = had_visitors and len(self.workspaces) == 0
+            if have_all_left or sweeps % _SWEEPS_BETWEEN_COLLECTIONS == 0:
                 gc.collect()  # A quiet server would not get round to it.
                 release_freed_memory()
 
