@@ -27,5 +27,8 @@ def collect_garbage_seldom() -> None:
 
 def release_freed_memory() -> None:
     """glibc keeps freed small blocks, for each thread apart, unless it is asked."""
+    # Python's cache of methods keeps names that were made among many short-lived objects, and each pins a megabyte.
+    if clear_caches := getattr(sys, "_clear_internal_caches", None) or getattr(sys, "_clear_type_cache", None):
+        clear_caches()
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(0)

@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import OptionError, TokenloupeError
+from ..hub.repository import Access
 from ..output.terminal import notice
-from ..tokenizer.handle import Tokenizer, distinct, told_apart
-from ..tokenizer.loading import is_local, load_tokenizer
+from ..tokenizer.catalog import Catalog
+from ..tokenizer.handle import Tokenizer, distinct, opened, told_apart
+from ..tokenizer.loading import from_entry, is_local, load_tokenizer
+from ..tokenizer.training_record import own_records
 
 if TYPE_CHECKING:  # The readers are imported when needed, so that `split` starts without them.
     from ..corpora.corpus import Corpus
@@ -224,12 +227,21 @@ def load_told_apart(specs: Sequence[str]) -> list[Tokenizer]:
 def load_baselines(specs: Sequence[str] | None) -> list[Tokenizer]:
     if specs:
         return load_all(specs)
-    return list(usual_baselines(notice))
+    return list(usual_baselines(notice, opened))
 
 
-def usual_baselines(say: Callable[[str], None]) -> Iterator[Tokenizer]:
+def usual_baselines(
+    say: Callable[[str], None], check: Callable[[Tokenizer], object] | None = None
+) -> Iterator[Tokenizer]:
+    """No engine is loaded unless `check` does that, so that scoring can load only as much of one as it needs."""
+    catalog = Catalog.from_environment()
     for name in _USUAL_BASELINES:
         try:
-            yield load(name, say)
+            tokenizer = replace(from_entry(catalog[name], Access()), records=own_records())
+            if check:
+                check(tokenizer)
+            if tokenizer.origin.note:
+                say(f"{tokenizer.label}: {tokenizer.origin.note}")
+            yield tokenizer
         except TokenloupeError as error:
             say(f"Measuring without {name}. {error}")

@@ -164,6 +164,8 @@ class _PairIndex:
         self.size = 1
         self.keys: Keys = np.zeros(1, np.int64)
         self.counts: Counts = np.zeros(1, np.int64)
+        self._floor = np.iinfo(np.int64).max
+        """A count that more pairs reached than a shortlist holds, when the last was made."""
         self._position_blocks: list[Ids] = []
         # For each pair: the block that holds its positions, and where in the block they start and stop.
         self._spans: Ids = np.zeros((1, 3), np.int32)
@@ -213,7 +215,10 @@ class _PairIndex:
     def shortlist(self, min_count: int) -> Ids:
         """The leading pairs, ranked."""
         counts = self.counts[: self.size]
-        pairs = np.flatnonzero(counts >= min_count).astype(np.int32)
+        # Most pairs are rare. Leaving those out at once spares copies of all their counts.
+        while np.count_nonzero(counts >= self._floor) <= _SHORTLIST_SIZE and self._floor > min_count:
+            self._floor = min(self._floor, int(counts.max())) // 2
+        pairs = np.flatnonzero(counts >= max(self._floor, min_count)).astype(np.int32)
         if pairs.size <= _SHORTLIST_SIZE:
             return self.ranked(pairs)
         lowest_count = np.partition(counts[pairs], -_SHORTLIST_SIZE)[-_SHORTLIST_SIZE]

@@ -26,6 +26,7 @@ from ..output.blocks import Cell, Table
 from ..progress import report
 from ..text.languages import find_language
 from ..tokenizer.handle import Tokenizer, from_definition, told_apart, unload
+from ..tokenizer.narrowing import narrowed
 from ..tokenizer.training_record import HeldOutCut
 from ..workers import Executor
 from .advice import F1, FAIRNESS, GoalScore, SizeTrial
@@ -45,6 +46,7 @@ from .words import count_words
 
 _PLAIN = {"method": "bpe", "digraphs": (), "single_digits": False, "temperature": None, "shares": {}}
 _NEGLIGIBLE_CHANGE = 0.005
+_MOST_CHARACTERS_TO_NARROW_FOR = 4_000_000
 _CHARACTERS_AT_ONCE = 5_000_000
 
 
@@ -409,17 +411,26 @@ def _count_baselines(
 ) -> tuple[list[_Counted], list[str]]:
     """An optional baseline that fails is left out with a note, so that the new tokenizers are still scored."""
     notes: list[str] = []
-    if load_more:
-        baselines = chain(baselines, load_more(notes.append))
+    unloaded = ((baseline, True) for baseline in load_more(notes.append)) if load_more else ()
     counts = []
-    for baseline in baselines:
+    for baseline, may_narrow in chain(((baseline, False) for baseline in baselines), unloaded):
         try:
-            counts.append(_count(plan, exam, baseline, {}))
+            counted = _count(plan, exam, _narrowed_for(plan, exam, baseline) if may_narrow else baseline, {})
+            counts.append(replace(counted, tokenizer=baseline))
         except (TokenloupeError, OSError) as error:
             if not are_optional:
                 raise
             notes.append(f"Measuring without {baseline.label}. {error}")
     return counts, notes
+
+
+def _narrowed_for(plan: Plan, exam: Exam | None, tokenizer: Tokenizer) -> Tokenizer:
+    """A whole xlm-roberta would take more memory than the learning that goes on beside it."""
+    if plan.characters + (exam.training_characters if exam else 0) > _MOST_CHARACTERS_TO_NARROW_FOR:
+        return tokenizer
+    counted = chain.from_iterable(plan.corpus.readers[code]() for code in plan.profiles)
+    examined = chain(exam.training, *exam.texts.values()) if exam else ()
+    return narrowed(tokenizer, chain(counted, examined))
 
 
 def _count(plan: Plan, exam: Exam | None, tokenizer: Tokenizer, learned: Mapping[str, float]) -> _Counted:

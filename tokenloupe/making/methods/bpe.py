@@ -110,6 +110,7 @@ def learn_from_words(
     words.clear()
     symbols, ids = number_symbols(text, alphabet, as_bytes=as_bytes)
     del text
+    release_freed_memory()
     merger = Merger(ids, by_position(ids, word_counts), len(symbols))
     return learn_with(merger, symbols, size, min_frequency, first_merges)
 
@@ -126,6 +127,7 @@ def learn_with(
     wanted = size - len(symbols)
     while len(merger.made) < wanted:
         report("Learning tokens", len(merger.made) / wanted)
+        release_freed_memory()  # The first merges need large arrays for a moment, and the later ones do not.
         goal = min(len(merger.made) + _MERGES_PER_REPORT, wanted)
         merger.merge_until(goal, min_frequency)
         if len(merger.made) < goal:
