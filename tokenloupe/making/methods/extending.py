@@ -112,7 +112,10 @@ class Extending(Adapting):
         engine = Engine(definition, "The extended tokenizer")
         counts = count_tokens(engine, corpus.training_documents())
         new_tokens = _new_tokens(self.base, editable, additions)
-        occurrences = Counter({new.token: counts[new.id] for new in new_tokens if new.id not in engine.special_ids})
+        # Letters are added so that no text is lost, however rare they are, so they say nothing of the size.
+        letters = {addition.token for addition in required.additions if not addition.parts and not addition.matched}
+        learned = [new for new in new_tokens if new.id not in engine.special_ids and new.token not in letters]
+        occurrences = Counter({new.token: counts[new.id] for new in learned})
 
         notes = []
         needs = {"corpus's characters": required.lossless_count, "alphabet's letters": len(required.additions)}
