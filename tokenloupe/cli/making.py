@@ -11,11 +11,12 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from ..errors import TokenizerError
+from ..errors import OptionError, TokenizerError
 from ..making.checks import failures
 from ..making.lineup import load_recipes, name_for, requests_by_recipe
 from ..making.methods.table import methods_for
 from ..making.neural_judge import STAGE
+from ..making.paper import paper_of
 from ..making.pipeline import check_request, make
 from ..making.preview import Preview, preview_corpus
 from ..making.recipe import Recipe, recipe_names, settings_help
@@ -38,7 +39,11 @@ from ..making.views import (
     remark_blocks,
     written_blocks,
 )
-from ..output.blocks import Text, counted
+from ..output.blocks import Table, Text, counted, to_csv
+from ..output.files import check_folder_is_writable
+from ..output.latex import to_latex
+from ..output.markdown import to_markdown
+from ..output.paper import check_figure_file, write_figure, write_paper_folder
 from ..output.terminal import notice, print_blocks, print_json
 from ..progress import run_reporting
 from ..workers import ThisProcess, Workers
@@ -48,12 +53,15 @@ from .options import (
     add_baselines,
     add_json,
     add_language,
+    add_paper,
     add_reading,
     inputs_of_files,
     load,
     load_all,
     usual_baselines,
 )
+
+_TABLE_FORMATS: dict[str, Callable[[Table], str]] = {"csv": to_csv, "markdown": to_markdown, "latex": to_latex}
 
 
 def configure_train(parser: argparse.ArgumentParser) -> None:
@@ -130,13 +138,14 @@ def run_train(options: argparse.Namespace) -> None:
             print_blocks(corpus_table(preview.summaries, preview.notes))
         return
 
+    _check_paper_files(options)
     is_scored = recipe.holdout or options.test
     if is_scored and options.baseline:  # They are loaded now, so that a mistake in a name stops the command early.
         request = replace(request, baselines=load_all(options.baseline))
     elif is_scored:
         request = replace(request, load_baselines=usual_baselines)
     corpus_warnings: list[str] = []
-    show_preview = partial(_show_preview, request, options.json, corpus_warnings)
+    show_preview = partial(_show_preview, request, bool(options.json or options.format), corpus_warnings)
     with closing(Workers(1)) as worker:  # Learning keeps one core busy, so a worker has the other.
         outcome = _with_progress(partial(make, request, worker, show_preview))
     _report(request, outcome, options, corpus_warnings)
@@ -251,6 +260,9 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
     add_language(parser)
     add_reading(parser)
     add_json(parser)
+    parser.add_argument("--format", choices=list(_TABLE_FORMATS), help="print only the table of results, in this form")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also write the figure, as .pdf or .svg")
+    add_paper(parser)
     parser.add_argument("--verbose", action="store_true", help="also print every table and every check")
     parser.add_argument("--strict", action="store_true", help="exit with 1 on a warning too, as on a failed check")
 
@@ -265,6 +277,7 @@ def _add_base_and_shared_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _request_with_base(options: argparse.Namespace, name: str) -> Request:
+    _check_paper_files(options)
     given = {"holdout": options.holdout, "seed": options.seed}
     return Request(
         recipe=Recipe().with_options({key: value for key, value in given.items() if value is not None}),
@@ -279,9 +292,9 @@ def _request_with_base(options: argparse.Namespace, name: str) -> Request:
     )
 
 
-def _show_preview(request: Request, as_json: bool, warnings: list[str], preview: Preview) -> None:
+def _show_preview(request: Request, is_quiet: bool, warnings: list[str], preview: Preview) -> None:
     _overwrite_line("")
-    if not as_json:
+    if not is_quiet:
         print_blocks(Text(corpus_sentence(preview.summaries)))
     for folder in (own.folder_of(size) for own in requests_by_recipe(request) for size in own.sizes):
         if (folder / "tokenizer.json").exists():
@@ -304,11 +317,14 @@ def _report(
         recommended = asdict(outcome.recommended) if outcome.recommended else None
         is_lone_adaptation = request.base and not request.is_sweep
         print_json(results[0] if is_lone_adaptation else {"results": results, "recommended": recommended})
+    elif options.format:
+        print(_TABLE_FORMATS[options.format](paper_of(outcome).table), end="")
     else:
         blocks = [*headline_blocks(outcome), *figure_blocks(outcome)]
         if isinstance(outcome.featured, Trained) and outcome.featured.review.words:
             blocks.append(words_to_check_table(outcome.featured.review.words))
         print_blocks(*blocks, *detail_blocks(outcome), *written_blocks(outcome), verbose=options.verbose)
+    _write_paper_files(outcome, options)
 
     failed = sum(len(failures(made.checks)) for made in outcome.results)
     if failed:
@@ -316,6 +332,26 @@ def _report(
     warnings = [*corpus_warnings, *(warning for made in outcome.results for warning in made.warnings)]
     if options.strict and warnings:
         raise TokenizerError(f"--strict allows no warning. {warnings[0]}")
+
+
+def _check_paper_files(options: argparse.Namespace) -> None:
+    if options.chart:
+        check_figure_file(options.chart)
+    if options.paper:
+        check_folder_is_writable(options.paper)
+
+
+def _write_paper_files(outcome: Outcome[Made], options: argparse.Namespace) -> None:
+    if not options.paper and not options.chart:
+        return
+    paper = paper_of(outcome)
+    if options.paper:
+        notice(" ".join([f"Wrote {options.paper}.", *write_paper_folder(paper, options.paper)]))
+    if options.chart:
+        if paper.figure is None:
+            raise OptionError(" ".join(["No chart was written.", *paper.notes]))
+        notes = write_figure(options.chart, paper.figure, paper.table.signature or "")
+        notice(" ".join([f"Wrote {options.chart}.", *notes]))
 
 
 def _review_json(made: Made) -> dict[str, object]:

@@ -218,10 +218,11 @@ def _measuring(outcome: Outcome[Made], study: Study) -> Iterator[Statement]:
         "non-space characters that become the unknown token or are dropped."
     )
     if outcome.bits and study.has_bits:
-        yield Statement(outcome.bits.method, [references.KNESER_NEY, references.MODIFIED_KNESER_NEY])
-        yield Statement("They include the end of each document, and are given only where the text comes back exactly.")
+        model, _, counting = outcome.bits.method.partition(". ")
+        yield Statement(model, [references.KNESER_NEY, references.MODIFIED_KNESER_NEY])
+        yield Statement(f"{counting} A tokenizer that does not give a text back exactly has none for it.")
     if outcome.neural:
-        yield Statement(f"Neural b{outcome.neural.method[1:]}")
+        yield Statement(outcome.neural.method.replace("Bits", "Neural bits", 1).partition(". ")[0] + ".")
     if (score := outcome.featured.trial.score) and (meaning := _GOALS.get(score.goal)):
         yield Statement(meaning)
     headings = {heading for entry in study.entries for heading in entry.further}
