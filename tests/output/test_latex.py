@@ -60,7 +60,13 @@ def test_a_table_as_it_would_be_written_by_hand():
 
 @pytest.mark.parametrize(
     ("name", "latex"),
-    [("ẓčɣ", r"\d{z}\v{c}$\gamma$"), ("ệ", r"\^{\d{e}}"), ("a--b", "a-{}-b"), ("my Ѳ_1", r"my \ownscript{Ѳ\_1}{F\_1}")],
+    [
+        ("ẓčɣ", r"\d{z}\v{c}$\gamma$"),
+        ("ệ", r"\^{\d{e}}"),
+        ("a--b", "a-{}-b"),
+        ("“ዜና”", r"``\ownscript{ዜና}{zena}''"),
+        ("my Ѳ_1", r"my \ownscript{Ѳ\_1}{F\_1}"),
+    ],
 )
 def test_letters_that_plain_latex_lacks(name, latex):
     assert latex_text(name) == latex

@@ -241,6 +241,6 @@ def _choice(outcome: Outcome[Made], study: Study) -> Iterator[Statement]:
         yield Statement(f"{listed(failed)} failed a check of the written tokenizer.")
     if outcome.recommended:
         pick, _, why = outcome.recommended.reason.removeprefix("Pick ").partition(": ")
-        yield Statement(f"We picked {pick}: {why}")
+        yield Statement(f"Among our own tokenizers, we picked {pick}: {why}")
         if outcome.has_test or study.domains:
             yield Statement("No test text had a say in that choice.")

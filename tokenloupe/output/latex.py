@@ -80,6 +80,7 @@ _ACCENT_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u0
 _ACCENTS = dict(zip(_ACCENT_MARKS, "`'^~=u.\"rHvdcb", strict=True))
 _FIGURE = re.compile(r"[<>+\-−]?\d[\d,.]*(?![\w-])|[–†‡]?$")
 _MINUS = re.compile(r"(?<![^\s\[])-(?=\d)")
+_BETWEEN_WORDS = re.compile("([ “”(),])")
 _OWN_SCRIPT = r"\ownscript"
 _OWN_SCRIPT_DEFAULT = r"""% Names that pdfLaTeX cannot set are printed in Latin letters. For their own script, use
 % XeLaTeX or LuaLaTeX with a font that has it, and put this in the preamble: \newcommand{\ownscript}[2]{#1}
@@ -150,7 +151,7 @@ def label_text(label: str) -> str:
 
 def latex_text(text: str) -> str:
     """`text` on one line, with nothing in it that LaTeX would run, or could not set."""
-    return " ".join(map(_word, _one_line(text).split(" ")))
+    return "".join(map(_word, _BETWEEN_WORDS.split(_one_line(text))))
 
 
 def in_latin_letters(text: str) -> str:
@@ -300,8 +301,9 @@ def _width(table: Table, setting: _Setting) -> float:
 
 
 def _text_width(text: str) -> float:
-    words = [word if _settable(word) is not None else in_latin_letters(word) for word in _one_line(text).split(" ")]
-    letters = unicodedata.normalize("NFD", _MINUS.sub("+", " ".join(words)))
+    words = _BETWEEN_WORDS.split(_one_line(text))
+    words = [word if _settable(word) is not None else in_latin_letters(word) for word in words]
+    letters = unicodedata.normalize("NFD", _MINUS.sub("+", "".join(words)))
     return sum(_WIDTHS.get(letter, _WIDEST) for letter in letters if letter not in _ACCENTS)
 
 
