@@ -37,7 +37,8 @@ MODELS = {
 
 
 @pytest.fixture(autouse=True)
-def few_passes(monkeypatch):
+def few_passes_and_every_test_line(monkeypatch, small_sample):
+    monkeypatch.setattr(assessing, "_TOKENS_PER_LANGUAGE", 400)
     monkeypatch.setattr(tuning, "_MOST_PASSES", 3)
 
 
@@ -238,7 +239,6 @@ def test_pruning_is_measured_too(tiny, corpus, test_file, tmp_path):
 
 
 def test_tuning_brings_minilms_vectors_nearer_the_bases(corpus, test_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(assessing, "_TOKENS_PER_LANGUAGE", 400)
     tuned = extend(real(MINILM), corpus, tmp_path / "tuned", add=50, test=test_file, model=True, tune=LONG_ENOUGH)
     before, after = (SentenceTransformer(str(place)).encode(TEST_LINES) for place in (MINILM, tuned.folder))
     cosine = tuned.model_quality.languages[0].result.cosine

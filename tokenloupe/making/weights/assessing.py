@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ...comparing.comparison import Comparison, Row
 from ...corpora.corpus import Corpus
 from ...errors import OptionError, TokenizerError
-from ...extras import has_models, require_models
+from ...extras import has_models, require_models, torch_device
 from ...limits import MB
 from ...progress import report
 from ...tokenizer.engine import Engine, failing_as
@@ -47,7 +47,10 @@ _PARAMETERS_FOR_ALL_TOKENS = 300_000_000
 _LONGEST_PASSAGE_BYTES = 600
 """No text has more tokens than bytes, so a passage fits the model under both tokenizers."""
 _SPARE_POSITIONS = 8
-_TUNING_CHARACTERS_PER_SECOND = 100_000
+_CPU_CHARACTERS_PER_SECOND = 10_000
+_GPU_CHARACTERS_PER_SECOND = 100_000
+"""Tuning takes no more of a large corpus into memory than it could get through."""
+_LEAST_TUNING_CHARACTERS = 200_000
 _MOST_TUNING_CHARACTERS = 50_000_000
 _FLOAT32_BYTES = 4
 
@@ -114,7 +117,8 @@ class Assessor:
         from .tuning import tune
 
         report("Loading the model")
-        characters = min(math.ceil(seconds) * _TUNING_CHARACTERS_PER_SECOND, _MOST_TUNING_CHARACTERS)
+        speed = _CPU_CHARACTERS_PER_SECOND if torch_device() == "cpu" else _GPU_CHARACTERS_PER_SECOND
+        characters = int(min(max(seconds * speed, _LEAST_TUNING_CHARACTERS), _MOST_TUNING_CHARACTERS))
         passages = list(dict.fromkeys(self._passages(parts.thinned(characters).training_documents())))
         english = list(self._passages([Path(__file__).with_name("english.txt").read_text(encoding="utf-8")]))
         with failing_as("Tuning failed, so nothing was written"):
