@@ -6,9 +6,12 @@ from xml.etree import ElementTree
 import pytest
 import tokenizers
 
-from tokenloupe import load_tokenizer, train
+from tokenloupe import Recipe, load_tokenizer, train
+from tokenloupe.corpora.loading import Inputs
 from tokenloupe.errors import OptionError
+from tokenloupe.making.partition import partition, read_corpus
 from tokenloupe.making.rebuilding import rebuild
+from tokenloupe.making.saved_split import write_split
 from tokenloupe.making.study import Entry, Score, Study, study_of, study_table, trade_plot
 from tokenloupe.output.html import to_html
 from tokenloupe.output.stored import from_stored, to_stored
@@ -177,6 +180,18 @@ def test_what_cannot_work_is_refused_and_writes_nothing(cli, write, tmp_path, mo
     monkeypatch.chdir(tmp_path)
     assert message in cli.error("train", "om.txt", "--out", "out", "--baseline", "bytes", *arguments)
     assert not (tmp_path / "out").exists()
+
+
+def test_saving_a_split_again_keeps_a_copy_only_of_what_differs(kabyle, tmp_path):
+    def save(seed):
+        recipe = Recipe(seed=seed)
+        write_split(partition(read_corpus(Inputs([kabyle]), recipe).texts, [], recipe), tmp_path / "split")
+        return sorted(path.name for path in (tmp_path / "split").iterdir())
+
+    assert save(0) == save(0) == ["held-out", "train"]
+    first = lines_of(tmp_path / "split/held-out/kab_Latn.txt")
+    assert save(1) == ["held-out", "replaced", "train"]
+    assert lines_of(tmp_path / "split/replaced/held-out/kab_Latn.txt") == first
 
 
 def test_a_study_needs_a_recipe(kabyle, tmp_path):

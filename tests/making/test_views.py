@@ -45,7 +45,9 @@ def test_training_for_morphemes_is_short_and_verbose_has_the_rest(cli, write, tm
     command = ["train", corpus, "--recipe", "morphemes", "--gold", write("gold.txt", "\n".join(WORDS))]
     command += ["--vocab-size", "270,300", "--baseline", "bytes", "--out", tmp_path / "out"]
     printed = cli(*command)
-    assert len(printed.splitlines()) <= 22
+    rows = [line for line in printed.splitlines() if line.endswith("0%")]  # Two sizes, plain BPE's two, and the bytes.
+    assert len(rows) == 5
+    assert len(printed.splitlines()) - len(rows) <= 22
     assert "tur.txt (Turkish)" in printed
     assert "All 10 checks passed." in printed
     rest = ["llama.cpp", "Embedding share", "Round trip", "Precision"]

@@ -14,6 +14,7 @@ from ..corpora.domains import HELD_OUT
 from ..corpora.reading import Text
 from ..errors import OptionError
 from ..output.files import check_folder_is_writable, staging
+from ..tokenizer.export import digest_of
 from .partition import Partition, documents
 from .request import Request
 
@@ -43,7 +44,7 @@ def check_split_folder(request: Request, folder: Path) -> None:
 
 
 def write_split(parts: Partition, folder: Path) -> list[str]:
-    """Each document ends in a line end. It gives notes for the user."""
+    """Each document ends in a line end. A copy is kept of any other text that it replaces. It gives notes."""
     with staging(folder) as stage:
         for part, text, written in _pieces(parts):
             first = next(written, None)
@@ -55,8 +56,13 @@ def write_split(parts: Partition, folder: Path) -> list[str]:
                 file.write(_ended(first))
                 file.writelines(map(_ended, written))
         names = [part for part in _PARTS if (stage.folder / part).is_dir()]
-        copy_note = stage.commit(outdated=_PARTS)
+        unchanged = [part for part in names if _digests(stage.folder / part) == _digests(folder / part)]
+        copy_note = stage.commit(disposable=unchanged, outdated=_PARTS)
     return [f"Wrote the split to {folder}: {', '.join(names)}.", *filter(None, [copy_note])]
+
+
+def _digests(folder: Path) -> dict[Path, str]:
+    return {path.relative_to(folder): digest_of(path) for path in folder.rglob("*") if path.is_file()}
 
 
 def _pieces(parts: Partition) -> Iterator[tuple[Path, Text, Iterator[str]]]:

@@ -121,8 +121,12 @@ def figure_blocks(outcome: Outcome[Made]) -> list[Block]:
         blocks += _quality_tables(outcome.results)
     elif isinstance(made, Adapted) and made.model_quality:
         blocks.append(made.model_quality.table)
-    # Where the advice follows another goal, the trade of bits against tokens would seem to contradict it.
-    return blocks if made.trial.score and len(outcome.recipes) == 1 else [*blocks, trade_plot(study)]
+    return blocks if _follows_a_goal(outcome) else [*blocks, trade_plot(study)]
+
+
+def _follows_a_goal(outcome: Outcome[Made]) -> bool:
+    """Where the advice follows F1 or fairness, the trade of bits against tokens would seem to contradict it."""
+    return outcome.featured.trial.score is not None and len(outcome.recipes) == 1
 
 
 def detail_blocks(outcome: Outcome[Made]) -> list[Block]:
@@ -164,7 +168,7 @@ def written_blocks(outcome: Outcome[Made]) -> list[Block]:
     if isinstance(made, Adapted) and not made.model_loader:
         blocks.append(Text(_WEIGHTS_DO_NOT_FIT))
     command = shlex.join(["tokenloupe", "split", "-t", str(made.folder), "a text of your own"])
-    if len(outcome.results) > 1 and (made.folder / FIGURE_FILE).is_file():
+    if len(outcome.results) > 1 and not _follows_a_goal(outcome) and (made.folder / FIGURE_FILE).is_file():
         blocks.append(Text(f"The figure of bits against tokens is {made.folder / FIGURE_FILE}."))
     if len(outcome.recipes) > 1:
         sound = [f"{counted(len(sound), 'tokenizer')} into {made.folder.parents[1]}, as RECIPE/SIZE"]
