@@ -110,9 +110,9 @@ def _own_entries(path: Path) -> Iterator[Entry]:
         return {key: tuple(value) if isinstance(value, list) else value for key, value in written.items()}
 
     for written in yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))["tokenizers"]:
-        examples = tuple(Example(**example) for example in written.get("examples", ()))
-        claims = tuple(Claim(**fields_of(claim)) for claim in written.get("claims", ()))
-        yield Entry(**fields_of(written) | {"examples": examples, "claims": claims})
+        written["examples"] = [Example(**example) for example in written.get("examples", ())]
+        written["claims"] = [Claim(**fields_of(claim)) for claim in written.get("claims", ())]
+        yield Entry(**fields_of(written))
 
 
 class Catalog(Mapping[str, Entry]):
