@@ -28,8 +28,8 @@ from .counting import Profile, Tallies, Tally
 
 _MOST_BYTES = 200 * MB
 _MOST_FILES = 5000
-# A shorter text is counted about as fast as a file is written.
-_FEWEST_CHARACTERS_ON_DISK = 20_000
+# A shorter text is quickly counted. Every bundled text is shorter, so a demo made on the page leaves nothing on disk.
+_FEWEST_CHARACTERS_ON_DISK = 25_000
 _OWNER_ONLY = 0o700
 
 
