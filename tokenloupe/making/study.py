@@ -73,10 +73,6 @@ class Study:
     def has_bits(self) -> bool:
         return any(score.bits_per_character for entry in self.entries for score in entry.scores.values())
 
-    @property
-    def has_several_recipes(self) -> bool:
-        return len({entry.recipe for entry in self.entries if entry.recipe}) > 1
-
 
 @dataclass(frozen=True)
 class _Measure:
