@@ -38,6 +38,7 @@ _BOLD_FACTOR = 1.16
 _LONGEST_CELL_LINE = 30
 _LONGEST_FIGURE_LINE = 40
 _LONGEST_HEADING_LINE = 16
+_LONGEST_GROUP_LINE = 20
 _MOST_LINES = 48
 # LaTeX can hold only so many floats while they wait for a page.
 _MOST_WAITING = 10
@@ -97,7 +98,7 @@ class _Setting:
 
 _ROOMY = _Setting(r"\footnotesize", 1, 4)
 _TIGHT = _Setting(r"\footnotesize", 1, 2.5)
-_SMALL = _Setting(r"\scriptsize", 0.92, 2.5)
+_SMALL = _Setting(r"\scriptsize", 0.92, 2)
 
 
 def to_latex(table: Table) -> str:
@@ -237,7 +238,10 @@ def _group_rows(table: Table) -> list[str]:
     headings = []
     rules = ""
     for group, columns in _column_runs(table):
-        lines = [rf"\multicolumn{{{len(columns)}}}{{c}}{{{latex_text(line)}}}" for line in _cell_lines(group)]
+        lines = [
+            rf"\multicolumn{{{len(columns)}}}{{c}}{{{latex_text(line)}}}"
+            for line in textwrap.wrap(group, _LONGEST_GROUP_LINE)
+        ]
         headings.append(lines)
         if group:
             rules += rf"\cmidrule(l){{{columns.start + 1}-{columns.stop}}}"
@@ -295,7 +299,11 @@ def _width(table: Table, setting: _Setting) -> float:
     total = 0.0
     for group, columns in _column_runs(table):
         under = sum(widths[column] * setting.scale + 2 * setting.padding for column in columns)
-        total += max(under, max(map(_text_width, _cell_lines(group)), default=0) * setting.scale + 2 * setting.padding)
+        total += max(
+            under,
+            max(map(_text_width, textwrap.wrap(group, _LONGEST_GROUP_LINE)), default=0) * setting.scale
+            + 2 * setting.padding,
+        )
     # The table has no padding at its edges, but a heading above its last columns keeps its own.
     return total - (1 if any(table.groups[-1:]) else 2) * setting.padding
 
