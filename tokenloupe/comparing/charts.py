@@ -316,6 +316,12 @@ def loss_text(row: Row) -> str:
     return f"loses {percent(row.lost_share)}" if row.lost_characters else ""
 
 
+def gini_notes(comparison: Comparison) -> list[str]:
+    known = [inequality for inequality in comparison.inequality if inequality.gini is not None]
+    figures = ", ".join(f"{comparison.labels[each.tokenizer]} {gini_text(each)}" for each in known)
+    return [f"{GINI_MEANING} {figures}."] if known else []
+
+
 def gini_text(inequality: Inequality) -> str:
     text = "–" if inequality.gini is None else f"{inequality.gini:.3f}"
     if inequality.assumed:

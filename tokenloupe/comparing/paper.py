@@ -15,7 +15,7 @@ from ..output.blocks import Cell, Table, counted, without_quotation
 from ..output.charts import COLOURS
 from ..output.paper import Paper, Statement
 from ..version import __version__
-from .charts import MOST_BAR_GROUPS, bars, measure_heading
+from .charts import MOST_BAR_GROUPS, bars, gini_notes, measure_heading
 from .comparison import Comparison, Row
 from .measures import CHARS_PER_TOKEN, MEASURES, PREMIUM, Measure
 
@@ -71,7 +71,7 @@ def paper_table(comparison: Comparison, measures: Sequence[Measure]) -> Table:
     return Table(
         [*headings, *(measure.title_in(comparison) for measure in measures)],
         rows,
-        _notes(comparison, measures),
+        [*_notes(comparison, measures), *gini_notes(comparison)],
         comparison.signature,
         best=best,
         breaks=breaks,

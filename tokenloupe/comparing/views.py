@@ -16,12 +16,11 @@ from ..output.latex import to_latex
 from ..output.markdown import to_markdown
 from ..output.paper import write_figure
 from .charts import (
-    GINI_MEANING,
     MOST_BAR_GROUPS,
     Colours,
     bars,
     bars_alone,
-    gini_text,
+    gini_notes,
     heat_map,
     loss_notes,
     loss_text,
@@ -86,7 +85,7 @@ def _framed(comparison: Comparison, headline: Finding, picture: Sequence[Block])
 
 def table_blocks(comparison: Comparison, measure: Measure, table: Table) -> list[Block]:
     """The finding and one table, for the terminal."""
-    inequality = Details("Inequality between languages", list(map(Note, _gini_notes(comparison))))
+    inequality = Details("Inequality between languages", list(map(Note, gini_notes(comparison))))
     return [Finding(finding(comparison, measure)), table, inequality]
 
 
@@ -173,12 +172,6 @@ def wide_table(comparison: Comparison, measure: Measure, cell: Callable[[Row], s
     return Table(["Language", *comparison.labels.values()], rows, notes, comparison.signature)
 
 
-def _gini_notes(comparison: Comparison) -> list[str]:
-    known = [inequality for inequality in comparison.inequality if inequality.gini is not None]
-    figures = ", ".join(f"{comparison.labels[each.tokenizer]} {gini_text(each)}" for each in known)
-    return [f"{GINI_MEANING} {figures}."] if known else []
-
-
 def export(comparison: Comparison, form: str, measures: Sequence[Measure]) -> str:
     """CSV and JSON hold every field, unrounded. Markdown and LaTeX hold `measures`, rounded."""
     if form == "json":
@@ -187,9 +180,10 @@ def export(comparison: Comparison, form: str, measures: Sequence[Measure]) -> st
         names = {language.code: language.name for language in comparison.languages}
         records = [_record(row, names[row.language]) for row in comparison.rows]
         return to_csv(Table(list(records[0]), [list(each.values()) for each in records], (), comparison.signature))
-    build, typeset = (paper_table, to_latex) if form == "latex" else (reading_table, to_markdown)
-    table = build(comparison, measures)
-    return typeset(replace(table, notes=[*table.notes, *_gini_notes(comparison)]))
+    if form == "latex":
+        return to_latex(paper_table(comparison, measures))
+    table = reading_table(comparison, measures)
+    return to_markdown(replace(table, notes=[*table.notes, *gini_notes(comparison)]))
 
 
 def as_json(comparison: Comparison) -> dict[str, Any]:
