@@ -38,7 +38,7 @@ def test_the_images_are_those_of_the_section_and_text_stays_text_in_them(section
     images = {name: ElementTree.parse(tmp_path / name).getroot() for name in names}
     for image in images.values():
         tags = {element.tag.split("}")[1] for element in image.iter()}
-        assert tags <= {"svg", "title", "g", "rect", "line", "path", "text", "tspan"}
+        assert tags <= {"svg", "title", "metadata", "g", "rect", "line", "path", "text", "tspan"}
     assert "بيت <img src=x" in "".join(images["tokenloupe-split-dark.svg"].itertext())
 
 
