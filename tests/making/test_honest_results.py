@@ -35,7 +35,7 @@ def tokens(tokenizer, lines):
 def test_the_test_has_no_say_in_the_size_but_is_what_is_reported(kabyle, two_tests, tmp_path):
     like, unlike = (train(kabyle, tmp_path / "out", vocab_size=SIZES, test=test) for test in two_tests)
     assert like.recommended == unlike.recommended
-    assert "on held-out text" in unlike.recommended.reason
+    assert "a model learns" in unlike.recommended.reason
     assert [row.tokens for row in unlike.comparison.rows] == [len("雨天".encode())] * 3
     (alone,) = train(kabyle, tmp_path / "alone", vocab_size=320, holdout=0).results
     assert unlike.results[1].tokenizer.fingerprint == alone.tokenizer.fingerprint

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -37,9 +38,12 @@ def test_a_sweep_opens_with_its_advice_and_marks_that_row(cli, write, tmp_path):
     command = ("train", corpus, "--vocab-size", "280,320,900", "--baseline", "bytes", "--out", tmp_path / "out")
     printed = cli(*command)
     _, advice, *_ = printed.splitlines()
-    assert advice.startswith("Pick 320: it needs")
-    assert "my-default-320 ✓ pick" in printed
-    assert cli.json(*command)["recommended"] == {"size": 320, "reason": advice}
+    as_json = cli.json(*command)
+    bits = {result["vocab_size"]: result["bits_per_character"] for result in as_json["results"]}
+    size = max(size for size in bits if bits[size] <= 1.02 * min(bits.values()))
+    assert advice.startswith(f"Pick {size}: a model learns")
+    assert re.search(rf"✓ pick +{size} .*{bits[size]:.3f}", printed)
+    assert as_json["recommended"] == {"size": size, "reason": advice, "recipe": "default"}
 
 
 def test_a_tokenizer_is_named_for_its_real_size_and_its_folder_for_the_size_asked(write, tmp_path):
