@@ -7,6 +7,7 @@ import os
 import sys
 
 from . import (
+    bits,
     commands,
     corrections,
     crowd,
@@ -31,6 +32,7 @@ BENCHMARKS = {
         commands.compare,
         starting.restart,
         commands.train,
+        bits.bits,
         unspaced.unigram,
         fair_training.fair,
         corrections.pinned,
