@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from .linguistics.morphemes import MorphemeScore, WordCuts, score_morphemes
     from .linguistics.segmenting import Segmented, segment
     from .making.advice import Recommendation
+    from .making.api import extend, prune, train
     from .making.checks import Check
     from .making.fairness import Fairness, LanguageCost
     from .making.paper import write_paper
     from .making.partition import TextSummary
     from .making.pinning import NotKept
-    from .making.pipeline import extend, prune, train
     from .making.recipe import Recipe
     from .making.request import NewToken
     from .making.result import Extension, Made, Pruning, Trained, Training
@@ -136,16 +136,16 @@ _HOMES = {
     "WordCuts": ".linguistics.morphemes",
     "build_tokenizer": ".tokenizer.loading",
     "compare": ".comparing.compare",
-    "extend": ".making.pipeline",
+    "extend": ".making.api",
     "load_corpus": ".corpora.loading",
     "load_gold": ".linguistics.gold",
     "load_tokenizer": ".tokenizer.loading",
     "parse_gold": ".linguistics.gold",
-    "prune": ".making.pipeline",
+    "prune": ".making.api",
     "score_morphemes": ".linguistics.morphemes",
     "segment": ".linguistics.segmenting",
     "split": ".splitting.segments",
-    "train": ".making.pipeline",
+    "train": ".making.api",
     "write_paper": ".making.paper",
 }
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 import tokenizers
 
-from tokenloupe import Recipe, load_tokenizer, train
+from tokenloupe import Recipe, extend, load_tokenizer, prune, train
 from tokenloupe.corpora.loading import Inputs
 from tokenloupe.errors import OptionError
 from tokenloupe.making.partition import partition, read_corpus
@@ -217,3 +217,12 @@ def test_a_figure_is_stored_whole_and_its_names_stay_text():
     assert [text for text in ("&lt;b&gt; 200: 50.0, 2.500", "&lt;b&gt; 400: 25.0, 2.500") if text not in html] == []
     assert "<b>" not in html
     assert "<i>" not in html
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("adapt", "option"), [(extend, {"add": 5}), (prune, {"keep": 350})])
+def test_adapting_saves_its_split_too(study, place, tmp_path, adapt, option):
+    corpus = place / "texts/corpus/gaz_Latn.txt"
+    adapt(study.results[1].tokenizer, corpus, tmp_path / "out", save_split=tmp_path / "split", **option)
+    saved = [lines_of(tmp_path / "split" / part / "gaz_Latn.txt") for part in ("train", "held-out")]
+    assert {*saved[0], *saved[1]} == set(lines_of(corpus))

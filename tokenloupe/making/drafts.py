@@ -33,6 +33,7 @@ from .scoring import Contender, learned_token_occurrences, with_english
 from .weights.guide import task_of
 from .weights.llama_ids import check_ids, require_base_ids
 from .weights.model import ModelPlan, plan_model
+from .weights.model_checks import check_model
 from .weights.quality import ModelQuality, Tuning
 
 _WORRYING_RATIO = 1.1
@@ -55,21 +56,24 @@ class Draft(ABC):
     evidence: Sequence[Evidence] = ()
     method_notes: Sequence[str] = ()
     """Notes that hold for every size."""
-    model: ModelPlan | None = None
 
     @abstractmethod
     def check(self, engine: Engine, parts: Partition, samples: Sequence[str]) -> list[Check]:
         """Run the checks that need no files."""
 
-    def settle_class(self, engine: Engine, folder: Path, samples: Sequence[str]) -> Sequence[Check | NotRun]:
-        """Settle which class of transformers the written `folder` names, and check that it loads as `engine`."""
+    def write_model(self, engine: Engine, folder: Path, parts: Partition, comparison: Comparison | None) -> list[str]:
+        """Write any model, tune it if that is asked for, and run it beside the base. Gives the files' names."""
+        return []
+
+    def check_folder(self, engine: Engine, folder: Path, samples: Sequence[str]) -> Sequence[Check | NotRun]:
+        """Check that transformers loads the written `folder` as `engine`."""
         return checks.check_reloading(engine, folder, [*samples, *self.promised_tokens])
 
     @abstractmethod
     def result(self, made: Made, fairness: Fairness | None) -> Made:
         """Give `made` the fields that are particular to this kind of result."""
 
-    def write_gguf(self, engine: Engine, folder: Path, texts: Sequence[str]) -> list[Check]:
+    def write_gguf(self, engine: Engine, folder: Path, samples: Sequence[str]) -> list[Check]:
         """Write and check the GGUF, if one was asked for. Any model must be in `folder` with its final rows."""
         return []
 
@@ -181,6 +185,7 @@ class AdaptedDraft(Draft):
         self._assessor = method.assessor
         self._quality: ModelQuality | None = None
         self._tuning: Tuning | None = None
+        self._model: ModelPlan | None = None
         self._adaptation = adaptation
         self._gguf = method.base.gguf
         is_trusted = request.required_base.trusted and (request.donor is None or request.donor.trusted)
@@ -208,15 +213,16 @@ class AdaptedDraft(Draft):
             self.files["id_map.json"] = _json_text(adaptation.id_map)
         self.facts["vocab_size"] = adaptation.size
         if method.base.model:
-            self.model = plan_model(method.base.model, adaptation.id_map, adaptation.new_tokens)
-            self.facts["model"] = asdict(self.model.size_change)
-            self.notes.append(self.model.size_change.sentence)
+            self._model = plan_model(method.base.model, adaptation.id_map, adaptation.new_tokens)
+            self.facts["model"] = asdict(self._model.size_change)
+            self.notes.append(self._model.size_change.sentence)
 
     def write_model(self, engine: Engine, folder: Path, parts: Partition, comparison: Comparison | None) -> list[str]:
-        """Write the model, tune it if that is asked for, and run it beside the base. Gives the files' names."""
-        assert self.model and self._assessor and comparison
-        names = self.model.write(folder)
-        tuning = self._tuning = self._assessor.tune(self.model, folder, engine, self._adaptation.new_tokens, parts)
+        if self._model is None:
+            return []
+        assert self._assessor and comparison
+        names = self._model.write(folder)
+        tuning = self._tuning = self._assessor.tune(self._model, folder, engine, self._adaptation.new_tokens, parts)
         if tuning and tuning.improved:
             self.notes[self.notes.index(_UNTRAINED)] = tuning.sentence
         elif tuning:
@@ -250,7 +256,7 @@ class AdaptedDraft(Draft):
             found.append(checks.check_words(engine, self._request.words))
         return [*found, checks.check_no_worse_round_trip(base, engine, samples)]
 
-    def write_gguf(self, engine: Engine, folder: Path, texts: Sequence[str]) -> list[Check]:
+    def write_gguf(self, engine: Engine, folder: Path, samples: Sequence[str]) -> list[Check]:
         if self._gguf is None:
             return []
         from .weights.gguf import plan_gguf
@@ -259,13 +265,16 @@ class AdaptedDraft(Draft):
         adapted = take_apart(adaptation.definition, engine)
         plan = plan_gguf(self._gguf, adapted, engine, adaptation.id_map, adaptation.new_tokens)
         plan.write(folder / GGUF_FILE)
+        texts = [*samples, *self.promised_tokens]
         check, was_asked = check_ids(folder / GGUF_FILE, engine, self._gguf.path, self._base, texts)
         self.facts["gguf"] = plan.facts | {"llama_tokenize_asked": was_asked}
         self.notes.append(plan.sentence(GGUF_FILE))
         return [check]
 
-    def settle_class(self, engine: Engine, folder: Path, samples: Sequence[str]) -> Sequence[Check | NotRun]:
-        return self._class_keeper.settle(folder, engine, self._adaptation.id_map, [*samples, *self.promised_tokens])
+    def check_folder(self, engine: Engine, folder: Path, samples: Sequence[str]) -> Sequence[Check | NotRun]:
+        """It first settles which class of transformers the folder names, since any model is run with that class."""
+        found = self._class_keeper.settle(folder, engine, self._adaptation.id_map, [*samples, *self.promised_tokens])
+        return [*found, *(check_model(self._model, folder, engine, samples) if self._model else ())]
 
     def result(self, made: Made, fairness: Fairness | None) -> Made:
         adaptation = self._adaptation
@@ -274,8 +283,8 @@ class AdaptedDraft(Draft):
             "size": adaptation.size,
             "method_label": adaptation.label,
             "id_map": adaptation.id_map,
-            "model_loader": self.model.loader if self.model else None,
-            "model_task": task_of(self.model) if self.model else None,
+            "model_loader": self._model.loader if self._model else None,
+            "model_task": task_of(self._model) if self._model else None,
             "model_quality": self._quality,
         }
         if self._request.add:
@@ -283,7 +292,7 @@ class AdaptedDraft(Draft):
                 "tuning": self._tuning,
                 "donor": self._request.donor.label if self._request.donor else "",
                 "named_tokens": len({*self._request.words, *self._request.special_tokens}),
-                "token_tensors": frozenset(self.model.base.token_tensors if self.model else ()),
+                "token_tensors": frozenset(self._model.base.token_tensors if self._model else ()),
             }
             return Extension(**fields, method=self._request.method, new_tokens=adaptation.new_tokens)
         return Pruning(**fields)

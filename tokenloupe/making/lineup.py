@@ -1,4 +1,4 @@
-"""The recipes of a study: several methods, which learn from one reading and one partition of the corpus.
+"""The recipes of a run, each made ready to learn. A study has several, which share one reading and one partition.
 
 Their scores compare only if each saw the same text, so they must agree on how it is read and held out. Each recipe then
 gets a `Request` of its own, which is what a run with that recipe alone would be. So every folder rebuilds by itself.
@@ -9,18 +9,20 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..corpora.gathering import PathLike
 from ..corpora.reading import Text
 from ..errors import CorpusError, OptionError
-from .methods.base import fallback_tokens, starting_symbols
-from .methods.table import method_of
+from .advice import sensible_sizes
+from .methods.base import Method, fallback_tokens, starting_symbols
+from .methods.table import method_for, method_of
 from .partition import Partition, is_code, parts_of
+from .provenance import with_steering_noted
 from .recipe import Recipe, load_recipe
 from .request import Request
-from .words import count_words, digraph_merges
+from .words import count_words, digraph_merges, with_lowercase_rules
 
 _READING_OPTIONS = (
     *("train_on_translations", "documents", "min_document_characters", "max_short_line_share"),
@@ -28,6 +30,16 @@ _READING_OPTIONS = (
 )
 _UNNAMED = Recipe().name
 _FOLDER_NAME = re.compile(r"\w[\w .+-]{0,59}(?<![ .])")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One recipe's method, with what was found in making it ready."""
+
+    method: Method
+    notes: Sequence[str] = ()
+    lacking: Sequence[str] = ()
+    """Warnings about the recipe that was given, and not about the one written, so no file has them."""
 
 
 def load_recipes(names: PathLike | Sequence[PathLike]) -> list[Recipe]:
@@ -114,7 +126,29 @@ def check_texts(recipes: Sequence[Recipe], texts: Sequence[Text]) -> None:
         )
 
 
-def within_reach(request: Request, parts: Partition) -> tuple[Request, list[str]]:
+def entrant_for(request: Request, parts: Partition, *, is_study: bool) -> Entrant:
+    """The method of one recipe, with the casing rules and the sizes that suit the corpus."""
+    recipe, notes = with_lowercase_rules(request.recipe, parts.texts)
+    request = replace(request, recipe=recipe)
+    if request.sweep_up_to:
+        request = request.at_sizes(sensible_sizes(recipe, parts.training_characters, request.sweep_up_to))
+    if is_study:
+        request, size_notes = _within_reach(request, parts)
+        notes += size_notes
+    return Entrant(recipe_method(request, is_study=is_study), notes, with_steering_noted(request)[1])
+
+
+def recipe_method(request: Request, *, is_study: bool) -> Method:
+    """A refusal also names any input that the recipe was made with and now lacks, since that may be the cause."""
+    noted, lacking = with_steering_noted(request)
+    with errors_naming(request.recipe, is_study=is_study):
+        try:
+            return method_for(noted)
+        except OptionError as error:
+            raise OptionError(" ".join([str(error), *lacking])) from None
+
+
+def _within_reach(request: Request, parts: Partition) -> tuple[Request, list[str]]:
     """A study goes on without a size that cannot hold one recipe's alphabet, as long as that recipe has another."""
     recipe = request.recipe
     parts_of(parts.texts, recipe)  # It refuses a share of a text that the corpus lacks.

@@ -1,4 +1,5 @@
 """What a linguist reads between two trainings: the words to check next, the corrections kept, and what changed.
+Every result also shows a few example words as cut.
 
 A word is worth checking if it is frequent and its cuts are in doubt:
 
@@ -15,11 +16,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
+import regex
+
 from ..linguistics.corrections import folded, pieces_of, without_corrected
 from ..linguistics.cut_text import WORD
 from ..linguistics.gold import Gold, GoldWord
 from ..linguistics.morphemes import WordCuts, cut_words, score_cuts, with_bars
 from ..output.blocks import Block, Cell, Cuts, Details, Table, Text, counted
+from ..splitting.segments import split
 from ..text.characters import cut_at
 from ..text.scripts import word_frequencies
 from ..tokenizer.handle import Tokenizer, training_record
@@ -38,6 +42,12 @@ _EXAMPLES = 4
 _CHANGES_IN_SIGHT = 6
 _NOT_KEPT_IN_SIGHT = 30
 _MOST_CHANGES_SHOWN = 200
+_MOST_EXAMPLE_WORDS = 6
+_MOST_EXAMPLE_PHRASES = 2
+# A word here is up to 20 graphemes, so that a script without spaces gives short examples too.
+_EXAMPLE_WORD = regex.compile(r"(?=\p{L})(?:(?=[\p{L}'’\u200c\u200d])\X){1,20}")
+_EXAMPLE_PHRASE = regex.compile(r"\p{L}\S{0,19}(?: \S{1,20}){4}(?!\S)")
+_SHORTEST_EXAMPLE = 6
 
 Missed = tuple[tuple[GoldWord, frozenset[int]], ...]
 """A few gold words that do not come back as cut, each with the cuts that it gets."""
@@ -188,6 +198,34 @@ def changes_since(
         return score_cuts("", Gold(tuple(scored), ()), [cuts[entry.word] for entry in scored]).f1 if scored else None
 
     return Changes(earlier.label, tuple(changed), len(words), f1(before), f1(after), len(scored), is_held_out)
+
+
+def example_words(request: Request, samples: Sequence[str]) -> list[str]:
+    """A few of the user's words to show as cut, or phrases if tokens may span words.
+
+    Those that the request names come first. The others are spread evenly over the samples, and so over the languages.
+    Gold words are passed over where others exist, since a tokenizer that learned their cuts would look too good.
+    """
+    text = "\n".join(samples)
+    phrases = _EXAMPLE_PHRASE.findall(text) if request.recipe.method == "phrases" else []
+    words = list(dict.fromkeys(_EXAMPLE_WORD.findall(text)))
+    gold = {entry.word.casefold() for given in (request.gold, request.corrections) if given for entry in given.words}
+    new_words = [word for word in words if word.casefold() not in gold] or words
+    long_words = [word for word in new_words if len(word) >= _SHORTEST_EXAMPLE]
+    pool = phrases or (long_words if len(long_words) >= _MOST_EXAMPLE_WORDS else new_words)
+    count = min(_MOST_EXAMPLE_PHRASES if phrases else _MOST_EXAMPLE_WORDS, len(pool))
+    asked_for = [*request.words, *request.recipe.probe_words][:_MOST_EXAMPLE_WORDS]
+    spread = [pool[len(pool) * number // count] for number in range(count)]
+    return list(dict.fromkeys(asked_for + spread))[:_MOST_EXAMPLE_WORDS]
+
+
+def example_cuts(tokenizer: Tokenizer, examples: Sequence[str]) -> Cuts:
+    """Each example follows a space, as it does in running text."""
+    words = []
+    for example in examples:
+        pieces = [segment.text.strip() for segment in split(tokenizer, f" {example}").segments]
+        words.append(list(filter(None, pieces)))
+    return Cuts(f"As {tokenizer.label} cuts your text", words)
 
 
 def _unlearned_cuts(tokenizer: Tokenizer, words: Sequence[str]) -> dict[str, WordCuts]:
