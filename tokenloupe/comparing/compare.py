@@ -110,7 +110,7 @@ def summarise(
     tallies = {tokenizer.name: tallies[tokenizer.name] for tokenizer in tokenizers}
 
     rows_by_language = []
-    lowest_premiums = set()
+    lowest_premiums: set[tuple[str, str]] = set()
     for code, counts in _counts_by_language(plan, tallies, baseline, context):
         reference = _counted_reference(plan, code)
         is_assumed = reference is not None and plan.corpus.alignment([code, reference]) == "assumed"

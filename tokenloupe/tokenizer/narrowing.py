@@ -100,4 +100,4 @@ def _may_occur(pieces: Sequence[str], text: str) -> NDArray[np.bool_]:
 def _are_among(hashes: NDArray[np.uint32], others: NDArray[np.uint32]) -> NDArray[np.bool_]:
     table = np.zeros(1 << (32 - _IGNORED_BITS), np.bool_)
     table[others >> _IGNORED_BITS] = True
-    return table[hashes >> _IGNORED_BITS]
+    return table.take(hashes >> _IGNORED_BITS)

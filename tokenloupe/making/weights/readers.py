@@ -55,7 +55,7 @@ class Reader(ABC):
 
     def _in_batches(self, passages: Sequence[str], run: Any) -> torch.Tensor:
         sequences = self.ids(passages)
-        results = {}
+        results: dict[int, torch.Tensor] = {}
         with torch.no_grad():
             for places in batches(sequences):
                 results |= dict(zip(places, run(self.padded([sequences[at] for at in places])).cpu(), strict=True))
