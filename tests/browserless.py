@@ -11,7 +11,7 @@ import httpx2
 @cache
 def _layout(url):
     """Each widget's properties by its id, and the events that reach the server."""
-    config = httpx2.get(f"{url}/config").json()
+    config = httpx2.get(f"{url}/config", timeout=600).json()
     props = {widget["id"]: widget["props"] for widget in config["components"]}
     events = {event["id"]: event for event in config["dependencies"]}
     for event in events.values():
