@@ -7,7 +7,7 @@ import torch
 import transformers
 from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
 
-from tokenloupe import extend, prune
+from tokenloupe import extend, load_tokenizer, prune
 from tokenloupe.making.checks import failures
 
 from ..making.small_bases import small_base
@@ -105,5 +105,5 @@ def test_other_architectures_in_padded_bfloat16_shards(write, kabyle, tmp_path, 
     model.to(torch.bfloat16).save_pretrained(tmp_path / "base", max_shard_size="20KB")
     base.save(tmp_path / "base")  # With the generic class, whatever the model's own is.
 
-    result = extend(base, kabyle, tmp_path / "out", add=40, keep=500, model=True)
+    result = extend(load_tokenizer(tmp_path / "base"), kabyle, tmp_path / "out", add=40, keep=500, model=True)
     assert_same_logits(loader, tmp_path / "base", result, "Everyone")
