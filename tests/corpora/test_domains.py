@@ -51,3 +51,8 @@ def test_a_label_reaches_savings_and_splits_but_no_link(cli):
     assert "Mine, raw" in cli("split", "-t", "Mine, raw=bytes", "a")
     link = cli.json("link", "-t", "A=bytes", "a", "--base", "https://example.org")["link"]
     assert read_link("", link.partition("#")[2]).tokenizers == ["bytes"]
+
+
+def test_python_labels_a_tokenizer_too():
+    comparison = compare([load_tokenizer("bytes", label="Raw")], load_corpus(texts={"orm": "Akkam?"}))
+    assert [(row.tokenizer, row.tokens) for row in comparison.rows] == [("Raw", 6)]

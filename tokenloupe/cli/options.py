@@ -193,9 +193,7 @@ def comma_list(text: str) -> list[str]:
 
 def load(spec: str, say: Callable[[str], None] = notice) -> Tokenizer:
     label, spec = split_name(spec)
-    tokenizer = load_tokenizer(spec)
-    if label:
-        tokenizer = replace(tokenizer, name=label, label=label)
+    tokenizer = load_tokenizer(spec, label=label)
     if tokenizer.origin.note:
         say(f"{tokenizer.label}: {tokenizer.origin.note}")
     return tokenizer

@@ -49,12 +49,13 @@ class LoadedTokenizer(Protocol):
     def get_vocab(self) -> dict[str, int]: ...
 
 
-def load_tokenizer(spec: str | os.PathLike[str] | LoadedTokenizer) -> Tokenizer:
+def load_tokenizer(spec: str | os.PathLike[str] | LoadedTokenizer, *, label: str | None = None) -> Tokenizer:
     """Load a catalog name, a Hub id (`owner/name[@revision][:path]`), a Hub URL, or a local file, folder or zip.
 
-    A tokenizer of `tokenizers` or `transformers` is copied as it stands.
+    A tokenizer of `tokenizers` or `transformers` is copied as it stands. `label` names it in every result.
     """
-    return replace(_load(spec), records=own_records())
+    tokenizer = replace(_load(spec), records=own_records())
+    return replace(tokenizer, name=label, label=label) if label else tokenizer
 
 
 def _load(spec: str | os.PathLike[str] | LoadedTokenizer) -> Tokenizer:
