@@ -253,7 +253,7 @@ class _Opening:
             tokens=[self._tokens[id_] for id_ in stored.tokenizers],
             recommended=stored.recommended,
             failed=stored.failed,
-            summary=from_stored([*stored.summary, *stored.chart]),
+            summary=from_stored(stored.summary),
             details=from_stored(stored.details),
             words=[(entry.word, entry.cuts, entry.count) for entry in stored.words],
             checked=stored.checked,

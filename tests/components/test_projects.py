@@ -121,14 +121,14 @@ def test_a_fault_in_a_later_part_leaves_nothing_behind(services, tmp_path):
 
 def test_a_stored_result_can_link_to_nothing_and_load_nothing():
     link = '<a href="https://example.org">a</a>'
-    layout = {"images": [{"source": "https://example.org/a.png"}], "xaxis": {"title": {"text": link}}}
+    panel = {"title": link, "series": [{"name": link, "points": [{"x": 1, "y": 1, "label": link}]}]}
     stored = [
-        {"kind": "chart", "data": [{"type": "image", "name": link}], "layout": layout, "plain": []},
+        {"kind": "plot", "x_title": link, "y_title": link, "panels": [panel]},
         {"kind": "facts", "values": {"a": "b"}, "link": "javascript:alert(1)"},
     ]
     html = to_html(*from_stored(stored))
     assert "&lt;a href" in html
-    assert [part for part in ("<a ", "a.png", "javascript") if part in html] == []
+    assert [part for part in ("<a ", "javascript") if part in html] == []
     with pytest.raises(ValueError, match="Not a list of blocks"):
         from_stored([{"kind": "drawing", "html": link}])
 

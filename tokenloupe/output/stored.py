@@ -5,7 +5,6 @@
 What is read may have been written by anyone. So it holds no HTML and no link.
 """
 
-import html
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from functools import cache
@@ -51,7 +50,7 @@ def to_stored(shown: Iterable[Block]) -> list[dict[str, Any]]:
 def from_stored(stored: Any) -> list[Block]:
     """Raises ValueError if `stored` is not what `to_stored` gives."""
     try:
-        return [_block(current) for entry in stored for current in _migrated(entry)]
+        return list(map(_block, stored))
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"Not a list of blocks: {error!r}") from None
 
@@ -66,16 +65,3 @@ def _block(stored: Mapping[str, Any]) -> Block:
 @cache
 def _reader(kind: str) -> TypeAdapter[Any]:
     return TypeAdapter(_TEXT_KINDS[kind])
-
-
-def _migrated(stored: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-    """A sweep was once stored as a Plotly chart of characters per token against size, with its table."""
-    if stored["kind"] != "chart":
-        return [stored]
-    series = []
-    for trace in stored["data"]:
-        if "yaxis" not in trace:  # The table has what the second axis showed.
-            points = [{"x": x, "y": y} for x, y in zip(trace.get("x", ()), trace.get("y", ()), strict=True)]
-            series.append({"name": html.unescape(trace["name"]), "points": points})
-    titles = {"x_title": "Vocabulary size", "y_title": "Characters per token"}
-    return [*stored["plain"], {"kind": "plot", **titles, "panels": [{"title": "", "series": series}]}]
