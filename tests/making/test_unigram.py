@@ -1,9 +1,13 @@
 import json
+import re
+from itertools import product
 
 import pytest
 
+from tokenloupe import train
 from tokenloupe.errors import OptionError
 from tokenloupe.making.methods import unigram
+from tokenloupe.making.paper import paper_of
 
 from .sample_corpora import bundled_text
 
@@ -40,6 +44,19 @@ def test_a_corpus_past_the_bound_is_sampled_and_says_so_and_loses_no_character(t
     for line in text.splitlines():
         assert result.tokenizer.decode(result.tokenizer.encode(line)) == line
     assert len(result.tokenizer.encode("权利权利")) - len(result.tokenizer.encode("权利")) == 1  # "Rights" was learned.
+
+
+def test_a_papers_methods_say_when_only_a_sample_was_learned_from(write, tmp_path, monkeypatch):
+    def methods():
+        training = train(corpus, tmp_path / "out", vocab_size=300, method="unigram", holdout=0)
+        return " ".join(statement.text for statement in paper_of(training).methods)
+
+    corpus = write("corpus.txt", "\n".join(map("".join, product("abcdefghij", repeat=3))))
+    assert "random" not in methods()
+    monkeypatch.setattr(unigram, "MOST_SYMBOLS", 2000)
+    monkeypatch.setattr(unigram, "SAMPLE_SYMBOLS", 750)  # Of 1,000 words of three letters, about a quarter fit.
+    [share] = re.findall(r"a random ([\d.]+)% of the running words", methods())
+    assert float(share) == pytest.approx(25, rel=0.1)
 
 
 def test_what_only_bpe_can_do_is_refused(trained):

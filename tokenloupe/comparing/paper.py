@@ -33,7 +33,7 @@ def comparison_paper(
     shown = [main] if wide else [*measures, main]
     tokenizers = [with_version(comparison, name) for name in comparison.labels]
     compared = f"We measured {listed(tokenizers, len(tokenizers))} on {comparison.corpus}, {_texts(comparison)}."
-    methods = [Statement(compared), *measuring_statements(comparison, shown), software_statement()]
+    methods = [Statement(compared), *_measuring_statements(comparison, shown), software_statement()]
     return with_bars(Paper(table, None, "", methods), comparison, main)
 
 
@@ -98,7 +98,7 @@ def wide_paper_table(comparison: Comparison, measure: Measure) -> Table:
     return Table(columns, rows, notes, comparison.signature, best=best, caption=caption, label=measure.key)
 
 
-def measuring_statements(comparison: Comparison, measures: Sequence[Measure], unit: str = "line") -> list[Statement]:
+def _measuring_statements(comparison: Comparison, measures: Sequence[Measure]) -> list[Statement]:
     """What each of `measures` is, how its interval was found, and who could not be ranked."""
     measures = [measure for measure in dict.fromkeys(measures) if measure.has_figures(comparison)]
     statements = [Statement("Tokens were counted without start and end tokens, and characters are code points.")]
@@ -107,12 +107,15 @@ def measuring_statements(comparison: Comparison, measures: Sequence[Measure], un
     if PREMIUM in measures and any(row.premium_assumed for row in comparison.rows):
         statements.append(Statement("Where a premium is marked as assumed, the alignment could not be checked."))
     if any(measure.interval(row) for measure in measures for row in comparison.rows):
-        statements += bootstrap_statements(unit, has_rivals=len(comparison.labels) > 1)
+        statements += bootstrap_statements("line", has_rivals=len(comparison.labels) > 1)
     if not all(row.rankable for row in comparison.rows):
         statements.append(Statement("A tokenizer that loses over 1% of a text is not ranked on it."))
-    if learned := dict.fromkeys(comparison.labels[row.tokenizer] for row in comparison.rows if row.trained_on):
-        statements.append(Statement(f"{listed(learned)} had learned from some of the text, and took no rank there."))
-    return statements
+    return [*statements, *learned_statements(comparison)]
+
+
+def learned_statements(comparison: Comparison) -> list[Statement]:
+    learned = dict.fromkeys(comparison.labels[row.tokenizer] for row in comparison.rows if row.trained_on)
+    return [Statement(f"{listed(learned)} had learned from some of a text, and took no rank there.")] if learned else []
 
 
 def bootstrap_statements(unit: str, *, has_rivals: bool) -> list[Statement]:

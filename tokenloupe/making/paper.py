@@ -13,6 +13,7 @@ from ..comparing.measures import CHARS_PER_TOKEN
 from ..comparing.paper import (
     bootstrap_statements,
     comparison_paper,
+    learned_statements,
     listed,
     software_statement,
     with_bars,
@@ -23,15 +24,16 @@ from ..corpora.domains import HELD_OUT
 from ..corpora.gathering import PathLike
 from ..errors import OptionError
 from ..output import references
-from ..output.blocks import counted, without_quotation
+from ..output.blocks import counted, percent, without_quotation
 from ..output.paper import Paper, Statement, write_paper_folder
 from ..text.languages import name_of
 from ..tokenizer.handle import signature_of
 from .advice import F1, FAIRNESS
 from .lineup import method_title
+from .methods.unigram import SAMPLED_SHARE
 from .recipe import STEERING, Recipe
 from .result import Adapted, Extension, Made, Outcome, Trained
-from .study import RARE_MEANING, Study, embedding_note, study_of, study_table, trade_plot
+from .study import Study, further_meanings, study_of, study_table, trade_plot
 
 _METHODS = {
     "bpe": Statement("is byte-pair encoding", [references.BPE]),
@@ -153,6 +155,8 @@ def _training(outcome: Outcome[Made], study: Study) -> Iterator[Statement]:
         yield Statement(f"“{method_title(recipe)}” {method.text}.", method.cites)
         sizes = listed((f"{size:,}" for size in dict.fromkeys(made.size for made in results)), len(results))
         yield Statement(f"It was trained to {sizes} tokens, {', '.join(_settings(recipe))}.")
+        if isinstance(share := results[0].stats.get(SAMPLED_SHARE), float):
+            yield Statement(f"Its trainer saw a random {percent(share)} of the running words (seed {recipe.seed}).")
     comparison = outcome.comparison
     if not comparison:
         return
@@ -225,15 +229,10 @@ def _measuring(outcome: Outcome[Made], study: Study) -> Iterator[Statement]:
         yield Statement(outcome.neural.method.replace("Bits", "Neural bits", 1).partition(". ")[0] + ".")
     if (score := outcome.featured.trial.score) and (meaning := _GOALS.get(score.goal)):
         yield Statement(meaning)
-    headings = {heading for entry in study.entries for heading in entry.further}
-    if "Rare tokens" in headings:
-        yield Statement(RARE_MEANING)
-    if "Embedding share" in headings and isinstance(outcome.featured, Trained):
-        yield Statement(embedding_note(outcome.featured))
+    yield from map(Statement, further_meanings(outcome, study.entries))
     if len(comparison.labels) > 1:
         yield from bootstrap_statements("document", has_rivals=True)
-    if learned := dict.fromkeys(comparison.labels[row.tokenizer] for row in comparison.rows if row.trained_on):
-        yield Statement(f"{listed(learned)} had learned from some of a text, and took no rank there.")
+    yield from learned_statements(comparison)
 
 
 def _choice(outcome: Outcome[Made], study: Study) -> Iterator[Statement]:

@@ -4,7 +4,7 @@ A `Study` is plain figures and names, with none of the user's text. Each folder'
 can show it again.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
@@ -127,7 +127,7 @@ def study_of(outcome: Outcome[Made]) -> Study:
         measured_on=measured_on,
         domains=outcome.domains,
         advice=outcome.recommended.reason if outcome.recommended else None,
-        notes=tuple(_notes(outcome, {heading for entry in entries.values() for heading in entry.further})),
+        notes=tuple(_notes(outcome, entries.values())),
         signature=comparison.signature if comparison else None,
     )
 
@@ -235,11 +235,17 @@ def _further(outcome: Outcome[Made], made: Made) -> dict[str, str]:
     return further
 
 
-def _notes(outcome: Outcome[Made], headings: Collection[str]) -> Iterator[str]:
+def further_meanings(outcome: Outcome[Made], entries: Iterable[Entry]) -> Iterator[str]:
+    """What the table's further columns mean, for its notes and for a paper's methods."""
+    headings = {heading for entry in entries for heading in entry.further}
     if "Rare tokens" in headings:
         yield RARE_MEANING
     if "Embedding share" in headings and isinstance(outcome.featured, Trained):
         yield embedding_note(outcome.featured)
+
+
+def _notes(outcome: Outcome[Made], entries: Iterable[Entry]) -> Iterator[str]:
+    yield from further_meanings(outcome, entries)
     if outcome.recommended and (outcome.has_test or outcome.domains):
         yield "No test had a say in the pick."
     if outcome.bits and outcome.comparison:

@@ -20,7 +20,7 @@ from ...errors import OptionError
 from ...progress import report
 from ...tokenizer.engine import byte_level_spelling
 from ..partition import Partition
-from ..request import Candidate, Request
+from ..request import Candidate, Evidence, Request
 from ..words import assemble, count_words, trainable
 from .base import Method, check_room, fallback_tokens, starting_symbols, trained_candidate
 
@@ -28,6 +28,9 @@ MOST_SYMBOLS = 5_000_000
 """Up to this many bytes of distinct words (characters, under Metaspace), all are learned from. That takes 3 to 5 GB."""
 SAMPLE_SYMBOLS = 2_500_000
 """The size of the sample beyond that, which takes minutes for each size."""
+
+SAMPLED_SHARE = "sampled_share"
+"""The key of stats.json for the share of the running words in that sample. It is absent if all were learned from."""
 
 _LONGEST_PIECE = {"byte_level": 48, "metaspace": 16}  # Both are sixteen characters, in most scripts.
 _NEVER_CHOSEN = -1000.0
@@ -56,10 +59,11 @@ class Unigram(Method):
         symbols = sorted(found)
         check_room(recipe, symbols)
         sample, notes = self._sample(words)
+        evidence = [Evidence(SAMPLED_SHARE, sample.total() / words.total(), "", None)] if sample else []
         del words
         for size in self.request.sizes:
             candidate = self._train(corpus, sample, symbols, size)
-            yield replace(candidate, notes=(*candidate.notes, *notes))
+            yield replace(candidate, notes=(*candidate.notes, *notes), evidence=(*candidate.evidence, *evidence))
 
     def _sample(self, words: Counter[str]) -> tuple[Counter[str] | None, list[str]]:
         """The words to learn from as the model spells them, and a note that says so. None stands for all of them."""
