@@ -2,14 +2,17 @@
 
 - The API's `split` and `compare` give the JSON of the commands of those names.
 - `/upload` takes a visitor's files, as `uploads.py` describes.
-- `/download/TOKEN` gives an item straight from its visitor's workspace.
+- `/download/TOKEN` gives an item straight from its visitor's workspace. A paper's files are small, and are stored
+  nowhere, so they travel in the answer to their button.
 - `/embed` is a compact view for other sites' iframes. It takes the same links as the page.
 """
 
 import io
 import zipfile
+from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -36,6 +39,7 @@ from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.limits import MB, check_count, check_size
 from tokenloupe.output.html import document, escape, notes_html, problem_html, to_html
+from tokenloupe.output.paper import Paper, paper_zip
 from tokenloupe.sharing.links import LinkState, read_link
 from tokenloupe.sharing.report import compact_splits_html
 from tokenloupe.splitting.views import split_as_json
@@ -47,6 +51,8 @@ from .services import Services
 from .static import scripts
 from .visit import Selection, Visit, keyless_visit
 from .workspace import WorkspaceItem
+
+FOR_A_PAPER = "Download for a paper"
 
 # A visitor's file is never shown as a page of this site, nor kept by a proxy.
 _DOWNLOAD_HEADERS = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
@@ -194,6 +200,12 @@ async def _body_within(request: Request, most_bytes: int) -> bytes | None:
 
 def download_html(item: WorkspaceItem, label: str = "Download", style: str = "tl-button") -> str:
     return f'<a class="{style}" href="download/{item.token}" download>{escape(label)}</a>'
+
+
+def paper_parcel(visit: Visit, paper: Paper) -> dict[str, str]:
+    """What `hand_over` has the browser save. A worker draws the figure, since that takes a second or more."""
+    archive = visit.in_worker("counting", partial(paper_zip, paper), "Drawing the figure")
+    return {"name": "tokenloupe-paper.zip", "base64": b64encode(archive).decode()}
 
 
 def download_route(services: Services) -> Route:

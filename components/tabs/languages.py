@@ -21,7 +21,7 @@ from tokenloupe.sharing.links import DEFAULT_MEASURE, LANGUAGE_KEYS, LinkState
 from tokenloupe.text.languages import require_language
 
 from ..counting import compare_on_page
-from ..paper_download import FOR_A_PAPER, paper_parcel
+from ..routes import FOR_A_PAPER, paper_parcel
 from ..samples import Sample, with_sample
 from ..visit import BUNDLED_CORPUS, Selection, Updates, Visit
 from ..widgets.corpus_bar import language_choices

@@ -18,13 +18,11 @@ import gradio as gr
 from tokenloupe.comparing.counting import tally
 from tokenloupe.corpora.corpus import Corpus
 from tokenloupe.corpora.loading import Inputs
-from tokenloupe.corpora.reading import ONLY_THE_LANGUAGE
 from tokenloupe.errors import CorpusError, OptionError, TokenizerError
 from tokenloupe.linguistics.corrections import corrections_of
 from tokenloupe.making.paper import paper_of
 from tokenloupe.making.pipeline import check_request, make
 from tokenloupe.making.preview import preview_corpus
-from tokenloupe.making.recipe import OPTIONS
 from tokenloupe.making.request import Request
 from tokenloupe.making.result import Made, Outcome, Trained
 from tokenloupe.making.views import corpus_table, detail_blocks, figure_blocks, model_blocks, summary_blocks
@@ -37,8 +35,7 @@ from tokenloupe.workers import ThisProcess
 
 from ..examples import TRAINING_EXAMPLES, TrainingExample
 from ..importing import import_corpus
-from ..paper_download import FOR_A_PAPER, paper_parcel
-from ..routes import download_html
+from ..routes import FOR_A_PAPER, download_html, paper_parcel
 from ..training_result import Asked, TrainingResult
 from ..visit import BUNDLED_CORPUS, BackgroundJob, Selection, Updates, Visit
 from ..widgets.checking import WORDS_TO_CHECK, Checking, once_saved, result_to_check, subject_of
@@ -47,7 +44,7 @@ from ..widgets.events import changes, in_browser, show_by_choice
 from ..widgets.frame import Page, button_html, output, section_radio, upload_button
 from ..widgets.import_step import ImportStep
 from ..workspace import OwnTokenizer, WorkspaceJob
-from .train_forms import TAB, AdaptingForm, Form, TrainingForm, recipe_of, reworded
+from .train_forms import TAB, AdaptingForm, Form, TrainingForm, recipe_of, reworded, with_form_advice
 
 _FIRST_STEP = "Use your own text, or try an example. Then press Train."
 _NEXT_STEP = "is now one of your tokenizers. Try it in Split, or publish it in Share."
@@ -168,7 +165,7 @@ class TrainTab:
             look = partial(preview_corpus, settings.inputs(visit), recipe)
             question = (settings.corpus_edition, settings.test_edition, recipe)
             preview = visit.workspace.recall("preview", question, partial(visit.in_worker, "counting", look, "Reading"))
-        html = to_html(corpus_table(preview.summaries, [_note_for_the_page(note, form) for note in preview.notes]))
+        html = to_html(corpus_table(preview.summaries, with_form_advice(preview.notes, form.fold)))
         if preview.spelling_warning:
             check = button_html("Check the spelling", "select")
             html += f'<div class="tl-warning tl-actions"><span>{escape(preview.spelling_warning)}</span>{check}</div>'
@@ -304,6 +301,8 @@ def keep_passed(
 
 
 def _draw(request: Request, outcome: Outcome[Made], baselines: Selection | None, asked: Asked) -> TrainingResult:
+    form = AdaptingForm if request.base else TrainingForm
+    outcome = replace(outcome, notes=with_form_advice(outcome.notes, form.fold))
     above = [*summary_blocks(outcome), *figure_blocks(outcome)]
     below = [*model_blocks(request, outcome), *detail_blocks(outcome)]
     if baselines:
@@ -371,15 +370,6 @@ def _block_reworded(block: Block) -> Block:
         case Details(title, blocks):
             return Details(title, [_block_reworded(inner) for inner in blocks])
     return block
-
-
-def _note_for_the_page(note: str, form: Form) -> str:
-    """The reader's note about translations ends in advice for the command line, and the page has a tick instead."""
-    if not note.startswith(ONLY_THE_LANGUAGE):
-        return note
-    left_out, _, _ = note.partition(" To learn from both")
-    tick = OPTIONS["train_on_translations"].label
-    return f"{left_out} To learn from both, open “{form.fold}” below, and tick “{tick}”."
 
 
 def _digraphs_html(offered: Sequence[str], typed: str) -> str:

@@ -6,6 +6,7 @@ made from what `Recipe` declares, so a new option appears here by itself.
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,6 +16,7 @@ from typing import Any, Protocol
 import gradio as gr
 
 from tokenloupe.corpora.loading import Inputs
+from tokenloupe.corpora.reading import ONLY_THE_LANGUAGE
 from tokenloupe.errors import CorpusError, OptionError
 from tokenloupe.limits import check_count
 from tokenloupe.linguistics.gold import Gold, gold_of_corpus, gold_text, parse_gold, read_gold
@@ -271,6 +273,14 @@ def _other_methods(recipe: Recipe) -> list[Recipe]:
 def reworded(message: str) -> str:
     """The library's message, with the forms' labels in place of the names of options."""
     return in_form_words(message).replace("`--gold`", f"“{_GOLD_LABEL}”")
+
+
+def with_form_advice(notes: Sequence[str], fold: str) -> tuple[str, ...]:
+    """The note about translations ends in advice for the command line. A form has a tick in its `fold`."""
+    advice = f"To learn from both, open “{fold}”, and tick “{OPTIONS['train_on_translations'].label}”."
+    return tuple(
+        f"{note.rpartition('. ')[0]}. {advice}" if note.startswith(ONLY_THE_LANGUAGE) else note for note in notes
+    )
 
 
 class _RecipeFields:

@@ -174,11 +174,12 @@ def test_a_fieldwork_file_gives_its_language_and_morphemes_and_its_translations_
     stock, stats, _ = train_and_download(tab, "my-morphemes-290")
     assert stats["morphemes"]["words_scored"] == len(words)
     assert len(stock.encode("house").ids) == len("house")
+    expect(tab.locator("#train-finding")).to_contain_text("To learn from both, open")
 
     def follow_the_note():
         note = tab.locator("#train-summary").text_content()
         assert "--column" not in note
-        fold, label = re.search("open “(.+?)” below, and tick “(.+?)”", note).groups()
+        fold, label = re.search("open “(.+?)”, and tick “(.+?)”", note).groups()
         tab.get_by_role("button", name=fold).click()
         tab.get_by_label(label).filter(visible=True).check()
 
