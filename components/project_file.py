@@ -9,11 +9,12 @@ import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
 
+from tokenloupe.config import FileName
 from tokenloupe.corpora.reading import Choices
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.limits import check_count, check_size
@@ -38,13 +39,6 @@ class ProjectError(TokenloupeError):
     """A project file cannot be saved or opened."""
 
 
-def _without_folder(name: str) -> str:
-    if name in ("", "..") or PurePath(name).name != name or "\0" in name:
-        raise ValueError("not a file's name")
-    return name
-
-
-FileName = Annotated[str, AfterValidator(_without_folder)]
 Blocks = list[dict[str, Any]]
 """As `tokenloupe.output.stored` writes them."""
 
@@ -95,8 +89,6 @@ class StoredResult(BaseModel):
     recommended: str | None = None
     failed: list[str] = []
     summary: Blocks
-    chart: Blocks = Field([], max_length=1)
-    """Earlier files kept a sweep's chart apart. It is shown after the summary."""
     details: Blocks
     words: list[StoredWord] = []
     checked: str = ""

@@ -1,10 +1,10 @@
-"""Validated YAML: recipes, and hosts' catalogs."""
+"""Validating what is read from a file: recipes, hosts' catalogs, records of inputs and projects."""
 
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
 from .errors import OptionError
 from .limits import check_size
@@ -35,6 +35,16 @@ _PROBLEMS = {
     "dataclass": "must be pairs of a name and a value",
     "model": "must be pairs of a name and a value",
 }
+
+
+def check_file_name(name: str) -> str:
+    """A project or a record of inputs may be a stranger's, and its names become those of files."""
+    if name in ("", ".", "..") or "\0" in name or Path(name).name != name:
+        raise ValueError("a file's name must not hold a folder")
+    return name
+
+
+FileName = Annotated[str, AfterValidator(check_file_name)]
 
 
 class Strict(BaseModel):

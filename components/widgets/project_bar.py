@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from tokenloupe.errors import TokenloupeError
 from tokenloupe.limits import MB
-from tokenloupe.output.blocks import Caution, Note
+from tokenloupe.output.blocks import Caution, Note, first_few
 from tokenloupe.output.html import escape, folded, notes_html, to_html
 
 from ..kept_work import Kept, KeptWork, is_from_own_user
@@ -147,13 +147,8 @@ def _file_name(workspace: Workspace, settings: dict[str, Any]) -> str:
     return (stem or "project") + SUFFIX
 
 
-def _named(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
-
-
 def _question_html(workspace: Workspace, name: str) -> str:
-    lost = [_named([*workspace.corpora, *workspace.tokenizers]), "what you have typed and chosen"]
+    lost = [first_few([*workspace.corpora, *workspace.tokenizers], _MOST_NAMED), "what you have typed and chosen"]
     if workspace.job and workspace.job.is_running:
         lost.insert(1, f"the {workspace.job.what.lower()} that is going on")
     question = f"{name} would replace what you have here: {'; '.join(filter(None, lost))}. To keep that, save it first."
@@ -162,7 +157,7 @@ def _question_html(workspace: Workspace, name: str) -> str:
 
 
 def _kept_html(kept: Kept) -> str:
-    names = escape(_named(kept.label.names) or kept.project.name)
+    names = escape(first_few(kept.label.names, _MOST_NAMED) or kept.project.name)
     changed = time.strftime("%Y-%m-%d %H:%M", time.localtime(kept.changed))
     actions = button_html("Go to it", "select", name=kept.project.stem)
     actions += button_html("Delete", "delete", confirm="Press again to delete", name=kept.project.stem)

@@ -21,6 +21,7 @@ from ..corpora.corpus import Corpus, bundled_corpus
 from ..corpora.domains import in_every_domain
 from ..errors import OptionError, TokenizerError, WorkerError
 from ..hub.disk_cache import store
+from ..output.blocks import first_few
 from ..tokenizer.handle import Tokenizer, distinct, is_rankable, signature_of, told_apart
 from .comparison import DEFAULT_CONTEXT, CompareRequest, Comparison, Inequality, Row, Verdict, gini
 from .counting import Counting, Plan, Progress, Tallies, Tally, default_reference
@@ -388,10 +389,7 @@ def _about_tokenizers(tokenizers: Sequence[Tokenizer], tallies: _TalliesByName) 
 def _named(plan: Plan, codes: Sequence[str]) -> str:
     """The first few languages by name, and a count of the rest."""
     titles = {language.code: language.title for language in plan.corpus.languages}
-    named = ", ".join(titles[code] for code in codes[:_MOST_NAMED])
-    if len(codes) > _MOST_NAMED:
-        return f"{named} and {len(codes) - _MOST_NAMED} more"
-    return named
+    return first_few([titles[code] for code in codes], _MOST_NAMED)
 
 
 class Archive:

@@ -138,7 +138,7 @@ def check_digraphs(engine: Engine, digraphs: Sequence[str], samples: Sequence[st
     if not examples:
         return Check("Digraphs", True, f"None of the {occurrences:,} digraphs in the sample texts is cut.")
     cut = sum(count.cut for count in counts)
-    return Check("Digraphs", False, f"{cut:,} of {occurrences:,} in the sample texts are cut, as in {examples[0]}.")
+    return Check("Digraphs", False, f"{cut:,} of {occurrences:,} in the sample texts are cut, as in “{examples[0]}”.")
 
 
 def check_corrections(engine: Engine, spellings: Sequence[Sequence[str]]) -> Check:

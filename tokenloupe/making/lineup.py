@@ -44,7 +44,8 @@ class Entrant:
 
 def load_recipes(names: PathLike | Sequence[PathLike]) -> list[Recipe]:
     """Each only once. Among several, a file that gives itself no name is called after the file."""
-    listed = list(dict.fromkeys(map(os.fspath, [names] if isinstance(names, str | os.PathLike) else names)))
+    given = [names] if isinstance(names, str | os.PathLike) else names
+    listed = list(dict.fromkeys(os.fspath(name) for name in given))
     if not listed:
         raise OptionError("Choose at least one recipe.")
     recipes = list(map(load_recipe, listed))

@@ -19,7 +19,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from ..config import Strict
+from ..config import FileName, Strict, check_file_name
 from ..corpora.corpus import Corpus, Placement, bundled_corpus
 from ..corpora.files import File
 from ..corpora.formats.recognition import format_of
@@ -52,23 +52,15 @@ _DATA_SET_NOTE = re.compile(
 )
 
 
-def _check_name(name: str) -> str:
-    """A record may be a stranger's, and its names become those of files."""
-    if name in ("", ".", "..") or "\0" in name or Path(name).name != name:
-        raise ValueError("a file's name must not hold a folder")
-    return name
-
-
 def _check_inner_path(path: str) -> str:
-    return "/".join(map(_check_name, path.split("/")))
+    return "/".join(map(check_file_name, path.split("/")))
 
 
-_Name = Annotated[str, AfterValidator(_check_name)]
 _InnerPath = Annotated[str, AfterValidator(_check_inner_path)]
 
 
 class FileRecord(Strict):
-    name: _Name
+    name: FileName
     bytes: int
     sha256: str | None
     """None if the file is short enough to guess."""
@@ -77,12 +69,12 @@ class FileRecord(Strict):
     hub_part: DataSetPart | None = None
     beside: "tuple[FileRecord, ...]" = ()
     """The files that its format reads with it."""
-    language: _Name | None = None
+    language: FileName | None = None
     """The `values-kab` that Android's strings are in, which is all that tells their language."""
 
 
 class FolderRecord(Strict):
-    language: _Name | None
+    language: FileName | None
     """The language that the folder was named for."""
     files: "tuple[FileRecord | FolderRecord, ...]"
     """Only those that were read, in that order."""
@@ -154,7 +146,7 @@ class InputsRecord(Strict):
 
     corpus: CorpusRecord
     test: CorpusRecord | None
-    domains: dict[_Name, CorpusRecord] = Field(default_factory=dict)
+    domains: dict[FileName, CorpusRecord] = Field(default_factory=dict)
     guide: CorpusRecord | None
     gold: GoldRecord | None
     corrections: GoldRecord | None

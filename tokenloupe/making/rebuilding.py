@@ -13,7 +13,7 @@ from pathlib import Path
 from ..config import validate
 from ..errors import OptionError
 from ..limits import check_size
-from ..output.blocks import Block, Finding, Note, Problem, Table, Text
+from ..output.blocks import Block, Finding, Note, Problem, Table, Text, first_few
 from ..output.files import staging
 from ..tokenizer.export import RESULT_FILES, ZIP_NAME, commit_tokenizer, digest_of
 from ..tokenizer.folders import Folder, LocalFolder, open_zip
@@ -69,8 +69,7 @@ class Rebuilding:
     def verdict(self) -> str:
         if self.missing:
             names = [f"{sought.name} ({sought.role})" for sought in self.missing]
-            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-            return f"Nothing was made, since this is missing or has changed: {', '.join(names[:_MOST_NAMED])}{more}."
+            return f"Nothing was made, since this is missing or has changed: {first_few(names, _MOST_NAMED)}."
         if self.equal and any(result.tuned for result in self.results):
             return "It is the same tokenizer, and the same model but for the tuned rows."
         if self.equal:

@@ -108,6 +108,11 @@ class Request:
         return self.base
 
     @property
+    def text_paths(self) -> list[Path]:
+        """The files and folders that hold the corpus and its tests, those behind a `Corpus` too."""
+        return _paths_of(self.inputs)
+
+    @property
     def recipes(self) -> list[Recipe]:
         return [self.recipe, *self.further_recipes]
 
@@ -262,6 +267,16 @@ def with_parallel_and_gold(
     if any(recipe.method == "morphemes" for recipe in request.recipes):
         return replace(request, gold=gold_of_corpus(inputs, hyphen=hyphen), gold_files=GoldFiles((), hyphen))
     return request
+
+
+def _paths_of(inputs: Inputs) -> list[Path]:
+    paths = []
+    for given in (inputs.files, inputs.test_files, *inputs.domains.values()):
+        if not isinstance(given, Corpus):
+            paths += [path.resolve() for path in given]
+        elif given.inputs:
+            paths += _paths_of(given.inputs)
+    return paths
 
 
 def _columns_in(files: Sequence[Path] | Corpus, choices: Choices) -> list[str]:

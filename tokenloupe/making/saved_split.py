@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..corpora.corpus import Corpus
 from ..corpora.domains import HELD_OUT
 from ..corpora.reading import Text
 from ..errors import OptionError
@@ -32,10 +31,7 @@ def check_split_folder(request: Request, folder: Path) -> None:
                 f"The split is your text itself, so it cannot go into {folder}: {above.name or above} holds "
                 "tokenizers, and may be published. Choose a folder outside it."
             )
-    inputs = request.inputs
-    given = [inputs.files, inputs.test_files, *inputs.domains.values()]
-    paths = [path.resolve() for files in given if not isinstance(files, Corpus) for path in files]
-    for path in (out, *paths):
+    for path in (out, *request.text_paths):
         if any(path.is_relative_to(place / part) for part in _PARTS):
             raise OptionError(f"A split in {folder} would replace {path.name}. Choose another folder.")
         if path != out and place.is_relative_to(path):

@@ -27,6 +27,7 @@ from ..output.blocks import (
     Table,
     Text,
     counted,
+    first_few,
     percent,
 )
 from ..output.markdown import markdown_text, to_markdown
@@ -269,9 +270,7 @@ def findings(outcome: Outcome[Made], made: Made) -> list[str]:
 
 def corpus_sentence(summaries: Sequence[TextSummary]) -> str:
     names = list(dict.fromkeys(f"{summary.file} ({name_of(summary.language)})" for summary in summaries))
-    listed = ", ".join(names[:_MOST_NAMED_FILES])
-    if len(names) > _MOST_NAMED_FILES:
-        listed += f" and {len(names) - _MOST_NAMED_FILES:,} more"
+    listed = first_few(names, _MOST_NAMED_FILES)
     documents = counted(sum(summary.documents for summary in summaries), "document")
     return f"Learning from {sum(summary.trained_on for summary in summaries):,} of {documents} in {listed}."
 

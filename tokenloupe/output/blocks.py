@@ -1,5 +1,6 @@
-"""The blocks in which a feature describes its result, once. A renderer each turns them into terminal text, HTML,
-Markdown and LaTeX, and keeps users' text as text. A view lists the finding first, and folds what few readers need:
+"""The blocks in which a feature describes its result, once. A renderer each turns them into terminal text, HTML and
+Markdown, and keeps users' text as text. Tables also become LaTeX, and figures SVG and PDF. A view lists the finding
+first, and folds what few readers need:
 
     [Finding("gpt2 needs 2.5× as many tokens for Kabyle."), Table(columns, rows), Details("Method", [Note("…")])]
 """
@@ -146,6 +147,11 @@ class Bar:
     """Marks a value that must not be compared with the others."""
     tooltip: str = ""
 
+    @property
+    def reach(self) -> float:
+        """Where it ends, with the line of its interval."""
+        return max(self.value, self.interval[1]) if self.interval else self.value
+
 
 @dataclass(frozen=True)
 class BarGroup:
@@ -157,7 +163,7 @@ class BarGroup:
 
 @dataclass(frozen=True)
 class Bars:
-    """Groups of bars on one scale. They are drawn in HTML and SVG, and are a table elsewhere."""
+    """Groups of bars on one scale. They are drawn in HTML, SVG and PDF, and are a table elsewhere."""
 
     title: str
     groups: Sequence[BarGroup]
@@ -217,7 +223,7 @@ class Drawing:
 
 @dataclass(frozen=True)
 class Details:
-    """Folded in HTML, and printed only under `--verbose`. Markdown and LaTeX show it in full."""
+    """Folded in HTML, and printed only under `--verbose`. Markdown shows it in full."""
 
     title: str
     blocks: "Sequence[Block]"
@@ -376,6 +382,12 @@ def counted(count: int, unit: str) -> str:
     if count == 1:
         return f"1 {unit}"
     return f"{count:,} {unit}s"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """Such as “a, b and 3 more”."""
+    named = ", ".join(names[:most])
+    return f"{named} and {len(names) - most:,} more" if names[most:] else named
 
 
 def without_quotation(note: str) -> str:

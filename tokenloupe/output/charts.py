@@ -94,7 +94,7 @@ class _BarLayout:
         self._left = (min(longest_label, self._most_characters) + 1) * character
         # A per cent for each unit of value, such that the figure after every bar still fits.
         self._scale = min(
-            (max(98 - self._left - len(bar.text) * character, 10) / _reach(bar) for bar in every_bar if _reach(bar)),
+            (max(98 - self._left - len(bar.text) * character, 10) / bar.reach for bar in every_bar if bar.reach),
             default=0,
         )
 
@@ -119,16 +119,11 @@ class _BarLayout:
             low, high = map(self._x, bar.interval)
             parts.append(f'<line x1="{low}" x2="{high}" y1="{top + 7}" y2="{top + 7}" stroke="{theme.ink}"/>')
         ink = theme.bad if bar.hollow else theme.ink
-        parts.append(f'<text x="{self._x(_reach(bar))}" dx="5" y="{top + 11}" fill="{ink}">{xml_text(bar.text)}</text>')
+        parts.append(f'<text x="{self._x(bar.reach)}" dx="5" y="{top + 11}" fill="{ink}">{xml_text(bar.text)}</text>')
         return f'<g class="bar">{"".join(parts)}</g>'
 
     def _x(self, value: float) -> str:
         return f"{self._left + value * self._scale:.2f}%"
-
-
-def _reach(bar: Bar) -> float:
-    """Where a bar ends, with the line of its interval."""
-    return max(bar.value, bar.interval[1]) if bar.interval else bar.value
 
 
 def _height(group: BarGroup) -> int:

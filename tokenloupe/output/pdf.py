@@ -123,8 +123,7 @@ def _page(width: float, height: float) -> "Figure":
 
 def _bar_pages(block: Bars, fonts: _Fonts) -> Iterator["Figure"]:
     """One column wide, on as many pages as the groups need. All pages have one scale."""
-    every_bar = [bar for group in block.groups for bar in group.bars]
-    reach = max((max(bar.value, *(bar.interval or (0,))) for bar in every_bar), default=0) or 1
+    reach = max((bar.reach for group in block.groups for bar in group.bars), default=0) or 1
     groups: list[BarGroup] = []
     for group in block.groups:
         if groups and sum(len(each.bars) + 1 for each in [*groups, group]) > _MOST_BARS_ON_A_PAGE:
@@ -153,8 +152,7 @@ def _bar_page(title: str, groups: Sequence[BarGroup], reach: float, fonts: _Font
             axes.barh(y, bar.value, 0.75, fill=not bar.hollow, color=bar.colour, hatch=hatch, linewidth=0.5)
             if bar.interval:
                 axes.plot(bar.interval, (y, y), color="black", linewidth=0.7)
-            end = (max(bar.value, *(bar.interval or (0,))), y)
-            axes.annotate(fonts.text(bar.text), end, (3, 0), textcoords="offset points", va="center")
+            axes.annotate(fonts.text(bar.text), (bar.reach, y), (3, 0), textcoords="offset points", va="center")
         y += 1
     axes.set_yticks(list(labels), list(labels.values()))
     axes.tick_params(axis="y", length=0)
