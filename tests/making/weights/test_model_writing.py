@@ -7,7 +7,7 @@ import pytest
 import safetensors
 import safetensors.numpy
 
-from tokenloupe import extend, load_tokenizer, prune
+from tokenloupe import extend, load_corpus, load_tokenizer, prune
 from tokenloupe.errors import OptionError
 from tokenloupe.making.checks import failures
 from tokenloupe.making.weights.model import ModelPlan
@@ -331,6 +331,14 @@ def test_all_but_weights_tokenizer_and_code_is_carried_over_published_and_cleare
     write("base/out/1_Pooling/config.json", "edited")
     prune(base, corpus, out, keep=400)
     assert {name for name in files_in(out) if "/" in name or name in CARRIED} == {"replaced/1_Pooling/config.json"}
+
+
+def test_no_text_that_lies_in_the_bases_folder_goes_with_the_model(write, english, tmp_path):
+    base = small_base(write, "byte-level", tied_model() | CARRIED)
+    corpus = load_corpus(write("base/mine/eng_Latn.txt", english.read_bytes()))
+    tests = {"news": write("base/news.txt", "The river rose in the night, and the bridge was closed.")}
+    result = prune(base, corpus, tmp_path / "out", keep=400, model=True, test=tests)
+    assert set(result.stats["model_files"]) == {*CARRIED, *tied_model()}
 
 
 def test_a_result_with_carried_files_rebuilds(cli, write, english, tmp_path):

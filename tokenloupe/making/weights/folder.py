@@ -9,7 +9,6 @@ import json
 import os
 import posixpath
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -92,7 +91,7 @@ class ModelFolder:
         return [name for name in self.names if "/" not in name and _TOKENIZER.fullmatch(name)]
 
     def carried_names(self, request: Request) -> list[str]:
-        """The files to copy. The request's own corpus and results are not among them, though they may lie here."""
+        """The files to copy. The request's own texts and results are not among them, though they may lie here."""
         modules = self._module_folders()
         is_result = "stats.json" in self.names and ZIP_NAME in self.names
         left_out = {CONFIG, GENERATION_CONFIG, ZIP_NAME, *RESULT_FILES}
@@ -101,7 +100,8 @@ class ModelFolder:
         stale = [name for name in self.names if _is_stale(posixpath.basename(name))]
         stale_folders = {name.partition("/")[0] for name in stale if "/" in name} - modules
 
-        private = [path for path in _users_paths(request) if not Path(self.path).resolve().is_relative_to(path)]
+        own = [*request.text_paths, *(folder.resolve() for folder in (request.out, request.split_folder) if folder)]
+        private = [path for path in own if not Path(self.path).resolve().is_relative_to(path)]
         if is_result:  # These hold copies of what earlier results replaced.
             stale_folders |= {name.partition("/")[0] for name in self.names if name.startswith("replaced")}
         names = []
@@ -151,14 +151,6 @@ def folder_of(base: Tokenizer) -> ModelFolder:
     if not isinstance(files, TokenizerFiles):
         raise OptionError("it is a tokenizer alone")
     return ModelFolder(str(files.main.parent))
-
-
-def _users_paths(request: Request) -> list[Path]:
-    paths = [request.out]
-    for given in (request.inputs.files, request.inputs.test_files):
-        if isinstance(given, Sequence):
-            paths += given
-    return [path.resolve() for path in paths]
 
 
 def _is_stale(name: str) -> bool:
