@@ -23,7 +23,6 @@ from ...comparing.comparison import Comparison, Row
 from ...corpora.corpus import Corpus
 from ...errors import OptionError, TokenizerError
 from ...extras import has_models, require_models, torch_device
-from ...limits import MB
 from ...progress import report
 from ...tokenizer.engine import Engine, failing_as
 from ...tokenizer.export import quieten_transformers
@@ -31,7 +30,7 @@ from ..partition import Partition
 from ..request import NewToken, Request
 from . import settings
 from .folder import MODULES
-from .loading import model_class_name
+from .loading import memory_lacking, model_class_name, without_paths
 from .model import BaseModel, ModelPlan
 from .quality import LanguageQuality, Measure, ModelFigures, ModelQuality, Tuning
 
@@ -52,7 +51,6 @@ _GPU_CHARACTERS_PER_SECOND = 100_000
 """Tuning takes no more of a large corpus into memory than it could get through."""
 _LEAST_TUNING_CHARACTERS = 200_000
 _MOST_TUNING_CHARACTERS = 50_000_000
-_FLOAT32_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -136,10 +134,8 @@ class Assessor:
             try:
                 with failing_as("it does not run on text alone here"):
                     return self._measured(folder, engine, text, comparison, label)
-            except TokenizerError as error:  # The note may be published, so it names no folder.
-                reason = str(error).rstrip(".")
-                for place in (folder, self._base.local_folder()):
-                    reason = reason.replace(str(place.absolute()), "the folder")
+            except TokenizerError as error:
+                reason = without_paths(error, folder, self._base.local_folder()).rstrip(".")
         return f"The model's quality was not measured: {reason}."
 
     @property
@@ -159,12 +155,8 @@ class Assessor:
             return "that needs tokenloupe[models]"
         if self.kind == "other":
             return "it is not a model of text alone, and the corpus has no sound or images to run it on"
-        import psutil
-
-        needed = 2 * _FLOAT32_BYTES * self._parameters  # The file is read beside the loaded model.
-        if needed > psutil.virtual_memory().available:
-            return f"running it needs about {needed / MB:,.0f} MB of free memory"
-        return None
+        lacking = memory_lacking(self._parameters)
+        return lacking and f"running it needs {lacking}"
 
     def _reason_not_to_tune(self) -> str | None:
         if has_models() and self.kind == "encoder-decoder":

@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ...limits import MB
 from ...tokenizer.export import quieten_transformers
 from .folder import CONFIG, MODULES
 
 _LOCAL_AND_SAFE = {"local_files_only": True, "trust_remote_code": False}
+_FLOAT32_BYTES = 4
 
 
 def model_class_name(config: Mapping[str, Any]) -> str:
@@ -56,6 +58,22 @@ def load_sentence_model(folder: Path) -> Any:
         from sentence_transformers import SentenceTransformer
 
         return SentenceTransformer(str(folder.absolute()), device="cpu", **_LOCAL_AND_SAFE).float().eval()
+
+
+def memory_lacking(parameters: int) -> str | None:
+    """What a model of that size needs, as in "about 900 MB of free memory". None if this computer has it."""
+    import psutil
+
+    needed = 2 * _FLOAT32_BYTES * parameters  # The file is read beside the loaded model.
+    return f"about {needed / MB:,.0f} MB of free memory" if needed > psutil.virtual_memory().available else None
+
+
+def without_paths(error: Exception, *folders: Path) -> str:
+    """The error's message for a folder's README, which may be published."""
+    message = str(error)
+    for folder in folders:
+        message = message.replace(str(folder.absolute()), "the folder")
+    return message
 
 
 @contextmanager

@@ -22,13 +22,12 @@ import numpy as np
 from ...corpora.corpus import bundled_corpus
 from ...errors import TokenizerError
 from ...extras import HOW_TO_INSTALL_MODELS, has_models
-from ...limits import MB
 from ...progress import report
 from ...tokenizer.engine import Engine, failing_as
 from ..checks import Check, NotRun
 from . import settings
 from .folder import GENERATION_CONFIG, MODULES
-from .loading import load_auto_tokenizer, load_model, load_sentence_model, load_with
+from .loading import load_auto_tokenizer, load_model, load_sentence_model, load_with, memory_lacking, without_paths
 from .model import PROCESSOR_CONFIGS, ModelPlan
 from .safetensors import read_header
 
@@ -38,7 +37,6 @@ _TEXTS = 3
 _LONGEST_TEXT = 100
 _TOLERANCE = 1e-4
 """As a share of the largest value. A matrix of another size may be summed in another order, and so round otherwise."""
-_FLOAT32_BYTES = 4
 
 Answer = TypeVar("Answer")
 
@@ -57,7 +55,7 @@ def check_model(plan: ModelPlan, folder: Path, engine: Engine, samples: Sequence
     try:
         texts = _texts_cut_as_before(plan, base, folder, samples)
     except TokenizerError as error:
-        return [*checks, *(NotRun(name, str(error)) for name in names)]
+        return [*checks, *(NotRun(name, without_paths(error, folder, base)) for name in names)]
     judge = partial(_judge_outputs, plan)
     checks.append(_compared(_OUTPUT, partial(_outputs, texts), base, folder, judge))
     if _VECTORS in names:
@@ -76,18 +74,13 @@ def _compared(
         with failing_as("The base itself cannot be used so here"):
             before = ask(base)
     except TokenizerError as error:
-        return NotRun(name, _without_path(error, base))
+        return NotRun(name, without_paths(error, base))
     try:
         with failing_as("The base can be used so, and this folder cannot"):
             after = ask(folder)
     except TokenizerError as error:
-        return Check(name, False, _without_path(error, folder))
+        return Check(name, False, without_paths(error, folder))
     return Check(name, *judge(before, after))
-
-
-def _without_path(error: TokenizerError, folder: Path) -> str:
-    """The folder's README quotes the error, and may be published."""
-    return str(error).replace(str(folder.absolute()), "the folder")
 
 
 def _read_configs(folder: Path) -> dict[str, Any]:
@@ -144,12 +137,8 @@ def _judge_processors(before: Mapping[str, object], after: Mapping[str, object])
 def _reason_not_to_run(plan: ModelPlan) -> str | None:
     if not has_models():
         return HOW_TO_INSTALL_MODELS
-    import psutil
-
-    needed = 2 * _FLOAT32_BYTES * plan.size_change.base_parameters  # The file is read beside the loaded model.
-    if needed > psutil.virtual_memory().available:
-        return f"It needs about {needed / MB:,.0f} MB of free memory."
-    return None
+    lacking = memory_lacking(plan.size_change.base_parameters)
+    return lacking and f"It needs {lacking}."
 
 
 def _texts_cut_as_before(plan: ModelPlan, base: Path, folder: Path, samples: Sequence[str]) -> list[str]:
