@@ -1,6 +1,7 @@
 """Several recipes in one run, named domains, and the one table and figure that they give."""
 
 import json
+import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -15,6 +16,7 @@ from tokenloupe.making.saved_split import write_split
 from tokenloupe.making.study import Entry, Score, Study, study_of, study_table, trade_plot
 from tokenloupe.output.html import to_html
 from tokenloupe.output.stored import from_stored, to_stored
+from tokenloupe.sharing.report import folders_to_report
 
 from .sample_corpora import bundled_text
 
@@ -129,6 +131,17 @@ def test_a_report_on_a_study_shows_it_once(study, place, cli):
     assert [name for name in ("my-bpe-", "my-phrases-", "my-unigram-") if name not in printed] == []
     html = (place / "report.html").read_text(encoding="utf-8")
     assert html.count(to_html(study_table(study_of(study)), trade_plot(study_of(study)))) == 1
+
+
+@pytest.mark.slow
+def test_a_report_on_a_folder_shows_the_latest_run_into_it(study, place, tmp_path):
+    out = shutil.copytree(place / "out", tmp_path / "out")
+    for size in (270, 290):
+        train(place / "texts/corpus/gaz_Latn.txt", out, vocab_size=size, baselines=[])
+        assert folders_to_report(out) == [out / str(size)]
+    for stats in out.glob("*/*/stats.json"):
+        stats.touch()
+    assert {folder.parent.name for folder in folders_to_report(out)} == set(RECIPES)
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from ..output.files import write_json
 from ..output.html import escape
 from ..output.markdown import markdown_text
 from ..text.characters import readable
-from ..tokenizer.export import RESULT_FILES, our_model_files
+from ..tokenizer.export import MODEL_FILES, RESULT_FILES, our_model_files
 from ..tokenizer.loading import from_path
 from ..tokenizer.training_record import SKETCH_KEY
 
@@ -28,8 +28,11 @@ _CARD_IMAGES = "tokenloupe-*.svg"
 _MODEL_FILES = ("config.json", "generation_config.json", "*.safetensors", "*.safetensors.index.json", "model.gguf")
 # Of what was carried over from a base's folder, only these are sure to be the model's, and not its owner's own files.
 _CARRIED_PARTS = re.compile(
-    r"(\d+_\w+|additional_chat_templates)/.+|\w*config\w*\.json|(modules|normalizer|chat_template)\.json"
-    r"|README\.base\.md|[\w-]*(?i:licen[cs]e|notice|copying|use_policy)[\w.-]*"
+    r"\d+_[A-Z][A-Za-z]+/((\w+_)?config\.json|model\.safetensors|pytorch_model\.bin)"
+    r"|additional_chat_templates/[^/]+\.jinja"
+    r"|(sentence_[a-z-]+|(video_)?(pre)?processor|audio_tokenizer)_config\.json"
+    r"|(config_sentence_transformers|modules|normalizer|chat_template)\.json|README(\.base)?\.md"
+    r"|[\w-]*(?i:licen[cs]e|notice|copying|use_policy)[\w.-]*"
 )
 _CONFIGS = ("tokenizer_config.json", "config.json")
 _SOURCE_KEYS = ("name_or_path", "_name_or_path")  # Where transformers notes the folder that it loaded.
@@ -68,7 +71,34 @@ def longest_tokens(folder: Path) -> list[str]:
 
 @contextmanager
 def cleaned(files: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
-    """`files`, with a copy in place of each in which an earlier release left a sketch, a local path or a quotation."""
+    """`files`, with a copy in place of each that names its owner's other files, or in which an earlier release left a
+    sketch, a local path or a quotation.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        files = {**files, **_without_own_files(files, Path(scratch))}
+        yield {**files, **_without_traces(files, Path(scratch))}
+
+
+def _without_own_files(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
+    """The records list all that was carried over from a base on disk. What is not sent is not named either."""
+    records = {name: _object_in(files[name]) for name in ("inputs.json", "stats.json") if name in files}
+    base = records.get("inputs.json", {}).get("base")
+    carried = base.get("carried") if isinstance(base, dict) else None
+    if not isinstance(carried, dict):
+        return {}
+    own = [name for name in carried if not _CARRIED_PARTS.fullmatch(name)]
+    if not own:
+        return {}
+    for listed in (carried, records.get("stats.json", {}).get(MODEL_FILES)):
+        if isinstance(listed, dict):
+            for name in own:
+                listed.pop(name, None)
+    for name, record in records.items():
+        write_json(scratch / name, record)
+    return {name: scratch / name for name in records}
+
+
+def _without_traces(files: Mapping[str, Path], scratch: Path) -> dict[str, Path]:
     cards = {}
     for name, path in files.items():
         if name in ("README.md", "stats.json") or path.match(_CARD_IMAGES):
@@ -77,22 +107,21 @@ def cleaned(files: Mapping[str, Path]) -> Iterator[dict[str, Path]]:
     short_names = _short_names([*_names_in_stats(stats), *_signed_names(cards.values())])
     unquoted = {note: without_quotation(note) for note in _notes_in_stats(stats)}
 
-    with tempfile.TemporaryDirectory() as scratch:
-        copies = {}
-        for name, text in cards.items():
-            clean = _replaced(_replaced(text, unquoted), short_names)
-            if name.endswith(".svg"):
-                clean = _without_broken_paths(clean, short_names)
-            if clean != text:
-                copies[name] = Path(scratch, name)
-                copies[name].write_bytes(clean.encode(errors="surrogateescape"))
-        for name in files.keys() & _CONFIGS:
-            config = _object_in(files[name])
-            private = {SKETCH_KEY, *(key for key in _SOURCE_KEYS if _is_path(str(config.get(key))))}
-            if private & config.keys():
-                copies[name] = Path(scratch, name)
-                write_json(copies[name], {key: config[key] for key in config if key not in private})
-        yield {**files, **copies}
+    copies = {}
+    for name, text in cards.items():
+        clean = _replaced(_replaced(text, unquoted), short_names)
+        if name.endswith(".svg"):
+            clean = _without_broken_paths(clean, short_names)
+        if clean != text:
+            copies[name] = scratch / name
+            copies[name].write_bytes(clean.encode(errors="surrogateescape"))
+    for name in files.keys() & _CONFIGS:
+        config = _object_in(files[name])
+        private = {SKETCH_KEY, *(key for key in _SOURCE_KEYS if _is_path(str(config.get(key))))}
+        if private & config.keys():
+            copies[name] = scratch / name
+            write_json(copies[name], {key: config[key] for key in config if key not in private})
+    return copies
 
 
 def _object_in(path: Path) -> dict[str, Any]:

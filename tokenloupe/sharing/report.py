@@ -19,7 +19,6 @@ from ..comparing.measures import CHARS_PER_TOKEN, Measure
 from ..comparing.views import comparison_blocks, reading_table, usual_measures, without_quotations
 from ..corpora.corpus import Corpus, bundled_corpus
 from ..making.checks import failures
-from ..making.rebuilding import result_folders
 from ..making.stored_scores import StoredScores
 from ..output.blocks import Block, Details, Facts, Heading, Note, Signature, counted
 from ..output.charts import COLOURS
@@ -124,12 +123,16 @@ def _scores_blocks(entries: Sequence[Entry]) -> Iterator[Block]:
 
 
 def folders_to_report(out: Path) -> list[Path]:
-    """Of a sweep or a study in `out`: the pick, and for each other recipe its size that is nearest to the pick's."""
-    found = []
-    for folder in result_folders(out) if out.is_dir() and not (out / "tokenizer.json").exists() else ():
-        stored = _stored_scores({_STATS: folder / _STATS}) if (folder / _STATS).is_file() else None
-        entries = stored.study.entries if stored and stored.study else ()
-        found += [(folder, entry) for entry in entries if stored and entry.tokenizer == stored.tokenizer]
+    """Of the latest run into `out`: the pick, and for each other recipe its size that is nearest to the pick's."""
+    if (out / "tokenizer.json").exists():
+        return []
+    files = [file for depth in ("*", "*/*") for file in out.glob(f"{depth}/{_STATS}") if file.parent.name.isdecimal()]
+    files.sort(key=lambda file: file.stat().st_mtime_ns, reverse=True)
+    results = [(file.parent, stored) for file in files if (stored := _stored_scores({_STATS: file}))]
+    latest = next((stored.study for _, stored in results if stored.study), None)
+    folders = {stored.tokenizer: folder for folder, stored in reversed(results) if stored.study == latest}
+    entries = latest.entries if latest else ()
+    found = [(folders[entry.tokenizer], entry) for entry in entries if entry.tokenizer in folders]
     picked = next((entry for _, entry in found if entry.picked), None)
     found.sort(key=lambda pair: (not pair[1].picked, abs(pair[1].size - picked.size) if picked else 0))
     nearest: dict[str | None, Path] = {}
