@@ -100,10 +100,10 @@ def test_the_pick_has_the_shortest_texts_of_those_within_two_percent_of_the_fewe
 
 def test_when_the_best_is_picked_it_says_what_shorter_texts_would_cost():
     assert recommend([judged(500, 2, 1000), judged(1000, 2.1, 800), judged(2000, 2.2, 700)]).reason == (
-        "Pick 500: a model learns best with it; 1,000 makes texts 20% shorter, "
+        "Pick 500: a model learns better with it than with any other size; 1,000 makes texts 20% shorter, "
         "but a model needs 5.0% more bits per character."
     )
-    assert "no other size tried makes texts much shorter" in recommend([judged(500, 2, 9), judged(900, 1.9, 7)]).reason
+    assert "none of those makes texts much shorter" in recommend([judged(500, 2, 9), judged(900, 1.9, 7)]).reason
 
 
 def test_a_larger_size_that_hardly_shortens_the_texts_is_not_picked():
@@ -126,7 +126,13 @@ def test_across_recipes_it_names_one_and_passes_over_what_loses_text():
     advice = recommend(trials)
     assert (advice.recipe, advice.size) == ("unigram", 1000)
     assert advice.reason.startswith("Pick Unigram at 1,000: among the tokenizers that give the text back, a model")
-    assert advice.reason.endswith("10% shorter than with Bpe at 1,000.")
+    assert advice.reason.endswith("the best new tokenizer, and texts are 10% shorter than with Bpe at 1,000.")
+
+
+def test_the_best_is_called_larger_only_if_it_is():
+    assert "8,000, which is larger and" in recommend([judged(4000, 2.01, 1000), judged(8000, 2, 990)]).reason
+    advice = recommend([judged(500, 2, 1025), judged(600, 2.01, 1019), judged(700, 2.02, 1000)])
+    assert advice.reason.endswith("with the best size, 500, which makes texts about as long.")
 
 
 def test_sizes_that_lose_text_compare_by_bits_only_if_they_lose_the_same():

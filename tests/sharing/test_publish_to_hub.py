@@ -80,6 +80,20 @@ def test_a_model_is_sent_with_its_tokenizer_and_its_weights_are_streamed(cli, hu
     assert sent["model-1-of-2.safetensors"].decode() == f"sha256:{hashlib.sha256(weights).hexdigest()}"
 
 
+def test_private_files_from_beside_a_local_base_are_neither_sent_nor_named(cli, hub, folder, write):
+    parts = ["1_Pooling/config.json", "sentence_bert_config.json", "LICENSE"]
+    carried = dict.fromkeys([*parts, "2024_interviews/amina.txt", "wandb_config.json"], "")
+    for name in carried:
+        write(f"out/{name}", "{}")
+    write("out/inputs.json", json.dumps({"base": {"carried": carried}}))
+    write("out/stats.json", json.dumps({"corpus": [], "held_out": None, "checks": [], "model_files": carried}))
+    cli("publish", folder, "user/model")
+    sent = hub.repos["user/model"].files
+    assert sent.keys() & carried.keys() == set(parts)
+    assert list(json.loads(sent["inputs.json"])["base"]["carried"]) == parts
+    assert list(json.loads(sent["stats.json"])["model_files"]) == parts
+
+
 def test_shards_are_not_sent_where_an_older_file_would_hide_them(cli, hub, folder, monkeypatch):
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_DISABLE_XET", True)
     (folder / "model.safetensors").write_bytes(b"\1")

@@ -222,22 +222,26 @@ def _by_trade(judged: Mapping[SizeTrial, Bits]) -> tuple[SizeTrial, str]:
     chosen = min(short, key=lambda trial: (trial.size, excess[trial]))
 
     shorter = [trial for trial in judged if tokens[trial] * (1 + NEGLIGIBLE) < tokens[chosen]]
+    # A baseline may need fewer bits than all of these, so no sentence calls one the best tokenizer.
+    kind = "size" if _kind(judged) == "size" else "new tokenizer"
     if chosen != best:
         within = math.ceil(round(excess[chosen] * 1000, 6)) / 1000
-        why = f"a model learns within {within:.1%} as well as with the best {_kind(judged)}"
+        why = f"a model learns within {within:.1%} as well as with the best {kind}"
         saving = 1 - tokens[chosen] / tokens[best]
         if saving >= 0.01:
             why += f", and texts are {saving:.0%} shorter than with {best.name}"
         else:
-            why += f", {best.name}, which is larger and makes texts about as long"
+            larger = "is larger and " if best.size > chosen.size else ""
+            why += f", {best.name}, which {larger}makes texts about as long"
     elif shorter:
         rival = min(shorter, key=excess.__getitem__)
         why = (
-            f"a model learns best with it; {rival.name} makes texts {1 - tokens[rival] / tokens[chosen]:.0%} shorter, "
+            f"a model learns better with it than with any other {kind}; "
+            f"{rival.name} makes texts {1 - tokens[rival] / tokens[chosen]:.0%} shorter, "
             f"but a model needs {excess[rival]:.1%} more bits per character"
         )
     else:
-        why = f"a model learns best with it, and no other {_kind(judged)} tried makes texts much shorter"
+        why = f"a model learns better with it than with any other {kind}, and none of those makes texts much shorter"
     return chosen, why
 
 

@@ -113,6 +113,8 @@ def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> s
     if any(stage.folder.glob("*.safetensors")):  # transformers could take any of these for the new model's.
         outdated += [path.name for path in folder.glob("model*.safetensors*")]
         outdated.append("generation_config.json")
+    if _is_tuned(folder) and not _is_tuned(stage.folder):  # Its rows took long to train, and never come out the same.
+        unedited = []
     return stage.commit(disposable=[*unedited, *told_to_replace], outdated=outdated)
 
 
@@ -224,6 +226,11 @@ def _our_stats(folder: Path) -> dict[str, Any]:
     if isinstance(stats, dict) and {"corpus", "held_out", "checks"} <= stats.keys():
         return stats
     return {}
+
+
+def _is_tuned(folder: Path) -> bool:
+    tuning = _our_stats(folder).get("tuning")
+    return isinstance(tuning, dict) and tuning.get("improved") is True
 
 
 def _content(stated: object) -> str | None:
