@@ -8,6 +8,7 @@ from tokenloupe import extend, load_tokenizer, prune, train, write_paper
 from tokenloupe.corpora.corpus import bundled_corpus
 from tokenloupe.errors import OptionError
 from tokenloupe.making import paper
+from tokenloupe.making.methods import phrases
 from tokenloupe.making.methods.table import methods_for
 from tokenloupe.making.recipe import OPTIONS
 
@@ -106,3 +107,24 @@ def test_a_file_that_cannot_be_written_is_refused_before_training(cli, write, tm
 def test_every_method_and_split_has_its_words():
     assert set(paper._METHODS) == set(methods_for("train"))
     assert set(paper._SPLITS) == set(OPTIONS["split"].choices)
+
+
+def test_the_pick_says_which_text_its_figures_are_from(write, tmp_path):
+    lines = passages("gaz_Latn")
+    corpus, test = write("gaz_Latn.txt", "\n".join(lines[:100])), write("news/gaz_Latn.txt", "\n".join(lines[100:]))
+    cases = [(test, 0.1, "from a second run"), ({"news": test}, 0.1, "from the held-out text"), (test, 0, None)]
+    for given, holdout, source in cases:
+        training = train(corpus, tmp_path / "out", vocab_size=[300, 350], test=given, holdout=holdout, baselines=[])
+        written = paper.paper_of(training)
+        for sentences in (written.table.notes, [statement.text for statement in written.methods]):
+            [sentence] = [sentence for sentence in sentences if sentence.startswith("No test")]
+            assert source in sentence if source else "from" not in sentence
+
+
+def test_the_methods_say_when_phrases_were_learned_from_a_sample(write, tmp_path, monkeypatch):
+    lines = passages("gaz_Latn")[:100]
+    monkeypatch.setattr(phrases, "_MOST_PHRASE_CHARACTERS", len("".join(lines)) - 100)  # Every second line fits.
+    training = train(
+        write("gaz_Latn.txt", "\n".join(lines)), tmp_path / "out", recipe="phrases", vocab_size=300, holdout=0
+    )
+    assert any("from an even 50% of" in statement.text for statement in paper.paper_of(training).methods)

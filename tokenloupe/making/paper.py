@@ -30,10 +30,11 @@ from ..text.languages import name_of
 from ..tokenizer.handle import signature_of
 from .advice import F1, FAIRNESS
 from .lineup import method_title
+from .methods.phrases import PHRASE_SHARE
 from .methods.unigram import SAMPLED_SHARE
 from .recipe import STEERING, Recipe
 from .result import Adapted, Extension, Made, Outcome, Trained
-from .study import Study, further_meanings, study_of, study_table, trade_plot
+from .study import Study, choosing_text, further_meanings, study_of, study_table, trade_plot
 
 _METHODS = {
     "bpe": Statement("is byte-pair encoding", [references.BPE]),
@@ -157,6 +158,8 @@ def _training(outcome: Outcome[Made], study: Study) -> Iterator[Statement]:
         yield Statement(f"It was trained to {sizes} tokens, {', '.join(_settings(recipe))}.")
         if isinstance(share := results[0].stats.get(SAMPLED_SHARE), float):
             yield Statement(f"Its trainer saw a random {percent(share)} of the running words (seed {recipe.seed}).")
+        if isinstance(share := results[0].stats.get(PHRASE_SHARE), float):
+            yield Statement(f"The merges that span words were learned from an even {percent(share)} of the documents.")
     comparison = outcome.comparison
     if not comparison:
         return
@@ -241,5 +244,9 @@ def _choice(outcome: Outcome[Made], study: Study) -> Iterator[Statement]:
     if outcome.recommended:
         pick, _, why = outcome.recommended.reason.removeprefix("Pick ").partition(": ")
         yield Statement(f"Among our own tokenizers, we picked {pick}: {why}")
+        source = choosing_text(outcome)
+        if outcome.neural and source:
+            yield Statement("That choice followed the neural model's bits, and not the n-gram model's.")
         if outcome.has_test or study.domains:
-            yield Statement("No test text had a say in that choice.")
+            figures = f", whose figures are from {source}" if source else ""
+            yield Statement(f"No test text had a say in that choice{figures}.")

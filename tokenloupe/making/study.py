@@ -244,10 +244,19 @@ def further_meanings(outcome: Outcome[Made], entries: Iterable[Entry]) -> Iterat
         yield embedding_note(outcome.featured)
 
 
+def choosing_text(outcome: Outcome[Made]) -> str | None:
+    """Where the advice's bits and tokens come from. None if it followed a goal of its own, or nothing was held out."""
+    trial = outcome.featured.trial
+    if trial.held_out_tokens is None or (trial.score and len(outcome.recipes) == 1):
+        return None
+    return "a second run, with part of the training text held out" if outcome.has_test else "the held-out text"
+
+
 def _notes(outcome: Outcome[Made], entries: Iterable[Entry]) -> Iterator[str]:
     yield from further_meanings(outcome, entries)
     if outcome.recommended and (outcome.has_test or outcome.domains):
-        yield "No test had a say in the pick."
+        source = choosing_text(outcome)
+        yield f"No test had a say in the pick{f': its figures are from {source}' if source else ''}."
     if outcome.bits and outcome.comparison:
         labels: dict[str, list[str]] = {}
         for name, by_text in outcome.bits.figures.items():

@@ -18,7 +18,7 @@ from ...tokenizer.engine import byte_level_spelling
 from ..merging import GAP, Merger, by_position
 from ..partition import Partition
 from ..recipe import Recipe
-from ..request import Candidate, Request
+from ..request import Candidate, Evidence, Request
 from ..words import count_words, digraph_merges
 from .base import Method
 from .bpe import (
@@ -35,6 +35,9 @@ from .bpe import (
 
 _SHARE_WITHIN_WORDS = 0.8
 # Phrases seldom repeat, so unlike words they take as much memory as the text that they come from.
+PHRASE_SHARE = "phrase_share"
+"""The key of stats.json for the share of the documents that phrases were learned from, if that was not all."""
+
 _MOST_PHRASE_CHARACTERS = 20_000_000
 _UNGUARDED = (
     "`guard_phrases` is off, as in every recipe of version 1, so a repeated line, a name or an address of the corpus "
@@ -67,9 +70,11 @@ class PhraseBPE(Method):
             phrases = weighted_words(recipe, sample)
             notes = [_UNGUARDED]
         pins.cut_up(phrases.counts)
+        taken, whole = (sum(int(mask.sum()) for mask in parts.training) for parts in (sample, corpus))
+        evidence = [*phrases.evidence, *([Evidence(PHRASE_SHARE, taken / whole, "", None)] if taken < whole else [])]
         for size in self.request.sizes:
             learned = _across_words(recipe, within_words, phrases, size)
-            yield bpe_candidate(recipe, learned, size, pins, notes, phrases.evidence)
+            yield bpe_candidate(recipe, learned, size, pins, notes, evidence)
 
 
 def _distinct_phrases(recipe: Recipe, corpus: Partition) -> WeightedWords:
