@@ -218,7 +218,7 @@ def test_many_languages_share_their_domains_columns_and_are_never_pooled():
     study = Study((Entry("mine", "BPE", 300, scores),), {code: code for code in scores}, "", domains=("news", "law"))
     table = study_table(study)
     assert table.spans == [("", 2), ("news, 7 languages", 3), ("law", 3)]
-    assert table.rows == [["BPE", 300, "2.00–2.60", "2.400–3.000", "0%", "1.50†", None, "25%"]]
+    assert table.rows == [["BPE", 300, "2.00–2.60", "2.400–3.000", "0%", "1.50‡", None, "25%"]]
     assert len(study_table(study, in_full=True).columns) == 2 + 3 * 8
 
 

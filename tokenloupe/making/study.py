@@ -18,7 +18,7 @@ from .result import Adapted, Made, Outcome, Trained
 FIGURE_FILE = "study.svg"
 
 _MOST_TEXTS = 6
-_SEEN = "†"
+_SEEN = "‡"
 _MODEL_OPTIONS = ("embedding_model", "embedding_width", "other_parameters")
 RARE_MEANING = "A rare token occurs five times or fewer in the training text."
 
