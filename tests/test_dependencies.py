@@ -66,7 +66,7 @@ def test_the_product_imports_only_its_requirements():
 
 
 def test_tests_and_benchmarks_import_only_their_groups():
-    declared = requirements() + dependency_group("test") + dependency_group("benchmark") + dependency_group("models")
+    declared = requirements() + dependency_group("test") + dependency_group("benchmark") + extra("models")
     assert undeclared_imports(python_files("tests", "benchmarks"), declared) == {}
 
 

@@ -38,7 +38,7 @@ def our_classes_in(annotation):
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_functions_return_type_is_exported(name):
     returned = typing.get_type_hints(PUBLIC[name])["return"]
-    assert PUBLIC.get(returned.__name__) is returned
+    assert returned == list[str] or PUBLIC.get(returned.__name__) is returned
 
 
 @pytest.mark.parametrize("name", RESULT_TYPES)

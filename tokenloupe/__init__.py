@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from .linguistics.segmenting import Segmented, segment
     from .making.advice import Recommendation
     from .making.api import extend, prune, train
-    from .making.checks import Check
+    from .making.bits import Bits, BitsTable, NeuralModel
+    from .making.checks import Check, NotRun
     from .making.fairness import Fairness, LanguageCost
     from .making.paper import write_paper
     from .making.partition import TextSummary
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
     from .tokenizer.loading import build_tokenizer, load_tokenizer
 
 __all__ = [
+    "Bits",
+    "BitsTable",
     "ChangedWord",
     "Changes",
     "Check",
@@ -56,8 +59,10 @@ __all__ = [
     "ModelFigures",
     "ModelQuality",
     "MorphemeScore",
+    "NeuralModel",
     "NewToken",
     "NotKept",
+    "NotRun",
     "Origin",
     "Placement",
     "Pruning",
@@ -95,6 +100,8 @@ __all__ = [
 
 # Imported on first use, so that a command or a worker pays only for what it runs.
 _HOMES = {
+    "Bits": ".making.bits",
+    "BitsTable": ".making.bits",
     "ChangedWord": ".making.review",
     "Changes": ".making.review",
     "Check": ".making.checks",
@@ -114,8 +121,10 @@ _HOMES = {
     "ModelFigures": ".making.weights.quality",
     "ModelQuality": ".making.weights.quality",
     "MorphemeScore": ".linguistics.morphemes",
+    "NeuralModel": ".making.bits",
     "NewToken": ".making.request",
     "NotKept": ".making.pinning",
+    "NotRun": ".making.checks",
     "Origin": ".tokenizer.handle",
     "Placement": ".corpora.corpus",
     "Pruning": ".making.result",
