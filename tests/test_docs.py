@@ -51,8 +51,9 @@ def test_the_run_script_passes_on_each_documented_job(monkeypatch):
     """What it would start is run by the tests of installing and deploying, or is this suite."""
     started = []
     monkeypatch.setattr(run, "install", lambda *groups: None)
+    monkeypatch.setattr(run, "install_models", lambda: None)
     monkeypatch.setattr(run, "program", lambda *arguments: started.append(arguments))
-    monkeypatch.setattr(run, "module", lambda *arguments: started.append(arguments))
+    monkeypatch.setattr(run, "module", lambda *arguments, environment=None: started.append(arguments))
     for line in re.findall(r"python (scripts/run\.py[^`#\n]*)", "".join(map(text, PAGES))):
         monkeypatch.setattr(sys, "argv", line.split())
         run.main()
