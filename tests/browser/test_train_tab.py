@@ -52,7 +52,7 @@ def test_a_sweep_is_advised_scored_and_kept_for_this_visitor_only(tab, visit, si
     expect(tab.locator("#train-details table").filter(visible=True)).to_have_count(0)
     tab.get_by_text("All figures").click()
     expect(tab.locator("#train-finding tr", has_text="✓ pick")).to_contain_text(f"{stock.get_vocab_size():,}")
-    expect(tab.locator("#train-details tr", has_text="SmolLM2")).to_be_visible()
+    expect(tab.locator("#train-finding tr", has_text="SmolLM2")).to_be_visible()
     expect(tab.locator("#train-details")).to_contain_text("Not among the baselines. nobody/nothing")
     expect(tab.locator("#train-finding .tl-legend li")).to_contain_text(["BPE", "SmolLM2"])
     expect(tab.locator("#picker .token", has_text="my-default")).to_contain_text([name])
