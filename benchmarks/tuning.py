@@ -52,7 +52,7 @@ def main(seconds: str = "600") -> None:
         tuning = json.loads(made.output)["tuning"]
         print(
             f"Tuned for {tuning['seconds']:.0f} s of the command's {made.seconds:.0f} s: {tuning['steps']:,} steps, "
-            f"{tuning['tokens']:,} tokens, {made.peak_mb:,.0f} MB at the peak.\n",
+            f"{tuning['tokens']:,} tokens, {made.peak_mb:,.0f} MB at the peak. {tuning['reason'] or ''}\n",
             flush=True,
         )
         tuned = bits_per_character(str(out), texts)

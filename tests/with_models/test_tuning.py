@@ -10,7 +10,7 @@ import transformers
 from safetensors.torch import load_file
 from sentence_transformers import SentenceTransformer
 
-from tokenloupe import extend, load_corpus, load_tokenizer, prune
+from tokenloupe import NewToken, extend, load_corpus, load_tokenizer, prune
 from tokenloupe.errors import OptionError
 from tokenloupe.making.weights import assessing, objectives, readers, tuning
 from tokenloupe.tokenizer.handle import engine_of
@@ -167,6 +167,26 @@ def test_rows_that_do_harm_are_not_written(tiny, corpus, tmp_path, monkeypatch, 
     assert not tuned.tuning.improved
     assert any("Tuning left the new rows" in warning for warning in tuned.warnings)
     assert changed_rows(plain.folder, tuned.folder) == {}
+
+
+def test_rows_that_harm_english_a_little_are_drawn_back_and_not_thrown_away():
+    """With a change of x, English costs 0.5% × x³ more. That is over 0.25% at 1 and at 0.8, and within it at 0.6."""
+    rows = objectives.NewRows(torch.zeros(2, 1), [NewToken(1, "ab", (0,))])
+
+    class Objective:
+        care_for_english = 1
+
+        def judge(self, passages):
+            change = float(rows.parameter[1])
+            return torch.full([len(passages)], 1 + 0.005 * change**3 if passages[0] == "English" else 2 - change)
+
+        def most_for_english(self, before):
+            return float(before.sum()) * 1.0025
+
+    stored = tuning._Stored(None, "embedding", torch.float32, rows)
+    judges = tuning._Judges(Objective(), [stored], ["Taqbaylit"] * 30, ["English"] * 3, LONG_ENOUGH)
+    judges.consider({rows: torch.ones(1, 1)})
+    assert float(judges.best_rows[rows]) == pytest.approx(0.6)
 
 
 def test_the_test_text_the_judges_and_the_training_text_are_apart(tiny, corpus, test_file, tmp_path, monkeypatch):

@@ -2,8 +2,8 @@
 
 Some passages of the corpus and some English sentences are set aside as judges. Now and then a running average of the
 rows is rounded as it will be stored, and the model is run on them. Rows are kept only if they beat the best so far,
-beat the start by more than chance, and leave English nearly as it was. Only their bytes are then overwritten in the
-files. `objectives.py` has the losses.
+beat the start by more than chance, and leave English nearly as it was, if need be with only part of their change.
+Only their bytes are then overwritten in the files. `objectives.py` has the losses.
 """
 
 import random
@@ -32,6 +32,7 @@ _ENGLISH_JUDGES = 12
 _TIME_FOR_JUDGES = 0.08
 """The share of the time that one judging may take."""
 _JUDGINGS = 6
+_SHARES_OF_THE_CHANGE = (1, 0.8, 0.6, 0.4)
 _MOST_PASSES = 30
 _WARM_UP_STEPS = 3
 _AVERAGED_SHARE = 0.1
@@ -141,25 +142,32 @@ class _Judges:
         self.passages, self.before = self._first_of(passages[:most], seconds * 0.75)
         self.english, english_before = self._first_of(english, seconds * 0.25)
         self.seconds = clock.elapsed
-        """How long the last judging took."""
+        """How long the longest judging took."""
         self._most_for_english = objective.most_for_english(english_before)
         self.best = self.before
         self.best_rows: dict[NewRows, Tensor] = {}
 
     def consider(self, candidate: dict[NewRows, Tensor]) -> None:
+        """Rows that harm English are drawn back towards their start until they do not."""
         clock = _Clock(0)
-        as_stored = {trained: rows.to(self._dtypes[trained]).float() for trained, rows in candidate.items()}
-        for trained, rows in as_stored.items():
-            trained.put(rows)
-        losses = self._objective.judge(self.passages)
-        english = self._objective.judge(self.english)
-        gains = self.before - losses
-        is_clear = gains.mean() > gains.std() / len(gains) ** 0.5  # The gain is over one standard error.
-        if english.sum() > self._most_for_english:
-            self._objective.care_for_english *= 3
-        elif losses.sum() < self.best.sum() and is_clear:
-            self.best, self.best_rows = losses, as_stored
-        self.seconds = clock.elapsed
+        for share in _SHARES_OF_THE_CHANGE:
+            as_stored = {
+                trained: trained.start.lerp(rows, share).to(self._dtypes[trained]).float()
+                for trained, rows in candidate.items()
+            }
+            for trained, rows in as_stored.items():
+                trained.put(rows)
+            english = self._objective.judge(self.english).sum()
+            if english <= self._most_for_english:
+                losses = self._objective.judge(self.passages)
+                gains = self.before - losses
+                is_clear = gains.mean() > gains.std() / len(gains) ** 0.5  # The gain is over one standard error.
+                if losses.sum() < self.best.sum() and is_clear:
+                    self.best, self.best_rows = losses, as_stored
+                break
+            if share == 1:
+                self._objective.care_for_english *= 3
+        self.seconds = max(self.seconds, clock.elapsed)
 
     def _first_of(self, passages: Sequence[str], seconds: float) -> tuple[Sequence[str], Tensor]:
         clock = _Clock(seconds)
