@@ -280,16 +280,18 @@ def _language_rows(code: str, counts_by_name: Mapping[str, Counts], premium_assu
 
 def _with_lowest_premium(counts_by_name: Mapping[str, Counts]) -> list[str]:
     """The tokenizer with the lowest premium, and those that the paired test cannot tell from it."""
+    if len(counts_by_name) < 2:
+        return []
     premiums = {}
     for name, counts in counts_by_name.items():
         own, reference = counts.shared_tokens, counts.reference_tokens
-        if own and reference and reference.total and counts.rankable and counts.reference_rankable:
+        can_win = counts.rankable and counts.reference_rankable and not counts.trained_on
+        if can_win and own and reference and reference.total:
             resampled = None
             if own.resampled is not None and reference.resampled is not None:
                 resampled = own.resampled / np.maximum(reference.resampled, 1)
-            if not counts.trained_on:
-                premiums[name] = (own.total / reference.total, resampled)
-    if not premiums or len(counts_by_name) < 2:
+            premiums[name] = (own.total / reference.total, resampled)
+    if not premiums:
         return []
     _, lowest = min(premiums.values(), key=lambda premium: premium[0])
     return [name for name, (_, resampled) in premiums.items() if not _differ(resampled, lowest)]

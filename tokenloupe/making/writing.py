@@ -14,7 +14,7 @@ from pathlib import Path
 from ..comparing.comparison import Comparison
 from ..comparing.views import as_json, without_quotations
 from ..errors import OptionError
-from ..output.blocks import Cuts, Plot, without_quotation
+from ..output.blocks import Cuts, without_quotation
 from ..output.charts import THEMES
 from ..output.files import Staging, check_folder_is_writable, staging, write_json, write_text
 from ..output.plots import plot_svg
@@ -104,8 +104,10 @@ def write_all(drafts: Sequence[tuple[Run, Draft]]) -> Outcome[Made]:
         outcome = _outcome_of(runs, results)
         study = study_of(outcome)
         results = [replace(made, stats={**made.stats, "study": asdict(study)}) for made in results]
+        plot = trade_plot(study)
+        figure = plot_svg(plot, THEMES["light"]) if plot.panels else None
         for run, stage, made in zip(runs, stages, results, strict=True):
-            _describe(run, made, outcome, trade_plot(study), stage.folder)
+            _describe(run, made, outcome, figure, stage.folder)
 
         written = []
         text_record = cache(parts.record)  # Recipes that learn from the same gold words share one pass over the text.
@@ -200,11 +202,11 @@ def _notes_of(runs: Sequence[Run]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(notes))
 
 
-def _describe(run: Run, made: Made, outcome: Outcome[Made], plot: Plot, folder: Path) -> None:
+def _describe(run: Run, made: Made, outcome: Outcome[Made], figure: str | None, folder: Path) -> None:
     """Write the files that describe a tokenizer, and then the zip. They wait until the whole run can be compared."""
     write_json(folder / "stats.json", made.stats)
-    if plot.panels:
-        write_text(folder / FIGURE_FILE, plot_svg(plot, THEMES["light"]))
+    if figure:
+        write_text(folder / FIGURE_FILE, figure)
     public = replace(outcome, recipe=made.recipe, notes=run.public_notes, comparison=run.public_comparison)
     write_text(folder / "README.md", model_card(public, replace(made, checks=_public_checks(made.checks))))
     size = next(size for size in run.request.folder_sizes if run.request.folder_of(size) == made.folder)
