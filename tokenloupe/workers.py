@@ -13,13 +13,17 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from multiprocessing.context import SpawnContext
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
+from weakref import WeakSet
 
 from .errors import WorkerError
 from .limits import MB, check_size
 from .memory import cap_numpy_threads, collect_garbage_seldom
 
 if TYPE_CHECKING:
+    from multiprocessing.synchronize import RLock
+
     from pebble import ProcessPool
 
 T = TypeVar("T")
@@ -81,6 +85,21 @@ class Job(Generic[T]):
             raise WorkerError(f"{self.what} crashed or ran out of memory, and was stopped.") from None
 
 
+class _Spawning(SpawnContext):
+    """Starts workers anew, since forking a process that has threads can deadlock the child.
+
+    It also keeps a pool's locks. A pool that stops lets go of them before it ends its workers, and a worker that is
+    still starting would fail to find them.
+    """
+
+    def __init__(self) -> None:
+        self.locks: list[RLock] = []
+
+    def RLock(self) -> "RLock":
+        self.locks.append(super().RLock())
+        return self.locks[-1]
+
+
 class Workers:
     """A pool that starts on first use. With `fresh`, each job has a new process, which frees its memory."""
 
@@ -89,30 +108,44 @@ class Workers:
     ) -> None:
         self._count, self._memory_mb, self._fresh, self._cache_mb = count, memory_mb, fresh, cache_mb
         self._pool: ProcessPool | None = None
+        self._spawning = _Spawning()
+        self._futures: WeakSet[Future[bytes]] = WeakSet()
+        self._closed = False
         self._lock = threading.Lock()
 
     def submit(self, work: Callable[[], T], *, what: str, seconds: int | None) -> Job[T]:
         from pebble import ProcessPool
 
         with self._lock:
+            if self._closed:
+                raise WorkerError(f"{what} was cancelled.")
             if self._pool is None or not self._pool.active:
+                self._stop_pool()
                 self._pool = ProcessPool(
                     max_workers=self._count,
                     max_tasks=1 if self._fresh else 0,
                     initializer=_limit_worker,
                     initargs=[self._memory_mb, self._cache_mb],
-                    # Forking a process that has threads can deadlock the child.
-                    context=multiprocessing.get_context("spawn"),
+                    context=self._spawning,
                 )
-            future = self._pool.schedule(_run_and_pickle, [work, what], timeout=seconds)
-        return Job(cast(Future[bytes], future), what, seconds)
+            future = cast(Future[bytes], self._pool.schedule(_run_and_pickle, [work, what], timeout=seconds))
+            self._futures.add(future)
+        return Job(future, what, seconds)
 
     def close(self) -> None:
+        """Cancel every job, and refuse any that come later."""
         with self._lock:
-            if self._pool is not None:
-                self._pool.stop()
-                self._pool.join()
-                self._pool = None
+            self._closed = True
+            self._stop_pool()
+
+    def _stop_pool(self) -> None:
+        for future in list(self._futures):
+            future.cancel()
+        if self._pool is not None:
+            self._pool.stop()
+            self._pool.join()
+            self._pool = None
+        self._spawning.locks.clear()
 
 
 def _run_and_pickle(work: Callable[[], object], what: str) -> bytes:
