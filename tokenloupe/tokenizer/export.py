@@ -113,7 +113,7 @@ def commit_tokenizer(stage: Staging, told_to_replace: Collection[str] = ()) -> s
     if any(stage.folder.glob("*.safetensors")):  # transformers could take any of these for the new model's.
         outdated += [path.name for path in folder.glob("model*.safetensors*")]
         outdated.append("generation_config.json")
-    if _is_tuned(folder) and not _is_tuned(stage.folder):  # Its rows took long to train, and never come out the same.
+    if _is_tuned(folder):  # Its rows took long to train, and never come out the same.
         unedited = []
     return stage.commit(disposable=[*unedited, *told_to_replace], outdated=outdated)
 

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from tokenloupe import extend
+from tokenloupe.output.files import staging
+from tokenloupe.tokenizer.export import MODEL_FILES, commit_tokenizer, digest_of
 
 from ..small_bases import small_base
 from .test_model_writing import files_in, tied_model
@@ -25,3 +27,17 @@ def test_only_a_tuned_model_is_kept_with_its_tokenizer_when_an_untuned_run_repla
     assert not (out / "model.safetensors").exists()
     for name in ("model.safetensors", "tokenizer.json"):
         assert kept.get(name) == (before[name] if was_tuned else None)
+
+
+def test_a_tuned_model_is_kept_when_another_tuned_one_replaces_it(write, tmp_path):
+    def write_tuned(folder, rows):
+        stats = {"corpus": [], "held_out": None, "checks": [], "tuning": {"improved": True}}
+        stats[MODEL_FILES] = {"model.safetensors": digest_of(write(folder / "model.safetensors", rows))}
+        write(folder / "stats.json", json.dumps(stats))
+
+    write_tuned(tmp_path / "out", b"an hour's rows")
+    with staging(tmp_path / "out") as stage:
+        write_tuned(stage.folder, b"a minute's rows")
+        commit_tokenizer(stage)
+    assert (tmp_path / "out/model.safetensors").read_bytes() == b"a minute's rows"
+    assert (tmp_path / "out/replaced/model.safetensors").read_bytes() == b"an hour's rows"
