@@ -110,6 +110,16 @@ def test_a_zip_and_a_whole_sweep(cli, write, tmp_path, rebuild):
     assert contents(tmp_path / "z") == contents(tmp_path / "out/350")
 
 
+@pytest.mark.slow
+def test_a_folder_that_holds_a_sweep_and_a_study_is_rebuilt_whole(write, tmp_path, rebuild):
+    corpus = write("in/kab.txt", KABYLE)
+    train(corpus, tmp_path / "out", vocab_size=300)
+    train(corpus, tmp_path / "out", vocab_size=350, recipe=["default", "phrases"])
+    rebuild(tmp_path / "out")
+    rebuilt = {path.parent.relative_to(tmp_path / "new") for path in (tmp_path / "new").rglob("tokenizer.json")}
+    assert {path.as_posix() for path in rebuilt} == {"300", "default/350", "phrases/350"}
+
+
 def test_all_that_is_missing_is_named_and_nothing_is_written(cli, write, tmp_path, rebuild):
     gold = write("in/gold.txt", GOLD)
     train(write("in/eng.txt", ENGLISH), tmp_path / "out", vocab_size=300, gold=gold)

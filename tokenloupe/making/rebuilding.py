@@ -167,13 +167,13 @@ def _originals(made: Path, stack: ExitStack) -> dict[str, Folder]:
         raise OptionError(f"{made} is no folder or zip. Give one that train, extend or prune wrote.")
     if (made / "tokenizer.json").exists():
         return {"": _OwnFiles(made)}
-    results: dict[str, Folder] = {path.relative_to(made).as_posix(): _OwnFiles(path) for path in result_folders(made)}
+    results: dict[str, Folder] = {path.relative_to(made).as_posix(): _OwnFiles(path) for path in _result_folders(made)}
     return results or {"": _OwnFiles(made)}
 
 
-def result_folders(out: Path) -> list[Path]:
-    """What a sweep or a study wrote into `out`: each `SIZE`, or else each `RECIPE/SIZE`."""
-    return _size_folders(out) or [size for recipe in _subfolders(out) for size in _size_folders(recipe)]
+def _result_folders(out: Path) -> list[Path]:
+    """What sweeps and studies wrote into `out`: each `SIZE`, and each `RECIPE/SIZE`."""
+    return [size for folder in (out, *_subfolders(out)) for size in _size_folders(folder)]
 
 
 def _size_folders(folder: Path) -> list[Path]:
