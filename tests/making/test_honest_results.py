@@ -11,6 +11,7 @@ from tokenloupe import extend, load_corpus, load_tokenizer, prune, train
 from tokenloupe.making import checks
 from tokenloupe.making.checks import Check
 from tokenloupe.making.overlap import learned_shares
+from tokenloupe.making.study import study_of, study_table, trade_plot
 from tokenloupe.making.views import findings
 
 from .sample_corpora import bundled_text
@@ -146,6 +147,23 @@ def test_a_test_that_overlaps_the_training_text_is_flagged_and_wins_nothing(kaby
     assert "Measured on held-out text" not in (training.results[0].folder / "README.md").read_text(encoding="utf-8")
 
 
+def test_a_baselines_bits_are_flattered_too_by_a_test_that_its_model_learned_from(kabyle, write, tmp_path):
+    seen = write("seen/kab.txt", rewrapped(bundled_text("kab_Latn")[:3000]).lower())
+    tests = {"seen": seen, "unseen": write("unseen/kab.txt", "Azul fell-awen.\nAmek tettilim?\n")}
+    training = train(kabyle, tmp_path / "out", vocab_size=400, test=tests, baselines=[load_tokenizer("bytes")])
+    study = study_of(training)
+    table = study_table(study)
+    by_heading = dict(zip(zip(table.groups, table.columns, strict=True), table.rows[-1], strict=True))
+    assert [heading for heading, cell in by_heading.items() if "‡" in str(cell)] == [("seen", "Bits/char")]
+    assert [panel.title for panel in trade_plot(study).panels] == ["held-out", "unseen"]
+    texts = training.featured.stats["bits"]["baselines"]["bytes"]["texts"]
+    assert [(text["trained_on"], text["over_best"] is None) for text in texts.values()] == [
+        (False, False),
+        (True, True),
+        (False, False),
+    ]
+
+
 def test_english_that_was_learned_from_is_flagged_when_adapting(cli, write, tmp_path):
     small_base(write, "byte-level")
     corpus = write("eng.txt", bundled_text("eng_Latn"))
@@ -181,6 +199,8 @@ def test_a_baseline_that_learned_from_the_held_out_text_is_not_the_best(kabyle, 
     assert "The best baseline, Unseen," in finding
     assert finding.endswith("Not ranked, for having learned from this text: my-default-900.")
     assert training.comparison.of_tokenizer(seen_all.name)[0].rank is None
+    assert training.bits.overall[seen_all.name].over_best is None
+    assert training.featured.stats["bits"]["best"] in ("my-default-400", "unseen")
 
 
 @pytest.mark.slow

@@ -58,6 +58,8 @@ class Exam:
     corpus_characters: int | None = None
     """The length of the whole training text, if `training` is a sample of it."""
     sampled_texts: Collection[str] = ()
+    learned_texts: Collection[str] = ()
+    """Those that overlap the training text, and so flatter every tokenizer's model."""
 
     @property
     def training_characters(self) -> int:
@@ -89,6 +91,8 @@ class Bits:
     """Why there is no comparable figure."""
     is_of_a_sample: bool = False
     """Whether its model learned from only a sample of the text that the tokenizer learned from."""
+    trained_on: bool = False
+    """Whether the tokenizer or its model learned from part of this text. Such a figure is not ranked."""
     order: int | None = None
     """That of the n-gram model."""
     over_best: float | None = None
@@ -121,6 +125,7 @@ class Bits:
             "over_best": self.over_best,
             "over_best_interval": self.over_best_interval,
             "ties_best": self.ties_best,
+            "trained_on": self.trained_on,
             "characters": self.characters,
         }
 
@@ -187,7 +192,8 @@ class Sitting:
             scored_units += ids
             counts = sum(map(len, units)), sum(map(len, ids))
             returned, reason = _given_back(engine, units, ids)
-            self._unmarked[code] = Bits(np.zeros(len(units)), *counts, returned, reason, bool(exam.corpus_characters))
+            unmarked = Bits(np.zeros(len(units)), *counts, returned, reason, bool(exam.corpus_characters))
+            self._unmarked[code] = replace(unmarked, trained_on=code in exam.learned_texts)
 
         scored = _flat(scored_units)
         bulk = exam.training_characters >= _LEAST_FOR_BULK and bulk_encoder(tokenizer, exam.training_characters)
@@ -293,6 +299,8 @@ def neural_evidence(table: BitsTable, name: str, labels: Mapping[str, str]) -> E
             f"({min(own.by_seed):.3f} to {max(own.by_seed):.3f} across seeds). It has {own.parameters:,} parameters, "
             f"of which {own.embedding_share:.0%} only store tokens."
         )
+        if table.overall[name].trained_on:
+            finding += " It learned from part of the test text, which flatters it."
     return Evidence("neural", _as_json(table, name) | asdict(own), "The neural judge", shown, finding)
 
 
@@ -312,8 +320,10 @@ def _figures_as_json(table: BitsTable, name: str) -> dict[str, object]:
 
 
 def _cells(bits: Bits) -> list[Cell]:
-    if bits.over_best is None:
+    if bits.reason:
         return [None, "does not give the text back"]
+    if bits.over_best is None:
+        return [f"{bits.per_character:.3f}", "flattered: it learned from this text"]
     excess = figure_and_interval(bits.over_best, bits.over_best_interval, lambda share, more: f"{share:+.{1 + more}%}")
     standing = " ".join(excess).strip() + (", too close to call" if bits.ties_best else "")
     return [f"{bits.per_character:.3f}", "best" if bits.is_best else standing]
@@ -388,12 +398,14 @@ def _together(parts: Sequence[Bits]) -> Bits:
         tokens=sum(part.tokens for part in parts),
         returned="".join(part.returned for part in parts),
         reason=next((part.reason for part in parts if part.reason), None),
+        trained_on=any(part.trained_on for part in parts),
     )
 
 
 def _against_best(marks: Mapping[str, Bits]) -> dict[str, Bits]:
     """The units are resampled together for all, so an interval is that of a paired difference."""
-    names = sorted((name for name in marks if not marks[name].reason), key=lambda name: marks[name].total)
+    names = [name for name, bits in marks.items() if not bits.reason and not bits.trained_on]
+    names.sort(key=lambda name: marks[name].total)
     ranked = dict(marks)
     if not names:
         return ranked

@@ -124,7 +124,9 @@ class Scorer:
             learn = partial(learn_plainly, plain_recipe(request.recipe), parts, max(request.sizes))
             self._plain = executor.submit(learn, what="Plain BPE", seconds=None)
         self._plan = plan_comparison(text, None, None, {}) if text else None
-        self._exam = _exam_on(text, parts, request.recipe) if text and not request.base else None
+        self._exam = None
+        if text and not request.base:
+            self._exam = replace(_exam_on(text, parts, request.recipe), learned_texts=set(self._learned))
         self._overall_codes = self._held_out_codes or (set(text.readers) if text and not parts.domains else set())
         if self._plan:
             baselines = [request.base] if request.base else request.baselines
@@ -439,6 +441,7 @@ def _count(plan: Plan, exam: Exam | None, tokenizer: Tokenizer, learned: Mapping
     bits = measure_bits(tokenizer, exam) if exam else {}
     unload(tokenizer)  # Only one is in memory at a time.
     tallies |= {code: replace(tallies[code], trained_on_share=share) for code, share in learned.items()}
+    bits |= {code: replace(bits[code], trained_on=True) for code in bits if tallies[code].trained_on}
     return _Counted(tokenizer, tallies, bits)
 
 

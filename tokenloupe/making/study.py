@@ -5,12 +5,14 @@ can show it again.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 
+from ..comparing.comparison import Row
 from ..output.blocks import Cell, Panel, Plot, Point, Series, Table, percent, two_places, with_interval
-from .bits import BitsTable
+from .bits import Bits, BitsTable
 from .lineup import method_title
 from .recipe import Recipe
 from .result import Adapted, Made, Outcome, Trained
@@ -36,6 +38,8 @@ class Score:
     neural_bits_per_character: float | None = None
     fewest_neural_bits: bool = False
     trained_on: bool = False
+    bits_trained_on: bool = False
+    """A baseline's model learns from the run's training text, so it may know a text that the baseline does not."""
 
 
 @dataclass(frozen=True)
@@ -79,15 +83,27 @@ class _Measure:
     heading: str
     value: Callable[[Score], float | None]
     write: Callable[[float], str]
-    is_best: Callable[[Score], bool]
+    is_best: Callable[[Score], bool] = lambda _: False
+    is_flattered: Callable[[Score], bool] = lambda _: False
 
 
-_CHARACTERS = _Measure("Chars/token", lambda its: its.chars_per_token, two_places, lambda its: its.fewest_tokens)
-_BITS = _Measure("Bits/char", lambda its: its.bits_per_character, "{:.3f}".format, lambda its: its.fewest_bits)
-_NEURAL_BITS = _Measure(
-    "Neural bits/char", lambda its: its.neural_bits_per_character, "{:.3f}".format, lambda its: its.fewest_neural_bits
+_CHARACTERS = _Measure(
+    "Chars/token", attrgetter("chars_per_token"), two_places, attrgetter("fewest_tokens"), attrgetter("trained_on")
 )
-_LOSS = _Measure("Loss", lambda its: its.lost_share, percent, lambda _: False)
+_BITS = _Measure(
+    "Bits/char",
+    attrgetter("bits_per_character"),
+    "{:.3f}".format,
+    attrgetter("fewest_bits"),
+    attrgetter("bits_trained_on"),
+)
+_NEURAL_BITS = replace(
+    _BITS,
+    heading="Neural bits/char",
+    value=attrgetter("neural_bits_per_character"),
+    is_best=attrgetter("fewest_neural_bits"),
+)
+_LOSS = _Measure("Loss", attrgetter("lost_share"), percent)
 
 
 def study_of(outcome: Outcome[Made]) -> Study:
@@ -157,8 +173,9 @@ def study_table(study: Study, *, in_full: bool = False) -> Table:
     notes = [_meaning(study)] if groups else []
     if any(len(codes) > 1 for _, codes in groups):
         notes.append("A range runs from the language with the lowest figure to that with the highest.")
-    if any(score.trained_on for score in scores):
-        notes.append(f"{_SEEN} It learned from part of this text, which flatters it.")
+    if any(score.trained_on or score.bits_trained_on for score in scores):
+        learner = "The tokenizer, or the model that gives its bits," if study.has_bits else "It"
+        notes.append(f"{_SEEN} {learner} learned from part of this text, which flatters it.")
     kinds = ["" if entry.role == "baseline" else entry.method for entry in study.entries]
     named = "Characters per token, bits per character" if study.has_bits else "Characters per token"
     return Table(
@@ -180,7 +197,9 @@ def trade_plot(study: Study) -> Plot:
         lines: dict[tuple[str, bool], list[Point]] = {}
         for entry in study.entries:
             score = entry.scores.get(code)
-            if score and score.chars_per_token and score.bits_per_character and entry.passed and not score.trained_on:
+            if score is None or score.bits_trained_on or not entry.passed:
+                continue
+            if score.chars_per_token and score.bits_per_character:
                 is_line = entry.role != "baseline"
                 label = _short(entry.size) if is_line else ""
                 point = Point(100 / score.chars_per_token, score.bits_per_character, label, entry.picked)
@@ -203,21 +222,23 @@ def is_abridged(study: Study) -> bool:
 def _scores(outcome: Outcome[Made]) -> dict[str, dict[str, Score]]:
     """By the tokenizer's name in the comparison, and then by the text's code."""
     rows = outcome.comparison.rows if outcome.comparison else ()
-    flattered = {row.language for row in rows if row.trained_on}
 
-    def bits(table: BitsTable | None, tokenizer: str, code: str) -> tuple[float | None, bool]:
-        found = table.figures.get(tokenizer, {}).get(code) if table else None
-        return (found.per_character, found.ties_best and code not in flattered) if found else (None, False)
+    def bits(table: BitsTable | None, row: Row) -> Bits | None:
+        return table.figures.get(row.tokenizer, {}).get(row.language) if table else None
 
     scores: dict[str, dict[str, Score]] = {}
     for row in rows:
+        ngram, neural = bits(outcome.bits, row), bits(outcome.neural, row)
         scores.setdefault(row.tokenizer, {})[row.language] = Score(
-            row.chars_per_token,
-            row.lost_share,
-            row.verdict is not None,
-            *bits(outcome.bits, row.tokenizer, row.language),
-            *bits(outcome.neural, row.tokenizer, row.language),
+            chars_per_token=row.chars_per_token,
+            lost_share=row.lost_share,
+            fewest_tokens=row.verdict is not None,
+            bits_per_character=ngram.per_character if ngram else None,
+            fewest_bits=bool(ngram and ngram.ties_best),
+            neural_bits_per_character=neural.per_character if neural else None,
+            fewest_neural_bits=bool(neural and neural.ties_best and not row.trained_on),
             trained_on=row.trained_on,
+            bits_trained_on=bool(ngram and ngram.trained_on),
         )
     return scores
 
@@ -284,7 +305,7 @@ def _cell(measure: _Measure, scores: Sequence[Score]) -> str | None:
     if not values or len(values) < len(scores):
         return None
     text = "–".join(dict.fromkeys(map(measure.write, (min(values), max(values)))))
-    return text + _SEEN if measure is not _LOSS and any(score.trained_on for score in scores) else text
+    return text + _SEEN if any(map(measure.is_flattered, scores)) else text
 
 
 def _meaning(study: Study) -> str:
