@@ -31,6 +31,7 @@ from .options import (
     load,
     load_all,
     located,
+    split_name,
     text_of_file,
 )
 
@@ -128,7 +129,8 @@ def run_compare(options: argparse.Namespace) -> None:
     detailed = any(measure.detailed for measure in extra_measures)
     tokenizers = load_all(options.tokenizer)
     counts_all_as_read = not (detailed or options.languages or options.drop_duplicates)
-    with head_start(tokenizers[0], options.corpus) if counts_all_as_read else nullcontext():
+    paths = [Path(split_name(source)[1]) for source in options.corpus]
+    with head_start(tokenizers[0], paths) if counts_all_as_read else nullcontext():
         corpus = corpus_from(options)
     comparison = compare(
         tokenizers,

@@ -25,9 +25,9 @@ _MOST_TEXTS_WAITING = 32
 
 
 @contextmanager
-def head_start(tokenizer: Tokenizer, sources: Sequence[str]) -> Iterator[None]:
-    """Read the corpus that `sources` name inside the block, and then compare every language of it, not in detail."""
-    size = _bytes_on_disk(sources)
+def head_start(tokenizer: Tokenizer, paths: Sequence[Path]) -> Iterator[None]:
+    """Read the corpus at `paths` inside the block, and then compare every language of it, not in detail."""
+    size = _bytes_on_disk(paths)
     if size < _FEWEST_BYTES:
         yield
         return
@@ -51,11 +51,10 @@ def head_start(tokenizer: Tokenizer, sources: Sequence[str]) -> Iterator[None]:
     cache.measured_ahead = {(tokenizer.fingerprint, reader): job.result() for reader, job in jobs.items()}
 
 
-def _bytes_on_disk(sources: Sequence[str]) -> int:
+def _bytes_on_disk(paths: Sequence[Path]) -> int:
     """A quick guess at a corpus's size, from the files that are named and those directly in a named folder."""
     size = 0
-    for source in sources:
+    for path in paths:
         with suppress(OSError, ValueError):  # Reading reports what is missing.
-            path = Path(source if Path(source).exists() else source.partition("=")[2] or source)  # A domain has a name.
             size += sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
     return size

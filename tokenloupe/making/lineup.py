@@ -136,15 +136,15 @@ def entrant_for(request: Request, parts: Partition, *, is_study: bool) -> Entran
     if is_study:
         request, size_notes = _within_reach(request, parts)
         notes += size_notes
-    return Entrant(recipe_method(request, is_study=is_study), notes, with_steering_noted(request)[1])
+    return replace(entrant_as_asked(request, is_study=is_study), notes=notes)
 
 
-def recipe_method(request: Request, *, is_study: bool) -> Method:
+def entrant_as_asked(request: Request, *, is_study: bool) -> Entrant:
     """A refusal also names any input that the recipe was made with and now lacks, since that may be the cause."""
     noted, lacking = with_steering_noted(request)
     with errors_naming(request.recipe, is_study=is_study):
         try:
-            return method_for(noted)
+            return Entrant(method_for(noted), lacking=lacking)
         except OptionError as error:
             raise OptionError(" ".join([str(error), *lacking])) from None
 

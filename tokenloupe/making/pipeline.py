@@ -17,7 +17,7 @@ from ..workers import Executor
 from .checks import import_for_reloading, sample_texts
 from .drafts import Draft, TrainedDraft, as_scored, propose, with_distinct_base
 from .gold_scores import gold_notes
-from .lineup import Entrant, check_lineup, check_texts, entrant_for, errors_naming, recipe_method, requests_by_recipe
+from .lineup import Entrant, check_lineup, check_texts, entrant_as_asked, entrant_for, errors_naming, requests_by_recipe
 from .methods.table import method_for, rivals_of
 from .model_shape import model_shape
 from .neural_judge import check_judge
@@ -99,7 +99,7 @@ def check_request(request: Request) -> None:
     for own in requests_by_recipe(request):
         if request.sweep_up_to or request.is_study:  # The corpus has yet to say which smaller sizes are tried.
             own = own.at_sizes([request.sweep_up_to or max(own.sizes)])
-        recipe_method(own, is_study=request.is_study)
+        entrant_as_asked(own, is_study=request.is_study)
 
 
 def _check_options(request: Request) -> None:

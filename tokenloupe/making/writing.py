@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..comparing.comparison import Comparison
@@ -34,10 +34,7 @@ from .advice import recommend
 from .checks import Check, NotRun
 from .drafts import Draft
 from .gold_scores import gold_to_learn_from
-from .lineup import (
-    method_title,
-    requests_by_recipe,
-)
+from .lineup import method_title, requests_by_recipe
 from .partition import Partition
 from .provenance import INPUTS_FILE, InputsRecord
 from .request import Request
@@ -71,7 +68,7 @@ class Run:
     def public_notes(self) -> tuple[str, ...]:
         return tuple(map(without_quotation, self.notes))
 
-    @property
+    @cached_property
     def public_comparison(self) -> Comparison | None:
         return self.scores.comparison and without_quotations(self.scores.comparison)
 
