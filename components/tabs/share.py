@@ -359,8 +359,11 @@ class PublishSection:
         return {self._account: f'<div class="tl-actions">{html}</div>'}
 
     def _follow_sign_in(self, visit: Visit, url: str) -> Updates:
-        """Shows the account, and clears any “Sign in first”."""
-        return self._show_account(visit, url) | {self._published: ""}
+        """Shows the account, and clears any “Sign in first” once that is done."""
+        updates = self._show_account(visit, url)
+        if HUB_ACCOUNTS.account(visit.workspace):
+            updates[self._published] = ""
+        return updates
 
     def _sign_out(self, visit: Visit, url: str) -> Updates:
         HUB_ACCOUNTS.sign_out(visit.workspace)

@@ -157,6 +157,9 @@ def test_a_tokenizer_survives_a_reload_and_is_published_after_a_full_sign_in(
     expect(frame.locator("[data-sign-in]")).to_be_visible()
     frame.click("#publish")
     expect(frame.locator("#published")).to_have_text("Sign in first.")
+    for _ in range(2):  # The page goes on asking who is signed in, and asks again only once it has the last answer.
+        outer.wait_for_event("response", lambda reply: "/gradio_api/run/" in reply.url)
+    expect(frame.locator("#published")).to_have_text("Sign in first.")
 
 
 def test_another_persons_sign_in_link_gives_them_nothing(new_browser, framed, outside, space):
