@@ -265,12 +265,12 @@ def embed_route(services: Services) -> Route:
     async def answer(request: Request) -> Response:
         if request.method != "POST":
             return HTMLResponse(shell)
-        body = await _body_within(request, MB + _BYTES_PER_CHARACTER * services.limits.text_characters)
-        if body is None:
-            return JSONResponse({"html": problem_html("The text is over the limit."), "text": ""}, 413)
         try:
+            body = await _body_within(request, MB + _BYTES_PER_CHARACTER * services.limits.text_characters)
+            if body is None:
+                return JSONResponse({"html": problem_html("The text is over the limit."), "text": ""}, 413)
             asked = _EmbedRequest.model_validate_json(body)
-        except ValidationError:
+        except (ValidationError, ClientDisconnect):
             return JSONResponse({"html": problem_html("The text could not be read."), "text": ""}, 400)
         return JSONResponse(await run_in_threadpool(_draw_embed, keyless_visit(services), asked))
 

@@ -54,6 +54,7 @@ def serve(host: str | None = None, port: int | None = None, project: Path | None
             _fit_zero_gpu(page)
         gc.freeze()  # Otherwise each collection walks all of Gradio, which a typist feels.
         gc.enable()
+        services.launching.set()
         page.launch(
             server_name=host,
             server_port=port,

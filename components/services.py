@@ -38,6 +38,7 @@ from .pools import Pools, WorkerSlots
 
 LOAD_WAIT_SECONDS = 120
 RETRY_AFTER_SECONDS = 120
+STOPPING = "The server is stopping."
 
 _MOST_DEFAULTS = 8
 _MOST_UNPINNED = 500
@@ -63,23 +64,32 @@ class Services:
         self.loader = TokenizerLoader(pinned=self.catalog)
         self.pools = Pools(self.limits, self.folder.path)
         self.counts = CountCache()
+        self.launching = threading.Event()
+        """Set once the page is built, and is about to be served."""
         self.first_result = threading.Event()
         """Set once a page has shown its first cuts."""
         # Large files are parsed on one thread, where each reuses the memory of the last. That halves the total.
         self._large_loads = ThreadPoolExecutor(1, thread_name_prefix="load-large")
         self._closing = threading.Event()
 
+    @property
+    def is_closing(self) -> bool:
+        return self._closing.is_set()
+
     def start(self) -> None:
         # Loading a large vocabulary stalls the whole server for a second or so, so the first page goes first.
+        # So does the launch, which Gradio gives up if it stalls for a few seconds.
+        self._large_loads.submit(self.launching.wait)
         self._large_loads.submit(self.first_result.wait, _HEAD_START_SECONDS)
         self.request_defaults(0)
         threading.Thread(target=self._keep_tidy, daemon=True).start()
 
     def close(self) -> None:
         self._closing.set()
+        self.launching.set()
         self.first_result.set()
-        self.workspaces.close()
         self.loader.close()
+        self.workspaces.close()
         self.pools.close()
         self.folder.remove()
 
@@ -152,6 +162,7 @@ class TokenizerLoader:
         self._pinned_names = pinned
         self._pinned: dict[str, Loading] = {}
         self._unpinned = _Unpinned(_MOST_UNPINNED)
+        self._closed = False
         self._lock = threading.Lock()
         self._threads = ThreadPoolExecutor(_LOADING_THREADS, thread_name_prefix="load")
 
@@ -172,6 +183,9 @@ class TokenizerLoader:
             self._unpinned = _Unpinned(_MOST_UNPINNED)
 
     def close(self) -> None:
+        """Requests go on arriving until the process ends. What they ask to load then fails at once."""
+        with self._lock:
+            self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def _loading(self, spec: str, load: Load, retry_after: float) -> Loading:
@@ -179,9 +193,26 @@ class TokenizerLoader:
             loadings = self._pinned if spec in self._pinned_names else self._unpinned
             loading = loadings.get(spec)
             if loading is None or _failed_seconds_ago(spec, loading) > retry_after:
-                loading = self._threads.submit(_attempt, spec, load)
+                if self._closed:
+                    loading = Future()
+                    loading.set_result(Failure(STOPPING))
+                else:
+                    loading = self._threads.submit(self._attempt, spec, load)
                 loadings[spec] = loading
             return loading
+
+    def _attempt(self, spec: str, load: Load) -> Tokenizer | Failure:
+        try:
+            return load(spec)
+        except SeveralTokenizersError as error:
+            return Failure(str(error), time.monotonic(), error.choices)
+        except TokenloupeError as error:
+            return Failure(str(error), time.monotonic())
+        except Exception:  # One failure, even a bug of ours, must not take the other tokenizers with it.
+            if self._closed:  # Its folder or its threads were taken away.
+                return Failure(STOPPING)
+            logging.getLogger(__name__).exception("Loading %s failed", spec)
+            return Failure(f"{spec} could not be loaded, through a fault in tokenloupe.", time.monotonic())
 
 
 class _Unpinned(LRUCache[str, Loading]):
@@ -203,18 +234,6 @@ def _failed_seconds_ago(spec: str, loading: Loading) -> float:
     if isinstance(outcome, Failure):
         return time.monotonic() - outcome.when
     return -math.inf
-
-
-def _attempt(spec: str, load: Load) -> Tokenizer | Failure:
-    try:
-        return load(spec)
-    except SeveralTokenizersError as error:
-        return Failure(str(error), time.monotonic(), error.choices)
-    except TokenloupeError as error:
-        return Failure(str(error), time.monotonic())
-    except Exception:  # One failure, even a bug of ours, must not take the other tokenizers with it.
-        logging.getLogger(__name__).exception("Loading %s failed", spec)
-        return Failure(f"{spec} could not be loaded, through a fault in tokenloupe.", time.monotonic())
 
 
 class CountCache:

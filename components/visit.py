@@ -7,7 +7,8 @@ visitor sees only their own work, stays within the limits, and can stop what the
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,7 @@ from tokenloupe.splitting.segments import Split, split_window
 from tokenloupe.tokenizer.handle import Tokenizer
 
 from .pools import PoolName
-from .services import LOAD_WAIT_SECONDS, Failure, Services
+from .services import LOAD_WAIT_SECONDS, STOPPING, Failure, Services
 from .workspace import OWN_PREFIX, OwnCorpus, Stage, Workspace, WorkspaceJob
 
 BUNDLED_CORPUS = "/bundled"
@@ -79,10 +80,18 @@ class Visit:
 
     def check(self) -> None:
         """Raise `StoppedError` if the work is no longer wanted."""
-        if self.workspace.closed:
-            raise StoppedError("Your files and tokenizers were deleted, so this was stopped.")
+        self._check_not_closed()
         if self._stop_reason is not None:
             raise StoppedError(self._stop_reason)
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Closing the workspace or the server takes files and threads from under its work, which is then no fault."""
+        try:
+            yield
+        except Exception:
+            self._check_not_closed()
+            raise
 
     def progress(self, stage: str, share: float | None = None) -> None:
         self.check()
@@ -201,6 +210,12 @@ class Visit:
         specials_as_text = "specials_as_text" in options
         return self.run_each(selection, split_window, text, window, bos_eos, specials_as_text)
 
+    def _check_not_closed(self) -> None:
+        if self.services.is_closing:
+            raise StoppedError(STOPPING)
+        if self.workspace.closed:
+            raise StoppedError("Your files and tokenizers were deleted, so this was stopped.")
+
     def _keys(self, specs: Sequence[str] | None) -> list[str]:
         typed = [spec for spec in specs or [] if spec and spec.strip()]
         keys = list(dict.fromkeys(map(self.services.key_of, typed)))
@@ -245,7 +260,8 @@ class BackgroundJob(WorkspaceJob):
 
     def _run(self, work: Callable[["BackgroundJob"], object]) -> None:
         try:
-            work(self)
+            with self.visit.interruptible():
+                work(self)
         except TokenloupeError as error:
             self.problem = str(error)
         except Exception:  # Nobody is waiting on this thread, so the visitor would never hear of it.

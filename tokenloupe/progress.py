@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
@@ -36,7 +37,7 @@ def append_to(log: Path, stage: str, share: float | None) -> None:
 
 def latest(log: Path) -> tuple[str, float | None]:
     whole_lines = []
-    if log.exists():
+    with suppress(FileNotFoundError):  # Work that fails or is cancelled removes it at any moment.
         # What follows the last line break may be half written.
         whole_lines = log.read_bytes().split(b"\n")[:-1]
     if not whole_lines:

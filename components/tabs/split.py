@@ -104,7 +104,9 @@ def _copy(visit: Visit, text: str, options: list[str], event: gr.EventData) -> d
 def _answer(services: Services, values: object) -> str:
     try:
         asked = _Asked.model_validate(values)
-        return _cards_html(Visit(services, services.workspaces.open(asked.key)), asked)
+        visit = Visit(services, services.workspaces.open(asked.key))
+        with visit.interruptible():
+            return _cards_html(visit, asked)
     except ValidationError:
         return problem_html("The text could not be read.")
     except TokenloupeError as error:

@@ -93,7 +93,9 @@ class Checking:
         def exchange(values: object) -> dict[str, Any]:
             asked = _Exchange.model_validate(values)
             try:
-                return answer(Visit(page.services, page.services.workspaces.open(asked.key)), asked)
+                visit = Visit(page.services, page.services.workspaces.open(asked.key))
+                with visit.interruptible():
+                    return answer(visit, asked)
             except TokenloupeError as error:
                 return {"problem": str(error)}
 

@@ -72,7 +72,9 @@ class Events:
         def respond(event: gr.EventData, stamp: str, *values: Any) -> object:
             arguments = _arguments(inputs, values, event if with_data else None)
             try:
-                updates = handler(self._visit(_read_stamp(stamp)), **arguments)
+                visit = self._visit(_read_stamp(stamp))
+                with visit.interruptible():
+                    updates = handler(visit, **arguments)
             except TokenloupeError as error:
                 if problems is None:
                     raise gr.Error(str(error), print_exception=False) from None
@@ -290,7 +292,9 @@ class _Running:
 
         def run() -> None:
             try:
-                future.set_result(work())
+                with self.visit.interruptible():
+                    updates = work()
+                future.set_result(updates)
             except BaseException as error:  # noqa: BLE001 (raised again where the result is taken)
                 future.set_exception(error)
 

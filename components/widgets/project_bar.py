@@ -8,7 +8,7 @@ from typing import Any
 import gradio as gr
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
@@ -184,7 +184,7 @@ def welcome_route(services: Services, kept: KeptWork | None, project: Path | Non
     async def answer(request: Request) -> Response:
         try:
             key = Stamp.model_validate_json(await request.body()).key if _is_short(request) else ""
-        except ValidationError:
+        except (ValidationError, ClientDisconnect):
             key = ""
         return JSONResponse(await run_in_threadpool(welcome, request, key))
 

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+import socket
 import struct
 import sys
 import time
@@ -210,7 +211,15 @@ def test_a_gold_line_of_endless_spaces(visitor):
     assert "it is too long" in visitor.fire("gold", "change", "morphemes")
 
 
+@pytest.mark.parametrize("route", ["welcome", "embed", "upload", "gradio_api/component_server/"])
+def test_a_request_that_breaks_off(site, route):
+    """`site` also fails if its log has a traceback."""
+    with socket.create_connection(("127.0.0.1", httpx2.URL(site).port)) as connection:
+        connection.sendall(f"POST /{route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\n{{".encode())
+    assert httpx2.get(f"{site}/embed", timeout=100).is_success
+
+
 def test_a_link_with_endless_languages(site):
     query = "tokenizers=bytes&languages=" + ",".join(f"x{number}" for number in range(5000))
-    reply = httpx2.post(f"{site}/embed", json={"query": query, "fragment": "", "text": None})
+    reply = httpx2.post(f"{site}/embed", json={"query": query, "fragment": "", "text": None}, timeout=100)
     assert "5,000 languages; the limit is" in reply.json()["html"]

@@ -2,7 +2,7 @@
 
 import threading
 
-from components.services import Failure, ServerFolder, TokenizerLoader
+from components.services import STOPPING, Failure, ServerFolder, TokenizerLoader
 from tokenloupe import load_tokenizer
 from tokenloupe.errors import HubError
 
@@ -52,6 +52,19 @@ def test_no_flood_of_typed_ids_pushes_out_the_catalog():
     loader.request(["gpt2"], loads.append, wait_seconds=5)
     loader.close()
     assert loads.count("gpt2") == 1
+
+
+def test_a_load_that_closing_cuts_short_or_that_comes_later_fails_without_a_traceback(caplog):
+    loader = TokenizerLoader()
+
+    def cut_short(spec):
+        loader.close()
+        raise RuntimeError("cannot schedule new futures after shutdown")
+
+    for spec in ("under way", "later"):
+        assert loader.request([spec], cut_short, wait_seconds=30)
+        assert loader.peek(spec, cut_short).reason == STOPPING
+    assert caplog.records == []
 
 
 def test_a_start_removes_the_folder_of_a_dead_server_but_not_of_a_running_one(tmp_path, monkeypatch, write):

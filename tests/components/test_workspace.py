@@ -1,12 +1,15 @@
 """A visitor's workspace: who can reach it, how long it lasts, and its share of the workers."""
 
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 
 import pytest
 
+from components.services import STOPPING, Services
 from components.visit import BUNDLED_CORPUS, BackgroundJob, StoppedError, Visit
 from components.widgets.workspace_panel import catch_up
 from components.workspace import OwnTokenizer, Revision
@@ -61,6 +64,30 @@ def test_a_workspace_expires_with_its_files_and_its_job_only_after_the_visitor_h
     wait_until(lambda: not job.is_running)
     assert "was stopped" in job.problem
     assert [folder.exists() for folder in folders] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("take_away", "problem"),
+    [
+        (lambda visit: visit.services.close(), STOPPING),
+        (lambda visit: visit.services.workspaces.renew(visit.workspace), "were deleted"),
+        (lambda visit: shutil.rmtree(visit.workspace.folder), "a fault in tokenloupe"),
+    ],
+)
+def test_work_that_loses_its_files_is_at_fault_unless_its_server_or_workspace_was_closed(take_away, problem, caplog):
+    with closing(Services()) as services:
+        visit = new_visit(services)
+        folder = add_tokenizer(visit.workspace, "my-one")
+
+        def work(job):
+            take_away(visit)
+            (folder / "file").touch()
+
+        job = BackgroundJob(visit, "Training", None)
+        job.start(work)
+        wait_until(lambda: not job.is_running)
+    assert problem in job.problem
+    assert ("Traceback" in caplog.text) == ("fault" in problem)
 
 
 def test_one_visitors_slow_jobs_leave_a_worker_for_another(services):
