@@ -51,7 +51,9 @@ class Browserless:
         self._session = uuid.uuid4().hex
         self.key = key or uuid.uuid4().hex
         self["stamp"] = json.dumps({"key": self.key})
-        self._client = httpx2.Client(base_url=f"{url}/gradio_api", timeout=600, verify=False)
+        # The server closes a connection after five idle seconds, and a request that is sent just then is lost.
+        limits = httpx2.Limits(keepalive_expiry=1)
+        self._client = httpx2.Client(base_url=f"{url}/gradio_api", timeout=600, verify=False, limits=limits)
 
     def __enter__(self):
         return self

@@ -24,6 +24,16 @@ def open_tab(page, name):
         page.locator(".overflow-dropdown").get_by_role("button", name=name).click()
 
 
+def wait_for_results(page):
+    """Until none in sight is being drawn again, which makes it faint and may replace its controls."""
+    expect(page.locator("[data-outdated=busy]:visible")).to_have_count(0)
+
+
+def wait_for_arrival(page):
+    """Until the server has filled the page, which chooses its tab and says what in the workspace is new to it."""
+    page.wait_for_function("window.tokenloupe?.revision")
+
+
 def card(page, name):
     return page.locator(f'#splits .tl-card[data-name="{name}"]')
 

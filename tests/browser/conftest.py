@@ -4,6 +4,7 @@ They end with this package, since Playwright holds the thread's event loop, whic
 """
 
 import os
+import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,11 +14,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from ..chromium import launch
 from ..standin_hub import HOST_TOKEN, StandInHub
-from ..support import APP, real, serving
+from ..support import real, serving
 from .actions import PATIENCE_MS, type_text
+from .gated_app import GATES
 from .page_inputs import SILBE_REPOSITORY, small_silbe_files
 
 _OWN_ADDRESSES = ("http://127.0.0.1:", "blob:", "data:", "file:", "about:")
+_GATED_APP = (sys.executable, "-c", "from tests.browser.gated_app import serve; serve()")
+# Workers run at a low priority. Beside a busy browser, a second's work can take them the usual limit of 15.
+_SPLIT_SECONDS = 45
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -46,12 +51,33 @@ def site_hub():
 
 
 @pytest.fixture(scope="package")
-def start_site(site_hub, tmp_path_factory):
+def gates(tmp_path_factory):
+    return tmp_path_factory.mktemp("gates")
+
+
+@pytest.fixture
+def unfinished(gates):
+    """No job of that pool ends during `with unfinished("training")`, unless it is cancelled."""
+
+    @contextmanager
+    def holding_back(pool):
+        (gates / pool).touch()
+        try:
+            yield
+        finally:
+            (gates / pool).unlink()
+
+    return holding_back
+
+
+@pytest.fixture(scope="package")
+def start_site(site_hub, gates, tmp_path_factory):
     """`with start_site() as url` gives a server with empty caches. A start costs as much as two or three tests."""
 
     def start(**variables):
         usual = {"HF_ENDPOINT": site_hub.url, "HF_HOME": tmp_path_factory.mktemp("home"), "HF_TOKEN": HOST_TOKEN}
-        return serving(APP, **(usual | variables))
+        usual |= {GATES: gates, "TOKENLOUPE_MAX_SPLIT_SECONDS": _SPLIT_SECONDS}
+        return serving(_GATED_APP, **(usual | variables))
 
     return start
 

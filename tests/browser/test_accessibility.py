@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from ..support import npm_file
+from .actions import wait_for_results
 
 _VIOLATIONS = """async () => {
     // Only what is showing: the tabs that were opened before stay in the page.
@@ -45,7 +46,7 @@ def serious_violations(page):
 
 def assert_accessible(page, result):
     expect(page.locator(result).first).to_be_visible()
-    expect(page.locator("[data-outdated=busy]:visible")).to_have_count(0)  # What is out of date is faint on purpose.
+    wait_for_results(page)
     for dark in (True, False):
         page.evaluate("dark => document.body.classList.toggle('dark', dark)", dark)
         assert serious_violations(page) == []

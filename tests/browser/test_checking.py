@@ -8,7 +8,18 @@ from playwright.sync_api import expect
 from ..corpora.formats.flex_exports import flex_export
 from ..making.sample_corpora import bundled_text
 from ..support import npm_file
-from .actions import assert_fits, assert_harmless, download, downloaded_csv, open_tab, pieces, type_text, upload
+from .actions import (
+    assert_fits,
+    assert_harmless,
+    download,
+    downloaded_csv,
+    open_tab,
+    pieces,
+    type_text,
+    upload,
+    wait_for_arrival,
+    wait_for_results,
+)
 from .test_accessibility import serious_violations
 
 SIZES = "#recipe-vocab_sizes :is(input, textarea)"
@@ -17,6 +28,7 @@ _AS_CUT = """item => [...item.querySelectorAll(".letter, .gap[aria-pressed=true]
 
 
 def train_on(page, path, size, goal="A good all-rounder"):
+    wait_for_arrival(page)
     open_tab(page, "Train")
     upload(page, "#corpus-files", path)
     expect(page.locator("#train-summary")).to_contain_text(path.name)
@@ -30,6 +42,8 @@ def find(page, word):
     page.get_by_label("Find a word").fill(word)
     row = page.locator(f'#checking li[data-word="{word}"]')
     expect(row).to_be_visible()
+    # The word may be in the earlier list too, whose rows are about to be replaced.
+    expect(page.locator(f'#checking li:not([data-word*="{word}"])')).to_have_count(0)
     return row
 
 
@@ -96,6 +110,7 @@ def test_right_to_left_on_a_phone_with_no_gold_and_no_click_lost(visit, site, wr
     page = visit(f"{site}/?tokenizers=bytes", width=390, has_touch=True)
     train_on(page, write("arb_Arab.txt", bundled_text("arb_Arab")), "400")
     page.add_script_tag(path=npm_file("axe-core@4.10.3", "axe.min.js"))
+    wait_for_results(page)
     assert serious_violations(page) == []
     assert_fits(page)
 

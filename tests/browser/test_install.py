@@ -66,6 +66,7 @@ def assert_page_works(visit, command, cwd, home, **variables):
         expect(page.locator("#splits .tl-card")).to_have_css("border-radius", "10px")
         open_tab(page, "Languages")
         expect(page.locator("#bars .bar")).to_have_count(12)
+        page.close()  # It would raise an error for any script that it is still fetching when the server stops.
 
 
 def assert_command_works(visit, environment, folder):

@@ -179,12 +179,14 @@ def test_an_earlier_releases_tokenizer_that_was_trained_on_the_text_is_warned_of
     expect(page.locator("#finding .tl-warning")).to_have_text(re.compile("my-tokenizer was trained on.* in Kabyle"))
 
 
-def test_going_back_outranks_a_corpus_that_is_still_being_read(tab, write):
+def test_going_back_outranks_a_corpus_that_is_still_being_read(tab, write, unfinished):
     upload(tab, "#corpus-files", write("kab.txt", "Azul."))
     expect(tab.locator(LANGUAGE_ROWS)).to_have_count(1)
-    upload(tab, "#corpus-files", write("eng.txt", "red kite\n" * 1_500_000))
-    expect(tab.get_by_role("status").filter(has_text="Reading")).to_be_visible()
-    choose(tab, "#corpus-chooser", "Bundled")
+    with unfinished("reading"):
+        upload(tab, "#corpus-files", write("eng.txt", "red kite\n"))
+        expect(tab.get_by_role("status").filter(has_text="Reading")).to_be_visible()
+        with tab.expect_response("**/gradio_api/run/*"):  # The server has heard of the choice.
+            choose(tab, "#corpus-chooser", "Bundled")
     expect(tab.locator("#workspace")).to_contain_text("(2)")
     expect(tab.locator(LANGUAGE_ROWS)).to_have_count(12)
     expect(tab.locator("#corpus-chooser input")).to_have_value(re.compile("Bundled"))

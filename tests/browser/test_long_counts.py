@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from .actions import LANGUAGE_ROWS, choose, open_tab, slow_down
+from .actions import LANGUAGE_ROWS, choose, open_tab, slow_down, wait_for_results
 
 
 @pytest.fixture(scope="module")
@@ -13,13 +13,15 @@ def site(start_site):
         yield url
 
 
-def test_the_world_map_can_be_cancelled_and_draws_every_language(default_page):
+def test_the_world_map_can_be_cancelled_and_draws_every_language(default_page, unfinished):
     page = default_page
     open_tab(page, "Languages")
     expect(page.locator(LANGUAGE_ROWS)).to_have_count(12)
-    page.get_by_label("World map").check()
-    page.locator("#languages-status").get_by_role("button", name="Cancel").click()
-    expect(page.locator("#languages-status")).to_contain_text("cancelled")
+    wait_for_results(page)  # Or the Cancel that is pressed could be that of the twelve.
+    with unfinished("counting"):
+        page.get_by_label("World map").check()
+        page.locator("#languages-status").get_by_role("button", name="Cancel").click()
+        expect(page.locator("#languages-status")).to_contain_text("cancelled")
     choose(page, "#mapped", "UTF-8 bytes")
     expect(page.locator(LANGUAGE_ROWS)).to_have_count(521)
     expect(page.locator("#chart .scatterlayer .point")).to_have_count(511)

@@ -21,6 +21,7 @@ from .actions import (
     open_tab,
     type_text,
     upload,
+    wait_for_arrival,
 )
 from .page_inputs import made_up_text
 
@@ -48,6 +49,7 @@ def test_a_project_saved_before_a_restart_opens_whole_after_it(visit, start_site
     with start_site() as url:
         page = visit(f"{url}/?tokenizers=bytes")
         expect(page.locator("#project-note")).to_contain_text("kept for 60 minutes after you leave")
+        wait_for_arrival(page)
         type_text(page, TYPED)
         open_tab(page, "Train")
         upload(page, "#corpus-files", write("kab_Latn.txt", made_up_text("kab_Latn", 300)))
@@ -66,6 +68,7 @@ def test_a_project_saved_before_a_restart_opens_whole_after_it(visit, start_site
     assert [secret for secret in secrets if secret in everything] == []
 
     page = visit(f"{site}/?tokenizers=gpt2", width=390)
+    wait_for_arrival(page)
     upload(page, "#corpus-files", write("notes.csv", NOTES))
     expect(page.locator("#corpus-chooser input")).to_have_value("notes.csv")
     upload(page, "#project-file", write("cut.tokenloupe", project.read_bytes()[:-500]))
@@ -145,4 +148,5 @@ def test_serve_keeps_its_users_work_until_it_is_deleted(visit, write, tmp_path):
         page.get_by_role("button", name="Press again").click()
         expect(page.locator("#workspace")).to_be_hidden()
         wait_until(lambda: not list(kept.glob("*.tokenloupe")))
+        page.close()  # It is reloading, and would raise an error for each script that the server no longer sent.
     assert [path.name for path in kept.iterdir() if path.suffix != ".lock"] == []

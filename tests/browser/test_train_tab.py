@@ -127,7 +127,7 @@ def test_morphemes_and_then_phrases_from_upload_to_download(tab, write):
     expect(tab.locator("#gold-sources")).not_to_contain_text("example")
 
 
-def test_no_result_outlives_its_corpus_and_mistakes_lose_nothing(tab, write):
+def test_no_result_outlives_its_corpus_and_mistakes_lose_nothing(tab, write, unfinished):
     train_the_example(tab)
     expect(tab.locator("#downloads a")).to_have_count(1)
     letters = random.Random(0).choices("abcdefghijklmnopqrstuvwxyz   \n", k=4_000_000)
@@ -139,14 +139,15 @@ def test_no_result_outlives_its_corpus_and_mistakes_lose_nothing(tab, write):
         tab.click("#train")
         expect(tab.locator("#train-refusal")).to_contain_text(refusal)
     tab.fill(SIZES, "200000")
-    tab.click("#train")
-    tab.locator("#train-status").get_by_role("button", name="Cancel").click()
-    expect(tab.locator("#train-status")).to_contain_text("Training was cancelled")
+    with unfinished("training"):
+        tab.click("#train")
+        tab.locator("#train-status").get_by_role("button", name="Cancel").click()
+        expect(tab.locator("#train-status")).to_contain_text("Training was cancelled")
     expect(tab.locator("#train-finding")).to_have_text("")
     expect(tab.locator(SIZES)).to_have_value("200000")
 
 
-def test_a_second_training_that_is_cancelled_leaves_the_first_ones_result(tab, write):
+def test_a_second_training_that_is_cancelled_leaves_the_first_ones_result(tab, write, unfinished):
     letters = random.Random(0).choices("abcdefghijklmnopqrstuvwxyz   \n", k=200_000)
     use_corpus(tab, write("letters.txt", "".join(letters)))
     tab.fill(SIZES, "300 400")
@@ -154,9 +155,11 @@ def test_a_second_training_that_is_cancelled_leaves_the_first_ones_result(tab, w
     expect(tab.locator("#downloads a")).to_have_count(2)
     advice, scores = (tab.locator(area).text_content() for area in ("#train-finding", "#train-details"))
     tab.fill(SIZES, "5000 10000 20000")
-    tab.click("#train")
-    tab.locator("#train-status").get_by_role("button", name="Cancel").click()
-    expect(tab.locator("#train-status")).to_contain_text(re.compile("was cancelled.*earlier result.*other settings"))
+    status = tab.locator("#train-status")
+    with unfinished("training"):
+        tab.click("#train")
+        status.get_by_role("button", name="Cancel").click()
+        expect(status).to_contain_text(re.compile("was cancelled.*earlier result.*other settings"))
     expect(tab.locator("#train-finding")).to_have_text(advice)
     expect(tab.locator("#train-details")).to_have_text(scores)
     expect(tab.locator("#train-finding .tl-plot svg").first).to_be_visible()

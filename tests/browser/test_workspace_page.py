@@ -10,7 +10,19 @@ from playwright.sync_api import expect
 from tokenloupe.sharing.links import LinkState, make_link
 
 from ..support import free_port
-from .actions import LANGUAGE_ROWS, card, choose, copied, download, downloaded_zip, fill, open_tab, type_text, upload
+from .actions import (
+    LANGUAGE_ROWS,
+    card,
+    choose,
+    copied,
+    download,
+    downloaded_zip,
+    fill,
+    open_tab,
+    type_text,
+    upload,
+    wait_for_arrival,
+)
 
 NOTES = "English;Kabyle\nHello there.;Azul fell-awen.\nYes, please.;Ih, ttxil-k.\n"
 SIZES = "#recipe-vocab_sizes"
@@ -20,6 +32,7 @@ REFUSE_STORAGE = """for (const name of ["localStorage", "sessionStorage"]) {
 
 
 def use_notes(page, write):
+    wait_for_arrival(page)
     open_tab(page, "Languages")
     upload(page, "#corpus-files", write("notes.csv", NOTES))
     expect(page.locator(LANGUAGE_ROWS)).to_have_count(2)
@@ -34,7 +47,7 @@ def press_twice(scope, label):
     scope.get_by_role("button", name="Press again").click()
 
 
-def test_a_training_goes_on_through_a_network_drop_and_a_closed_page(page_with, site, write):
+def test_a_training_goes_on_through_a_network_drop_and_a_closed_page(page_with, site, write, unfinished):
     page = page_with("bytes")
     type_text(page, "my own words")
     letters = random.Random(0).choices("abcdefghijklmnopqrstuvwxyz   \n", k=1_000_000)
@@ -42,13 +55,14 @@ def test_a_training_goes_on_through_a_network_drop_and_a_closed_page(page_with, 
     upload(page, "#corpus-files", write("big.txt", "".join(letters)))
     expect(page.locator("#train-summary")).to_contain_text("big.txt")
     fill(page, SIZES, "900")
-    page.click("#train")
-    expect(page.locator("#train-status progress")).to_be_visible()
-    expect(page.locator("#train")).to_be_disabled()
     context = page.context
-    context.set_offline(True)
-    page.wait_for_timeout(1000)
-    page.close()
+    with unfinished("training"):
+        page.click("#train")
+        expect(page.locator("#train-status progress")).to_be_visible()
+        expect(page.locator("#train")).to_be_disabled()
+        context.set_offline(True)
+        page.wait_for_timeout(1000)
+        page.close()
     context.set_offline(False)
 
     page = context.new_page()
@@ -156,6 +170,7 @@ def test_an_answer_arrives_though_its_request_overtakes_the_end_of_the_last_stre
 
 def wait_until_quiet(page):
     """Until a second has passed in which the page asked for nothing."""
+    wait_for_arrival(page)
     expect(page.locator("[data-outdated]")).to_have_count(0)
     with suppress(PlaywrightTimeoutError):
         while True:

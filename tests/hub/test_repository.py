@@ -30,7 +30,8 @@ def first_four_bytes(read_range, _size):
     ],
 )
 def test_each_failure_has_its_own_message_after_one_request(hub, cli, monkeypatch, behaviour, said):
-    monkeypatch.setattr(repository_module, "TIMEOUT_SECONDS", 0.5)
+    if behaviour == "hang":  # For the others, one long garbage collection would use it up.
+        monkeypatch.setattr(repository_module, "TIMEOUT_SECONDS", 0.5)
     hub.add("some/repo", FILES, behaviour)
     assert said in cli.error("split", "-t", "some/repo", "x")
     assert sum("some/repo" in path for _, path, _ in hub.requests) == 1
