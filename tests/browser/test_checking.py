@@ -9,6 +9,7 @@ from ..corpora.formats.flex_exports import flex_export
 from ..making.sample_corpora import bundled_text
 from ..support import npm_file
 from .actions import (
+    PATIENCE_MS,
     assert_fits,
     assert_harmless,
     download,
@@ -39,11 +40,15 @@ def train_on(page, path, size, goal="A good all-rounder"):
 
 
 def find(page, word):
-    page.get_by_label("Find a word").fill(word)
+    def is_the_answer(reply):
+        return "component_server" in reply.url and reply.request.post_data_json["data"].get("query") == word
+
+    # The word may be in the earlier list too, whose rows are about to be replaced.
+    with page.expect_response(is_the_answer, timeout=PATIENCE_MS) as answer:
+        page.get_by_label("Find a word").fill(word)
+    expect(page.locator("#checking .word")).to_have_text([found["word"] for found in answer.value.json()["rows"]])
     row = page.locator(f'#checking li[data-word="{word}"]')
     expect(row).to_be_visible()
-    # The word may be in the earlier list too, whose rows are about to be replaced.
-    expect(page.locator(f'#checking li:not([data-word*="{word}"])')).to_have_count(0)
     return row
 
 
