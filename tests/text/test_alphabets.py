@@ -10,6 +10,13 @@ def test_an_alphabet_is_found_by_its_languages_name():
     assert {"ɛ", "Ɛ", "ɣ", "ẓ"} <= set(alphabet.main)
 
 
+@pytest.mark.parametrize(
+    ("code", "listed"), [("swh_Latn", "swa_Latn"), ("pbt_Arab", "pus_Arab"), ("zsm_Latn", "zlm_Latn")]
+)
+def test_a_variety_has_the_alphabet_of_its_macrolanguage(code, listed):
+    assert require_alphabet(code).language.code == listed
+
+
 def test_an_unknown_alphabet_is_refused():
     with pytest.raises(OptionError, match="No alphabet is known"):
         require_alphabet("no such language")

@@ -26,7 +26,7 @@ from ..corpora.corpus import Corpus, Units, bundled_corpus
 from ..corpora.reading import Text
 from ..errors import CorpusError
 from ..output.blocks import Cell, Table, with_interval
-from ..text.languages import Language, find_language
+from ..text.languages import Language, counterparts, find_language
 from ..tokenizer.catalog import FOLDER
 from ..tokenizer.handle import Tokenizer
 from .partition import Partition, parts_of
@@ -232,7 +232,8 @@ def check_several(languages: Sequence[Language]) -> None:
 def given_guide(guide: Corpus, languages: Sequence[Language]) -> ParallelText:
     """The user's parallel text in the corpus's languages. It is refused unless it has them all, aligned."""
     check_several(languages)
-    missing = [language.name for language in languages if not find_language(guide.languages, language.code)]
+    found = counterparts(languages, guide.languages)
+    missing = [language.name for language in languages if language not in found]
     if missing:
         raise CorpusError(
             f"The parallel text, {guide.name}, lacks {', '.join(missing)}. Bring its lines in every language of the "
@@ -269,14 +270,10 @@ def aligned_corpus(name: str, texts: Sequence[Text], recipe: Recipe, insist: boo
 
 def lines_in_common(corpus: Corpus, languages: Sequence[Language]) -> ParallelText | None:
     """The lines that all of `languages` have in `corpus`, or an even sample; None if it is not aligned in them."""
-    if len(languages) < 2:
+    found = counterparts(languages, corpus.languages)
+    if len(languages) < 2 or not all(language in found for language in languages):
         return None
-    codes = {}
-    for language in languages:
-        counterpart = find_language(corpus.languages, language.code)
-        if counterpart is None:
-            return None
-        codes[language] = counterpart.code
+    codes = {language: found[language].code for language in languages}
     alignment = corpus.alignment(codes.values())
     if alignment is None:
         return None
@@ -365,10 +362,9 @@ def _from_lengths(lengths: Lengths, parts: Partition, recipe: Recipe) -> Fairnes
     """An estimate, for fair training that has no parallel text to be measured on."""
     lines: dict[Language, Sequence[str]] = {}
     test = parts.test
-    for language in lengths.ratios:
-        tested = find_language(test.languages, language.code) if test else None
-        if test and tested:
-            lines[language] = test.units(tested.code)
+    if test:
+        found = counterparts(list(lengths.ratios), test.languages)
+        lines = {language: test.units(found[language].code) for language in lengths.ratios if language in found}
     rated = "the test text" if parts.tests else "held-out text"
     if len(lines) < len(lengths.ratios):
         rated = "the training text, where a language with little text looks cheaper than it is"

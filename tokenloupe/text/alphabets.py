@@ -9,7 +9,7 @@ from typing import Any
 import langcodes
 
 from ..errors import OptionError
-from .languages import Language, find_language
+from .languages import Language, counterparts
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,9 @@ def find_alphabet(query: str) -> Alphabet | None:
     languages = [alphabet.language for alphabet in alphabets().values()]
     # A code comes before a name: `ron` is Romanian, though Ron is a language too.
     with_code = [language for language in languages if language.code.startswith(f"{query}_")]
-    language = find_language(with_code or languages, query)
-    if language is None:
+    asked = Language(query, query)
+    language = counterparts([asked], with_code or languages).get(asked)
+    if language is None or query.endswith("_Hani"):  # That says neither simplified nor traditional.
         return None
     return alphabets()[language.code]
 

@@ -73,6 +73,24 @@ def find_language(languages: Sequence[Language], query: str) -> Language | None:
     return None
 
 
+def counterparts(languages: Sequence[Language], others: Sequence[Language]) -> dict[Language, Language]:
+    """The match among `others` of each language that has one.
+
+    A variety with no match takes the macrolanguage that it is named after, unless another has taken that. So Southern
+    Pashto takes Pashto, but Indonesian does not take Malay.
+    """
+    found = {language: match for language in languages if (match := find_language(others, language.code))}
+    for language in languages:
+        variety = None if language in found else recognise(language.code)
+        broad = MACROLANGUAGES.get(_bare(variety).language or "") if variety else None
+        if variety and broad and _named_after(langcodes.Language.get(broad), [language]):
+            code = describe(langcodes.Language.get(broad), variety.script).code
+            match = next((other for other in others if other.code == code), None)
+            if match and match not in found.values():
+                found[language] = match
+    return found
+
+
 def require_language(languages: Sequence[Language], query: str) -> Language:
     """As `find_language`, but a miss is an error that suggests what to try."""
     found = find_language(languages, query)
@@ -156,12 +174,15 @@ def recognise_pair(label: str) -> list[langcodes.Language]:
 
 
 def is_same_language(first: langcodes.Language | None, second: langcodes.Language | None) -> bool:
-    """Whether two tags name one language. `en` and `eng_Latn` do; two scripts of one language do not."""
+    """Whether two tags name one language. `en` and `eng_Latn` do, as do `sw` and `swh`; two scripts do not."""
     if first is None or second is None:
         return False
     if first.script and second.script and first.script != second.script:
         return False
-    return _bare(first).language == _bare(second).language
+    one, other = _bare(first), _bare(second)
+    return one.language in (other.language, other.prefer_macrolanguage().language) or (
+        other.language == one.prefer_macrolanguage().language
+    )
 
 
 def is_well_known(language: langcodes.Language) -> bool:
@@ -288,18 +309,20 @@ def _closest_by_tag(languages: Sequence[Language], wanted: langcodes.Language) -
             usual_forms.append(language)
         if MACROLANGUAGES.get(tag.language or "") == macrolanguage:
             varieties.append(language)
-    return same or usual_forms or _named_after(bare, varieties) or varieties
+    named = _named_after(langcodes.Language.get(macrolanguage or "und"), varieties)
+    return same or usual_forms or named or (varieties if bare.language == macrolanguage else [])
 
 
 def _named_after(wanted: langcodes.Language, varieties: list[Language]) -> list[Language]:
     """Many varieties are languages in their own right: Banjar is not what "Malay" asks for."""
-    return [variety for variety in varieties if wanted.display_name() in re.split(r"\W+", variety.name)]
+    name = wanted.display_name()
+    return [variety for variety in varieties if name in re.split(r"\W+", f"{variety.name} {name_of(variety.code)}")]
 
 
 def _scripts_agree(wanted: str | None, found: str | None) -> bool:
     if wanted is None or found is None:
         return True
-    return wanted == found or (found == "Hani" and wanted in ("Hans", "Hant"))
+    return wanted == found or {wanted, found} in ({"Hani", "Hans"}, {"Hani", "Hant"})
 
 
 def _three_letters(language: langcodes.Language) -> str:
