@@ -287,6 +287,17 @@ def test_a_word_list_gives_only_its_edited_and_ticked_rows(write):
         read_corrections([write("untouched.csv", f"{rows[0]}\n{rows[2]}")])
 
 
+def test_what_a_spreadsheet_has_spoilt_is_no_correction(write):
+    head = "word,cuts,count,tokenizer's cuts,right\n"
+    corrections = read_corrections([write("a.csv", f"{head}03/01/26,03/01/26,1,03/01/26,x\ncats,cat|s,1,cats,")])
+    assert [word.word for word in corrections.words] == ["cats"]
+    assert "a number or a date" in corrections.unusable[0].reason
+    with pytest.raises(CorpusError, match="encoding that lacks its letters: line 2"):
+        read_corrections([write("b.csv", f"{head}u?al,u?|al,1,u?al,")])
+    legacy = write("c.csv", f"{head}fenêtres,fenêtre|s,1,fenêtres,".encode("cp1252"))
+    assert "c.csv is not Unicode" in read_corrections([legacy]).notes[0]
+
+
 def test_lists_read_back_and_the_last_entry_wins(write):
     words = [GoldWord("-ish", frozenset({1})), GoldWord("col·lecció", frozenset({7})), GoldWord("word", frozenset())]
     assert read_corrections([write("saved.csv", corrections_csv(words))]).words == tuple(words)

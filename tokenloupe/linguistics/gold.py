@@ -13,7 +13,7 @@ from itertools import accumulate, islice, zip_longest
 from pathlib import Path
 
 from ..corpora.corpus import Units
-from ..corpora.files import File, SegmentedWord, Source
+from ..corpora.files import File, SegmentedWord, Source, is_legacy
 from ..corpora.formats.recognition import format_of
 from ..corpora.gathering import PathLike, gather_with_notes, locate
 from ..corpora.loading import Inputs
@@ -25,6 +25,7 @@ from .gold_lists import Entry, fold_spelling, read_list
 WORD_LIST_COLUMNS = ("word", "cuts", "count", "tokenizer's cuts", "right")
 _WORD, _CUTS, _, _GUESS, _RIGHT = WORD_LIST_COLUMNS
 _NOT_TICKED = ("", "no", "false", "0")
+_NUMBER_OR_DATE = re.compile(r"[\d\W]+(E\+\d+|(?<= )[AP]M)?")
 _MARKS = "|+·•‧∙⋅"
 _LEIPZIG_MARKS = "-‐=~<>"
 _LEIPZIG_MARK = re.compile(f"[{re.escape(_LEIPZIG_MARKS)}]")
@@ -277,6 +278,8 @@ def read_as_typed(path: Path, max_mb: int | None, choices: Choices) -> tuple[str
                 ]
             else:
                 lines += _chosen_cells(file, choices)
+                if not (format_of(file).is_binary or file.chosen_encoding) and is_legacy(file.encoding):
+                    notes.append(f"{file.name} is not Unicode, so it was read as {file.encoding}. Check its letters.")
         except CorpusError as error:
             problems.append(error)
     if problems and not lines and not tiers:
@@ -398,9 +401,16 @@ def from_word_list(lines: list[str], hyphen: bool, source: str) -> Gold | None:
     for number, line in enumerate(lines[first + 1 :], first + 2):
         row = dict(zip_longest(headings, _cells(line, delimiter), fillvalue=""))
         is_untouched = row[_CUTS] == row.get(_GUESS) and row.get(_RIGHT, "").casefold() in _NOT_TICKED
+        if row.get(_GUESS) and "?" in row[_WORD]:  # `segment` lists no word that has one.
+            raise CorpusError(
+                f"{source} was saved in an encoding that lacks its letters: line {number} has “?” in their place. "
+                "Save it as .xlsx, or as CSV in UTF-8."
+            )
         if is_untouched or not has_entries(line) or not (row[_WORD] or row[_CUTS]):
             continue
         word_or_reason = _word_of_row(row[_WORD], row[_CUTS], hyphen)
+        if row.get(_GUESS) and _NUMBER_OR_DATE.fullmatch(row[_WORD]):
+            word_or_reason = "a spreadsheet has turned its word into a number or a date"
         if isinstance(word_or_reason, GoldWord):
             words.append(word_or_reason)
         else:
@@ -410,7 +420,8 @@ def from_word_list(lines: list[str], hyphen: bool, source: str) -> Gold | None:
             f"{source} has no correction yet. Change a word under “{_CUTS}”, or type x under “{_RIGHT}” beside one "
             "that is cut well."
         )
-    return Gold(tuple(words), tuple(unusable))
+    notes = [line.removeprefix(_NOTE_START) for line in lines if line.startswith(_NOTE_START)]
+    return Gold(tuple(words), tuple(unusable), notes=tuple(notes))
 
 
 def _word_of_row(word: str, cuts: str, hyphen: bool) -> GoldWord | str:
