@@ -41,8 +41,11 @@ def test_a_small_table_is_part_of_the_text(tmp_path):
 
 def test_all_of_the_text_that_word_shows(tmp_path):
     box = f"<w:txbxContent><w:p>{run('In a box')}</w:p></w:txbxContent>"
+    contents = '<w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/></w:docPartObj></w:sdtPr>'
     blocks = [
-        f"<w:p>{run('Azul ')}<w:ins>{run('fell-awen')}</w:ins><w:del><w:r><w:delText>no</w:delText></w:r></w:del>"
+        f"<w:sdt>{contents}<w:sdtContent><w:p>{run('Azul 1')}</w:p></w:sdtContent></w:sdt>",
+        f"<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>{run('Azul ')}</w:p>",
+        f"<w:p><w:ins>{run('fell-awen')}</w:ins><w:del><w:r><w:delText>no</w:delText></w:r></w:del>"
         f"<w:moveFrom>{run('no')}</w:moveFrom><w:sdt><w:sdtContent>{run(' a medden.')}</w:sdtContent></w:sdt></w:p>",
         f"<w:sdt><w:sdtContent><w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:fldSimple>{run('Field')}</w:fldSimple>"
         f"<w:r><w:instrText>PAGE</w:instrText><w:tab/></w:r>{run('end')}</w:p></w:sdtContent></w:sdt>",
@@ -157,6 +160,21 @@ def test_rtf_gives_its_letters_without_links_bullets_or_deletions(write):
         r'{\field{\*\fldinst{HYPERLINK "page"}}{\fldrslt{\ul a link}}} a|b\par}'
     )
     assert units(write("a.rtf", source + "\r\n\0")) == [["café ɛ𐤀 да", "C:\\cell a link a|b"]]
+
+
+def test_rtf_gives_its_footnotes_and_text_boxes_but_no_table_of_contents(write):
+    source = (
+        r"{\rtf1{\field{\*\fldinst { TOC \\h}}{\fldrslt One\tab 1\par}}"
+        r"One{\super  \chftn{\*\footnote \chftn{\tab A \} note}}} two\par{\shp{\*\shpinst{\shptxt A box\par}}}}"
+    )
+    assert units(write("a.rtf", source)) == [["One two", "A } note", "A box"]]
+
+
+def test_a_merged_cell_in_rtf_moves_no_text_to_another_language(write):
+    full = r"\trowd\cellx1000\cellx2000\cellx3000 {}\cell {}\cell {}\cell\row "
+    rows = full.format("English", "French", "Spanish") + r"\trowd\cellx1990\cellx3000 Stop\cell Alto\cell\row "
+    path = write("a.rtf", rf"{{\rtf1 {rows}{full.format('Yes', 'Oui', 'Si')}}}")
+    assert units(path) == [["Stop", "Yes"], ["", "Oui"], ["Alto", "Si"]]
 
 
 def test_an_rtf_table_gives_its_languages(write):

@@ -39,6 +39,17 @@ def test_a_text_gives_what_a_reader_sees(write):
     assert offered(path) == {"margins": ["Check this"]}
 
 
+def test_hyphens_that_steer_the_layout_are_read_as_in_word(write):
+    assert units(write("a.odt", package("text", "<text:p>yew\xadwi\u2011t</text:p>"))) == [["yewwi-t"]]
+
+
+def test_dates_and_errors_are_no_text(write):
+    dated = '<table:table-cell office:date-value="2024-03-01"><text:p>Friday'
+    sheet = table(row(["English", "French"]), row(["Friday 1 March", "Err:502"]), row(["Tea", "#DIV/0!"]), row("ab"))
+    sheet = sheet.replace('<table:table-cell table:number-columns-repeated="1"><text:p>Friday', dated)
+    assert units(write("a.ods", package("spreadsheet", sheet))) == [["2024-03-01", "Tea", "a"], ["", "", "b"]]
+
+
 @pytest.mark.parametrize(("name", "kind"), [("a.odt", "text"), ("a.ods", "spreadsheet")])
 def test_a_table_gives_its_languages_and_gold(write, name, kind):
     assert texts(write(name, package(kind, table(*map(row, ROWS))))) == CLEAN

@@ -61,11 +61,25 @@ def test_lines_become_paragraphs_without_heads_numbers_and_the_printers_hyphens(
         ("िकत", "/Span<</ActualText <FEFF0915093F>>> BDC <00010002> Tj EMC <0003> Tj", "कित"),
         ("12 םולש", "<0001000200030004000500060007> Tj", "שלום 12"),
         ("ﻢﻠﻗ", "<000100020003> Tj", "قلم"),
+        ("abɣ", "[<0001> -1000 <0002> 2000 <0003>] TJ", "aɣb"),
+        ("በ9 ላ", "[<0001> -250 <0002000300040002>] TJ", "በ9 ላ9"),
+        ("7-2 בא", "<000100020003000400050006> Tj", "אב 7-2"),
+        ("ب\u200cاد", "[<00010002> 1001 <00030004>] TJ", "دا\u200cب"),
+        ("باد", "<0001> Tj 10 9 Td <0002> Tj 10 -9 Td <0003> Tj", "داب"),
+        ("אבגדab ", "<000100020003000400010002> Tj 0 -20 Td <0001000700050006> Tj", "באדגבא\nab א"),
+        ("´et", "[<0001> 1000 <00020003>] TJ", "ét"),
+        ("•ab", "<000100020003> Tj", "ab"),
     ],
-    ids=["gaps", "syllable", "right to left", "joined shapes"],
-)
+    ids=["gaps", "syllable", "right to left", "joined shapes", "second font", "gap between scripts", "range",
+         "joiner", "sloping word", "line that opens in Latin", "accent", "bullet"],
+)  # fmt: skip
 def test_glyphs_give_the_text_as_it_is_typed(write, letters, operators, text):
-    assert units(write("a.pdf", pdf(drawn(operators), letters=letters))) == [[text]]
+    assert units(write("a.pdf", pdf(drawn(operators), letters=letters))) == [text.split("\n")]
+
+
+def test_hyphens_stay_beside_numbers_and_where_the_printer_adds_none(write):
+    lines = ["Yenna-d yewwi-t yefka-yas yusa-d yecca-t, ad d-", "ughal deg useggas ameqqran n 1995-", "96."]
+    assert units(write("a.pdf", pdf(printed(*lines)))) == [["".join(lines)]]
 
 
 @pytest.mark.parametrize(
@@ -78,8 +92,9 @@ def test_glyphs_give_the_text_as_it_is_typed(write, letters, operators, text):
         (pdf(drawn("<000100420043> Tj"), letters="a"), "do not map to Unicode"),
         (pdf(drawn("<00010002> Tj"), letters="\ue000\ue001"), "do not map to Unicode"),
         (pdf(printed("Azul"))[:-40], "cut off"),
+        (pdf(drawn("<000100020003> Tj"), letters="िकत"), "order in which they are drawn"),
     ],
-    ids=["scan", "stamped scan", "blank", "no table", "partial table", "private use", "cut off"],
+    ids=["scan", "stamped scan", "blank", "no table", "partial table", "private use", "cut off", "vowel first"],
 )
 def test_a_pdf_with_no_readable_text_is_refused_by_its_cause(write, content, cause):
     with pytest.raises(CorpusError, match=cause):

@@ -136,6 +136,6 @@ def test_reading_plain_text_imports_no_formats_library(write):
     command = [sys.executable, "-c", program, write("kab.txt", "Azul")]
     imported = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
     libraries = {"lxml", "docx", "openpyxl", "pyarrow", "polib", "usfmtc", "conllu", "pysubs2", "webvtt", "filetype"}
-    libraries |= {"praatio", "rustling", "playa", "striprtf", "xlrd"}
+    libraries |= {"rustling", "playa", "striprtf", "xlrd"}
     assert "tokenloupe.corpora.formats.recognition" in imported
     assert not {*libraries, "huggingface_hub"} & set(imported)

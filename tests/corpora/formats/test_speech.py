@@ -52,6 +52,12 @@ def test_a_text_grid_that_is_cut_off_is_refused(tmp_path, write):
         load_corpus(write("b.TextGrid", whole[: whole.index("intervals [3]")]))
 
 
+def test_any_time_and_any_label_that_praat_may_write(write):
+    head = 'File type = "ooTextFile"\nObject class = "TextGrid"\n\n-2\n1\n<exists>\n1 ! 1 tier\n"IntervalTier"\n"tx"\n'
+    intervals = '-2\n1\n3\n-2\n-1\n"First"\n-1\n1e-05\n"item [2]:\n""b"" ! 3"\n1e-05\n1\n"Last"\n'
+    assert units(write("a.TextGrid", head + intervals)) == [["First", 'item [2]: "b" ! 3', "Last"]]
+
+
 def chat(*lines):
     head = ["@UTF8", "@Begin", "@Languages:\tswh, spa", "@Participants:\tCHI Child, MOT Mother"]
     return "\n".join([*head, *lines, "@End", ""])

@@ -63,9 +63,13 @@ def test_an_old_workbook_is_read_as_a_new_one_is(tmp_path, write):
     for number, row in enumerate([["id", "English", "Kabyle"], [1, "Hello.", "Azul."], [2, "Sorry.", "Suref-iyi, ɛ."]]):
         for column, value in enumerate(row):
             sheet.write(number, column, value)
+    sheet.write(0, 3, "date")
+    sheet.write(1, 3, 45413, xlwt.easyxf(num_format_str="D MMM YYYY"))
+    sheet.write(2, 3, True)
     path = tmp_path / "a.xls"
     book.save(path)
     assert texts(path) == {"eng_Latn": ["Hello.", "Sorry."], "kab_Latn": ["Azul.", "Suref-iyi, ɛ."]}
     assert list(texts(path, column="id").values()) == [["1", "2"]]
+    assert list(texts(path, column="date").values()) == [["2024-05-01 00:00:00", "True"]]
     with pytest.raises(CorpusError, match="damaged"):
         texts(write("b.xls", path.read_bytes()[:700]))

@@ -6,6 +6,7 @@ the point of the document.
 
 import io
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -52,10 +53,14 @@ _NOT_SHOWN = (
     f"{_W}rt",  # A reading written above a word.
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",  # A text box again, for older programs.
 )
+_DELETED_BREAK = f"{_W}pPr/{_W}rPr/{_W}del"
+_TABLE_OF_CONTENTS = f"{_W}sdtPr/{_W}docPartObj/{_W}docPartGallery[@{_W}val='Table of Contents']"
 _MOST_COLUMNS = 63  # Word's own limit.
 
 _RTF_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
-_TABLE_START, _CELL_END, _ROW_END = "\x1d", "\x1f", "\x1e"
+_TABLE_START, _CELL_END, _ROW_END, _ASIDE = "\x1d", "\x1f", "\x1e", "\x1c"
+_CELL_EDGE = re.compile("\x02(-?\\d+)\x03")
+_SAME_EDGE_TWIPS = 100
 # striprtf would flatten tables, write out links' addresses, and keep deleted text and the bullets of lists. So these
 # control words are rewritten first. `\*` hides the rest of its group.
 _RTF_REWRITTEN = {
@@ -70,7 +75,9 @@ _RTF_REWRITTEN = {
     "\\-": "",
     "\\_": "-",
 }
-_RTF_CONTROL = re.compile(r"(\\[a-z]+)(?![a-z\d-]) ?|(\\[^a-z])")
+_RTF_CONTROL = re.compile(r"(\\[a-z]+)(?![a-z\d-]) ?|(\\[^a-z])|\\cellx(-?\d{1,9}) ?")
+_RTF_BRACE = re.compile(r"\{(?:\\\*)?\\(?:footnote|shptxt)(?![a-z])|\\[\\{}]|[{}]")
+_RTF_TABLE_OF_CONTENTS = re.compile(r"\{(?=\\field[^{}]{0,50}\{\\\*\\fldinst[^}]{0,300}?\sTOC\s)")
 _RAW_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -130,21 +137,25 @@ def _document(file: File) -> Document:
 
 
 def _blocks(parent: Element) -> Iterator[Block]:
+    text = ""
     for element in _shown(parent, (_PARAGRAPH, _TABLE)):
         if element.tag == _TABLE:
             yield [_row(row) for row in _shown(element, (f"{_W}tr",))]
             continue
         pieces = _shown(element, (f"{_W}t", _TEXT_BOX, *_CHARACTERS))
-        text = ""
         boxes = []
         for piece in pieces:
             if piece.tag == _TEXT_BOX:
                 boxes.append(piece)
             else:
                 text += _CHARACTERS.get(piece.tag) or piece.text or ""
-        yield text
+        if element.find(_DELETED_BREAK) is None:
+            yield text
+            text = ""
         for box in boxes:
             yield from _blocks(box)
+    if text:
+        yield text
 
 
 def _shown(parent: Element, tags: Sequence[str]) -> Iterator[Element]:
@@ -152,7 +163,7 @@ def _shown(parent: Element, tags: Sequence[str]) -> Iterator[Element]:
     for child in parent:
         if child.tag in tags:
             yield child
-        elif child.tag not in _NOT_SHOWN:
+        elif child.tag not in _NOT_SHOWN and (child.tag != f"{_W}sdt" or child.find(_TABLE_OF_CONTENTS) is None):
             yield from _shown(child, tags)
 
 
@@ -188,6 +199,8 @@ def _rich_text(file: File) -> Document:
     from striprtf.striprtf import rtf_to_text
 
     def rewritten(control: re.Match[str]) -> str:
+        if control[3]:
+            return f"{{}}\x02{control[3]}\x03"
         word = control[1] or control[2]
         # The empty group ends any control word before it.
         return "{}" + _RTF_REWRITTEN[word] if word in _RTF_REWRITTEN else control[0]
@@ -199,23 +212,56 @@ def _rich_text(file: File) -> Document:
     damaged = CorpusError(f"{file.name} is cut off, damaged, or not RTF. Save it again, or as .docx.")
     if not source.startswith("{\\rtf") or not source.endswith("}"):
         raise damaged
+    # LibreOffice writes a stray space before a footnote's number.
+    source = _RTF_TABLE_OF_CONTENTS.sub(r"{\\*", source).replace("\\super  \\chftn", "\\chftn")
+    source = source[:-1] + "".join(f"{_ASIDE}{{{aside}" for aside in _asides(source)) + "}"
     try:
         halves = rtf_to_text(_RTF_CONTROL.sub(rewritten, source))  # type: ignore[no-untyped-call]
         text = halves.encode("utf-16", "surrogatepass").decode("utf-16")
     except (ValueError, LookupError, TypeError, OverflowError):
         raise damaged from None
 
+    body, *asides = text.split(_ASIDE)
+    blocks = _rich_blocks(body)
+    for aside in asides:
+        blocks += filter(None, map(str.strip, paragraphs_of(_rich_blocks(aside))))
+    return Document(blocks, [])
+
+
+def _asides(source: str) -> Iterator[str]:
+    """The inside of each footnote and text box, with its closing brace. striprtf passes over them where they stand."""
+    start = depth = 0
+    for brace in _RTF_BRACE.finditer(source):
+        if depth:
+            depth += brace[0].startswith("{") - (brace[0] == "}")
+            if not depth:
+                yield source[start : brace.end()]
+        elif len(brace[0]) > 2:
+            start, depth = brace.end(), 1
+
+
+def _rich_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     *rows, after_tables = text.split(_ROW_END)
+    columns: list[int] = []
     for row in rows:
-        before, _, cells = row.partition(_TABLE_START) if _TABLE_START in row else row.rpartition("\n")
+        edges = sorted(set(map(int, _CELL_EDGE.findall(row))))  # Word states them twice.
+        row = _CELL_EDGE.sub("", row)
+        before, _, inside = row.partition(_TABLE_START) if _TABLE_START in row else row.rpartition("\n")
         blocks += before.split("\n") if before.strip() else []
         if not blocks or isinstance(blocks[-1], str):
             blocks.append([])
+            columns = []
+        columns = max(edges, columns, key=len)
+        texts = inside.replace(_TABLE_START, "").split(_CELL_END)[:-1]
+        cells: Row = []
+        for number, cell in enumerate(texts):
+            cells.append(cell.strip())
+            if len(texts) == len(edges) < len(columns):  # A merged cell is known only by where it ends.
+                cells += [""] * (bisect_right(columns, edges[number] + _SAME_EDGE_TWIPS) - len(cells))
         assert isinstance(blocks[-1], list)
-        blocks[-1].append([cell.strip() for cell in cells.replace(_TABLE_START, "").split(_CELL_END)[:-1]])
-    blocks += after_tables.replace(_TABLE_START, "").replace(_CELL_END, "\t").split("\n")
-    return Document(blocks, [])
+        blocks[-1].append(cells)
+    return [*blocks, *_CELL_EDGE.sub("", after_tables).replace(_TABLE_START, "").replace(_CELL_END, "\t").split("\n")]
 
 
 def is_web_page(opening: str) -> bool:

@@ -27,7 +27,8 @@ Rows = Callable[[], Iterable[Row]]
 
 SAMPLE_ROWS = 200
 _KEEP_IN_MEMORY_BYTES = 100 * MB
-_SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#ERROR!")
+_EXCEL_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#ERROR!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!")
+_SPREADSHEET_ERRORS = (*_EXCEL_ERRORS, *(f"Err:{number}" for number in range(501, 541)))  # The rest are LibreOffice's.
 MISSING_MARKS = frozenset({"N/A", "n/a", "-", "--", "---", "–", "—", "?", "??", "???", "\\N", *_SPREADSHEET_ERRORS})
 """What people, spreadsheets and databases put in a cell that has no translation."""
 

@@ -32,6 +32,8 @@ _NOT_SHOWN = (
 )
 _ROW_GROUPS = (f"{_TABLE}table-header-rows", f"{_TABLE}table-rows", f"{_TABLE}table-row-group")
 _SPACES = re.compile(r"[ \t\r\n]+")
+# Soft and non-breaking hyphens only steer the layout. They are read as Word's and RTF's are.
+_PRINTERS_HYPHENS = {0xAD: "", 0x2011: "-"}
 _MOST_SPACES = 100
 # The characters and cells that repeats may add to a file. A sheet of Calc's has about a million rows.
 _MOST_REPEATED = 5_000_000
@@ -55,7 +57,7 @@ def open_sheets_lines(file: File) -> Iterator[str]:
 
 def _document(file: File) -> Document:
     content, styles = _parts(file)
-    walk = _Walk(file)
+    walk = _Walk(file, _PRINTERS_HYPHENS)
     blocks = list(walk.blocks(content.find(f"{_OFFICE}body")))
     pages = styles.iter(f"{_STYLE}master-page") if styles is not None else ()
     margins = [block for page in pages for block in walk.blocks(page)]
@@ -90,6 +92,7 @@ class _Walk:
     """Goes through one file, and sets aside the footnotes and comments that stand inside its paragraphs."""
 
     file: File
+    respelt: dict[int, str] = field(default_factory=dict)
     notes: list[Block] = field(default_factory=list)
     comments: list[Block] = field(default_factory=list)
     repeated: int = 0
@@ -98,7 +101,7 @@ class _Walk:
         for child in parent:
             if child.tag in (f"{_TEXT}p", f"{_TEXT}h"):
                 boxes: list[Block] = []
-                yield "".join(self._pieces(child, boxes)).strip(" ")
+                yield "".join(self._pieces(child, boxes)).strip(" ").translate(self.respelt)
                 yield from boxes
             elif child.tag == f"{_TABLE}table":
                 yield self.rows(child)
@@ -146,6 +149,7 @@ class _Walk:
             repeats = _count(cell, f"{_TABLE}number-columns-repeated")
             text = "" if cell.tag in _NOT_SHOWN else "\n".join(paragraphs_of(list(self.blocks(cell))))
             if text.strip():
+                text = cell.get(f"{_OFFICE}date-value", text)  # Shown as "Friday 1 March", it would pass for text.
                 self._allow((repeats - 1) * len(text))
                 cells |= dict.fromkeys(range(column, column + repeats), text)
             column += repeats

@@ -23,7 +23,7 @@ import regex
 
 from ...errors import CorpusError
 from ...output.blocks import counted
-from ...text.scripts import written_with_spaces
+from ...text.scripts import is_unspaced, written_with_spaces
 from ..files import Contents, File, Source
 from .headers import ends_as_sentence
 
@@ -36,18 +36,26 @@ _MOST_ON_A_SCAN = 200
 # In ems: a superscript is raised by less than the first, and kerning opens less than the second.
 _LINE_SHIFT = 0.7
 _WORD_GAP = 0.15
+# Word processors open up to a quarter of an em between two scripts, and Nastaliq leaves such gaps inside its words.
+_SCRIPT_GAP = 0.4
+_OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--[\p{Latin}\p{Greek}\p{Cyrillic}\p{Common}]]")
 _MARKS = regex.compile(r"\p{M}+")
+_COMBINING = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸", _COMBINING, strict=True))
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
-_ENDS_IN_HYPHEN = regex.compile(r"[\p{L}\p{M}][-‐\xad]$")
+_ARABIC = regex.compile(r"\p{Bidi_Class=AL}")
+# No word starts with a dependent vowel, unless its letters are stored in the order in which they are drawn.
+_VOWEL_FIRST = regex.compile(r"(?<!\S)\p{Indic_Syllabic_Category=Vowel_Dependent}(?<=\p{M})\p{L}")
+_ENDS_IN_HYPHEN = regex.compile(r"[\p{L}\p{M}\d][-‐\xad]$")
 _BROKEN_WORD = regex.compile(r"(?<!\w)(\w++)([-‐\xad])\n(\w*+)")
 _WORD = regex.compile(r"\w++(?:[-‐]\w++)?")
 _SOFT_HYPHEN = "\xad"
-# With a hyphen in this share of its words, a spelling has more of them at its lines' ends than a printer adds.
-_MANY_HYPHENS = 0.05
+# Where a printer adds no hyphens, about one in ten of the spelling's falls at a line's end.
+_HYPHENS_PER_BREAK = 2
 _UNMAPPED = regex.compile(r"(?V1)[\p{Co}\p{Cs}\p{Cc}\ufffd--[\t\r\n]]")
 # Word draws its bullets in a font of symbols.
-_PRIVATE_BULLET = regex.compile(r"(?m)^\p{Co} ")
+_BULLET = regex.compile(r"(?m)^(?:\p{Co} |[•◦▪] ?)")
 # Ligatures, Arabic letters in their joined shapes, and radicals that share a glyph with a Chinese character.
 _GLYPH_FORMS = re.compile("[\ufb00-\ufb06\ufb50-\ufdef\ufe70-\ufefc\u2f00-\u2fd5]+")
 _PAGE_NUMBER = re.compile(r"[-–— ]*\d{1,4}(?: ?/ ?\d+)?[-–— ]*")
@@ -87,6 +95,12 @@ def read_pdf(file: File) -> Contents:
             f"{file.name} has letters that do not map to Unicode ({unmapped / characters:.0%} of them), so its text "
             "would be garbled. Use the document that it was made from, or run OCR on it."
         )
+    vowels_first = sum(len(_VOWEL_FIRST.findall(page.text)) for page in pages)
+    if vowels_first > _MOST_UNMAPPED_SHARE * sum(len(page.text.split()) for page in pages):
+        raise CorpusError(
+            f"{file.name} stores its vowel signs in the order in which they are drawn, so its words would be garbled. "
+            "Use the document that it was made from, or run OCR on it."
+        )
     bodies = _without_furniture([_lines(page.text) for page in pages])
     scanned = sum(page.has_picture and not lines for page, lines in zip(pages, bodies, strict=True))
     if scanned and not any(bodies):
@@ -116,8 +130,10 @@ def _pages(file: File) -> list[_Page]:
     try:
         with playa.parse(data) as document:
             for page in document.pages:
-                lines = _printed_lines(_clusters(page.texts))
-                text = _PRIVATE_BULLET.sub("", "\n".join(map(_in_reading_order, lines)))
+                clusters = _with_accents(_clusters(page.texts))
+                leans_backward = _is_mostly_backward("".join(cluster.text for cluster in clusters))
+                lines = (_in_reading_order(line, leans_backward) for line in _printed_lines(clusters))
+                text = _BULLET.sub("", "\n".join(lines))
                 pages.append(_Page(text, len(text) < _MOST_ON_A_SCAN and any(True for _ in page.images)))
     except PDFEncryptionError:
         raise CorpusError(f"{file.name} is protected by a password. Save a copy without one.") from None
@@ -180,12 +196,25 @@ def _is_mapped(glyph: "GlyphObject") -> bool:
     return table is not None and glyph.cid.to_bytes(2) in table.bytes2unicode
 
 
+def _with_accents(clusters: Iterable[_Cluster]) -> list[_Cluster]:
+    """TeX draws `é` as an accent, and then a letter in the same place."""
+    joined: list[_Cluster] = []
+    for cluster in clusters:
+        accent = joined[-1] if joined and joined[-1].text in _ACCENTS else None
+        if accent and cluster.text.isalpha() and cluster.start < (accent.start + accent.end) / 2 < cluster.end:
+            letter = unicodedata.normalize("NFC", cluster.text.replace("ı", "i") + _ACCENTS[accent.text])
+            joined[-1] = cluster._replace(text=letter)
+        else:
+            joined.append(cluster)
+    return joined
+
+
 def _printed_lines(clusters: Iterable[_Cluster]) -> Iterator[list[_Cluster]]:
     """In the order in which they are drawn, which is that of reading, even in columns."""
     line: list[_Cluster] = []
     for cluster in clusters:
         is_off = line and abs(cluster.baseline - line[0].baseline) > _LINE_SHIFT * max(cluster.size, line[0].size)
-        if is_off and not _MARKS.fullmatch(cluster.text):
+        if is_off and not _MARKS.fullmatch(cluster.text) and not _climbs(line, cluster):
             yield line
             line = []
         line.append(cluster)
@@ -193,44 +222,79 @@ def _printed_lines(clusters: Iterable[_Cluster]) -> Iterator[list[_Cluster]]:
         yield line
 
 
-def _in_reading_order(line: list[_Cluster]) -> str:
+def _climbs(line: list[_Cluster], cluster: _Cluster) -> bool:
+    """Whether it stands above the line only because its word slopes, as those of Nastaliq do."""
+    is_near = abs(cluster.start - line[-1].start) < 2 * cluster.size
+    return is_near and 0 < line[0].baseline - cluster.baseline < 3 * cluster.size and bool(_ARABIC.search(cluster.text))
+
+
+def _is_mostly_backward(text: str) -> bool:
+    backward = len(_RIGHT_TO_LEFT.findall(text))
+    return backward > 0 and backward >= len(_LEFT_TO_RIGHT.findall(text))
+
+
+def _in_reading_order(line: list[_Cluster], page_leans_backward: bool) -> str:
     """A line's text. One with right-to-left letters is drawn as it is seen, so its runs are turned back."""
     whole = "".join(cluster.text for cluster in line)
-    backward = len(_RIGHT_TO_LEFT.findall(whole))
-    if not backward:
-        return "".join(_with_spaces(line))
+    if not _RIGHT_TO_LEFT.search(whole):
+        return "".join(_with_spaces(_from_left_to_right(line)))
     pieces = _with_spaces(_marks_on_their_letters(line))
-    is_backward = backward >= len(_LEFT_TO_RIGHT.findall(whole))
-    if is_backward:
-        pieces.reverse()
+    separators = ".,:/" if _ARABIC.search(whole) else ".,:/+-"  # These keep a number whole, by the bidi algorithm.
     kinds = "".join(
         "R" if _RIGHT_TO_LEFT.search(piece) else "L" if _LEFT_TO_RIGHT.search(piece) else "0" if piece.isdigit()
-        else "." if piece in ".,:/" else " "
+        else "." if piece in separators else " "
         for piece in pieces
     )  # fmt: skip
+    strong = kinds.strip("0. ")
+    is_backward = _is_mostly_backward(whole) or (page_leans_backward and "R" in (strong[0], strong[-1]))
+    if is_backward:
+        pieces, kinds = pieces[::-1], kinds[::-1]
     for run in re.finditer(r"[L0][^R]*L0*|L0*|0+(?:\.0+)*" if is_backward else r"R[^L]*R", kinds):
         pieces[run.start() : run.end()] = reversed(pieces[run.start() : run.end()])
     return "".join(pieces)
 
 
+def _from_left_to_right(line: list[_Cluster]) -> list[_Cluster]:
+    """LibreOffice leaves holes for the letters that a font lacks, and fills them afterwards. Glyphs that touch stay
+    in the order in which they are drawn, since marks, joiners and the parts of a ligature share their places.
+    """
+    runs: list[list[_Cluster]] = []
+    reached = math.inf
+    for cluster in line:
+        is_mark = bool(runs and _MARKS.fullmatch(cluster.text))
+        if not is_mark and abs(cluster.start - reached) >= _WORD_GAP * cluster.size:
+            runs.append([])
+        runs[-1].append(cluster)
+        if not is_mark or cluster.end > cluster.start:
+            reached = cluster.end
+    return [cluster for run in sorted(runs, key=lambda run: run[0].start) for cluster in run]
+
+
 def _marks_on_their_letters(line: list[_Cluster]) -> list[_Cluster]:
     """The clusters from left to right, with each vowel mark after the letter that it stands on."""
-    letters = sorted((cluster for cluster in line if not _MARKS.fullmatch(cluster.text)), key=attrgetter("start"))
+    letters = _from_left_to_right([cluster for cluster in line if not _MARKS.fullmatch(cluster.text)])
     for mark in line:
         if letters and _MARKS.fullmatch(mark.text):
             at = max(bisect_right(letters, mark.start + mark.size / 10, key=attrgetter("start")) - 1, 0)
+            if letters[at].text.isspace() and at + 1 < len(letters):  # It overhangs the end of its word.
+                at += 1
             letters[at] = letters[at]._replace(text=letters[at].text + mark.text)
     return letters
 
 
 def _with_spaces(line: list[_Cluster]) -> list[str]:
     """Many programs draw no spaces, and only leave gaps."""
+    draws_spaces = any(cluster.text.isspace() for cluster in line)
     pieces: list[str] = []
     reached = -math.inf
     for cluster in line:
-        is_apart = pieces and cluster.start - reached > _WORD_GAP * cluster.size
-        if is_apart and not (pieces[-1].isspace() or cluster.text.isspace() or _MARKS.match(cluster.text)):
-            pieces.append(" ")
+        gap = cluster.start - reached
+        if pieces and gap > _WORD_GAP * cluster.size and not _MARKS.match(cluster.text):
+            sides = pieces[-1] + cluster.text
+            needs_wide_gap = _OTHER_SCRIPT.search(sides) and (draws_spaces or is_unspaced(sides))
+            is_apart = not needs_wide_gap or gap > _SCRIPT_GAP * cluster.size
+            if is_apart and not (pieces[-1].isspace() or cluster.text.isspace()):
+                pieces.append(" ")
         pieces.append(cluster.text)
         reached = max(reached, cluster.end)
     return pieces
@@ -286,11 +350,12 @@ def _with_whole_words(paragraphs: list[str]) -> list[str]:
     spelt = sum(f"{first}-{second}" in words for first, _, second in broken)
     printed = sum(first + second in words for first, _, second in broken)
     hyphenated = sum(count for word, count in words.items() if "-" in word)
-    usually_stays = spelt > printed or (spelt == printed and hyphenated > _MANY_HYPHENS * words.total())
+    usually_stays = spelt > printed or (spelt == printed and hyphenated > _HYPHENS_PER_BREAK * len(broken))
 
     def whole(halves: "regex.Match[str]") -> str:
         first, hyphen, second = halves.groups()
         stays = f"{first}-{second}".casefold() in words or (usually_stays and (first + second).casefold() not in words)
+        stays = stays or first[-1].isdigit() or second[:1].isdigit()
         return f"{first}{hyphen if stays and hyphen != _SOFT_HYPHEN else ''}{second}"
 
     return [_BROKEN_WORD.sub(whole, paragraph).replace("\n", "") for paragraph in paragraphs]

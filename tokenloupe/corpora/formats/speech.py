@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice
 from typing import NamedTuple
 
 import regex
@@ -27,7 +28,8 @@ _SOUNDS_NAME = re.compile(r"(?i)(?<![a-z])(phon|fon[eé]|seg(ment)?s?$|syll|s[i�
 _WORDS_NAME = re.compile(r"(?i)(?<![a-z])(words?|wd|mots?|palabras?|palavras?|wort|wörter|ort-mau)(?![a-z])")
 _MORPHEMES_NAME = re.compile(r"(?i)(?<![a-z])(mor[pf]|mb(?![a-z]))")
 _LABEL = re.compile(r"\S*\d\S*")
-_STATED_SIZE = re.compile(r"(?m)^[ \t]*(?:intervals|points): size = (\d+)")
+# Long or short, a Praat file is its quoted strings and free-standing numbers. All else is comment, as is `!` onwards.
+_PRAAT_VALUE = regex.compile(r'("(?:[^"]|"")*+"|(?<![^\s=])[-+]?\d[\d.eE+-]*+(?!\S))|!.*')
 _TRIGRAPH = re.compile(r"\\[^\s\\]{2}")
 _SHORTEST_PAUSE_SECONDS = 0.15
 _SAME_SECONDS = 0.1
@@ -138,25 +140,31 @@ def read_text_grid(file: File) -> Contents:
 
 
 def _tiers(file: File) -> list[_Tier]:
-    from praatio.utilities.errors import PraatioException
-    from praatio.utilities.textgrid_io import parseTextgridStr
-
+    """praatio is not used, since it fails on times that Praat itself writes, such as -1 and 1e-05."""
+    values = islice(filter(None, _PRAAT_VALUE.findall(file.text())), 4, None)  # After the type, class, start and end.
     damaged = CorpusError(f"{file.name} is cut off, damaged, or not a TextGrid. In Praat, use Save as text file.")
-    text = "".join(line.rstrip() + "\n" for line in file.lines() if line.strip())
+
+    def string() -> str:
+        quoted = next(values)
+        if not quoted.startswith('"'):
+            raise damaged
+        return str(quoted[1:-1].replace('""', '"'))
+
+    tiers = []
     try:
-        # The parser finds the times by their line, so the empty third line is put back.
-        parsed = parseTextgridStr(text.replace('"TextGrid"\n', '"TextGrid"\n\n', 1), includeEmptyIntervals=True)
-        tiers = []
-        for tier in parsed["tiers"]:
-            intervals = [
-                _Interval(float(entry[0]), float(entry[-2]), " ".join(_NO_SPEECH.sub("", entry[-1]).split()))
-                for entry in tier["entries"]
-            ]
-            filled = sorted(interval for interval in intervals if interval.text)
-            tiers.append(_Tier(tier["name"], filled, has_points=tier["class"] != "IntervalTier"))
-    except (PraatioException, ValueError, LookupError):
+        for _ in range(int(next(values))):
+            has_points, name = string() != "IntervalTier", string()
+            _start, _end, size = islice(values, 3)
+            intervals = []
+            for _ in range(int(size)):
+                start = float(next(values))
+                end = start if has_points else float(next(values))
+                if text := " ".join(_NO_SPEECH.sub("", string().strip()).split()):
+                    intervals.append(_Interval(start, end, text))
+            tiers.append(_Tier(name, sorted(intervals), has_points))
+    except (StopIteration, ValueError):
         raise damaged from None
-    if sum(map(int, _STATED_SIZE.findall(text))) > sum(len(tier["entries"]) for tier in parsed["tiers"]):
+    if any(values):
         raise damaged
     return [tier for tier in tiers if tier.intervals]
 

@@ -8,6 +8,7 @@ import io
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -211,6 +212,11 @@ def _old_sheets(file: File) -> Sheets:
     def shown(cell: xlrd.sheet.Cell) -> object:
         if cell.ctype == xlrd.XL_CELL_ERROR or cell.value == "":
             return None
+        if cell.ctype == xlrd.XL_CELL_BOOLEAN:
+            return bool(cell.value)
+        if cell.ctype == xlrd.XL_CELL_DATE:
+            with suppress(OverflowError):  # Any number may be formatted as a date.
+                return xlrd.xldate_as_datetime(float(cell.value), book.datemode)
         return int(cell.value) if isinstance(cell.value, float) and cell.value.is_integer() else cell.value
 
     with file.open() as stream:
