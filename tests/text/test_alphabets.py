@@ -1,5 +1,6 @@
 import pytest
 
+from tokenloupe import train
 from tokenloupe.errors import OptionError
 from tokenloupe.text.alphabets import require_alphabet
 
@@ -15,6 +16,13 @@ def test_an_alphabet_is_found_by_its_languages_name():
 )
 def test_a_variety_has_the_alphabet_of_its_macrolanguage(code, listed):
     assert require_alphabet(code).language.code == listed
+
+
+def test_a_recipe_guarantees_no_borrowed_alphabet_so_that_its_merges_stay(write, tmp_path):
+    corpus = write("arz_Arab.txt", "باب بيت\nبيت باب باب\n")
+    (made,) = train(corpus, tmp_path / "out", recipe="kabyle", vocab_size=400, holdout=0).results
+    assert "ب" in made.tokenizer.read().json
+    assert "ظ" not in made.tokenizer.read().json
 
 
 def test_an_unknown_alphabet_is_refused():

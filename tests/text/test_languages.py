@@ -21,7 +21,7 @@ from tokenloupe.text.languages import (
         ("kab_Latn", ["kab", "Kabyle", "taqbaylit", "kab_Latn", "kab-latn", "071"]),
         ("gaz_Latn", ["Oromo", "gax", "gax_Latn", "orm", "om", "orm_Latn"]),
         ("deu_Latn", ["de", "deu", "German", "Deutsch"]),
-        ("cmn_Hans", ["Chinese", "zh", "zho_Hans", "zho_Hani", "中文"]),
+        ("cmn_Hans", ["Chinese", "zh", "zho_Hans", "中文"]),
         ("cmn_Hant", ["zho_Hant"]),
         ("zlm_Latn", ["ms", "zsm_Latn"]),
         ("srp_Cyrl", ["sr", "srp"]),
@@ -41,6 +41,7 @@ def test_a_broad_name_finds_the_variety_that_people_mean(query, code):
     [
         ("swa_Latn", "swh_Latn", "swa_Latn"),
         ("pbt_Arab", "pus_Arab", "pbt_Arab"),
+        ("zho_Hani", "zho_Hant", "zho_Hani"),
         ("nob_Latn", "nor_Latn", "nob_Latn"),
         ("arz_Arab arb_Arab", "ara_Arab", "arb_Arab"),
         ("ind_Latn", "msa_Latn", ""),

@@ -291,7 +291,7 @@ def language_lengths(languages: Sequence[Language], texts: Sequence[Text], guide
     """Look each length up in FLORES-200, or else estimate it from `guide`, the script or the Declaration."""
     ratios = {}
     for language in languages:
-        listed = find_language(list(_flores_ratios()), language.code)
+        listed = counterparts([language], list(_flores_ratios())).get(language)
         if listed:
             ratios[language] = _flores_ratios()[listed]
     sources = dict.fromkeys(ratios, _FLORES)

@@ -9,7 +9,7 @@ from typing import Any
 import langcodes
 
 from ..errors import OptionError
-from .languages import Language, counterparts
+from .languages import Language, find_language, macrolanguage_among
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,15 @@ def alphabets() -> Mapping[str, Alphabet]:
     return dict(sorted(by_code.items()))
 
 
-def find_alphabet(query: str) -> Alphabet | None:
+def find_alphabet(query: str, *, or_broader: bool = True) -> Alphabet | None:
+    """With `or_broader`, a variety that has no alphabet takes that of its macrolanguage."""
     languages = [alphabet.language for alphabet in alphabets().values()]
     # A code comes before a name: `ron` is Romanian, though Ron is a language too.
     with_code = [language for language in languages if language.code.startswith(f"{query}_")]
-    asked = Language(query, query)
-    language = counterparts([asked], with_code or languages).get(asked)
-    if language is None or query.endswith("_Hani"):  # That says neither simplified nor traditional.
+    language = find_language(with_code or languages, query)
+    if language is None and or_broader:
+        language = macrolanguage_among(languages, Language(query, query))
+    if language is None:
         return None
     return alphabets()[language.code]
 

@@ -76,19 +76,27 @@ def find_language(languages: Sequence[Language], query: str) -> Language | None:
 def counterparts(languages: Sequence[Language], others: Sequence[Language]) -> dict[Language, Language]:
     """The match among `others` of each language that has one.
 
-    A variety with no match takes the macrolanguage that it is named after, unless another has taken that. So Southern
-    Pashto takes Pashto, but Indonesian does not take Malay.
+    One with no match takes its macrolanguage, and Chinese of no stated kind takes either, unless another has taken it.
     """
     found = {language: match for language in languages if (match := find_language(others, language.code))}
-    for language in languages:
-        variety = None if language in found else recognise(language.code)
-        broad = MACROLANGUAGES.get(_bare(variety).language or "") if variety else None
-        if variety and broad and _named_after(langcodes.Language.get(broad), [language]):
-            code = describe(langcodes.Language.get(broad), variety.script).code
-            match = next((other for other in others if other.code == code), None)
-            if match and match not in found.values():
-                found[language] = match
+    for language in [language for language in languages if language not in found]:
+        if language.code.endswith("_Hani"):
+            match = find_language(others, language.code.removesuffix("_Hani"))
+        else:
+            match = macrolanguage_among(others, language)
+        if match and match not in found.values():
+            found[language] = match
     return found
+
+
+def macrolanguage_among(languages: Sequence[Language], variety: Language) -> Language | None:
+    """Only one that the variety is named after: Southern Pashto has Pashto, but Indonesian does not have Malay."""
+    tag = recognise(variety.code)
+    broad = MACROLANGUAGES.get(_bare(tag).language or "") if tag else None
+    if tag is None or broad is None or not _named_after(langcodes.Language.get(broad), [variety]):
+        return None
+    code = describe(langcodes.Language.get(broad), tag.script).code
+    return next((language for language in languages if language.code == code), None)
 
 
 def require_language(languages: Sequence[Language], query: str) -> Language:
@@ -322,7 +330,7 @@ def _named_after(wanted: langcodes.Language, varieties: list[Language]) -> list[
 def _scripts_agree(wanted: str | None, found: str | None) -> bool:
     if wanted is None or found is None:
         return True
-    return wanted == found or {wanted, found} in ({"Hani", "Hans"}, {"Hani", "Hant"})
+    return wanted == found or (found == "Hani" and wanted in ("Hans", "Hant"))
 
 
 def _three_letters(language: langcodes.Language) -> str:

@@ -77,7 +77,7 @@ def guaranteed_letters(recipe: Recipe, texts: Sequence[Text]) -> list[str]:
         return letters
     letters += require_alphabet(recipe.alphabet).letters
     for code in dict.fromkeys(text.language.code for text in texts):
-        alphabet = find_alphabet(code)
+        alphabet = find_alphabet(code, or_broader=False)  # More letters would change a stored recipe's merges.
         if alphabet:
             letters += alphabet.letters
     return letters

@@ -27,7 +27,7 @@ from numpy.typing import NDArray
 
 from ...bootstrap import Floats
 from ...corpora.corpus import bundled_corpus
-from ...text.languages import Language
+from ...text.languages import Language, find_language
 from ..fairness import (
     Lengths,
     ParallelText,
@@ -159,7 +159,7 @@ def _by_declaration(
             note += f" Their line lengths say that they are none. {advice}"
         return _Steering(own_lines, _FIRM, note)
     declaration = lines_in_common(bundled_corpus(), languages)
-    if declaration:
+    if declaration and all(find_language(bundled_corpus().languages, language.code) for language in languages):
         note = f"{equal_shares}, adjusted a little by its cost on the bundled Declaration of Human Rights."
         return _Steering(declaration, _GENTLE, f"{note} {advice}")
     return _Steering(None, 0, f"{equal_shares}. {advice}")
