@@ -1,8 +1,9 @@
 import pytest
 from tokenizers import models
 
-from tokenloupe import train
+from tokenloupe import load_tokenizer, train
 from tokenloupe.making.recipe import load_recipe, recipe_names
+from tokenloupe.making.review import example_cuts
 from tokenloupe.making.words import assemble
 
 from ..support import flores
@@ -65,3 +66,7 @@ def test_every_bundled_recipe_splits_an_address_before_its_model_sees_it(name, s
     for address in ADDRESSES:
         starts = [start for _, (start, _) in pre_tokenizer.pre_tokenize_str(f"to {address} now")]
         assert any(3 < start < 3 + len(address) for start in starts), address
+
+
+def test_an_example_phrase_keeps_the_spaces_between_its_words():
+    assert example_cuts(load_tokenizer("bytes"), ["a bc", "d"]).words == [["a", " ", "b", "c"], ["d"]]

@@ -220,11 +220,11 @@ def example_words(request: Request, samples: Sequence[str]) -> list[str]:
 
 
 def example_cuts(tokenizer: Tokenizer, examples: Sequence[str]) -> Cuts:
-    """Each example follows a space, as it does in running text."""
+    """Each example follows a space, as it does in running text. Only that space is not shown."""
     words = []
     for example in examples:
-        pieces = [segment.text.strip() for segment in split(tokenizer, f" {example}").segments]
-        words.append(list(filter(None, pieces)))
+        first, *rest = (segment.text for segment in split(tokenizer, f" {example}").segments if segment.text)
+        words.append(list(filter(None, [first.removeprefix(" "), *rest])))
     return Cuts(f"As {tokenizer.label} cuts your text", words)
 
 
