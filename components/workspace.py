@@ -270,6 +270,7 @@ class Workspace:
             for item in items:
                 item.added_at = self._changes
                 self._items[item.token] = item
+                self.stopped.pop(item.name, None)  # That was about an earlier tokenizer of this name.
 
     def add_export(self, name: str, path: Path, *, is_upload: bool = False) -> Export:
         """Offer `path`, which is in a `new_folder`. Earlier exports stay, since another tab may be offering one."""
