@@ -385,7 +385,8 @@ class _GoldInput:
         outputs = [self._text, self._file_token]
         page.on_upload(upload.upload, self._from_file, {}, outputs, status=status)
 
-    def read(self, visit: Visit, corpus: Inputs, values: Values) -> tuple[Gold | None, GoldFiles | None]:
+    @staticmethod
+    def read(visit: Visit, corpus: Inputs, values: Values) -> tuple[Gold | None, GoldFiles | None]:
         """The gold, and the file that it came from, unless it has been edited since."""
         text = values["gold"] or ""
         hyphen = values["hyphen"]
@@ -393,7 +394,12 @@ class _GoldInput:
         kept = visit.workspace.find(values["gold_file"])
         files = GoldFiles(kept.files if kept else (), hyphen)
         of_file = partial(read_gold, files.paths, hyphen=hyphen)
-        if text.startswith(_STANDS_FOR_A_FILE):
+        if _STANDS_FOR_A_FILE in text:
+            if len(text.strip().splitlines()) > 1:
+                raise OptionError(
+                    f"“{_GOLD_LABEL}” holds both a long file and typed words. "
+                    "Add the words to the file and upload it again, or delete the line that names it."
+                )
             if kept is None:
                 gone = "Your file of cut words is no longer here, so upload it again."
                 raise CorpusError(f"{gone} {visit.keeping_note()}")

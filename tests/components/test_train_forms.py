@@ -1,6 +1,7 @@
 import pytest
 
-from components.tabs.train_forms import form_values, recipe_of, reworded
+from components.tabs.train_forms import _STANDS_FOR_A_FILE, _GoldInput, form_values, recipe_of, reworded
+from components.visit import keyless_visit
 from tokenloupe.errors import OptionError
 from tokenloupe.making.recipe import Recipe, load_recipe, recipe_names
 
@@ -49,3 +50,10 @@ def test_a_refusal_names_the_field_as_the_form_does(typed, message):
     with pytest.raises(OptionError) as refusal:
         recipe_of(form_values(Recipe()) | typed)
     assert reworded(str(refusal.value)) == message
+
+
+@pytest.mark.parametrize("typed", ["{}long.tsv\nev|ler", "ev|ler\n{}long.tsv"])
+def test_words_typed_beside_a_long_file_of_gold_are_refused_and_neither_is_dropped(services, typed):
+    values = {"gold": typed.format(_STANDS_FOR_A_FILE), "gold_file": "", "hyphen": False}
+    with pytest.raises(OptionError, match="both a long file and typed words"):
+        _GoldInput.read(keyless_visit(services), None, values)
