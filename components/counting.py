@@ -99,6 +99,6 @@ class _PageCounting(Counting):
 
     def _seconds_for(self, batch: Batch) -> int:
         """The time that one split may take, for each text of that length in the batch."""
-        limits = self._visit.services.limits
+        limits = self._visit.limits
         texts = 1 + batch.characters // limits.text_characters
         return min(limits.split_seconds * texts, limits.compare_seconds)

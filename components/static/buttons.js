@@ -12,3 +12,12 @@ element.addEventListener("click", ({ target }) => {
   trigger(button.dataset.event, { ...JSON.parse(button.dataset.with), fields: fieldsOf(button.form) });
 });
 element.addEventListener("submit", (event) => event.preventDefault());
+
+// Gradio reuses the fields of the last form, so what was ticked or typed there would pass to other fields of the next.
+let shownEdition = null;
+new MutationObserver(() => {
+  const form = element.querySelector("form[data-edition]");
+  if (!form || form.dataset.edition === shownEdition) return;
+  shownEdition = form.dataset.edition;
+  form.reset();
+}).observe(element, { childList: true, subtree: true, attributeFilter: ["data-edition"] });

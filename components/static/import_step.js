@@ -18,15 +18,9 @@ function remember(fold, isOpen) {
   }
 }
 
-let shownEdition = null;
-
 function restore() {
   const fold = element.querySelector("details[data-folder]");
-  if (!fold) return;
-  fold.open = remembered()[fold.dataset.folder] ?? fold.open;
-  // Gradio reuses the fields of the last form, which would keep the ticks and words that were put in them.
-  if (fold.dataset.edition !== shownEdition) fold.querySelector("form").reset();
-  shownEdition = fold.dataset.edition;
+  if (fold) fold.open = remembered()[fold.dataset.folder] ?? fold.open;
 }
 new MutationObserver(restore).observe(element, { childList: true, subtree: true, attributeFilter: ["data-edition"] });
 

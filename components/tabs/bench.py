@@ -143,8 +143,7 @@ class _StoredGold:
 class MorphemesSection:
     def __init__(self, bench: Bench) -> None:
         page = bench.page
-        # Hidden by CSS: Gradio shows a `visible="hidden"` box again whenever its column is shown.
-        self._choice = gr.Textbox(_UNCHOSEN, container=False, elem_id="gold-choice")
+        self._choice = gr.Textbox(_UNCHOSEN, container=False, elem_classes="tl-unseen", elem_id="gold-choice")
         self._sources = output("gold-sources", "buttons.js")
         with gr.Column() as self._list_part:
             self._gold = gr.Textbox(
@@ -371,7 +370,8 @@ def _fixes_html(reports: Sequence[SpellingReport]) -> str:
     for (language, key), finding in fixes.items():
         where = f"{names[language]}: " if has_several_languages else ""
         rows += _fix_html(escape(f"{key} {language}"), where, finding)
-    return f'<form class="tl-fixes">{rows}{button_html("Make a fixed copy", "submit", "tl-button primary")}</form>'
+    button = button_html("Make a fixed copy", "submit", "tl-button primary")
+    return f'<form class="tl-fixes" data-edition="{hash(rows)}">{rows}{button}</form>'
 
 
 def _fix_html(name: str, where: str, finding: SpellingFinding) -> str:
@@ -433,8 +433,8 @@ class SegmentSection:
         self._result = output("segmented")
         page.offer_selected(TAB, tokenizer, default=0)
         page.remembered.update(segment_tokenizer=tokenizer, segment_form=form, separator=separator)
-        running_text = [suffix for suffix in FORMS if not FORMS[suffix].is_word_list]
-        show_by_choice([page.refreshes[TAB].change], form, {separator_part: running_text})
+        with_separator = [suffix for suffix in FORMS if not FORMS[suffix].is_word_list]
+        show_by_choice([page.refreshes[TAB].change], form, {separator_part: with_separator})
 
         inputs = {
             "spec": tokenizer,

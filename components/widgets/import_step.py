@@ -130,11 +130,10 @@ def reading_html(imported: Imported) -> str:
     if len(shown) < len(reading.files):
         notes.append(f"Only the first of the {len(reading.files):,} files are listed.")
     summary = f"<bdi>{escape(imported.name)}</bdi>: {escape(reading.summary)} <u>Check or correct</u>"
-    identity = f'data-folder="{escape(imported.folder.name)}" data-edition="{imported.added_at}"'
     opened = " open" if reading.needs_a_look else ""
     return (
-        f'<details class="tl-reading" {identity}{opened}>'
-        f'<summary>{summary}</summary><form>{notes_html(notes)}<div class="tl-read-files">{files}</div>'
+        f'<details class="tl-reading" data-folder="{escape(imported.folder.name)}"{opened}><summary>{summary}</summary>'
+        f'<form data-edition="{imported.added_at}">{notes_html(notes)}<div class="tl-read-files">{files}</div>'
         f"{_footer_html(imported)}</form></details>"
     )
 
