@@ -102,6 +102,7 @@ def test_fixes_made_one_after_another_lose_no_copy_and_train_uses_the_last(page_
     make_copy(page)
     expect(report).to_contain_text("In kab.txt, spelling fixed.")
     expect(fix(report, "Γ")).to_have_count(0)
+    expect(report.locator("input:checked")).to_have_count(0)
 
     fix(report, "ε").check()
     fix(report, "γ").check()
