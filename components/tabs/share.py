@@ -48,7 +48,7 @@ class ShareTab:
     """Built last, since it reads what the other tabs have linked."""
 
     def __init__(self, page: Page) -> None:
-        ReportSection(page, TAB)
+        ReportSection(page)
 
         heading(
             "embed-help",
@@ -61,8 +61,8 @@ class ShareTab:
         inputs = {"kind": kind, **link_inputs(page)}
         page.events.view(TAB, changes(page.refreshes[TAB], kind), self._embed_code, inputs, [self._snippet])
 
-        KitSection(page, TAB)
-        PublishSection(page, TAB)
+        KitSection(page)
+        PublishSection(page)
 
     def _embed_code(self, visit: Visit, kind: str, **values: Any) -> Updates:
         shown = read_shown(**values)
@@ -77,7 +77,7 @@ class ShareTab:
 
 
 class ReportSection:
-    def __init__(self, page: Page, tab: str) -> None:
+    def __init__(self, page: Page) -> None:
         heading(
             "report-help",
             "Report",
@@ -89,8 +89,8 @@ class ReportSection:
         with gr.Row(elem_classes="tl-buttons"):
             download = gr.Button("Download the report", variant="primary", elem_id="report")
         inputs = {"quote": self._quote, **link_inputs(page)}
-        triggers = changes(page.refreshes[tab], self._quote)
-        page.events.view(tab, triggers, self._show_contents, inputs, [self._contents], also=[self._quote])
+        triggers = changes(page.refreshes[TAB], self._quote)
+        page.events.view(TAB, triggers, self._show_contents, inputs, [self._contents], also=[self._quote])
         page.events.hand_over(download.click, self._make, inputs, "save")
 
     def _show_contents(self, visit: Visit, quote: bool, **values: Any) -> Updates:
@@ -146,7 +146,7 @@ def _report_text(shown: Shown, corpus: Corpus, quote: bool) -> str:
 
 
 class KitSection:
-    def __init__(self, page: Page, tab: str) -> None:
+    def __init__(self, page: Page) -> None:
         heading(
             "kit-help",
             "Model card kit",
@@ -168,7 +168,7 @@ class KitSection:
                 min_width=240,
                 elem_id="kit-hub-id",
             )
-        page.offer_selected(tab, chosen, default=0)
+        page.offer_selected(TAB, chosen, default=0)
         with gr.Row(elem_classes="tl-buttons"):
             make = gr.Button("Make the kit", variant="primary", interactive=False, elem_id="kit")
         status = output("kit-status")
@@ -177,10 +177,10 @@ class KitSection:
 
         # The tokenizer is filled in just after the tab opens, which would withdraw a kit asked for before.
         enable = "name => ({ __type__: 'update', interactive: Boolean(name) })"
-        in_browser(changes(chosen, page.refreshes[tab]), enable, [chosen], [make])
+        in_browser(changes(chosen, page.refreshes[TAB]), enable, [chosen], [make])
 
         inputs = {"name": chosen, "hub_id": hub_id, **link_inputs(page)}
-        withdrawn_by = changes(chosen, hub_id, page.refreshes[tab])
+        withdrawn_by = changes(chosen, hub_id, page.refreshes[TAB])
         page.events.action(make.click, self._make, inputs, [self._kit], status=status, withdrawn_by=withdrawn_by)
 
     def _make(self, visit: Visit, name: str | None, hub_id: str | None, **values: Any) -> Updates:
@@ -286,16 +286,15 @@ def make_published() -> gr.Dropdown:
 
 
 class PublishSection:
-    def __init__(self, page: Page, tab: str) -> None:
+    def __init__(self, page: Page) -> None:
         self._page = page
-        self._tab = tab
         heading("publish-heading", "Publish to the Hub", "Sends a tokenizer of yours. Your corpus is not sent.")
         with gr.Row():
             page.published.render()
             repo = gr.Textbox(label="Repository", placeholder=_EXAMPLE_REPO, min_width=240, elem_id="repo")
         self._longest = output("publish-tokens")
-        triggers = changes(page.refreshes[tab], page.published)
-        page.events.view(tab, triggers, self._show_longest, {"name": page.published}, [self._longest])
+        triggers = changes(page.refreshes[TAB], page.published)
+        page.events.view(TAB, triggers, self._show_longest, {"name": page.published}, [self._longest])
         with gr.Row():
             public = gr.Checkbox(label="Make it public", elem_id="publish-public")
             overwrite = gr.Checkbox(label="Replace files that it already has", elem_id="publish-overwrite")
@@ -305,7 +304,8 @@ class PublishSection:
             elem_id="publish-demo",
         )
         page.remembered.update(published=page.published, publish_repo=repo)
-        page.events.call([page.refreshes[tab].change], self._offer, {"chosen": page.published}, [page.published])
+        choices = {"chosen": page.published, "specs": page.picker}
+        page.events.call([page.refreshes[TAB].change], self._offer, choices, [page.published])
 
         self._form = {"name": page.published, "repo": repo, "public": public, "overwrite": overwrite, "demo": demo}
         if has_sign_in():
@@ -322,7 +322,7 @@ class PublishSection:
         self._published = output("published", "snippet.js")
 
         address = {"url": page.url}
-        page.events.call([page.refreshes[self._tab].change], self._show_account, address, [self._account])
+        page.events.call([page.refreshes[TAB].change], self._show_account, address, [self._account])
         outputs = [self._account, self._published]
         page.events.call([self._account.input], self._follow_sign_in, address, outputs, queue=False)
         page.events.call([self._account.clear], self._sign_out, address, [self._account])
@@ -331,14 +331,12 @@ class PublishSection:
 
     def _add_command(self) -> None:
         self._command = output("publish-help", "snippet.js")
-        triggers = changes(self._page.refreshes[self._tab], *self._form.values())
-        self._page.events.view(self._tab, triggers, self._show_command, self._form, [self._command])
+        triggers = changes(self._page.refreshes[TAB], *self._form.values())
+        self._page.events.view(TAB, triggers, self._show_command, self._form, [self._command])
 
-    def _offer(self, visit: Visit, chosen: str | None) -> Updates:
+    def _offer(self, visit: Visit, chosen: str | None, specs: list[str]) -> Updates:
         names = list(visit.workspace.tokenizers)
-        if chosen not in names:
-            chosen = names[-1] if names else None
-        return {self._page.published: gr.update(choices=names, value=chosen)}
+        return {self._page.published: gr.update(choices=names, value=to_publish(names, chosen, specs))}
 
     def _show_longest(self, visit: Visit, name: str | None) -> Updates:
         own = visit.workspace.tokenizers.get(name or "")
@@ -404,6 +402,11 @@ class PublishSection:
         if demo:
             html += _demo_frame_html(iframe_code(usual_frame_address(repo)))
         return {self._command: html}
+
+
+def to_publish(own: list[str], chosen: str | None, selected: list[str]) -> str | None:
+    """Until the visitor chooses, one that is selected comes before the latest, since a sweep selects only its pick."""
+    return next((name for name in [chosen, *selected, *reversed(own)] if name in own), None)
 
 
 def _published_html(name: str, model: Upload, published: Published) -> str:
