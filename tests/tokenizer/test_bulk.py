@@ -17,19 +17,13 @@ from tokenizers import AddedToken, decoders, models, normalizers, pre_tokenizers
 
 from tokenloupe import compare, load_corpus, load_tokenizer
 from tokenloupe.comparing.counting import tally, tally_each
-from tokenloupe.tokenizer.bulk import (
-    BulkEncoder,
-    WordCounter,
-    _load_bulk_encoder,
-    bulk_encoder,
-    suits_fastokens,
-    suits_word_counting,
-)
+from tokenloupe.tokenizer.bulk import BulkEncoder, _load_bulk_encoder, bulk_encoder, suits_fastokens
 from tokenloupe.tokenizer.engine import BYTE_CHARACTERS, BYTE_TOKENS
 from tokenloupe.tokenizer.handle import engine_of
 from tokenloupe.tokenizer.offsets import count_lost
 from tokenloupe.tokenizer.patterns import GPT2, TESTED_SPLITS, WORD_DIVIDERS
 from tokenloupe.tokenizer.shortcuts import cuts_at_spaces
+from tokenloupe.tokenizer.word_counting import WordCounter, Words, suits_word_counting
 
 from ..support import ROOT, bundled_sample, data, large_baseline, lines, real, silbe, tangled_texts
 from .revealing_inputs import from_json, revealing, unicode_sample
@@ -144,9 +138,18 @@ def test_counting_each_word_once_is_counting_them_all(job_characters):
         assert replace(fast, tokens=None) == replace(slow, tokens=None)
 
 
+def test_words_are_told_apart_by_their_letters_where_their_hashes_agree():
+    long = "a" * 100  # Past this, letters weigh the same wherever they stand. A null weighs nothing anywhere.
+    texts = [f"{long}bc {long}cb x x\0", f"x {long}bc", "", "\u0301y \u0301 \ud800"]
+    words, numbers = Words.of(texts).parted_at_spaces().without_repeats()
+    expected = [f"{long}bc", f"{long}cb", "x", "x\0", "x", f"{long}bc", "", "\u0301y \u0301", "\ud800"]
+    assert [words.strings()[number] for number in numbers] == expected
+    assert sorted(Words.of(["b a b", "a"]).parted_at_spaces().without_repeats()[0].strings()) == ["a", "b"]
+
+
 def assert_words_agree(tokenizer, words):
     engine = engine_of(tokenizer)
-    cut = WordCounter(tokenizer, PLENTY).cut(words)
+    cut = WordCounter(tokenizer, PLENTY).cut(Words.of(words))
     assert sorted(cut.numbers) == list(range(len(words)))
     in_order = [words[number] for number in cut.numbers]
     slow_ids = engine.ids(in_order)

@@ -28,11 +28,12 @@ from ..errors import TokenloupeError
 from ..text.characters import code_points
 from ..text.languages import Language, find_language, require_language
 from ..text.scripts import sample_of, written_with_spaces
-from ..tokenizer.bulk import BulkEncoder, WordCounter, bulk_encoder, suits_word_counting
+from ..tokenizer.bulk import BulkEncoder, bulk_encoder
 from ..tokenizer.engine import Engine
 from ..tokenizer.handle import Tokenizer, engine_of, training_record
 from ..tokenizer.offsets import align, count_lost, may_drop
 from ..tokenizer.training_record import TrainingRecord
+from ..tokenizer.word_counting import WordCounter, suits_word_counting
 from .comparison import CompareRequest, Comparison
 from .measures import MEASURES, AlignedBatch, renyi_efficiency
 

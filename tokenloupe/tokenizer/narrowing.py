@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from ..memory import release_freed_memory
 from ..text.characters import code_points
-from .bulk import suits_word_counting
 from .engine import Definition, Engine
 from .handle import Tokenizer, from_definition, training_record
+from .word_counting import suits_word_counting
 
 FEWEST_PIECES = 100_000
 """A smaller vocabulary is not worth narrowing."""
