@@ -145,6 +145,10 @@ class Visit:
     def is_own_name(self, key: str) -> bool:
         return key.startswith(OWN_PREFIX) and "/" not in key and key not in self.services.catalog
 
+    def has_gone(self, key: str) -> bool:
+        """Whether this names a tokenizer of the visitor's that their workspace no longer holds."""
+        return self.is_own_name(key) and key not in self.workspace.tokenizers
+
     def keeping_note(self) -> str:
         if self.workspace.is_kept:
             return "Your work is kept on this computer until you delete it."

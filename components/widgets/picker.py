@@ -78,7 +78,6 @@ def _problem_html(visit: Visit, spec: str) -> str:
         buttons = "".join(button_html(file, "select", spec=spec, file=file) for file in files)
     else:
         (message,) = visit.select([spec], wait=False).notes or [failure.reason]
-        has_gone = visit.is_own_name(key) and key not in visit.workspace.tokenizers
-        buttons = "" if has_gone else button_html("Try again", "submit", spec=spec)
+        buttons = "" if visit.has_gone(key) else button_html("Try again", "submit", spec=spec)
     attributes = f'class="tl-actions tl-note bad" role="alert" data-spec="{escape(spec)}"'
     return f"<div {attributes}><span>{escape(message)}</span>{buttons}</div>"

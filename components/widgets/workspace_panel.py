@@ -112,7 +112,7 @@ def catch_up(visit: Visit, seen: Revision | None, specs: list[str], corpus: str)
     """Unselect what has gone, and select what is new since `seen`. To a page that has seen nothing, nothing is new."""
     workspace = visit.workspace
     is_renewed = seen is not None and seen.workspace != workspace.revision.workspace
-    gone = [spec for spec in specs if visit.is_own_name(spec) and spec not in workspace.tokenizers]
+    gone = list(filter(visit.has_gone, specs))
     specs = [spec for spec in specs if spec not in gone]
     if corpus != BUNDLED_CORPUS and corpus not in workspace.corpora:
         gone.append(corpus)
